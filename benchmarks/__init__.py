@@ -1,0 +1,1 @@
+"""Speed, memory and accuracy targets. Run them with `python -m benchmarks`."""

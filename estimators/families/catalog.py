@@ -1,0 +1,74 @@
+"""The families of Ding, Hopkins and Steurer, "Estimating Rank-One Spikes from Heavy-Tailed Noise"."""
+
+from functools import lru_cache
+
+from ..inputs import integer
+from .family import Family
+from .layers import Layers
+
+
+def walk(length: int) -> Family:
+    """Self-avoiding walks of `length` edges between two roots (Definition 1.5).
+
+    >>> walk(3).size(10)
+    56
+    """
+    return _chain(integer("length", length), closed=False)
+
+
+def cycle(length: int) -> Family:
+    """Cycles of `length` edges, each counted once.
+
+    >>> cycle(4).size(4)
+    3
+    """
+    return _chain(integer("the length of a cycle", length, 3), closed=True)
+
+
+@lru_cache(maxsize=256)
+def _chain(length: int, closed: bool) -> Family:
+    vertices = length + (not closed)
+    family = Family([(t, (t + 1) % vertices) for t in range(length)], roots=() if closed else (0, length))
+    family.name = f"{'cycle' if closed else 'walk'}({length})"
+    return family
+
+
+def tensor_detection(order: int, length: int, width: int = 1) -> Family:
+    """The closed family of Definition B.5 (odd orders, 2 * length levels) or C.5 (even orders, length levels).
+
+    >>> tensor_detection(3, 2).size(6)
+    2880
+    """
+    order, length, width = integer("order", order, 2), integer("length", length), integer("width", width)
+    shortest = 2 if order % 2 else 3
+    if length < shortest:
+        raise ValueError(
+            f"detection at order {order} needs length >= {shortest}: with fewer than three levels "
+            "the closing layer can repeat an edge, so the polynomial is not multilinear"
+        )
+    blocks = (order // 2, order // 2 + 1) if order % 2 else (order // 2,)
+    return _layered("tensor_detection", Layers(blocks * length, width, roots=0), length)
+
+
+def tensor_recovery(order: int, length: int, width: int = 1) -> Family:
+    """The open family on 2 * length levels: Definitions 3.1 and B.13 (odd orders, one root) or C.9 (even, two).
+
+    >>> tensor_recovery(3, 2).size(6)
+    240
+    """
+    order, length, width = integer("order", order, 2), integer("length", length), integer("width", width)
+    if width % 2 == 0:
+        raise ValueError(
+            f"recovery needs an odd width, not {width}: the root fills one slot of the first layer "
+            "and every other vertex of its level fills two"
+        )
+    first = order // 2
+    if first % 2 == 0:  # the root's level takes an odd block
+        first += 1 if order % 2 else -1
+    return _layered("tensor_recovery", Layers((first, order - first) * length, width, roots=2 - order % 2), length)
+
+
+@lru_cache(maxsize=256)
+def _layered(name: str, layers: Layers, length: int) -> Family:
+    wide = f", width={layers.width}" if layers.width > 1 else ""
+    return Family.from_layers(layers, f"{name}({layers.order}, {length}{wide})")

@@ -1,0 +1,216 @@
+"""A family: a weighted list of templates, and the polynomial that it defines."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import factorial, perm, prod
+from numbers import Real
+from typing import Any
+
+from ..inputs import integer, rational
+from ..limits import TooLarge
+from .layers import MOST_LABELLINGS, Layers
+from .template import Template
+
+Terms = tuple[tuple[Template, Fraction], ...]
+
+
+class Family:
+    """The polynomial that sums, over the copies of some rooted hypergraphs in [n], the product of Y over the edges.
+
+        P = sum over templates T of weight(T) / |Aut T| * sum over injections, roots fixed, of prod Y[edge]
+
+    `edges` are tuples of one length over any vertex names, or a networkx graph (a directed one is ordered). There
+    are at most two `roots`. An unordered family reads symmetric data. Families add and scale.
+
+    >>> triangle = Family([(0, 1), (1, 2), (2, 0)])
+    >>> triangle.size(5), (2 * triangle).null_variance(5)
+    (10, 40)
+    """
+
+    order: int  # slots in an edge
+    roots: int  # how many
+    ordered: bool
+    name: str
+    layers: Layers | None = None  # set for the paper's tensor families, whose templates are listed only on demand
+
+    def __init__(self, edges: Any, roots: Sequence[Hashable] = (), ordered: bool = False) -> None:
+        if hasattr(edges, "is_directed"):
+            if lonely := [v for v, degree in edges.degree if degree == 0]:
+                raise ValueError(f"vertex {lonely[0]!r} lies on no edge")
+            edges, ordered = edges.edges(), ordered or edges.is_directed()
+        try:
+            edges, roots = [tuple(edge) for edge in edges], tuple(roots)
+            names = dict.fromkeys(v for edge in edges for v in edge)
+        except TypeError:
+            raise ValueError("edges must be tuples of vertices or a networkx graph, and roots a tuple") from None
+        if not edges or len({len(edge) for edge in edges}) > 1 or len(edges[0]) < 2:
+            raise ValueError(
+                "a family needs at least one edge, and all edges need the same number (2 or more) of slots"
+            )
+        if len(roots) > 2 or len(set(roots)) < len(roots):
+            raise ValueError(f"a family has at most two roots, and they are distinct; got {roots}")
+        if missing := [root for root in roots if root not in names]:
+            raise ValueError(f"root {missing[0]!r} lies on no edge")
+        index = {v: k for k, v in enumerate(dict.fromkeys([*roots, *names]))}
+        numbered = [tuple(index[v] for v in edge) for edge in edges]
+        template = Template.of([tuple((v,) for v in e) if ordered else (e,) for e in numbered], len(index), len(roots))
+        if _repeats_an_edge(template.blocks):
+            raise ValueError("an edge is repeated: the polynomial must be multilinear in the entries of Y")
+        self.order, self.roots, self.ordered = len(edges[0]), len(roots), bool(ordered)
+        self.name = f"Family({edges}, roots={roots}{', ordered=True' if ordered else ''})"
+        self.factored = ((template, Fraction(1, template.automorphisms)),)
+
+    @classmethod
+    def from_layers(cls, layers: Layers, name: str) -> "Family":
+        family = cls._blank(layers.order, layers.roots, True, name)
+        if layers.may_repeat_an_edge:
+            family.factored = _expanded(_merged(layers.factored().items()), name)
+        else:
+            family.layers = layers
+        return family
+
+    @classmethod
+    def _blank(cls, order: int, roots: int, ordered: bool, name: str) -> "Family":
+        family = cls.__new__(cls)
+        family.order, family.roots, family.ordered, family.name = order, roots, ordered, name
+        return family
+
+    def _derived(self, terms: Iterable[tuple[Template, Fraction]], name: str, ordered: bool) -> "Family":
+        family = self._blank(self.order, self.roots, ordered, name)
+        family.factored = _merged(terms)
+        if not family.factored:
+            raise ValueError(f"{name} is the zero polynomial")
+        return family
+
+    @cached_property
+    def factored(self) -> Terms:
+        """The compact form, for evaluation: P = sum of coefficient * sum over injections of prod Z[edge].
+
+        For an ordered family Z is Y summed over the permutations of the slots within each of the edge's blocks, so
+        one term can stand for exponentially many templates. For an unordered family Z is Y.
+        """
+        assert self.layers is not None
+        return _merged(self.layers.factored().items())
+
+    @cached_property
+    def templates(self) -> Terms:
+        """Each template, with plain edges, and its weight: the coefficient in P of every one of its copies."""
+        terms = _expanded(self.factored, self.name) if self.ordered else self.factored
+        return tuple((template, coefficient * template.automorphisms) for template, coefficient in terms)
+
+    @property
+    def vertex_counts(self) -> tuple[int, ...]:
+        """The numbers of vertices, roots included, that the templates have, in increasing order."""
+        if self.layers:
+            return (self.roots + sum(self.layers.free),)
+        return tuple(sorted({template.vertices for template, _ in self.factored}))
+
+    @property
+    def vertices(self) -> int:
+        """The number of vertices of the largest template, roots included."""
+        return self.vertex_counts[-1]
+
+    @property
+    def degree(self) -> int:
+        return self.layers.degree if self.layers else max(len(template.blocks) for template, _ in self.factored)
+
+    def densities(self, power: int = 0) -> Mapping[int, Fraction]:
+        """Map f to c, where the sum of weight**power over the copies is the sum of c (n - roots)_f."""
+        if self.layers:
+            return {sum(self.layers.free): self.layers.density}
+        total: dict[int, Fraction] = defaultdict(Fraction)
+        for template, weight in self.templates:
+            total[template.free] += weight**power / template.automorphisms
+        return total
+
+    def size(self, n: int) -> int:
+        """The number of copies in [n], with the roots fixed."""
+        return int(self._total(n, 0))
+
+    def null_variance(self, n: int) -> int | Fraction:
+        """E[P^2] when the entries that P reads are independent, with mean 0 and variance 1.
+
+        An ordered family treats Y[i, j] and Y[j, i] as independent: on symmetric data use `symmetrized()`.
+        """
+        total = self._total(n, 2)
+        return int(total) if total.denominator == 1 else total
+
+    def _total(self, n: int, power: int) -> Fraction:
+        others = integer("n", n, max(self.roots, 1)) - self.roots
+        return sum((c * perm(others, free) for free, c in self.densities(power).items()), Fraction())
+
+    def symmetrized(self) -> "Family":
+        """The unordered family that takes the same values on symmetric data."""
+        if not self.ordered:
+            return self
+        terms = [(Template.of([(e,) for e in t.edges], t.vertices, t.roots), c * _orders(t)) for t, c in self.factored]
+        if any(_repeats_an_edge(template.blocks) for template, _ in terms):
+            raise ValueError(f"{self} reads one entry twice on symmetric data, so it is not multilinear there")
+        return self._derived(terms, f"{self}.symmetrized()", ordered=False)
+
+    def __add__(self, other: "Family") -> "Family":
+        if not isinstance(other, Family):
+            return self if other == 0 else NotImplemented  # so that sum() works
+        if (self.order, self.roots, self.ordered) != (other.order, other.roots, other.ordered):
+            raise ValueError("families add only if they agree in order, in number of roots, and in being ordered")
+        return self._derived(self.factored + other.factored, f"({self} + {other})", self.ordered)
+
+    def __mul__(self, weight: Any) -> "Family":
+        if not isinstance(weight, Real):
+            return NotImplemented
+        weight = rational("a weight", weight)
+        return self._derived(((t, c * weight) for t, c in self.factored), f"{weight} * {self}", self.ordered)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __neg__(self) -> "Family":
+        return -1 * self
+
+    def __sub__(self, other: "Family") -> "Family":
+        return self + -other
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Family) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
+
+    @property
+    def _key(self) -> Hashable:
+        return self.layers or (self.ordered, self.factored)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def _merged(terms: Iterable[tuple[Template, Fraction]]) -> Terms:
+    total: dict[Template, Fraction] = defaultdict(Fraction)
+    for template, coefficient in terms:
+        total[template] += coefficient
+    return tuple(sorted(term for term in total.items() if term[1]))
+
+
+def _orders(template: Template) -> int:
+    return prod(factorial(len(block)) for edge in template.blocks for block in edge)
+
+
+def _repeats_an_edge(edges: Sequence[Hashable]) -> bool:
+    return len(set(edges)) < len(edges)
+
+
+def _expanded(factored: Terms, name: str) -> Terms:
+    """Write out the sums over orders within blocks, keeping the hypergraphs whose edges are distinct."""
+    count = sum(_orders(template) for template, _ in factored)
+    if count > MOST_LABELLINGS:
+        raise TooLarge(
+            f"{name} has up to {min(count, 1e300):.2g} templates, too many to list (limit {MOST_LABELLINGS:,}): "
+            "use a smaller width or length"
+        )
+    return _merged(
+        (Template.of(edges, template.vertices, template.roots), coefficient)
+        for template, coefficient in factored
+        for edges in template.orderings()
+        if not _repeats_an_edge(edges)
+    )

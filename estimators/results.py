@@ -1,0 +1,23 @@
+"""What `recover` returns."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .inputs import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Recovery:
+    """An estimate of the spike's direction. The fields from `sign` on are filled in by `method="auto"`."""
+
+    vector: Array  # unit norm
+    method: str = ""
+    diagnostics: Mapping[str, Any] = field(default_factory=dict)  # particular to the method; plain numbers and text
+    warnings: tuple[str, ...] = ()
+    labels: tuple[Hashable, ...] | None = None  # a graph's node names, in the order of `vector`
+    sign: int | None = None  # of the spike
+    snr: float | None = None  # its strength, in units of the noise
+    overlap: float | None = None  # the estimated squared cosine with the spike
+    evidence: bool | None = None  # whether the data show a spike at all
+    offset: float | None = None  # the constant that was fitted and removed from every entry

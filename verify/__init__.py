@@ -1,0 +1,8 @@
+"""The symbolic layer (shapes and exact moments), brute force, and the harness that decides claims.
+
+Names load on first use; `__init__.pyi` lists them.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

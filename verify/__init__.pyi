@@ -1,0 +1,11 @@
+from .symbolic import bias as bias
+from .symbolic import correlation as correlation
+from .symbolic import covariance as covariance
+from .symbolic import leading_term as leading_term
+from .symbolic import mean as mean
+from .symbolic import pair_moment as pair_moment
+from .symbolic import second_moment as second_moment
+from .symbolic import shape_counts as shape_counts
+from .symbolic import shapes as shapes
+from .symbolic import size as size
+from .symbolic import variance as variance

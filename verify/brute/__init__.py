@@ -1,0 +1,1 @@
+"""The third witness: enumeration straight from the definitions, written plainly and slowly."""
