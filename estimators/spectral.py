@@ -28,7 +28,7 @@ def fix_sign(v: Array) -> Array:
 
 
 def top_eigenpairs(A: Any, k: int = 1, *, rng: Rng = 0, tol: float = 1e-10) -> tuple[Array, Array]:
-    """The k largest eigenvalues of a symmetric matrix or operator, in decreasing order, and their vectors as columns."""
+    """The k largest eigenvalues of a symmetric matrix or operator, largest first, and their vectors as columns."""
     n = A.shape[0]
     dense = n <= (_DENSE_MATRIX if isinstance(A, np.ndarray) else _DENSE_OPERATOR) or k >= n - 1
     if dense:

@@ -15,7 +15,7 @@ Copy = frozenset[tuple[int, ...]]
 
 
 def copies(family: Family, n: int, at: Sequence[int] | None = None) -> dict[Copy, Fraction]:
-    """Each copy with its roots `at` (by default 0, 1), as a set of edges, and its weight. Unordered edges are sorted."""
+    """Each copy with its roots `at` (default 0, 1) as a set of edges, sorted if unordered, and its weight."""
     at = tuple(range(family.roots) if at is None else at)
     found = {}
     for template, weight in family.templates:

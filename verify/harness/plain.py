@@ -1,0 +1,47 @@
+"""Values as results.json holds them: floats stay floats, and exact values become integers or text."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import fields, is_dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+import sympy
+
+from .exhibits import Record
+
+_LONGEST_TEXT = 2000
+_MOST_ENTRIES = 150
+_LARGEST_INTEGER = 2**53  # what every JSON reader holds exactly
+
+
+def plain(value: Any) -> Any:
+    """`value` in JSON's types. An exact number too long to read is kept to 30 digits, marked with ≈."""
+    if isinstance(value, np.ndarray):
+        return plain(value.tolist()) if value.size <= _MOST_ENTRIES else f"an array of shape {value.shape}"
+    if isinstance(value, np.generic):
+        return plain(value.item())
+    if value is None or isinstance(value, bool | str):
+        return value
+    if isinstance(value, float):
+        return value if math.isfinite(value) else str(value)
+    if isinstance(value, int | Fraction | sympy.Rational):
+        top, bottom = int(value.numerator), int(value.denominator)
+        if bottom == 1 and abs(top) < _LARGEST_INTEGER:
+            return top
+        short = top.bit_length() + bottom.bit_length() < 200
+        return str(Fraction(top, bottom)) if short else f"≈{sympy.Rational(top, bottom).evalf(30)}"
+    if isinstance(value, sympy.Expr) and value.is_number and not value.is_Atom:
+        short = all(abs(r.p).bit_length() + r.q.bit_length() < 60 for r in value.atoms(sympy.Rational))
+        return str(value) if short and value.count_ops() < 8 else f"≈{value.evalf(30)}"
+    if isinstance(value, Record) and is_dataclass(value):
+        return {f.name: plain(getattr(value, f.name)) for f in fields(value)}
+    if isinstance(value, Mapping):
+        return {key if isinstance(key, str) else str(plain(key)): plain(item) for key, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(plain, value), key=str)
+    if isinstance(value, list | tuple | range):
+        return [plain(item) for item in value]
+    text = getattr(value, "__name__", None) or str(value)  # a function's repr holds its address, which never repeats
+    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"

@@ -1,0 +1,113 @@
+"""Monte Carlo evidence that stays valid when the noise has no moment beyond the second."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from estimators.inputs import Array
+
+from .evidence import Evidence, Status, control
+from .intervals import interval, median_of_means_design
+
+CLAIM_FALSE_ALARM = 1e-8  # the budget of a whole claim
+FALSE_ALARM = 1e-10  # what one test spends of it
+DOUBT = 1e-3  # a one-sided comparison passes at this level
+_BATCH = 8192
+
+
+def sampled_mean(
+    title: str,
+    draw: Callable[[int], Array],
+    *,
+    exact: Any,
+    variance: Any,
+    wrong: Any,
+    variant: str,
+    most: int = 5_000_000,
+) -> list[Evidence]:
+    """Test that `draw(count)`, which returns i.i.d. numbers of the given exact `variance`, has the `exact` mean.
+
+    The median of means is sized to tell `exact` from `wrong`, the value under the wrong `variant`; the cost is
+    about 1400 variance / (exact - wrong)^2 samples. Returns the test and its control.
+    """
+    distance = abs(float(exact - wrong)) / 2
+    if not distance:
+        return [Evidence("monte-carlo", title, "inconclusive", 0, reason="the wrong variant has the same mean")]
+    groups, size = median_of_means_design(float(variance), distance, FALSE_ALARM)
+    count = groups * size
+    if count > most:
+        reason = f"telling the mean from its wrong variant needs {count:.2g} samples, and at most {most:.2g} are drawn"
+        return [Evidence("monte-carlo", title, "inconclusive", 0, reason=reason)]
+    samples = np.concatenate([draw(min(_BATCH, count - done)) for done in range(0, count, _BATCH)])
+    if samples.shape != (count,):
+        raise ValueError(f"draw(count) must return count numbers, but the draws add up to shape {samples.shape}")
+    value = float(np.median(samples.reshape(groups, size).mean(axis=1)))
+    estimate = {"value": value, "low": value - distance, "high": value + distance}
+    return _against(title, {**estimate, "method": f"median of {groups} means"}, count, exact, wrong, variant)
+
+
+def bounded_mean(
+    title: str, samples: Any, *, bounds: tuple[float, float] = (0, 1), exact: Any, wrong: Any, variant: str
+) -> list[Evidence]:
+    """As `sampled_mean`, for i.i.d. samples (or booleans) that are certain to lie within `bounds`."""
+    low, high = interval(samples, bounds, FALSE_ALARM)
+    estimate = {"value": float(np.mean(samples)), "low": low, "high": high, "method": "mean of bounded samples"}
+    return _against(title, estimate, int(np.size(samples)), exact, wrong, variant)
+
+
+def _against(title: str, estimate: dict[str, Any], count: int, exact: Any, wrong: Any, variant: str) -> list[Evidence]:
+    def test(title: str, mean: float, **shown: float) -> Evidence:
+        inside = estimate["low"] <= mean <= estimate["high"]
+        outside = {"case": {"samples": count}, "left": estimate["value"], "relation": "estimates", "right": mean}
+        return Evidence(
+            "monte-carlo",
+            title,
+            "passed" if inside else "failed",
+            count,
+            counterexample=None if inside else outside,
+            estimate={**estimate, **shown} if shown else None,
+            false_alarm=FALSE_ALARM,
+        )
+
+    main, rejection = test(title, float(exact), exact=float(exact), wrong=float(wrong)), test(variant, float(wrong))
+    if main.passed and rejection.passed:
+        main = replace(main, status="inconclusive", reason="the interval also holds the wrong variant")
+    return [main, control(rejection)]
+
+
+def mean_above(title: str, samples: Any, threshold: Any, *, bounds: tuple[float, float] = (0, 1)) -> Evidence:
+    """The mean of i.i.d. samples within `bounds`, such as overlaps or their differences, exceeds `threshold`.
+
+    It passes if that holds with confidence 99.9%, fails if the opposite holds but for a chance of 1e-10, and is
+    inconclusive in between.
+    """
+    return _one_sided(title, samples, float(threshold), bounds, above=True)
+
+
+def mean_below(title: str, samples: Any, threshold: Any, *, bounds: tuple[float, float] = (0, 1)) -> Evidence:
+    """The mirror image of `mean_above`."""
+    return _one_sided(title, samples, float(threshold), bounds, above=False)
+
+
+def _one_sided(title: str, samples: Any, threshold: float, bounds: tuple[float, float], above: bool) -> Evidence:
+    def side(low: float, high: float) -> bool | None:
+        return above if low > threshold else not above if high < threshold else None
+
+    low, high = interval(samples, bounds, 2 * DOUBT)
+    refuted = side(*interval(samples, bounds, 2 * FALSE_ALARM)) is False
+    status: Status = "passed" if side(low, high) else "failed" if refuted else "inconclusive"
+    count, value, contradicted = int(np.size(samples)), float(np.mean(samples)), side(low, high) is False
+    outcome = {"case": {"samples": count}, "left": value, "relation": ">" if above else "<", "right": threshold}
+    return Evidence(
+        "monte-carlo",
+        title,
+        status,
+        count,
+        counterexample=outcome if contradicted else None,
+        estimate={"value": value, "low": low, "high": high, "threshold": threshold, "method": "99.9% one-sided bounds"},
+        false_alarm=FALSE_ALARM,
+        contradicted=contradicted,
+        reason="the samples are too few to tell" if status == "inconclusive" else "",
+    )

@@ -1,0 +1,148 @@
+"""Running one claim, and the verdict that its evidence gives."""
+
+import inspect
+import shlex
+import time
+import traceback
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from ..parallel import seeded
+from .claims import Claim
+from .evidence import Erratum, Evidence
+from .exhibits import Figure, Note, Table
+from .plain import plain
+from .sampling import CLAIM_FALSE_ALARM
+
+
+@dataclass(frozen=True)
+class Run:
+    """What fixes the outcome of a claim."""
+
+    seed: int = 0
+    profile: str = "quick"
+    settings: Mapping[str, str] = field(default_factory=dict)
+    claims_file: str | None = None
+
+    def command(self, claim: Claim) -> str:
+        words = ["spikecheck", "verify", claim.id, "--seed", str(self.seed), "--profile", self.profile]
+        words += [w for k, v in self.settings.items() if k in claim.defaults for w in ("--set", f"{k}={v}")]
+        return shlex.join(words + (["--claims", self.claims_file] if self.claims_file else []))
+
+
+def decide(claim: Claim, run: Run) -> dict[str, Any]:
+    """Run the claim and return its entry in results.json. A crash is a verdict, and keeps what came before it."""
+    parameters = claim.parameters(run.profile, run.settings)
+    takes_rng = "rng" in inspect.signature(claim.function).parameters
+    findings: list[Any] = []
+    error, refusal, start = None, None, time.perf_counter()
+    try:
+        produced = claim.function(**parameters, **({"rng": seeded(run.seed, claim.id)} if takes_rng else {}))
+        for finding in _flattened(produced):
+            findings.append(finding)
+    except (Exception, SystemExit) as caught:
+        # A refusal of the reader's own n or length says nothing against the claim.
+        if isinstance(caught, ValueError) and set(run.settings) & set(parameters):
+            refusal = f"the values of --set cannot be checked: {caught}"
+        else:
+            error = "".join(traceback.format_exception(caught, limit=-4))
+    return entry(claim, run, findings, error=error, refusal=refusal, seconds=time.perf_counter() - start)
+
+
+def _flattened(produced: Any) -> Iterator[Any]:
+    if isinstance(produced, Evidence | Erratum | Figure | Note | Table):
+        yield produced
+    elif isinstance(produced, Iterable) and not isinstance(produced, str):
+        for item in produced:
+            yield from _flattened(item)
+    elif produced is not None:
+        raise TypeError(f"a claim yields evidence such as exhaustive(...), errata and exhibits, not {produced!r}")
+
+
+def entry(
+    claim: Claim,
+    run: Run,
+    findings: Sequence[Any] = (),
+    *,
+    error: str | None = None,
+    refusal: str | None = None,
+    seconds: float = 0.0,
+) -> dict[str, Any]:
+    errata = [f for f in findings if isinstance(f, Erratum)]
+    checks = [f.repair if isinstance(f, Erratum) else f for f in findings if isinstance(f, Evidence | Erratum)]
+    evidence = list({id(check): check for check in checks}.values())  # one check may repair several errata
+    verdict, reason = _verdict(claim, evidence, errata, error, refusal)
+    described = {f.name: getattr(claim, f.name) for f in fields(claim) if f.name not in ("function", "full", "slow")}
+    return plain(
+        {
+            **described,
+            "verdict": verdict,
+            "reason": reason,
+            "seconds": round(seconds, 3),
+            "parameters": claim.parameters(run.profile, run.settings),
+            "command": run.command(claim),
+            "evidence": [{**plain(e), "passed": e.passed} for e in evidence],
+            "errata": errata,
+            "notes": [f.text for f in findings if isinstance(f, Note)],
+            "tables": [f for f in findings if isinstance(f, Table)],
+            "figures": [f for f in findings if isinstance(f, Figure)],
+            "error": error,
+            "code": _code(claim),
+        }
+    )
+
+
+def _code(claim: Claim) -> str:
+    """The check's source from its `def` on; the decorator's texts are shown elsewhere."""
+    try:
+        source = inspect.getsource(claim.function)
+    except (OSError, TypeError):
+        return ""
+    return source[max(source.find(f"def {claim.function.__name__}("), 0) :]
+
+
+def _verdict(
+    claim: Claim, evidence: list[Evidence], errata: list[Erratum], error: str | None, refusal: str | None
+) -> tuple[str, str]:
+    """The verdict and, if it is a bad one, why. The first rule that applies wins."""
+    controls = [e for e in evidence if e.kind == "control"]
+    failures = [f"{e.title}: fails" for e in evidence if e.status == "failed"]
+    failures += [f"{e.refutation.title}: the erratum has no counterexample" for e in errata if e.refutation.passed]
+    doubts = [f"{e.title}: {e.reason}" for e in evidence + [e.refutation for e in errata] if e.status == "inconclusive"]
+    rules = [
+        (error, "failed", f"the check crashed: {error.strip().splitlines()[-1] if error else ''}"),
+        (failures, "failed", "; ".join(failures)),
+        (refusal, "inconclusive", refusal or ""),
+        (doubts, "inconclusive", "; ".join(doubts)),
+        (not evidence, "unchecked", "it has no check"),
+        (not controls, "inconclusive", "it has no control, so nothing shows that its checks can fail"),
+        (len(controls) == len(evidence), "inconclusive", "it has controls only"),
+        (
+            sum(e.false_alarm for e in evidence) > CLAIM_FALSE_ALARM * (1 + 1e-9),
+            "inconclusive",
+            f"its sampled tests exceed the false-alarm budget of {CLAIM_FALSE_ALARM:g}",
+        ),
+        (any(e.where == "statement" for e in errata), "corrected", ""),
+        (claim.asymptotic, "consistent", ""),
+    ]
+    return next(((verdict, reason) for applies, verdict, reason in rules if applies), ("holds", ""))
+
+
+def is_bad(result: Mapping[str, Any]) -> bool:
+    return result["verdict"] in ("failed", "inconclusive")
+
+
+def explain(result: Mapping[str, Any]) -> str:
+    """Why a claim failed or was inconclusive: the case, and the command (with its seed) that reruns it."""
+    lines = [f"{result['id']} {result['verdict']}: {result['reason']}"]
+    for e in result["evidence"]:
+        if not e["passed"] and (found := e["counterexample"]):
+            case = ", ".join(f"{name} = {value}" for name, value in found["case"].items())
+            sides = f": expected {found['left']} {found['relation']} {found['right']}" if found["relation"] else ""
+            lines.append(f"  case {case or '(symbolic)'}{sides}")
+        if not e["passed"] and e["estimate"]:
+            lines.append(f"  estimate {e['estimate']}")
+    if result["error"]:
+        lines.append(result["error"].rstrip())
+    return "\n".join([*lines, f"  rerun: {result['command']}"])
