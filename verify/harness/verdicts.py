@@ -137,12 +137,17 @@ def explain(result: Mapping[str, Any]) -> str:
     """Why a claim failed or was inconclusive: the case, and the command (with its seed) that reruns it."""
     lines = [f"{result['id']} {result['verdict']}: {result['reason']}"]
     for e in result["evidence"]:
-        if not e["passed"] and (found := e["counterexample"]):
-            case = ", ".join(f"{name} = {value}" for name, value in found["case"].items())
-            sides = f": expected {found['left']} {found['relation']} {found['right']}" if found["relation"] else ""
-            lines.append(f"  case {case or '(symbolic)'}{sides}")
+        if not e["passed"] and e["counterexample"]:
+            lines.append(f"  case: {describe(e['counterexample'])}")
         if not e["passed"] and e["estimate"]:
             lines.append(f"  estimate {e['estimate']}")
     if result["error"]:
         lines.append(result["error"].rstrip())
     return "\n".join([*lines, f"  rerun: {result['command']}"])
+
+
+def describe(found: Mapping[str, Any]) -> str:
+    """A counterexample in one line."""
+    case = ", ".join(f"{name} = {value}" for name, value in found["case"].items())
+    sides = f"it is false that {found['left']} {found['relation']} {found['right']}" if found["relation"] else ""
+    return "; ".join(filter(None, [case, sides]))

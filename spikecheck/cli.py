@@ -1,0 +1,47 @@
+"""The command's entry point. It exits with 0 if all is well, 1 if a claim is not, and 2 on bad usage or input."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from .commands import claims, data, sweep, symbolic
+
+app = typer.Typer(
+    help="Check the claims of two texts on spiked matrices and tensors, or recover a spike from your own data.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(claims.verify)
+app.command("list")(claims.list_claims)
+for command in (claims.reproduce, claims.errata, claims.fuzz, symbolic.shapes, symbolic.moments):
+    app.command()(command)
+for command in (sweep.sweep, data.recover, data.detect):
+    app.command()(command)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"spikecheck {version('spikecheck')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app(prog_name="spikecheck")
+    except (ValueError, OSError) as error:
+        cause = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        print(f"spikecheck: {cause}", file=sys.stderr)
+        sys.exit(2)

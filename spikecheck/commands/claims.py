@@ -1,0 +1,137 @@
+"""verify, list, reproduce, errata and fuzz."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from .options import ClaimsFile, Ids, Jobs, Scheduler, Seed, Settings, assignments
+
+ResultsFile = Annotated[Path, typer.Argument(metavar="RESULTS.json", help="Written by `spikecheck verify`.")]
+
+
+def verify(
+    ids: Ids = None,
+    profile: Annotated[Literal["quick", "full"], typer.Option(help="How far each check goes.")] = "quick",
+    settings: Settings = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets index.html and results.json.")] = Path(
+        "reports/latest"
+    ),
+    claims: ClaimsFile = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Decide the claims and write the report."""
+    from verify.harness.verdicts import Run
+
+    from .. import results, runs
+    from ..files.output import prepare, write_text
+
+    run = Run(seed, profile, assignments(settings), str(claims) if claims else None)
+    chosen = runs.select(ids, run)
+    prepare(out / "results.json", out / "index.html")
+    document = runs.execute(chosen, run, jobs, scheduler)
+    results.write(document, out / "results.json")  # first, so that a fault in the page cannot lose the run
+
+    from ..report import render
+
+    write_text(out / "index.html", render(document))
+    for result in document["claims"]:
+        corrections = f"  errata: {len(result['errata'])}" if result["errata"] else ""
+        print(f"{result['id']:22} {result['verdict']:13}{result['seconds']:7.1f} s{corrections}")
+    _conclude(document, f"The report is {out / 'index.html'}")
+
+
+def _conclude(document: dict[str, Any], remark: str = "") -> None:
+    from verify.harness.verdicts import explain, is_bad
+
+    bad = [result for result in document["claims"] if is_bad(result)]
+    for result in bad:
+        print(f"\n{explain(result)}")
+    totals = Counter(result["verdict"] for result in document["claims"])
+    print(f"\n{', '.join(f'{count} {verdict}' for verdict, count in totals.most_common())}", end="")
+    print(f" in {document['seconds']:.0f} s. {remark}".rstrip())
+    raise typer.Exit(1 if bad else 0)
+
+
+def list_claims(ids: Ids = None, claims: ClaimsFile = None) -> None:
+    """List the claims, with the parameters that --set can replace."""
+    from verify.harness.verdicts import Run
+
+    from .. import runs
+
+    for claim in runs.select(ids, Run(claims_file=str(claims) if claims else None)):
+        print(f"{claim.id:22} {claim.title}" + (f"  [{', '.join(claim.defaults)}]" if claim.defaults else ""))
+
+
+def reproduce(file: ResultsFile, jobs: Jobs = None, claims: ClaimsFile = None, scheduler: Scheduler = None) -> None:
+    """Rerun a recorded run and name every difference."""
+    from verify.harness.verdicts import Run
+
+    from .. import reproduction, results, runs
+
+    recorded = results.read(file)
+    if recorded.get("claims_file") and not claims:  # a results file must not be able to choose code to run
+        raise ValueError(f"{file} was made from the claims in {recorded['claims_file']}: pass that file with --claims")
+    run = Run(recorded["seed"], recorded["profile"], recorded.get("settings", {}), str(claims) if claims else None)
+    chosen = runs.select([result["id"] for result in recorded["claims"]], run)
+    fresh = runs.execute(chosen, run, jobs, scheduler)
+    differences = reproduction.differences(recorded, fresh)
+    for line in [*reproduction.changes(recorded["environment"], fresh["environment"]), *differences]:
+        print(line)
+    if differences:
+        print(f"Not reproduced. Differences: {len(differences)}.")
+        raise typer.Exit(1)
+    print(f"Reproduced: {len(chosen)} of {len(chosen)} claims, {reproduction.standard(recorded, fresh)}.")
+
+
+def errata(
+    file: ResultsFile,
+    format: Annotated[
+        Literal["markdown", "latex"] | None, typer.Option(help="By default Markdown, or LaTeX if --out ends in .tex.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here instead of printing.")] = None,
+) -> None:
+    """Export the errata of a run, for a referee's letter."""
+    from .. import report, results
+    from ..files.output import prepare, write_text
+
+    latex = format == "latex" or (format is None and out is not None and out.suffix == ".tex")
+    document = results.read(file)
+    with results.blamed(file):
+        text = (report.errata_latex if latex else report.errata_markdown)(document)
+    if out:
+        prepare(out, keep=file)
+        write_text(out, text)
+    else:
+        print(text.rstrip())
+
+
+def fuzz(
+    ids: Ids = None,
+    examples: Annotated[int, typer.Option(min=1, help="Cases for each fuzzed check.")] = 500,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    claims: ClaimsFile = None,
+) -> None:
+    """Fuzz the claims for longer and print shrunk counterexamples."""
+    from verify.harness.verdicts import Run, describe
+
+    from .. import runs
+
+    run = Run(seed, "quick", {"examples": str(examples)}, str(claims) if claims else None)
+    chosen = [claim for claim in runs.select(ids, Run(claims_file=run.claims_file)) if "examples" in claim.defaults]
+    if not chosen:
+        raise ValueError("none of these claims is fuzzed: `spikecheck list` shows `examples` beside those that are")
+    document = runs.execute(chosen, run, jobs)
+    for result in document["claims"]:
+        for e in result["evidence"]:
+            if "fuzz" in (e["kind"], e["method"]):
+                kinds = ", ".join(f"{count} {kind}" for kind, count in e["counts"].items())
+                print(f"{result['id']}: {'control: ' if e['method'] else ''}{e['title']}")
+                print(f"  {e['status']} after {e['cases']} cases" + (f" ({kinds})" if kinds else ""))
+                if e["counterexample"]:
+                    print(f"  shrunk counterexample: {describe(e['counterexample'])}")
+    _conclude(document)

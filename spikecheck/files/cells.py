@@ -1,0 +1,151 @@
+"""Delimited text as a table of cells, and cells as numbers, the way R, pandas and spreadsheets save them."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from estimators.inputs import Array
+
+TEXT = np.dtypes.StringDType()
+MISSING = ("", "NA", "N/A", "#N/A")
+_NUMBER = re.compile(r"[-+−]?((\d+([.,]\d+)*[.,]?|[.,]\d+)([eE][-+−]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
+_THOUSANDS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_text(cell: str) -> bool:
+    return cell not in MISSING and not is_number(cell)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A rectangle of stripped cells, without blank rows, titles and footnotes."""
+
+    path: Path
+    delimiter: str
+    table: Array
+    lines: Array  # the line of the file on which each row ends
+    no_corner: bool  # the first row was one cell short, as in R's write.table, and now begins with an empty cell
+
+    def error(self, row: int, cause: str) -> ValueError:
+        return ValueError(f"{self.path}, line {self.lines[row]}: {cause}")
+
+    def numbers(self, first_row: int, columns: slice) -> np.ma.MaskedArray:
+        """The cells from `first_row` down as finite numbers, masked where they are empty or NA."""
+        cells = self.table[first_row:, columns]
+
+        def refuse(where: Array, cause: str) -> None:
+            if where.any():
+                row, column = np.argwhere(where)[0]
+                raise self.error(first_row + row, f"{str(cells[row, column])!r} {cause}")
+
+        missing = np.logical_or.reduce([cells == mark for mark in MISSING])
+        digits = np.where(missing, "0", cells) if missing.any() else cells
+        comma = np.strings.find(digits, ",") >= 0
+        if comma.any():
+            point = np.strings.find(digits, ".") >= 0
+            if point.any():
+                refuse(comma, "has a comma, but this table has decimal points: remove thousands separators")
+            if self.delimiter != ";" and _could_be_thousands(digits[comma]):
+                refuse(comma, "may have a decimal comma or a thousands separator: save numbers as 1.234 or 1234")
+            digits = np.strings.replace(digits, ",", ".")
+        elif self.delimiter == ";":
+            point = np.strings.find(digits, ".") >= 0
+            if not (point | missing).all() and _could_be_thousands(digits[point]):
+                refuse(point, "may have a decimal point or a thousands separator: save numbers as 1,234 or 1234")
+        try:
+            values = digits.astype(float)
+        except ValueError:
+            plain = [[is_number(cell) and cell.count(".") < 2 for cell in row.tolist()] for row in digits]
+            refuse(~np.array(plain), "is not a number; leave a missing entry empty")
+            values = np.strings.replace(digits, "−", "-").astype(float)
+        refuse(~np.isfinite(values), "is not finite; leave a missing entry empty")
+        return np.ma.MaskedArray(values, missing)
+
+
+def _could_be_thousands(cells: Array) -> bool:
+    return len(cells) > 0 and all(re.fullmatch(_THOUSANDS, cell) for cell in cells)
+
+
+def split(path: Path, text: str) -> Cells:
+    delimiter = max("\t;, ", key=lambda candidate: _fit(path, text, candidate))
+    rows = list(_rows(path, text, delimiter))
+    if not rows:
+        raise ValueError(f"{path} is empty")
+    width = _usual_width([cells for _, cells in rows])
+
+    def is_remark(cells: list[str], leading: bool) -> bool:
+        filled = [cell for cell in cells if cell]
+        if filled[0].startswith(("#", "%")) and len(cells) != width:
+            return True
+        if len(filled) == 1:
+            return is_text(filled[0])
+        return leading and len(cells) not in (width - 1, width) and any(map(is_text, filled[-2:]))
+
+    def listed(k: int) -> list[str]:
+        return list(rows[k][1])
+
+    while rows and is_remark(listed(0), leading=True):
+        del rows[0]
+    # A title can happen to have the width of R's header; the real header then follows it.
+    while len(rows) > 2 and len(rows[0][1]) == width - 1 and is_text(rows[1][1][-1]) and not is_text(rows[2][1][-1]):
+        del rows[0]
+    while rows and len(rows[-1][1]) != width and is_remark(listed(-1), leading=False):
+        del rows[-1]
+    rows = [(line, cells) for line, cells in rows if len(cells) == width or not cells[0].startswith(("#", "%"))]
+    if not rows or width < 2:
+        raise ValueError(f"{path} holds no table: expected columns separated by commas, semicolons, tabs or spaces")
+    no_corner = len(rows) > 1 and len(rows[0][1]) == width - 1
+    if no_corner:
+        rows[0] = (rows[0][0], ["", *rows[0][1]])
+    for line, cells in rows:
+        if len(cells) != width:
+            raise ValueError(f"{path}, line {line}: it has {len(cells)} cells, but most lines have {width}")
+    table = np.array([cells for _, cells in rows], dtype=TEXT)
+    used = np.flatnonzero((table != "").any(axis=0))  # a spreadsheet pads its table with empty columns
+    return Cells(path, delimiter, table[:, used[0] : used[-1] + 1], np.array([line for line, _ in rows]), no_corner)
+
+
+def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str] | Array]]:
+    lines = (match[0] for match in re.finditer(r".+\n?|\n", text))  # no copy of a large text
+    spaced = (line.strip().replace("\t", " ") for line in lines) if delimiter == " " else lines
+    reader = csv.reader(spaced, delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            if any(cells := list(map(str.strip, row))):
+                # A long row takes a third of the memory as an array.
+                yield reader.line_num, np.array(cells, dtype=TEXT) if len(cells) > 100 else cells
+    except csv.Error as error:
+        raise ValueError(f"{path}, line {reader.line_num}: {error}; is a quotation mark left open?") from None
+
+
+def _usual_width(rows: list) -> int:
+    """The most common number of cells; among equals, that of the later rows, since titles come first."""
+    return Counter(map(len, reversed(rows))).most_common(1)[0][0]
+
+
+def _fit(path: Path, text: str, delimiter: str) -> tuple[bool, float, bool]:
+    """How well a delimiter explains the first lines: as rows of one width, full of numbers."""
+    try:
+        rows = [cells for _, cells in islice(_rows(path, text, delimiter), 60)]
+    except ValueError:  # a whole line taken for one cell is too long for the reader
+        rows = []
+    if not rows or (width := _usual_width(rows)) < 2:
+        return False, 0.0, False
+    body = [row for row in rows if len(row) == width]
+    sample = [cell for row in body for cell in row[:40]]
+    # Spaces also occur inside names and titles, so they count only when nothing else separates the cells.
+    return (
+        2 * len(body) >= len(rows),
+        sum(not is_text(cell) for cell in sample) / len(sample) * (delimiter != " "),
+        delimiter != " ",
+    )

@@ -1,0 +1,75 @@
+"""A table of cells as a square matrix, with or without labels in its first row and column."""
+
+import re
+
+import numpy as np
+
+from estimators.inputs import Array
+
+from .cells import MISSING, Cells, is_text
+
+
+def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]:
+    """The matrix, masked where cells are empty, and its labels. `labeled` settles a table that could be read twice."""
+    top, left = cells.table[0].tolist(), cells.table[:, 0].tolist()
+    height, width = len(left), len(top)
+    if height == width:
+        header = index = _has_both(cells, top, left) if labeled is None else labeled
+    else:  # being square tells which of the two holds labels
+        header = height == width + 1 and (_are_labels(top) if labeled is None else labeled)
+        index = width == height + 1 and (_are_labels(left) if labeled is None else labeled)
+        # With a corner, one line is missing or extra; the row of labels must not be taken for numbers.
+        if not (header or index) or (top[0] == "" and _are_labels(top[1:])):
+            shape = f"{height} rows of {width} cells (lines {cells.lines[0]} to {cells.lines[-1]})"
+            hint = "for an edge list, pass --graph" if width <= 4 else "is a row or a column missing?"
+            raise ValueError(f"{cells.path}: {shape} are not a square matrix, with or without labels; {hint}")
+    if cells.no_corner and not index:
+        raise cells.error(0, f"it has {width - 1} cells, but most lines have {width}")
+    Y = cells.numbers(int(header), slice(int(index), None))
+    rows, columns = left[header:], top[index:]
+    if header and index and rows != columns and sorted(rows) == sorted(columns):
+        if len(set(rows)) < len(rows):
+            raise cells.error(0, "the columns are in another order than the rows, and some labels repeat")
+        position = {label: k for k, label in enumerate(columns)}
+        Y = Y[:, [position[label] for label in rows]]
+    # R numbers the rows of a matrix that has only column names.
+    labels = columns if header and (not index or (_counts(rows) and not _is_generic(columns))) else rows
+    return (Y if np.ma.is_masked(Y) else Y.data), labels if header or index else None
+
+
+def _has_both(cells: Cells, top: list[str], left: list[str]) -> bool:
+    if sum(map(is_text, top + left[1:])) > 1 or (is_text(top[0]) and sorted(top[1:]) == sorted(left[1:])):
+        return True
+    if cells.no_corner:
+        return top[1:] == left[1:]
+    if len(top) < 3 or top[1:] != left[1:] or len(set(top[1:])) < len(top) - 1:
+        return False
+    # The first row repeats the first column, as numeric labels do, but so does any symmetric matrix.
+    inner = cells.table[1:40, 1:40]
+    fractional = not all(_is_integer(cell) or cell in MISSING for cell in inner.flat)
+    whole = all(map(_is_integer, top[1:]))
+    if top[0] == "":
+        diagonal = any(cell not in MISSING for cell in inner.diagonal())
+        if whole and (diagonal or fractional or _counts(top[1:])):
+            return True
+        if not whole and not diagonal:
+            return False
+    elif not (_counts(top[1:]) and fractional and len(top) > 4):
+        return False
+    raise cells.error(0, "the first row and column could be labels or entries: pass --labels or --no-labels")
+
+
+def _are_labels(cells: list[str]) -> bool:
+    return any(map(is_text, cells)) or _counts(cells)
+
+
+def _counts(cells: list[str]) -> bool:
+    return cells[:1] in (["0"], ["1"]) and cells == [str(int(cells[0]) + k) for k in range(len(cells))]
+
+
+def _is_generic(cells: list[str]) -> bool:
+    return all(re.fullmatch(r"[VX]?\d+", cell) for cell in cells)
+
+
+def _is_integer(cell: str) -> bool:
+    return re.fullmatch(r"[-+]?\d+", cell) is not None

@@ -1,0 +1,47 @@
+"""Comparing a recorded run with its rerun."""
+
+from collections.abc import Iterator
+from math import isclose
+from typing import Any
+
+RELATIVE, ABSOLUTE = 1e-6, 1e-9
+_COMPARED = ("verdict", "parameters", "evidence", "errata", "tables", "figures")
+
+
+def differences(recorded: dict[str, Any], fresh: dict[str, Any]) -> list[str]:
+    """A line for each value that differs: exact ones at all, floating ones beyond the tolerance."""
+    again = {claim["id"].lower(): claim for claim in fresh["claims"]}
+    return [
+        f"{claim['id']}: {line}"
+        for claim in recorded["claims"]
+        for field in _COMPARED
+        for line in _compare(claim.get(field), again.get(claim["id"].lower(), {}).get(field), field)
+    ]
+
+
+def standard(recorded: dict[str, Any], fresh: dict[str, Any]) -> str:
+    return f"exact values equal, floating ones within {RELATIVE:g} relative or {ABSOLUTE:g} absolute"
+
+
+def _compare(old: Any, new: Any, path: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _compare(old.get(key), new.get(key), f"{path}.{key}")
+    elif isinstance(old, list) and isinstance(new, list):
+        if len(old) != len(new):
+            yield f"{path}: recorded {len(old)} items, now {len(new)}"
+        for k, (a, b) in enumerate(zip(old, new, strict=False)):
+            yield from _compare(a, b, f"{path}[{k}]")
+    elif not _same(old, new):
+        yield f"{path}: recorded {old!r}, now {new!r}"
+
+
+def _same(old: Any, new: Any) -> bool:
+    if isinstance(new, float) and type(old) in (int, float):
+        return isclose(old, new, rel_tol=RELATIVE, abs_tol=ABSOLUTE)
+    return old == new
+
+
+def changes(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    """How the environment differs from the recorded one. That explains a difference, and is not one."""
+    return [f"note: {line}" for line in _compare(old, new, "environment")]

@@ -1,0 +1,60 @@
+"""Reading and writing results.json."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .files.output import write_text
+from .files.text import read_text
+
+FORMAT = 1
+
+_RUN = {"seed": int, "profile": str, "environment": dict, "claims": list}
+_CLAIM = {"id": str, "verdict": str, "evidence": list, "errata": list}
+
+
+def write(document: dict[str, Any], path: Path) -> None:
+    write_text(path, json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def read(path: Path) -> dict[str, Any]:
+    try:
+        document = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{path} is damaged, or is not JSON: line {error.lineno}: {error.msg}") from None
+    check_format(path, document, FORMAT)
+    _require(path, document, _RUN, "the run")
+    settings = document.get("settings", {})
+    if document["seed"] < 0 or not isinstance(settings, dict) or not all(isinstance(v, str) for v in settings.values()):
+        raise ValueError(f"{path} is damaged: its seed or its settings are not valid")
+    if not document["claims"]:
+        raise ValueError(f"{path} is damaged: it holds no claim")
+    for number, claim in enumerate(document["claims"], 1):
+        _require(path, claim, _CLAIM, f"claim {number}")
+    return document
+
+
+def check_format(path: Path, record: Any, newest: int) -> None:
+    """Refuse a stored record that has no format number, or one that this release does not know."""
+    found = record.get("format") if isinstance(record, dict) else None
+    if type(found) is not int or found < 1:
+        raise ValueError(f"{path} is damaged, or was not written by spikecheck: it has no format number")
+    if found > newest:
+        raise ValueError(f"{path} has format {found}, and this release reads up to {newest}: upgrade spikecheck")
+
+
+def _require(path: Path, record: Any, fields: dict[str, type], what: str) -> None:
+    for name, kind in fields.items():
+        if not isinstance(record, dict) or not isinstance(record.get(name), kind):
+            raise ValueError(f"{path} is damaged: {what} has no valid {name!r}")
+
+
+@contextmanager
+def blamed(path: Path) -> Iterator[None]:
+    """Report a missing or mistyped field, met deep inside a stored document, as damage to the file."""
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValueError(f"{path} is damaged: a field is missing or of the wrong type ({error})") from error
