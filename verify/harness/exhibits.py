@@ -25,7 +25,10 @@ class Table(Record):
 
 @dataclass(frozen=True)
 class Series(Record):
-    """A curve, with an interval at each point if `low` and `high` are given. A `dashed` one is a reference line."""
+    """A curve, with an interval at each point if `low` and `high` are given.
+
+    A `dashed` one is a reference line, and one of `points` has markers only.
+    """
 
     label: str
     x: Sequence[Any]
@@ -33,6 +36,7 @@ class Series(Record):
     low: Sequence[Any] | None = None
     high: Sequence[Any] | None = None
     dashed: bool = False
+    points: bool = False
 
     def __post_init__(self) -> None:
         for name in ("x", "y", "low", "high"):

@@ -1,0 +1,3 @@
+"""What the claims leave out."""
+
+NOT_COVERED: tuple[str, ...] = ()

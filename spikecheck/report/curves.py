@@ -1,0 +1,78 @@
+"""What the page's charts and the image files share: which points of a series can be drawn, and in which style."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from estimators.inputs import Array
+
+Plain = Mapping[str, Any]
+
+# Told apart under the common kinds of color blindness; the markers repeat the distinction without color.
+COLORS = ("#0072b2", "#d55e00", "#009e73", "#b8539a", "#c78a00", "#3aa0d8", "#6f4fc4", "#8c5a3c", "#6b8e23", "#555e68")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+MOST_MARKERS = 30  # on a line; beyond it they would hide the line
+
+
+@dataclass(frozen=True)
+class Curve:
+    """A series in floats, with NaN wherever the axes cannot show a value."""
+
+    label: str
+    style: int
+    x: Array
+    y: Array
+    low: Array | None
+    high: Array | None
+    dashed: bool
+    points: bool
+
+    @property
+    def color(self) -> int:
+        return self.style % len(COLORS)
+
+    @property
+    def marker(self) -> str:
+        return MARKERS[self.style % len(MARKERS)]
+
+    @property
+    def joined(self) -> bool:
+        return not self.points and len(self.x) > 1
+
+    @property
+    def marked(self) -> bool:
+        return not self.joined or (not self.dashed and len(self.x) <= MOST_MARKERS)
+
+    @property
+    def banded(self) -> bool:
+        """Whether the intervals are a band along the line, or else a bar at each point."""
+        return self.joined and len(self.x) > 2
+
+
+def curves(figure: Plain) -> list[list[Curve]]:
+    """The curves of each panel. A label has one style in the whole figure."""
+    styles: dict[str, int] = {}
+    return [
+        [_curve(series, styles.setdefault(series["label"], len(styles)), panel) for series in panel["series"]]
+        for panel in figure["panels"]
+    ]
+
+
+def share_a_legend(panels: list[list[Curve]]) -> bool:
+    """Whether the panels compare much the same things, so that one legend serves them all."""
+    labels = {curve.label for panel in panels for curve in panel}
+    return all(2 * len(panel) > len(labels) for panel in panels)
+
+
+def _curve(series: Plain, style: int, panel: Plain) -> Curve:
+    def drawable(values: Any, log: bool) -> Array:
+        numbers = np.array(values, dtype=float)  # results.json spells out "inf" and "nan"
+        return np.where(np.isfinite(numbers) & ((numbers > 0) | (not log)), numbers, np.nan)
+
+    x, y = drawable(series["x"], panel["log_x"]), drawable(series["y"], panel["log_y"])
+    low = high = None
+    if series["low"] is not None and series["high"] is not None:
+        low, high = drawable(series["low"], False), drawable(series["high"], panel["log_y"])
+    return Curve(series["label"], style, x, y, low, high, series["dashed"], series.get("points", False))
