@@ -1,0 +1,161 @@
+"""The Kikuchi matrix as one matrix product, with nothing stored of the size of its nonzeros."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import comb
+from typing import Any
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator
+
+from ..inputs import Array, Rng, integer, real
+from ..limits import afford, limits
+from ..spectral import top_eigenpairs
+from .entries import Clauses, Entries, as_entries
+from .subsets import gather, padded, scatter, subsets, unions
+
+MEMORY = 2**28  # bytes of working memory, by default
+_WIDTH = 2048  # columns of a slice: a wider product is no faster, and leaves the cache
+_CHEAP = 1e9  # operations of a product up to which the default level is one above unfolding
+_LANCZOS_PRODUCTS, _LANCZOS_VECTORS = 200, 30  # what an eigenvector is budgeted to take
+
+
+def kikuchi_operator(
+    T: Any, level: int, *, n: int | None = None, order: int | None = None, memory: float = MEMORY
+) -> "KikuchiOperator":
+    """M[S, S'] = Y[S ^ S'] where that symmetric difference has `order` elements, and 0 elsewhere.
+
+    Rows are the subsets of size `level`, in the order of `itertools.combinations`. Columns are the same for even
+    orders, and the subsets of size level + 1 for odd ones. T is a symmetric tensor (entries with a repeated index
+    are ignored), its C(n, order) values in that same order with `n=` and `order=`, or `Clauses`.
+
+    With h = order // 2, a product costs 2 C(n, level - h) C(n, h) C(n, order - h) operations, or for m clauses
+    2 C(n, level - h) C(order, h) m. Besides the vectors and the flattened data it works in `memory` bytes.
+
+    >>> M = kikuchi_operator([1, 2, 3, 4, 5], 2, n=5, order=4)
+    >>> M.shape, M.degree, (M @ np.ones(10)).tolist()[:3]
+    ((10, 10), 3, [6.0, 7.0, 8.0])
+    """
+    return KikuchiOperator(as_entries(T, n, order), level, memory)
+
+
+@dataclass(frozen=True)
+class Dimensions:
+    rows: int
+    columns: int
+    degree: int  # positions in a row that hold an entry of Y
+    column_degree: int
+
+    @classmethod
+    def of(cls, n: int, order: int, level: int) -> "Dimensions":
+        h, next_level = order // 2, integer("level", level, order // 2) + order % 2
+        if level > n - order + h:
+            raise ValueError(f"level must lie from {h} to {n - order + h} for n = {n} and order {order}, not {level}")
+        degree = comb(level, h) * comb(n - level, order - h)
+        return cls(comb(n, level), comb(n, next_level), degree, comb(next_level, order - h) * comb(n - next_level, h))
+
+
+class KikuchiOperator(LinearOperator):
+    """Write S = R + B and S' = R + A. Gather V[A, R] = v[R + A], multiply by F[B, A] = Y[A + B], add into R + B."""
+
+    def __init__(self, data: Entries | Clauses, level: int, memory: float = MEMORY) -> None:
+        n, order, h = data.n, data.order, data.order // 2
+        size = Dimensions.of(n, order, level)
+        self.n, self.order, self.level = n, order, int(level)
+        self.degree, self.flops, shape = size.degree, _flops(data, level), (size.rows, size.columns)
+        # Complementing S and S' keeps S ^ S' and reverses the order, so high levels cost no more than low ones.
+        core = min(level - h, n - order - level + h)
+        self._complemented = core < level - h
+        self._memory = real("memory", memory, above=0)
+        self._parts = data.parts(h) + data.parts(order - h)
+        tables = 4 * comb(n, core) * self._parts
+        stored = (8 if isinstance(data, Entries) else 60) * data.nonzeros() + 4 * core * comb(n, core)
+        self.bytes = stored + 16 * sum(shape) + min(int(self._memory), 3 * tables)
+        self._afford("a product with", self.flops, self.bytes)
+        super().__init__(np.dtype(float), shape)
+        self._flat = data.flatten()
+        self._cores = subsets(n, core)
+        self._kept = list(self._tables(self._memory / 2)) if tables <= self._memory / 2 else None
+
+    def _afford(self, job: str, flops: int, memory: int) -> None:
+        lowest = self.level == self.order // 2
+        afford(
+            f"{job} the Kikuchi matrix at n = {self.n}, level {self.level}",
+            flops=flops,
+            memory=memory,
+            instead="use a smaller n" if lowest else f"use a level nearer to {self.order // 2}",
+        )
+
+    def _tables(self, memory: float) -> Iterator[tuple[Array, Array]]:
+        """For each slice of the cores R, the positions of R + B and of R + A."""
+        flat = self._flat
+        step = int(np.clip(memory // (16 * self._parts), 1, _WIDTH))
+        for r in range(0, len(self._cores), step):
+            rows = unions(self.n, flat.rows, self._cores[r : r + step])
+            yield rows, unions(self.n, flat.columns, self._cores[r : r + step]) if self.order % 2 else rows
+
+    def _multiply(self, X: Array, transposed: bool) -> Array:
+        if np.iscomplexobj(X):
+            return self._multiply(X.real, transposed) + 1j * self._multiply(X.imag, transposed)
+        flip = slice(None, None, -1 if self._complemented else 1)
+        swapped = self.order % 2 and transposed != self._complemented
+        F = self._flat.F.T if swapped else self._flat.F
+        X, size = np.asarray(X).reshape(len(X), -1)[flip], self.shape[transposed]
+        width = min(self._memory / 2 // (8 * self._parts), _WIDTH)
+        step = max(1, int(width // len(self._cores)))  # vectors share a product while it has room
+        product = np.empty((size, X.shape[1]))
+        for c in range(0, X.shape[1], step):
+            block = padded(X[:, c : c + step])
+            total = np.zeros((size + 1, block.shape[1]))
+            for tables in self._kept or self._tables(self._memory / 2):
+                target, source = tables[::-1] if swapped else tables
+                scatter(total, target, F @ gather(block, source))
+            product[flip, c : c + step] = total[:-1]
+        return product
+
+    def _matmat(self, X: Array) -> Array:
+        return self._multiply(X, False)
+
+    def _rmatmat(self, X: Array) -> Array:
+        return self._multiply(X, True)
+
+    _matvec, _rmatvec = _matmat, _rmatmat
+
+    def toarray(self) -> Array:
+        """The whole matrix."""
+        self._afford("storing", self.flops * self.shape[0], 16 * self.shape[0] * max(self.shape))
+        return self.rmatmat(np.eye(self.shape[0])).T
+
+    def top(self, rng: Rng = 0, tol: float = 1e-7) -> tuple[float, Array]:
+        """The largest eigenvalue and its vector; for odd orders, the largest singular value and its left vector.
+
+        The value is a Rayleigh quotient, so it approaches the truth from below.
+        """
+        odd = self.order % 2
+        flops = _LANCZOS_PRODUCTS * (1 + odd) * self.flops
+        self._afford("the top eigenvector of", flops, self.bytes + 8 * _LANCZOS_VECTORS * self.shape[0])
+        if not odd:
+            values, vectors = top_eigenpairs(self, rng=rng, tol=tol)
+            return float(values[0]), vectors[:, 0]
+        scale = max(self._flat.F.max(), -self._flat.F.min()) or 1.0  # M M' would overflow long before M does
+
+        def gram(u: Array) -> Array:
+            return self._multiply(self._multiply(u, True) / scale, False) / scale
+
+        square = LinearOperator((self.shape[0],) * 2, matvec=gram, matmat=gram, dtype=float)
+        values, vectors = top_eigenpairs(square, rng=rng, tol=tol)
+        return float(np.sqrt(values[0]) * scale), vectors[:, 0]
+
+
+def _flops(data: Entries | Clauses, level: int) -> int:
+    core = level - data.order // 2
+    return 2 * data.nonzeros() * comb(data.n, min(core, data.n - data.order - core))
+
+
+def default_level(data: Entries | Clauses) -> int:
+    """One above unfolding where that is cheap. For matrices no level improves on the first."""
+    h = data.order // 2
+    if data.order == 2 or data.n < data.order + 2:
+        return h
+    flops = _flops(data, h + 1)
+    return h + (flops <= _CHEAP and limits().allow(2 * _LANCZOS_PRODUCTS * flops))

@@ -1,0 +1,51 @@
+"""Approximate message passing, for matrices and tensors."""
+
+from math import factorial, sqrt
+from typing import Any
+
+import numpy as np
+from scipy.special import softmax
+
+from ..inputs import Array
+from ..laws import FiniteLaw, Gaussian, Law
+from ..noise import as_prior
+from ..results import Recovery
+from .contraction import contract, root_mean_square, starts
+
+
+def amp(
+    Y: Array, *, rng: np.random.Generator, start: Any = None, prior: str | Law = "gaussian", steps: int = 100
+) -> Recovery:
+    """h <- Y(., m, ..., m) / (rms(Y) sqrt((p - 1)! n^(p - 1))) - Onsager term; m <- E[x | h], scaled to norm sqrt(n).
+
+    The Onsager term, (p - 1) <dm/dh> <m m_before>^(p - 2) m_before, leaves h distributed as mu x + N(0, I) when the
+    noise has light tails and one variance. So mu^2 = <h^2> - 1, and neither lam nor the scale of Y need be known.
+    The Gaussian prior suits any spike; a finite one, such as "rademacher", does better when it is the true one.
+    """
+    law = as_prior(prior)
+    if not isinstance(law, Gaussian | FiniteLaw):
+        raise ValueError(f"AMP needs a Gaussian prior or one of finite support, not {law}")
+    n, p = len(Y), Y.ndim
+    m = starts(Y, start, 1, steps, rng)[0] * sqrt(n)
+    Y, scale = np.ascontiguousarray(Y), root_mean_square(Y) * sqrt(factorial(p - 1))
+    before, slope, mu, taken = np.zeros(n), 0.0, 0.0, 0
+    while taken < steps and np.linalg.norm(m - before) > 1e-9 * sqrt(n):
+        h = contract(Y, m[None] / sqrt(n))[0] / scale - (p - 1) * slope * (m @ before / n) ** (p - 2) * before
+        mu = sqrt(max(h @ h / n - 1, 0))
+        mean, derivative = _posterior(law, h, max(mu, 1e-3))  # as mu falls to 0, every posterior mean turns linear
+        if not (size := sqrt(mean @ mean / n)):
+            raise ValueError("the messages vanish from this start: try another")
+        before, m, slope, taken = m, mean / size, derivative.mean() / size, taken + 1
+    return Recovery(m, diagnostics={"steps": taken, "field_strength": mu})
+
+
+def _posterior(law: Gaussian | FiniteLaw, h: Array, mu: float) -> tuple[Array, Array]:
+    """E[x | mu x + N(0, 1) = h] and its derivative in h, up to a common factor."""
+    if isinstance(law, Gaussian):
+        return h, np.ones_like(h)
+    x = law.values
+    weights = softmax(
+        np.log(np.array(law.probabilities, dtype=float)) + mu * np.outer(h, x) - (mu * x) ** 2 / 2, axis=1
+    )
+    mean = weights @ x
+    return mean, mu * (weights @ x**2 - mean**2)

@@ -1,0 +1,35 @@
+"""The top eigenvector of the Kikuchi matrix, rounded by voting."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..inputs import Array
+from ..kikuchi import KikuchiOperator, odd_votes, voting_matrix
+from ..kikuchi.entries import Entries
+from ..kikuchi.operator import MEMORY, default_level
+from ..results import Recovery
+from ..spectral import top_eigenpairs
+
+
+def kikuchi(Y: Array, *, rng: np.random.Generator, level: int | None = None, memory: float = MEMORY) -> Recovery:
+    """Level order // 2 is unfolding; the default is the next one for tensors, while a product is cheap.
+
+    It reads only the entries with distinct indices, and takes some tens to hundreds of products.
+    """
+    data = Entries.of(Y)
+    if not (scale := np.abs(data.values).max()):
+        raise ValueError("Y is zero wherever the indices are distinct, and the Kikuchi matrix reads nothing else")
+    M = KikuchiOperator(
+        replace(data, values=data.values / scale), default_level(data) if level is None else level, memory
+    )
+    value, v = M.top(rng)
+    if M.order % 2:
+        x = odd_votes(v, M.rmatvec(v), M.n, M.level)
+    elif M.level == 1:
+        x = v
+    elif (votes := voting_matrix(v, M.n, M.level)).any():
+        x = top_eigenpairs(votes, rng=rng)[1][:, 0]
+    else:
+        raise ValueError("the top eigenvector casts no votes: Y has too few nonzero entries for this level")
+    return Recovery(x, diagnostics={"level": M.level, "eigenvalue": float(value * scale), "degree": M.degree})

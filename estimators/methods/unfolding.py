@@ -1,0 +1,34 @@
+"""Spectral methods that reshape or trace a tensor down to a matrix. On a matrix both are PCA."""
+
+import numpy as np
+
+from ..inputs import Array
+from ..results import Recovery
+from ..spectral import top_eigenpairs
+from .contraction import root_mean_square
+
+
+def unfolding(Y: Array, *, rng: np.random.Generator) -> Recovery:
+    """Flatten to n^(p // 2) rows, take the top eigenvector (p odd: singular vector), and unfold that in turn."""
+    n, rows = len(Y), len(Y) ** (Y.ndim // 2)
+    F = Y.reshape(rows, -1)
+    if Y.ndim % 2:
+        scale = root_mean_square(Y)
+        F = F if 1e-100 < scale < 1e100 else F / scale
+    u = top_eigenpairs(F @ F.T if Y.ndim % 2 else F, rng=rng)[1].reshape(n, -1)
+    return Recovery(u[:, 0] if rows == n else top_eigenpairs(u @ u.T, rng=rng)[1][:, 0])
+
+
+def partial_trace(Y: Array, *, rng: np.random.Generator) -> Recovery:
+    """Trace pairs of axes away until a matrix is left, or at odd orders a tensor T, which gives sum_i trace(T_i) T_i.
+
+    The estimate is that matrix's top eigenvector. It rests on the entries with repeated indices.
+    """
+    while Y.ndim > 3:
+        Y = np.trace(Y)
+    if Y.ndim == 3:
+        traces = np.trace(Y)
+        Y = np.tensordot(traces / (np.abs(traces).max() or 1), Y, 1)
+    if not Y.any():
+        raise ValueError("the partial traces of Y are zero: use 'unfolding' or 'kikuchi', which need no repeated index")
+    return Recovery(top_eigenpairs(Y, rng=rng)[1][:, 0])
