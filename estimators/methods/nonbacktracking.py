@@ -1,0 +1,41 @@
+"""Recovery by non-backtracking walks, exact and with colors (Algorithm 3)."""
+
+from math import ceil, log
+
+import numpy as np
+
+from ..coloring.colorings import draw
+from ..inputs import Array, integer
+from ..nonbacktracking import leading_direction, top_direction
+from ..nonbacktracking.colorful import ColorfulWalks
+from ..nonbacktracking.messages import Matrix
+from ..results import Recovery
+from ..spectral import top_eigenpairs
+
+
+def nonbacktracking(Y: Matrix, *, rng: np.random.Generator, length: int | None = None) -> Recovery:
+    """The top eigenvector of the sum over non-backtracking walks of `length` edges.
+
+    Without `length`, the walks are lengthened until their direction settles, which is much faster.
+    """
+    return leading_direction(Y, rng) if length is None else top_direction(Y, integer("length", length), rng)
+
+
+def colorful_nonbacktracking(
+    Y: Array,
+    *,
+    rng: np.random.Generator,
+    length: int | None = None,
+    k: int = 2,
+    colorings: int = 20,
+    colors: int | None = None,
+) -> Recovery:
+    """The top eigenvector of Algorithm 3's mean over uniform colorings, by default with length + 1 colors."""
+    n, k = len(Y), integer("k", k)
+    length = ceil(log(n)) | 1 if length is None else integer("length", length)
+    colors = length + 1 if colors is None else integer("colors", colors, min(k, length) + 1)
+    drawn = draw(integer("colorings", colorings), n, colors, False, rng)
+    Y = Y / np.abs(Y).max()
+    walks = ColorfulWalks(Y, length, k, list(drawn), 30)
+    _, vectors = top_eigenpairs(walks.operator(), rng=rng, tol=1e-6)
+    return Recovery(vectors[:, 0], diagnostics={"length": length, "k": k, "colorings": colorings, "colors": colors})

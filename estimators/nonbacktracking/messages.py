@@ -1,0 +1,56 @@
+"""The sequence N_1 v, N_2 v, ... of sums over non-backtracking walks, kept within the range of floats."""
+
+from collections.abc import Iterator
+from math import frexp
+
+import numpy as np
+
+from ..inputs import Array
+from .dense import DenseMessages
+from .sparse import SparseMessages, SparsePlusRankOne
+
+Matrix = Array | SparsePlusRankOne
+
+
+def walk_sums(Y: Matrix, v: Array, growth: int = 0) -> Iterator[tuple[Array, int]]:
+    """Yield (z, e) with N_t v = z * 2**e for t = 1, 2, ..., closed walks included. Y and v are trusted.
+
+    `growth` is a guess at the binary logarithm of a step's growth. All scaling is by powers of two, so it is lossless.
+    """
+    exponent = magnitude(v)
+    v = np.ldexp(v, -exponent)
+    messages = SparseMessages(Y, v) if isinstance(Y, SparsePlusRankOne) else DenseMessages(Y, v)
+    drift = 0
+    while True:
+        shifts = [min(max(shift, -1000), 1000) for shift in (growth + drift // 2, growth + drift - drift // 2)]
+        for shift, z in zip(shifts, messages.advance(2.0 ** -shifts[0], 2.0 ** -shifts[1]), strict=True):
+            exponent += shift
+            yield z, exponent
+        drift = magnitude(z)
+
+
+def magnitude(values: Array) -> int:
+    """The least e with every |value| < 2**e; 0 if there is no such number."""
+    return frexp(np.abs(values).max(initial=0))[1]
+
+
+def typical_growth(Y: Matrix) -> int:
+    """A guess for `walk_sums`, from the median of a sample of the nonzero entries."""
+    if isinstance(Y, SparsePlusRankOne):
+        sample = np.append(Y.pattern.values[:: len(Y.pattern.values) // 1024 + 1], np.max(Y.pattern.u**2))
+    else:
+        rows = np.arange(0, len(Y), len(Y) // 4 + 1)
+        sample = Y[rows][rows[:, None] != np.arange(len(Y))]
+        if not sample.any():
+            sample = Y[~np.eye(len(Y), dtype=bool)]
+    sample = np.abs(sample[sample != 0])
+    return magnitude(np.partition(sample, len(sample) // 2)[len(sample) // 2]) if len(sample) else 0
+
+
+def step_cost(Y: Matrix) -> tuple[int, int]:
+    """The time of one step, as the operations of a matrix product that takes as long, and its bytes of memory."""
+    n = Y.shape[0]
+    if isinstance(Y, SparsePlusRankOne):
+        stored = len(Y.pattern.ends)
+        return 1000 * (stored + n) + 2_000_000, 32 * stored + 400 * n
+    return 30 * n * n + 500_000, 8 * n * n

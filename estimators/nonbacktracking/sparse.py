@@ -1,0 +1,135 @@
+"""Message passing on a sparse matrix plus a matrix of rank one, in time proportional to the nonzeros.
+
+Stored entries carry explicit messages. Across any other entry L = c u_i u_j, the message from i to j is the
+alternating series z_i(t) - L z_j(t - 1) + L^2 z_i(t - 2) - ... in the earlier sums z, and it can be added up over all
+i at once, since every entrywise power of L has rank one.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from ..compiled import kernel
+from ..inputs import Array, numbers, real
+from ..limits import afford
+from .dense import _without
+
+
+@dataclass(frozen=True, eq=False)
+class SparsePlusRankOne:
+    """The symmetric matrix sparse + weight * direction direction'. Walks never read its diagonal."""
+
+    sparse: Any
+    direction: Array
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        S, u = scipy.sparse.csr_array(self.sparse), numbers(self.direction, "direction")
+        if u.ndim != 1 or not len(u) or S.shape != (len(u), len(u)):
+            raise ValueError(f"the sparse part has shape {S.shape}, which does not fit a direction of shape {u.shape}")
+        numbers(S.data, "the sparse part")
+        S = S.astype(float)
+        if S.nnz and ((abs(S - S.T) - 1e-10 * abs(S)).data > 0).any():
+            raise ValueError("the sparse part is not symmetric")
+        for name, value in (("sparse", S), ("direction", u), ("weight", real("weight", self.weight))):
+            object.__setattr__(self, name, value)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.sparse.shape
+
+    def toarray(self) -> Array:
+        return self.sparse.toarray() + self.weight * np.outer(self.direction, self.direction)
+
+    @cached_property
+    def pattern(self) -> "Pattern":
+        S, u, n = self.sparse, self.direction * np.sqrt(abs(self.weight)), self.shape[0]
+        sign = np.sign(self.weight)
+        heavy = _heavy_rows(S, u)
+        entries = S.nnz + 2 * n * len(heavy)
+        afford(f"passing {entries:,} messages", memory=64 * entries, instead="cap the largest entries")
+        if len(heavy):
+            pick = scipy.sparse.csr_array((np.ones(len(heavy)), (heavy, np.arange(len(heavy)))), (n, len(heavy)))
+            light = u.copy()
+            light[heavy] = 0
+            half = pick @ scipy.sparse.csr_array(sign * np.outer(u[heavy], (u + light) / 2))
+            S, u = S + half + half.T, light
+        upper = scipy.sparse.triu(S, 1, format="coo")
+        i, j = upper.coords
+        low_rank = sign * u[i] * u[j]
+        return Pattern(np.stack([i, j], axis=1), upper.data + low_rank, low_rank, u, sign)
+
+
+def _heavy_rows(S: Any, u: Array) -> Array:
+    """The rows to store in full because the series would cancel there: L outweighs a typical row, or S dwarfs it."""
+    if not u.any():
+        return np.flatnonzero(u)
+    largest, low = abs(S).max(axis=1).toarray(), u * u
+    sizes = largest + np.abs(u) * np.median(np.abs(u)) * np.sqrt(len(u))
+    typical = np.median(sizes[sizes > 0]) if sizes.any() else 0.0
+    return np.flatnonzero((low > typical) | ((largest > 1e5 * typical) & (low > 0)))
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    ends: Array  # (i, j) with i < j, for each stored entry
+    values: Array  # of the whole matrix there
+    low_rank: Array  # of L = sign * u u' there
+    u: Array
+    sign: float
+
+
+class SparseMessages:
+    """The walks on Y that start with weights v."""
+
+    def __init__(self, Y: SparsePlusRankOne, v: Array) -> None:
+        self.pattern = Y.pattern
+        # For each stored entry and direction: the weight of the walks that end there, and what the series has there.
+        self.W = np.zeros((len(self.pattern.ends), 2, 2))
+        self.sums = np.stack([np.zeros(len(v)), v], axis=1)
+        self.size = np.abs(self.pattern.u).max() or 1.0
+        self.history = [(1.0, v)]  # the latest first: the series' coefficient, and the sums
+
+    def advance(self, first: float, second: float) -> Iterator[Array]:
+        """Take two steps, with Y multiplied by `first` and then by `second`; yield the sums by end vertex."""
+        return map(self._step, (first, second))
+
+    def _step(self, gain: float) -> Array:
+        p = self.pattern
+        u = p.u / self.size
+        sums = np.zeros_like(self.sums)
+        _pass(p.ends, p.values, p.low_rank, self.W, self.sums, sums, gain)
+        terms = [(c * gain * p.sign * self.size**2, z) for c, z in self.history]
+        power = np.ones(len(u))
+        for k, (c, z) in enumerate(terms):
+            power = power * u
+            if k % 2:
+                sums[:, 1] -= c * z * power * (power.sum() - power)
+            else:
+                sums[:, 1] += c * power * (power @ z - power * z)
+        self.sums = sums
+        total = sums.sum(axis=1)
+        # A term far below the rounding of every sum stays there, and dropping it keeps the cost of a step bounded.
+        floor = 2.0**-80 * np.median(np.abs(total[::7]))
+        while terms and abs(terms[-1][0]) * np.abs(terms[-1][1]).sum() <= floor:
+            terms.pop()
+        self.history = [(1.0, total), *terms]
+        return total
+
+
+@kernel()
+def _pass(ends: Array, values: Array, low_rank: Array, W: Array, old: Array, new: Array, gain: float) -> None:
+    for e in range(len(ends)):
+        into_i, into_j = (W[e, 0, 0], W[e, 0, 1]), (W[e, 1, 0], W[e, 1, 1])
+        for side, (back, series_back) in enumerate((into_j, into_i)):
+            head, tail = ends[e, side], ends[e, 1 - side]
+            term = (values[e] * gain) * _without(back, old[tail, 0], old[tail, 1])
+            series = (low_rank[e] * gain) * (old[tail, 0] + old[tail, 1] - series_back)
+            W[e, side, 0], W[e, side, 1] = term, series
+            if abs(term) > abs(new[head, 0]):
+                term, new[head, 0] = new[head, 0], term
+            new[head, 1] += term - series

@@ -1,0 +1,127 @@
+"""The sum over non-backtracking walks of one length, as a matrix and as an operator."""
+
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator
+
+from ..inputs import Array, integer, numbers, symmetric
+from ..limits import afford
+from .messages import Matrix, step_cost, typical_growth, walk_sums
+from .sparse import SparsePlusRankOne
+
+_TOLERANCE = 1e-11
+
+
+def nonbacktracking_matrix(Y: Any, length: int, *, closed: bool = False) -> Array:
+    """N[i, j] = the sum, over the walks i = v_0, ..., v_length = j, of the product of Y along the walk.
+
+    A walk never stays put (v_t != v_(t+1)) and never turns straight back (v_t != v_(t+2)). The diagonal is zero,
+    unless `closed` asks for the closed walks. Integers give exact integers. The cost is about length^2 / 4 matrix
+    products, and about 15 * length if Y has entries so wild that the products would cancel.
+
+    >>> nonbacktracking_matrix(np.ones((4, 4), dtype=int), 3)[0].tolist()
+    [0, 2, 2, 2]
+    """
+    length = integer("length", length)
+    Y = symmetric(Y.toarray() if isinstance(Y, SparsePlusRankOne) else Y, 2, keep_integers=True)
+    n = len(Y)
+    if Y.dtype.kind == "f":
+        afford_matrix(n, length)
+        N = float_matrix(Y, length)
+    else:
+        N = _integer_matrix(Y, length)
+    if not closed:
+        np.fill_diagonal(N, 0)
+    return in_range(N, length) if N.dtype.kind == "f" else N
+
+
+def nonbacktracking_operator(Y: Any, length: int) -> LinearOperator:
+    """`nonbacktracking_matrix(Y, length, closed=True)` as an operator, at a cost of length * n^2 for each vector.
+
+    Y may be a `SparsePlusRankOne`; then n^2 becomes the number of nonzeros. No entry, however large, causes
+    cancellation. The closed walks stay, as they do in Algorithm 3: taking them out would cost as much as the matrix.
+
+    >>> (nonbacktracking_operator(np.ones((4, 4)), 3) @ [1, 0, 0, 0]).tolist()
+    [6.0, 2.0, 2.0, 2.0]
+    """
+    length = integer("length", length)
+    Y = Y if isinstance(Y, SparsePlusRankOne) else symmetric(Y, 2)
+    afford_steps(Y, length)
+    growth = typical_growth(Y)
+
+    def multiply(v: Array) -> Array:
+        return in_range(product(Y, length, numbers(v, "the vector").ravel(), growth), length)
+
+    return LinearOperator(Y.shape, matvec=multiply, rmatvec=multiply, dtype=float)
+
+
+def product(Y: Matrix, length: int, v: Array, growth: int, shift: int = 0) -> Array:
+    """N v / 2**shift, closed walks included."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        z, exponent = next(islice(walk_sums(Y, v, growth), length - 1, None))
+        return np.ldexp(z, exponent - shift)
+
+
+def in_range(sums: Array, length: int) -> Array:
+    if not np.isfinite(sums).all():
+        raise ValueError(
+            f"the sum over walks of length {length} overflows: divide Y by its scale, or use a shorter length"
+        )
+    return sums
+
+
+def afford_steps(Y: Matrix, steps: int) -> None:
+    flops, memory = step_cost(Y)
+    afford(f"passing messages for {steps} steps", flops=steps * flops, memory=memory, instead="use a shorter length")
+
+
+def afford_matrix(n: int, length: int, slowdown: float = 1) -> None:
+    afford(
+        f"the non-backtracking matrix of length {length} at n = {n}",
+        flops=slowdown * (length**2 // 4) * (2 * n**3 + 200_000),
+        memory=8 * n * n * (3 * length // 2 + 3),
+        instead="use nonbacktracking_operator",
+    )
+
+
+def float_matrix(Y: Array, length: int) -> Array:
+    """The recurrence, with the rows that a random probe by message passing finds inaccurate computed again."""
+    n, growth = len(Y), typical_growth(Y)
+    probe = np.random.default_rng(0).standard_normal((2, n))
+    with np.errstate(over="ignore", invalid="ignore"):
+        N = _recurrence(Y, length)
+        error = np.abs([N @ v - product(Y, length, v, growth) for v in probe]).max(axis=0)
+        sizes = np.abs(N)
+        np.fill_diagonal(sizes, 0)
+        wrong = np.flatnonzero(~(error < _TOLERANCE * sizes.max(axis=1)))
+    afford_steps(Y, length * len(wrong))
+    for i in wrong:
+        N[i] = product(Y, length, np.eye(1, n, i)[0], growth)
+    return np.triu(N) + np.triu(N, 1).T
+
+
+def _integer_matrix(Y: Array, length: int) -> Array:
+    n = len(Y)
+    Y = np.where(np.eye(n, dtype=bool), 0, Y)
+    afford_matrix(n, length, 1000)
+    N = _recurrence(Y.astype(object), length)
+    return N.astype(np.int64) if np.abs(N).max() < 2**63 else N
+
+
+def _recurrence(Y: Array, length: int) -> Array:
+    """N_t = sum over odd k of Y_k N_(t-k) - sum over even k of diag(Y_k 1) N_(t-k), with Y_k the entrywise power."""
+    Y = Y.copy()
+    np.fill_diagonal(Y, 0)
+    power, factors = Y, [Y]
+    for k in range(2, length + 1):
+        power = power * Y
+        factors.append(power if k % 2 else -power.sum(axis=1, keepdims=True))
+    sums: list[Array] = []  # the latest first
+    for last in factors:
+        N = last.copy() if len(sums) % 2 == 0 else np.diag(last[:, 0])
+        for k, (factor, shorter) in enumerate(zip(factors, sums, strict=False)):
+            N += factor * shorter if k % 2 else factor @ shorter
+        sums.insert(0, N)
+    return sums[0]

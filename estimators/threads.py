@@ -1,0 +1,38 @@
+"""Threads for compiled loops, as many as the BLAS library is allowed."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TypeVar
+
+import scipy.linalg  # noqa: F401  (loads the BLAS that compiled loops call, so that the controller finds it)
+from threadpoolctl import ThreadpoolController
+
+Item, Result = TypeVar("Item"), TypeVar("Result")
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def thread_count() -> int:
+    """The BLAS thread limit in force."""
+    return min((library.num_threads for library in _blas().lib_controllers), default=1)
+
+
+def thread_map(function: Callable[[Item], Result], items: Sequence[Item], most: int = 64) -> Iterator[Result]:
+    """`map` on at most `most` threads, in order, with BLAS held to one thread meanwhile and few results waiting."""
+    workers = min(len(items), most, thread_count()) if len(items) > 1 else 1
+    if workers <= 1:
+        yield from map(function, items)
+        return
+    with _blas().limit(limits=1), ThreadPoolExecutor(workers) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
