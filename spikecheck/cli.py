@@ -1,5 +1,6 @@
 """The command's entry point. It exits with 0 if all is well, 1 if a claim is not, and 2 on bad usage or input."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -39,6 +40,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label must not stop the run in an ASCII terminal
     try:
         app(prog_name="spikecheck")
     except (ValueError, OSError) as error:

@@ -13,9 +13,8 @@ import numpy as np
 from estimators.inputs import Array
 
 TEXT = np.dtypes.StringDType()
-MISSING = ("", "NA", "N/A", "#N/A")
+MISSING = ("", "NA", "N/A", "n/a", "#N/A")
 _NUMBER = re.compile(r"[-+−]?((\d+([.,]\d+)*[.,]?|[.,]\d+)([eE][-+−]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
-_THOUSANDS = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 
 
 def is_number(cell: str) -> bool:
@@ -50,18 +49,18 @@ class Cells:
 
         missing = np.logical_or.reduce([cells == mark for mark in MISSING])
         digits = np.where(missing, "0", cells) if missing.any() else cells
-        comma = np.strings.find(digits, ",") >= 0
-        if comma.any():
-            point = np.strings.find(digits, ".") >= 0
-            if point.any():
-                refuse(comma, "has a comma, but this table has decimal points: remove thousands separators")
-            if self.delimiter != ";" and _could_be_thousands(digits[comma]):
-                refuse(comma, "may have a decimal comma or a thousands separator: save numbers as 1.234 or 1234")
-            digits = np.strings.replace(digits, ",", ".")
-        elif self.delimiter == ";":
-            point = np.strings.find(digits, ".") >= 0
-            if not (point | missing).all() and _could_be_thousands(digits[point]):
-                refuse(point, "may have a decimal point or a thousands separator: save numbers as 1,234 or 1234")
+        comma, point = (np.strings.find(digits, mark) >= 0 for mark in ",.")
+        if comma.any() or self.delimiter == ";":
+            # A mark can be the decimal one only if the other, wherever it stands, groups thousands.
+            by_point, by_comma = _groups_thousands(digits[comma], ",."), _groups_thousands(digits[point], ".,")
+            if by_point and by_comma and (self.delimiter != ";" or (point.any() and not (point | missing).all())):
+                refuse(comma | point, "may have a decimal mark or a thousands separator: save it without separators")
+            if not (by_point or by_comma):
+                refuse(comma, "has a comma, but this table also has decimal points: use one decimal mark")
+            if by_comma and comma.any():
+                digits = np.strings.replace(np.strings.replace(digits, ".", ""), ",", ".")
+            elif comma.any():
+                digits = np.strings.replace(digits, ",", "")
         try:
             values = digits.astype(float)
         except ValueError:
@@ -72,8 +71,9 @@ class Cells:
         return np.ma.MaskedArray(values, missing)
 
 
-def _could_be_thousands(cells: Array) -> bool:
-    return len(cells) > 0 and all(re.fullmatch(_THOUSANDS, cell) for cell in cells)
+def _groups_thousands(cells: Array, marks: str) -> bool:
+    grouped = re.compile(rf"[-+−]?[1-9]\d{{0,2}}([{marks[0]}]\d{{3}})+([{marks[1]}]\d*)?")
+    return all(map(grouped.fullmatch, cells))
 
 
 def split(path: Path, text: str) -> Cells:
@@ -133,19 +133,17 @@ def _usual_width(rows: list) -> int:
     return Counter(map(len, reversed(rows))).most_common(1)[0][0]
 
 
-def _fit(path: Path, text: str, delimiter: str) -> tuple[bool, float, bool]:
-    """How well a delimiter explains the first lines: as rows of one width, full of numbers."""
+def _fit(path: Path, text: str, delimiter: str) -> tuple[bool, bool, int, float]:
+    """How well a delimiter explains the first lines: as rows of one width, of numbers and of undivided names."""
     try:
         rows = [cells for _, cells in islice(_rows(path, text, delimiter), 60)]
     except ValueError:  # a whole line taken for one cell is too long for the reader
         rows = []
     if not rows or (width := _usual_width(rows)) < 2:
-        return False, 0.0, False
+        return False, False, 0, 0.0
     body = [row for row in rows if len(row) == width]
-    sample = [cell for row in body for cell in row[:40]]
+    words = [cell for row in body for cell in row[-40:] if is_text(cell)]
+    # Cutting a;b;0,5 at its comma leaves a word that still holds two delimiters, or a delimiter and a digit.
+    uncut = sum(re.search(r"[,;\t](-?\d|.*[;\t])", word) is not None for word in words)
     # Spaces also occur inside names and titles, so they count only when nothing else separates the cells.
-    return (
-        2 * len(body) >= len(rows),
-        sum(not is_text(cell) for cell in sample) / len(sample) * (delimiter != " "),
-        delimiter != " ",
-    )
+    return 2 * len(body) >= len(rows), delimiter != " ", -uncut, -len(words) / (len(body) * min(width, 40))

@@ -1,6 +1,7 @@
 """A table of cells as a list of edges."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -53,9 +54,13 @@ def edges(cells: Cells, header: bool | None) -> tuple[coo_array, list[str]]:
         if (bad := np.flatnonzero(given.filled(-1) < 0)).size:
             raise cells.error(first + bad[0], "a weight must be given, and must not be negative")
         weights = given.data
-    number: dict[str, int] = {}
-    pairs = np.array([number.setdefault(name, len(number)) for name in ends.ravel().tolist()]).reshape(-1, 2)
-    return coo_array((weights, tuple(pairs.T)), shape=(len(number),) * 2), list(number)
+    # An accent can be stored as one character or as two, and the name is the same.
+    spelled: dict[str, int] = {}
+    names = ends.ravel().tolist()
+    node = {name: spelled.setdefault(normalize("NFC", name), len(spelled)) for name in dict.fromkeys(names)}
+    pairs = np.array([node[name] for name in names]).reshape(-1, 2)
+    labels = {k: name for name, k in reversed(node.items())}
+    return coo_array((weights, tuple(pairs.T)), shape=(len(labels),) * 2), [labels[k] for k in range(len(labels))]
 
 
 def _has_header(cells: Cells) -> bool:

@@ -19,9 +19,9 @@ def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]
         header = height == width + 1 and (_are_labels(top) if labeled is None else labeled)
         index = width == height + 1 and (_are_labels(left) if labeled is None else labeled)
         # With a corner, one line is missing or extra; the row of labels must not be taken for numbers.
-        if not (header or index) or (top[0] == "" and _are_labels(top[1:])):
+        if not (header or index) or (top[0] == "" and _are_labels(top[1:])) or _both_named(top, left):
             shape = f"{height} rows of {width} cells (lines {cells.lines[0]} to {cells.lines[-1]})"
-            hint = "for an edge list, pass --graph" if width <= 4 else "is a row or a column missing?"
+            hint = "for an edge list, pass --graph" if width <= 4 else "is a row or a column missing, or extra?"
             raise ValueError(f"{cells.path}: {shape} are not a square matrix, with or without labels; {hint}")
     if cells.no_corner and not index:
         raise cells.error(0, f"it has {width - 1} cells, but most lines have {width}")
@@ -33,12 +33,16 @@ def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]
         position = {label: k for k, label in enumerate(columns)}
         Y = Y[:, [position[label] for label in rows]]
     # R numbers the rows of a matrix that has only column names.
-    labels = columns if header and (not index or (_counts(rows) and not _is_generic(columns))) else rows
+    labels = (
+        columns if header and (not index or not any(rows) or (_counts(rows) and not _is_generic(columns))) else rows
+    )
     return (Y if np.ma.is_masked(Y) else Y.data), labels if header or index else None
 
 
 def _has_both(cells: Cells, top: list[str], left: list[str]) -> bool:
-    if sum(map(is_text, top + left[1:])) > 1 or (is_text(top[0]) and sorted(top[1:]) == sorted(left[1:])):
+    if sum(map(is_text, top + left[1:])) > 1 or (
+        is_text(top[0]) and all(map(_is_integer, top[1:])) and _same(top, left)
+    ):
         return True
     if cells.no_corner:
         return top[1:] == left[1:]
@@ -54,9 +58,17 @@ def _has_both(cells: Cells, top: list[str], left: list[str]) -> bool:
             return True
         if not whole and not diagonal:
             return False
-    elif not (_counts(top[1:]) and fractional and len(top) > 4):
+    elif not is_text(top[0]) and not (_counts(top[1:]) and fractional and len(top) > 4):
         return False
     raise cells.error(0, "the first row and column could be labels or entries: pass --labels or --no-labels")
+
+
+def _same(top: list[str], left: list[str]) -> bool:
+    return sorted(top[1:]) == sorted(left[1:]) and len(set(top)) == len(top)
+
+
+def _both_named(top: list[str], left: list[str]) -> bool:
+    return all(map(is_text, top[1:] + left[1:])) and min(len(top), len(left)) > 1
 
 
 def _are_labels(cells: list[str]) -> bool:

@@ -1,0 +1,101 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import estimators as est
+from spikecheck.files.output import write_csv
+
+BLOGS = Path(__file__).parents[3] / "shared" / "data"
+
+
+def table(path):
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))
+
+
+def test_recover_writes_labels_as_text_and_the_estimate_in_full(cli):
+    Y, x = est.spiked_matrix(60, 4, "student-t(3)")
+    labels = ["=1+1", "007", "-5", "a, b", *(f"g{k}" for k in range(56))]
+    with open("Y.csv", "w", newline="") as file:
+        csv.writer(file).writerows(
+            [["", *labels], *([name, *row] for name, row in zip(labels, Y.tolist(), strict=True))]
+        )
+    done = cli("recover", "Y.csv", "--out", "x.csv", "--json", "--plot", "x.png")
+    header, *rows = table("x.csv")
+    assert (done.status, header) == (0, ["label", "value"])
+    assert [label for label, _ in rows] == ["'=1+1", *labels[1:]]
+    result = json.loads(done.out)
+    assert result["labels"] == labels
+    assert [float(value) for _, value in rows] == result["vector"] == pytest.approx(est.recover(Y).vector)
+    assert est.overlap(result["vector"], x) > 0.8
+    assert Path("x.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_flags_reach_the_method(cli):
+    Y, _ = est.spiked_matrix(20, 2)
+    np.save("Y.npy", Y)
+    found = json.loads(cli("recover", "Y.npy", "--method", "saw", "--length", 2, "--json", "--plot", "x.svg").out)
+    assert found["vector"] == pytest.approx(est.recover(Y, "saw", length=2).vector)
+
+
+def test_the_summary_says_when_there_is_no_spike(cli):
+    np.save("W.npy", est.spiked_matrix(100, 0)[0])
+    assert "evidence of a spike: none" in cli("recover", "W.npy").out
+
+
+def test_detect_gives_or_withholds_the_p_value(cli):
+    Y, _ = est.spiked_matrix(60, 3)
+    np.save("Y.npy", Y)
+    np.save("C.npy", np.corrcoef(np.random.default_rng(0).standard_normal((60, 30))))
+    assert (
+        json.loads(cli("detect", "Y.npy", "--variance", 1, "--json").out)["p_value"]
+        == est.detect(Y, variance=1).p_value
+    )
+    assert "p-value: withheld" in cli("detect", "C.npy").out
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["absent.csv"], "absent.csv: No such file"),
+        (["A.npy"], "--symmetrize"),
+        (["A.npy", "--method", "magic"], "unknown method"),
+        (["A.npy", "--method", "pca", "--length", "3"], "no option 'length'"),
+        (["A.npy", "--plot", "x.bmp"], ".png"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line_and_keeps_the_old_output(cli, words, cause):
+    np.save("A.npy", np.arange(36.0).reshape(6, 6))
+    Path("x.csv").write_text("old")
+    done = cli("recover", *words, "--out", "x.csv")
+    assert (done.status, done.err.count("\n"), Path("x.csv").read_text()) == (2, 1, "old")
+    assert cause in done.err
+
+
+def test_the_input_is_never_overwritten(cli):
+    Path("Y.csv").write_text("1,2\n2,1\n")
+    assert "is the input file" in cli("recover", "Y.csv", "--out", "./Y.csv").err
+    assert Path("Y.csv").read_text() == "1,2\n2,1\n"
+
+
+def test_an_interrupted_write_leaves_the_old_file(tmp_path):
+    (tmp_path / "x.csv").write_text("old")
+    with pytest.raises(ZeroDivisionError):
+        write_csv(tmp_path / "x.csv", ["value"], ([1 / k] for k in (1, 0)))
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("x.csv", "old")]
+
+
+@pytest.mark.skipif(not BLOGS.is_dir(), reason="the political blogs of Adamic and Glance are not part of the project")
+@pytest.mark.parametrize("name", ["polblogs_lcc_edges.csv", "polblogs.gml"])
+def test_political_blogs_split_by_party(cli, name):
+    assert cli("recover", BLOGS / name, "--graph", "--out", "x.csv").status == 0
+    rows, truth = table("x.csv")[1:], table(BLOGS / "polblogs_lcc_labels.csv")[1:]
+    if name.endswith(".gml"):  # its nodes come in the order of their ids, from 1
+        values = [float(rows[int(gml_id) - 1][1]) for _, _, gml_id in truth]
+    else:
+        values = [float(dict(rows)[node]) for node, _, _ in truth]
+    wrong = sum((value > 0) != (party == "1") for value, (_, party, _) in zip(values, truth, strict=True))
+    assert min(wrong, 1222 - wrong) <= 60
