@@ -1,0 +1,10 @@
+"""Exact evaluation of any family, by Möbius inversion.
+
+`mobius` turns a family into a signed sum of tensor `networks`; `factoring` turns that into a `program`; `planning`
+gives it a `schedule` at a given n; `execution` runs it on `kernels`, in `rounded` or `modular` arithmetic.
+"""
+
+from .evaluation import evaluate
+from .planning import Plan, plan
+
+__all__ = ["Plan", "evaluate", "plan"]

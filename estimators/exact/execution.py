@@ -1,0 +1,99 @@
+"""Running a schedule, in any arithmetic."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from ..inputs import Array
+from ..limits import limits
+from .kernels import SMALL_SIDE, subscripts, zero_diagonals
+from .networks import Indices
+from .program import Step
+from .schedule import Schedule
+
+T = TypeVar("T")
+Loads = Mapping[Indices, Array]  # by pattern, with a leading batch axis
+
+
+class Arithmetic(Protocol[T]):
+    """The operations of a program, on batches of tensors of type T."""
+
+    def add(self, step: Step, first: T, second: T, overwrite: bool) -> T: ...
+
+    def contract(self, step: Step, operands: Sequence[T]) -> T: ...
+
+    def window(self, tensor: T, where: tuple[slice, ...]) -> T: ...
+
+    def concatenate(self, parts: Sequence[T], axis: int) -> T: ...
+
+
+def read(Y: Array, pattern: Indices) -> Array:
+    """A view of Y[item, v[pattern[0]], v[pattern[1]], ...] with an axis for each v; 1 for the empty pattern."""
+    if not pattern:
+        return np.ones(len(Y), dtype=Y.dtype)
+    return np.einsum(subscripts((pattern,), tuple(range(max(pattern) + 1))), Y)
+
+
+def entries_read(Y: Array, schedule: Schedule) -> Loads:
+    """Copies of the entries that the program loads, in the type of Y."""
+    return {pattern: zero_diagonals(read(Y, pattern).copy()) for pattern in schedule.program.patterns}
+
+
+def batch_size(schedule: Schedule) -> int:
+    """How many items to run at once: enough to spread the cost of a Python call, few enough to stay in cache."""
+    if schedule.sliced:
+        return 1
+    cached = (2**17 if schedule.n <= SMALL_SIDE else 2**16) // schedule.largest
+    return max(1, min(cached, int(limits().memory // (16 * schedule.entries))))
+
+
+def run(schedule: Schedule, arithmetic: Arithmetic[T], loads: Mapping[Indices, T]) -> T:
+    """The program's last step. The loads are left as they are."""
+    return _Run(schedule, arithmetic).everything(loads)
+
+
+class _Run(Generic[T]):
+    def __init__(self, schedule: Schedule, arithmetic: Arithmetic[T]) -> None:
+        self.schedule, self.steps, self.arithmetic = schedule, schedule.program.steps, arithmetic
+        self.stored: dict[int, T] = {}
+
+    def everything(self, loads: Mapping[Indices, T]) -> T:
+        for number in self.schedule.order:
+            step, freed = self.steps[number], self.schedule.freed_after[number]
+            if not step.operands:
+                self.stored[number] = loads[step.pattern]
+            elif all(operand in self.stored for operand, _ in step.operands):
+                first, last = step.operands[0][0], step.operands[-1][0]
+                overwrite = first in freed and first != last and bool(self.steps[first].operands)
+                self.stored[number] = self.apply(step, [self.stored[k] for k, _ in step.operands], overwrite)
+            else:
+                self.stored[number] = self.part(number, ())
+            for operand in freed:
+                del self.stored[operand]
+        return self.stored[len(self.steps) - 1]
+
+    def apply(self, step: Step, operands: Sequence[T], overwrite: bool) -> T:
+        if step.weight is None:
+            return self.arithmetic.contract(step, operands)
+        return self.arithmetic.add(step, operands[0], operands[1], overwrite)
+
+    def part(self, number: int, ranges: tuple[range, ...]) -> T:
+        """A step with its first indices restricted to `ranges`."""
+        if number in self.stored:
+            return self.arithmetic.window(self.stored[number], (slice(None), *(slice(r.start, r.stop) for r in ranges)))
+        step = self.steps[number]
+        ranges += (range(self.schedule.n),) * (step.indices - len(ranges))
+        _, _, i, block = self.schedule.slicing(number, tuple(map(len, ranges)))
+        if i is None:
+            operands = [self.part(k, tuple(ranges[j] for j in indices)) for k, indices in step.operands]
+            return self.apply(step, operands, step.operands[0][0] not in self.stored)
+        blocks = (ranges[i][start : start + block] for start in range(0, len(ranges[i]), block))
+        parts = (self.part(number, (*ranges[:i], values, *ranges[i + 1 :])) for values in blocks)
+        if i < step.rank:
+            return self.arithmetic.concatenate(list(parts), 1 + i)
+        total, accumulate = next(parts), Step(step.rank, ((number, tuple(range(step.rank))),) * 2, Fraction(1))
+        for part in parts:
+            total = self.arithmetic.add(accumulate, total, part, True)
+        return total

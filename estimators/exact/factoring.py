@@ -1,0 +1,159 @@
+"""From a sum of networks to a short program: Horner's rule, with equal subexpressions and transposes shared."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from .mobius import Expansion, Reading, terms
+from .networks import Indices, Network, Split, estimate, pass_cost, splits, transposed, unlabelled, vertices_of
+from .program import Program, Step
+
+Sum = Mapping[Network, Fraction]
+_LOOKAHEAD = 3  # splits deep that a price looks for work already done
+
+
+class Value(NamedTuple):
+    """`scale` times a step, whose axis k is our axis `axes[k]`."""
+
+    scale: Fraction
+    step: int
+    axes: Indices
+
+    def at(self, indices: Indices) -> "Value":
+        return Value(self.scale, self.step, tuple(indices[axis] for axis in self.axes))
+
+    def times(self, weight: Fraction | int) -> "Value":
+        return Value(self.scale * weight, self.step, self.axes)
+
+
+def compile_program(expansion: Expansion) -> Program:
+    total = terms(expansion.templates)
+    builder = _Builder(expansion.readings)
+    value = builder.sum(total)
+    if value.step < len(builder.steps) - 1 or value.axes != tuple(sorted(value.axes)):
+        value = builder.emit(len(value.axes), [value]).times(value.scale)
+    return Program(tuple(builder.steps), value.scale, frozenset(builder.symmetric), len(total))
+
+
+class _Builder:
+    def __init__(self, readings: Sequence[Reading]) -> None:
+        self.readings = readings
+        self.steps: dict[Step, int] = {}
+        self.symmetric: set[int] = set()
+        self.known: dict[Network, Value] = {}
+        self.prices: dict[tuple[Network, int], float] = {}
+
+    def emit(self, rank: int, values: Sequence[Value], weight: Fraction | None = None, pattern: Indices = ()) -> Value:
+        """Append a step, unless it is there already. The operands' scales are left to the caller."""
+        operands = tuple((v.step, tuple(sorted(v.axes)) if v.step in self.symmetric else v.axes) for v in values)
+        number = self.steps.setdefault(Step(rank, operands, weight, pattern), len(self.steps))
+        return Value(Fraction(1), number, tuple(range(rank)))
+
+    def add(self, first: Value | None, second: Value) -> Value:
+        if first is None:
+            return second
+        return self.emit(len(first.axes), [first, second], second.scale / first.scale).times(first.scale)
+
+    def multiply(self, rank: int, split: Split, rest: Value) -> Value:
+        factor = self.single(split.factor)
+        return self.emit(rank, [factor.at(split.left), rest.at(split.right)]).times(factor.scale * rest.scale)
+
+    def edge(self, net: Network) -> Value:
+        """A network of one edge: entries of Y, summed over the orders within blocks and over private vertices."""
+        vertices, total = vertices_of(net.edges[0]), None
+        if len(vertices) > net.rank:
+            whole = self.single(Network(net.edges, len(vertices)))
+            return self.emit(net.rank, [whole]).times(whole.scale)
+        for weight, slots in self.readings[net.edges[0][0]]:
+            axes = tuple(dict.fromkeys(slots))
+            load = self.emit(net.rank, [], pattern=tuple(map(axes.index, slots)))
+            total = self.add(total, load.at(axes).at(vertices).times(weight))
+        assert total is not None
+        return total
+
+    def single(self, net: Network) -> Value:
+        form, axes = unlabelled(net)
+        if form not in self.known:
+            if len(form.edges) == 1:
+                value = self.edge(form)
+            else:
+                split = min(splits(form), key=lambda split: self.split_price(split, _LOOKAHEAD))
+                value = self.multiply(form.rank, split, self.single(split.rest))
+            if form.rank == 2 and transposed(form) == form:
+                self.symmetric.add(value.step)
+            self.known[form] = value
+            self.prices.clear()
+        return self.known[form].at(axes)
+
+    def price(self, net: Network, depth: int = _LOOKAHEAD) -> float:
+        """What one more network would cost, given those already computed."""
+        net = unlabelled(net)[0]
+        if net in self.known:
+            return 0.0
+        if not depth or len(net.edges) == 1:
+            return estimate(net)[0]
+        if (net, depth) not in self.prices:
+            self.prices[net, depth] = min(self.split_price(split, depth) for split in splits(net))
+        return self.prices[net, depth]
+
+    def split_price(self, split: Split, depth: int) -> float:
+        factor = self.price(split.factor, depth - 1)
+        return split.cost + factor + (split.rest != split.factor) * self.price(split.rest, depth - 1)
+
+    def sum(self, total: Sum, loose: bool = False) -> Value:
+        """Compute a sum of networks. If `loose`, it is a matrix X of which only X + X' matters."""
+        rank = next(iter(total)).rank
+        if rank == 2 and not loose and all(total.get(transposed(net)) == c for net, c in total.items()):
+            if all(transposed(net) == net for net in total):
+                value = self.horner(total, rank, False)
+            else:
+                half = self.horner(_up_to_transposes(total), rank, True).times(Fraction(1, 2))
+                value = self.add(half, half.at((1, 0)))
+            self.symmetric.add(value.step)
+            return value
+        return self.horner(total, rank, loose)
+
+    def horner(self, total: Sum, rank: int, loose: bool) -> Value:
+        """Pull out the factor that saves the most, again and again."""
+        remaining, value = dict(total), None
+        groups: dict[tuple[Network, Indices, Indices], dict[Network, Split]] = defaultdict(dict)
+        for net in total:
+            for oriented in dict.fromkeys([net, transposed(net)] if loose else [net]):
+                for split in splits(oriented) if len(net.edges) > 1 else ():
+                    groups[split.factor, split.left, split.right].setdefault(net, split)
+        shared = list(groups.values())
+        while True:
+            shared = [{net: split for net, split in group.items() if net in remaining} for group in shared]
+            shared = [group for group in shared if len(group) > 1]
+            saving, group = max(map(self.saving, shared), key=lambda pair: pair[0], default=(0, {}))
+            if saving <= 0:
+                break
+            split = next(iter(group.values()))
+            self.single(split.factor)
+            rests: dict[Network, Fraction] = defaultdict(Fraction)
+            for net, own in group.items():
+                rests[own.rest] += remaining.pop(net)
+            entrywise = loose and split.left == split.right == (0, 1) and transposed(split.factor) == split.factor
+            value = self.add(value, self.multiply(rank, split, self.sum(rests, entrywise)))
+        for net in sorted(remaining, key=self.price):
+            value = self.add(value, self.single(net).times(remaining[net]))
+        assert value is not None
+        return value
+
+    def saving(self, group: dict[Network, Split]) -> tuple[float, dict[Network, Split]]:
+        """What is saved by pulling a common factor out of the terms that gain from it, and those terms."""
+        split = next(iter(group.values()))
+        adding = pass_cost(split.rest.rank) - pass_cost(next(iter(group)).rank)
+        gains = {net: self.price(net) - self.price(own.rest) - adding for net, own in group.items()}
+        group = {net: own for net, own in group.items() if gains[net] > 0}
+        if len(group) < 2:
+            return 0.0, {}
+        return sum(gains[net] for net in group) + adding - split.cost - len(group) * self.price(split.factor), group
+
+
+def _up_to_transposes(total: Sum) -> Sum:
+    merged: dict[Network, Fraction] = defaultdict(Fraction)
+    for net, coefficient in total.items():
+        merged[min(net, transposed(net))] += coefficient
+    return merged

@@ -1,0 +1,99 @@
+"""One step of a program on NumPy arrays, whose first axis is the batch."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from math import prod
+from string import ascii_letters
+from typing import Any
+
+import numpy as np
+
+from ..inputs import Array
+from .networks import Indices
+from .program import Step
+
+# Up to this side, one BLAS call for each item is slower than loops that run along the batch.
+SMALL_SIDE, _LONG_BATCH = 10, 24
+
+
+def batched(array: Array) -> Array:
+    """A float copy to compute with. Many small items are laid out with the batch innermost."""
+    if array.ndim > 1 and array.shape[-1] <= SMALL_SIDE and len(array) >= _LONG_BATCH:
+        return np.moveaxis(np.array(np.moveaxis(array, 0, -1), dtype=float, order="C"), -1, 0)
+    return np.array(array, dtype=float, order="C")
+
+
+def per_item(values: Array, like: Array) -> Array:
+    """One value for each item, shaped to broadcast against `like`."""
+    return values.reshape((-1,) + (1,) * (like.ndim - 1))
+
+
+def zero_diagonals(array: Array) -> Array:
+    """Set to zero, in place, the entries of each item that have two equal indices."""
+    every = np.arange(array.shape[-1]) if array.ndim > 2 else ()
+    for last in range(2, array.ndim):
+        for first in range(1, last):
+            array[tuple(every if axis in (first, last) else slice(None) for axis in range(array.ndim))] = 0
+    return array
+
+
+@lru_cache(maxsize=4096)
+def subscripts(inputs: tuple[Indices, ...], output: Indices) -> str:
+    *operands, result = ("Z" + "".join(ascii_letters[i] for i in indices) for indices in (*inputs, output))
+    return f"{','.join(operands)}->{result}"
+
+
+@lru_cache(maxsize=4096)
+def _alignment(indices: Indices, rank: int) -> tuple[Indices, tuple[Any, ...]]:
+    order = (0, *(1 + indices.index(i) for i in sorted(indices)))
+    return order, (slice(None), *(slice(None) if i in indices else None for i in range(rank)))
+
+
+def aligned(array: Array, indices: Indices, rank: int) -> Array:
+    """A view in which index i is axis i + 1, of length one if the array lacks it."""
+    order, widen = _alignment(indices, rank)
+    return array.transpose(order)[widen]
+
+
+def add(step: Step, first: Array, second: Array, weight: Any, overwrite: bool) -> Array:
+    """first + weight * second, in the memory of `first` if `overwrite` is set."""
+    first, second = (
+        aligned(a, indices, step.rank) for a, (_, indices) in zip((first, second), step.operands, strict=True)
+    )
+    if isinstance(weight, float) and abs(weight) == 1:
+        return (np.add if weight > 0 else np.subtract)(first, second, out=first if overwrite else None)
+    second = second * weight
+    return np.add(first, second, out=first if overwrite else second)
+
+
+def contract(step: Step, arrays: Sequence[Array]) -> Array:
+    """The product of one or two operands, summed over the indices that the step does not keep."""
+    inputs = tuple(indices for _, indices in step.operands)
+    if step.indices == step.rank:
+        views = [aligned(array, indices, step.rank) for array, indices in zip(arrays, inputs, strict=True)]
+        return views[0] * (views[1] if len(views) > 1 else 1.0)
+    if step.is_matrix_product and not (len(arrays[0]) > 1 and arrays[0].strides[0] == arrays[0].itemsize):
+        return _matrix_product(arrays, inputs, step.rank)
+    return np.einsum(subscripts(inputs, tuple(range(step.rank))), *arrays)
+
+
+def _matrix_product(arrays: Sequence[Array], inputs: Sequence[Indices], rank: int) -> Array:
+    size, stride = {}, {}
+    for array, indices in sorted(zip(arrays, inputs, strict=True), key=lambda pair: pair[0].size):
+        size.update(zip(indices, array.shape[1:], strict=True))
+        stride.update(zip(indices, array.strides[1:], strict=True))
+    # Taking the indices in the memory order of the larger operand usually spares it a copy.
+    order = sorted(size, key=lambda i: -stride[i])
+    stacked = [i for i in order if i < rank and i in inputs[0] and i in inputs[1]]
+    summed = [i for i in order if i >= rank]
+    own = [[i for i in order if i in indices and i not in other] for indices, other in (inputs, inputs[::-1])]
+    matrices = []
+    for array, indices, rows in zip(arrays, inputs, own, strict=True):
+        view = array.transpose(0, *(1 + indices.index(i) for i in stacked + rows + summed))
+        view = view.reshape(*view.shape[: 1 + len(stacked)], prod(size[i] for i in rows), -1)
+        matrices.append(view if view.itemsize in view.strides[-2:] else np.ascontiguousarray(view))
+    if own[0] > own[1]:  # so that a matrix comes out in row-major order
+        matrices, own = matrices[::-1], own[::-1]
+    axes = (*stacked, *own[0], *own[1])
+    result = matrices[0] @ matrices[1].swapaxes(-1, -2)
+    return aligned(result.reshape(-1, *(size[i] for i in axes)), axes, rank)

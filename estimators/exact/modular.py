@@ -1,0 +1,213 @@
+"""Exact evaluation: the same program on integers, modulo primes small enough that float64 products are exact.
+
+A float is an integer times a power of two, so the input is scaled to integers without rounding. The residues are
+joined by Garner's algorithm into balanced mixed-radix digits, from which both the integer and the float follow.
+"""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import accumulate
+from math import ceil, gcd, isqrt, lcm, log2, perm, prod
+from operator import mul
+from typing import NamedTuple
+
+import numpy as np
+
+from ..inputs import Array
+from ..limits import TooLarge, afford
+from . import kernels
+from .execution import Loads, batch_size, entries_read, run
+from .networks import vertices_of
+from .planning import Plan, expanded
+from .program import Step
+from .rounded import Scaled, binary
+
+
+class Digits(NamedTuple):
+    """The polynomial on integers: `unit` times the sum over j of digits[j] * primes[0] * ... * primes[j - 1]."""
+
+    digits: Array  # by prime, then by item; each at most about half its prime in size
+    primes: tuple[int, ...]
+    unit: Fraction
+
+
+def exact_integers(plan: Plan, Y: Array) -> Array:
+    """P of each item of an integer batch: int64 where that is safe, else Python integers or Fractions."""
+    Y = Y if Y.dtype in (object, np.uint64) else Y.astype(np.int64, copy=False)
+    loads = entries_read(Y, plan.schedule)
+    if Y.dtype == object:  # which may hold NumPy integers, and those overflow
+        loads = {pattern: np.frompyfunc(int, 1, 1)(load) for pattern, load in loads.items()}
+        logs = [np.frompyfunc(int.bit_length, 1, 1)(load).astype(float) for load in loads.values()]
+    else:
+        logs = [np.log2(np.maximum(np.abs(load.astype(float)), 1)) for load in loads.values()]
+    digits, primes, unit = _digits(plan, loads, {}, logs)
+    used = 1 + max(np.flatnonzero(digits.reshape(len(primes), -1).any(axis=1)), default=0)
+    largest = (int(np.abs(digits[used - 1]).max()) + 1) * prod(primes[: used - 1]) * abs(unit.numerator)
+    total = np.zeros(digits.shape[1:], dtype=np.int64 if max(largest, unit.denominator) < 2**63 else object)
+    for j in reversed(range(used)):
+        total = total * primes[j] + digits[j].astype(np.int64).astype(total.dtype)
+    if (total % unit.denominator).any():
+        return total.astype(object) * np.array(unit)
+    return total // unit.denominator * unit.numerator
+
+
+def exact_floats(plan: Plan, Y: Array) -> Scaled:
+    """P of each item of a float batch, rounded only at the end."""
+    odd, shifts = {}, {}
+    for pattern, load in entries_read(Y, plan.schedule).items():
+        fraction, exponent = np.frexp(load)
+        whole = (fraction * 2.0**53).astype(np.int64)
+        zeros = np.bitwise_count((whole & -whole) - 1) * (whole != 0)
+        odd[pattern], shifts[pattern] = whole >> zeros, np.where(whole, exponent - 53 + zeros, 2000)
+    # Each item is its own common factor times integers; for noise on a lattice these are small.
+    lowest, common = _rows(shifts.values()).min(axis=1), np.maximum(np.gcd.reduce(_rows(odd.values()), axis=1), 1)
+    for pattern, whole in odd.items():
+        shifts[pattern] = np.where(whole, shifts[pattern] - kernels.per_item(lowest, whole), 0)
+        whole //= kernels.per_item(common, whole)
+    logs = [np.log2(np.maximum(np.abs(odd[pattern]), 1)) + shifts[pattern] for pattern in odd]
+    digits, primes, unit = _digits(plan, odd, shifts, logs)
+
+    mantissas, exponents = map(np.array, zip(*(binary(unit * radix) for radix in _radices(primes)), strict=True))
+    top = np.where(digits.reshape(len(primes), len(Y), -1).any(axis=2), exponents[:, None], exponents[0]).max(axis=0)
+    weights = np.ldexp(mantissas[:, None], np.minimum(exponents[:, None] - top, 0))
+    fraction, exponent = np.frexp(common)
+    mantissa = np.einsum("pi...,pi->i...", digits, weights * fraction**plan.family.degree)
+    return Scaled(mantissa, top + plan.family.degree * (lowest + exponent))
+
+
+def _rows(arrays: Iterable[Array]) -> Array:
+    """All the entries of each item, in a row."""
+    return np.concatenate([array.reshape(len(array), -1) for array in arrays], axis=1)
+
+
+def _digits(plan: Plan, integers: Loads, shifts: Loads, logs: Sequence[Array]) -> Digits:
+    """The polynomial on the entries `integers * 2**shifts`, whose logarithms to base 2 are at most `logs`."""
+    family, schedule, items = plan.family, plan.schedule, len(logs[0])
+    unit, mass = _unit_and_mass(plan)
+    # P is multilinear, so no product exceeds that of the largest entries; only the constant can occur twice.
+    sizes = _rows([*logs, *(log for log in logs if log.ndim == 1 and () in integers for _ in range(family.degree))])
+    count = min(family.degree, sizes.shape[1])
+    bits = np.partition(sizes, -count, axis=1)[:, -count:].sum(axis=1).max() + log2(mass) + 2
+    del sizes
+
+    scale = schedule.program.scale / unit
+    steps = schedule.program.steps
+    longest = plan.n ** max(step.indices - step.rank for step in steps)
+    primes = _primes(ceil(bits), longest, lcm(scale.denominator, *(s.weight.denominator for s in steps if s.weight)))
+    afford(
+        f"exact arithmetic for {family} at n = {plan.n}, modulo {len(primes)} primes,",
+        flops=len(primes) * items * plan.flops,
+        memory=plan.memory + 8 * items * (len(primes) * plan.n**family.roots + 4 * plan.n**family.order),
+        instead="use a smaller n, a shorter length, or color_coding",
+    )
+    digits = np.empty((len(primes), items, *(plan.n,) * family.roots))
+    together = max(1, batch_size(schedule) // items)
+    for start in range(0, len(primes), together):
+        field = _Residues(primes[start : start + together], items)
+        last = run(schedule, field, {p: field.of_integers(integers[p], shifts.get(p)) for p in integers})
+        last = kernels.zero_diagonals(field.reduce(last * field.of_fraction(scale, last)))
+        digits[start : start + together] = last.reshape(-1, *digits.shape[1:])
+    _garner(digits.reshape(len(primes), -1), primes)
+    return Digits(digits, primes, unit)
+
+
+def _unit_and_mass(plan: Plan) -> tuple[Fraction, int]:
+    """The largest number that divides every coefficient, and the number of products in P, weighted in that unit."""
+    readings, templates = expanded(plan.family)
+    unit = Fraction(gcd(*(c.numerator for _, c in templates)), lcm(*(c.denominator for _, c in templates)))
+    mass = 0
+    for (edges, roots), coefficient in templates:
+        free = 1 + max(v for edge in edges for v in vertices_of(edge)) - roots
+        orders = prod(sum(weight for weight, _ in readings[tag]) for tag, _ in edges)
+        mass += int(abs(coefficient) / unit) * orders * perm(plan.n - roots, free)
+    return unit, mass
+
+
+@lru_cache(maxsize=1024)
+def _primes(bits: int, longest: int, avoid: int) -> tuple[int, ...]:
+    """Primes with a product above 2**bits that do not divide `avoid`, and keep a sum of `longest` products exact."""
+    # Garner's sums have a term for each prime. Residues reach p/2, and a little more since quotients are rounded.
+    candidate, primes, covered = 2 * isqrt(2**52 // max(longest, 256, bits // 4)) - 32, [], 0.0
+    while covered < bits:
+        if (candidate := candidate - 1) < 32:
+            raise TooLarge(f"a result of {bits} bits is too long for exact arithmetic at this n: use a smaller n")
+        if _is_prime(candidate) and avoid % candidate:
+            primes.append(candidate)
+            covered += log2(candidate)
+    return tuple(primes)
+
+
+@lru_cache(maxsize=2**14)
+def _is_prime(candidate: int) -> bool:
+    return bool((candidate % np.arange(2, isqrt(candidate) + 1)).all())
+
+
+def _radices(primes: Sequence[int]) -> list[int]:
+    return list(accumulate(primes[:-1], mul, initial=1))
+
+
+def _balanced(value: int, prime: int) -> int:
+    return (value + prime // 2) % prime - prime // 2
+
+
+def _reduce(array: Array, primes: Array | int) -> Array:
+    """Subtract, in place, the nearest multiple of the prime."""
+    multiple = array * (1 / primes)
+    np.rint(multiple, out=multiple)
+    multiple *= primes
+    array -= multiple
+    return array
+
+
+def _garner(residues: Array, primes: Sequence[int]) -> None:
+    """Turn the residues, a row for each prime, into mixed-radix digits."""
+    for j, prime in enumerate(primes):
+        radices = [1]
+        for earlier in primes[:j]:
+            radices.append(radices[-1] * earlier % prime)
+        inverse = pow(radices.pop(), -1, prime)
+        weights = [_balanced(weight, prime) for weight in [*(-radix * inverse for radix in radices), inverse]]
+        residues[j] = _reduce(np.array(weights, dtype=float) @ residues[: j + 1], prime)
+
+
+class _Residues:
+    """Arithmetic modulo several primes at once: the batch holds all the items for one prime, then for the next."""
+
+    def __init__(self, primes: Sequence[int], items: int) -> None:
+        self.primes, self.items = primes, items
+        self.moduli = np.repeat(np.array(primes, dtype=float), items)
+
+    def reduce(self, array: Array) -> Array:
+        return _reduce(array, kernels.per_item(self.moduli, array))
+
+    def of_fraction(self, value: Fraction, like: Array) -> Array | float:
+        if value.denominator == 1 and 2 * abs(value.numerator) < self.primes[-1]:
+            return float(value)
+        residues = [_balanced(value.numerator * pow(value.denominator, -1, p), p) for p in self.primes]
+        return kernels.per_item(np.repeat(np.array(residues, dtype=float), self.items), like)
+
+    def of_integers(self, integers: Array, shifts: Array | None) -> Array:
+        residues = [(integers - integers // p * p).astype(float) for p in self.primes]  # NumPy's // is faster than %
+        if shifts is not None:
+            for p, residue in zip(self.primes, residues, strict=True):
+                residue *= _powers_of_two(p, 1 << int(shifts.max()).bit_length())[shifts]
+        return self.reduce(kernels.batched(np.concatenate(residues)))
+
+    def add(self, step: Step, first: Array, second: Array, overwrite: bool) -> Array:
+        assert step.weight is not None
+        return self.reduce(kernels.add(step, first, second, self.of_fraction(step.weight, first), overwrite))
+
+    def contract(self, step: Step, operands: Sequence[Array]) -> Array:
+        return self.reduce(kernels.contract(step, operands))
+
+    def window(self, tensor: Array, where: tuple[slice, ...]) -> Array:
+        return tensor[where]
+
+    def concatenate(self, parts: Sequence[Array], axis: int) -> Array:
+        return np.concatenate(parts, axis)
+
+
+@lru_cache(maxsize=1024)
+def _powers_of_two(prime: int, count: int) -> Array:
+    return np.array([pow(2, k, prime) for k in range(count)], dtype=float)

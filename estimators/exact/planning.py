@@ -1,0 +1,162 @@
+"""`plan`: the program that evaluates a family, its schedule at a given n, and the refusal of what is too large."""
+
+from bisect import bisect
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+
+from ..families import Family
+from ..inputs import integer
+from ..limits import afford, limits
+from .factoring import compile_program
+from .mobius import Expansion, expansion, fewest_partitions, partitions, quotient
+from .networks import estimate
+from .program import Program
+from .schedule import Schedule
+
+# Planning is charged to the limit on operations at this rate; by default that allows 40,000 partitions.
+_FLOPS_PER_PARTITION = 2.5e8
+_QUICK = 4000  # partitions that are planned in about a second
+_SLICE_ENTRIES = 2**18  # small enough to stay in cache, large enough for full-speed products
+_OTHERWISE = "a shorter length, or color_coding"
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What `evaluate` does for one input of side n, and its cost."""
+
+    family: Family
+    n: int
+    terms: int  # of the Möbius sum, isomorphic quotients merged
+    steps: int  # tensor operations, after factoring
+    products: int  # the steps that are matrix products
+    exponent: int  # the time grows as n ** exponent
+    flops: int  # an entry of an entrywise step counts as 30, which is about what it takes
+    memory: int  # peak bytes, beside the input
+    sliced: bool
+    schedule: Schedule = field(repr=False, compare=False)
+
+    @property
+    def fits(self) -> bool:
+        """Whether the cost is within the limits in force."""
+        return limits().allow(self.flops, self.memory)
+
+    def __str__(self) -> str:
+        lines = {
+            "terms": f"{self.terms:,}",
+            "steps": f"{self.steps:,} ({self.products:,} matrix products)",
+            "exponent": f"n^{self.exponent}",
+            "flops": f"{min(self.flops, 1e300):.2g}",
+            "peak memory": f"{min(self.memory, 1e300) / 2**20:.4g} MiB{' (in slices)' if self.sliced else ''}",
+        }
+        if not self.fits:
+            lines["too large"] = _what_fits(self.family, self.n)
+        return "\n".join([f"{self.family} at n = {self.n}", *(f"  {name:<12} {text}" for name, text in lines.items())])
+
+
+def plan(family: Family, n: int) -> Plan:
+    """The cost of `evaluate(family, Y)` for one Y of side n, found without evaluating anything.
+
+    A plan is returned even if it does not fit the limits. A family that is too large to plan raises `TooLarge`.
+    The program does not depend on n, and is made once for each family.
+
+    >>> from estimators import walk
+    >>> cost = plan(walk(6), 1000)
+    >>> cost.terms, cost.exponent, cost.fits
+    (75, 3, True)
+    """
+    _afford_planning(checked(family))
+    return _plan(family, integer("n", n), limits().memory)
+
+
+def checked(family: Family) -> Family:
+    if not isinstance(family, Family):
+        raise ValueError(f"family must be a Family, such as walk(3), not {type(family).__name__}")
+    return family
+
+
+def affordable_plan(family: Family, n: int, items: int = 1) -> Plan:
+    """The plan for a batch of `items` inputs, or `TooLarge` with its cost and what would fit."""
+    job = f"evaluating {family} at n = {n}" + (f" on {items:,} inputs" if items > 1 else "")
+    if _afford_planning(family) > _QUICK:  # do not plan at length only to refuse
+        exponent = _least_exponent(family)
+        if not limits().allow(2 * n**exponent):
+            most = _largest(n, lambda m: limits().allow(2 * m**exponent))
+            afford(f"{job}, for one term alone,", flops=2 * n**exponent, instead=f"use n < {most}, {_OTHERWISE}")
+    found = _plan(family, n, limits().memory)
+    if not limits().allow(items * found.flops, found.memory):
+        instead = f"pass {int(limits().flops // found.flops):,} at a time" if found.fits else _what_fits(family, n)
+        afford(job, flops=items * found.flops, memory=found.memory, instead=instead)
+    return found
+
+
+expanded: Callable[[Family], Expansion] = lru_cache(maxsize=256)(expansion)
+
+
+@lru_cache(maxsize=256)
+def _program(family: Family) -> Program:
+    return compile_program(expanded(family))
+
+
+@lru_cache(maxsize=256)
+def _plan(family: Family, n: int, memory: float) -> Plan:
+    program = _program(family)
+    ranks, schedules = range(family.order, max(family.order, *(step.rank for step in program.steps)) + 1), []
+    for entries in (max(_SLICE_ENTRIES, n**family.order), n**family.order):
+        whole = sum(n**rank <= entries for rank in ranks) - 1
+        schedules += [Schedule(program, n, stored, entries) for stored in ranks[whole:]]
+    # Slices are faster than whole tensors, until they repeat too much work.
+    fitting = [s for s in schedules if 8 * s.entries <= memory] or [min(schedules, key=lambda s: s.entries)]
+    schedule = next(s for s in fitting if 2 * s.flops <= 3 * min(other.flops for other in fitting))
+    work = [step for step in program.steps if step.operands]
+    return Plan(
+        family,
+        n,
+        program.terms,
+        len(work),
+        sum(step.is_matrix_product for step in work),
+        max(step.indices for step in program.steps),
+        schedule.flops,
+        8 * schedule.entries,
+        schedule.sliced,
+        schedule,
+    )
+
+
+def _afford_planning(family: Family) -> float:
+    """The number of partitions that planning goes through, if that is within the limits."""
+    count = _count_partitions(family, int(min(limits().flops / _FLOPS_PER_PARTITION, 1e7)))
+    if count > _QUICK:
+        afford(
+            f"planning {family}, through at least {count:.3g} partitions of its {family.vertices} vertices,",
+            flops=count * _FLOPS_PER_PARTITION,
+            instead="use a family of up to about 10 vertices, such as walk(9), or color_coding",
+        )
+    return count
+
+
+@lru_cache(maxsize=256)
+def _count_partitions(family: Family, most: int) -> float:
+    """The number of partitions, or a lower bound if that is above `most` and above what is quick."""
+    templates, most = [template for template, _ in expanded(family).templates], max(most, _QUICK)
+    if (least := sum(map(fewest_partitions, templates))) > most:
+        return least
+    return sum(1 for _ in islice((part for template in templates for part in partitions(template)), most + 1))
+
+
+@lru_cache(maxsize=256)
+def _least_exponent(family: Family) -> int:
+    """The largest exponent among a sample of the terms."""
+    sample = ((t, part) for t, _ in expanded(family).templates for part in partitions(t))
+    return max(estimate(quotient(*term))[1] for term in islice(sample, 0, None, 13))
+
+
+def _largest(n: int, fits: Callable[[int], bool]) -> int:
+    """The largest side below n that fits, or 0."""
+    return bisect(range(1, min(n, 2**40)), False, key=lambda m: not fits(m))
+
+
+def _what_fits(family: Family, n: int) -> str:
+    most = _largest(n, lambda m: _plan(family, m, limits().memory).fits)
+    return f"use {f'n <= {most}, ' if most >= family.vertices else ''}{_OTHERWISE}"
