@@ -1,26 +1,23 @@
 """Exact evaluation: the same program on integers, modulo primes small enough that float64 products are exact.
 
-A float is an integer times a power of two, so the input is scaled to integers without rounding. The residues are
-joined by Garner's algorithm into balanced mixed-radix digits, from which both the integer and the float follow.
+A float is an integer times a power of two, so the input is scaled to integers without rounding.
 """
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import lru_cache
-from itertools import accumulate
-from math import ceil, gcd, isqrt, lcm, log2, perm, prod
-from operator import mul
+from math import ceil, gcd, lcm, log2, perm, prod
 from typing import NamedTuple
 
 import numpy as np
 
 from ..inputs import Array
-from ..limits import TooLarge, afford
+from ..limits import afford
 from . import kernels
 from .execution import Loads, batch_size, entries_read, run
 from .networks import vertices_of
 from .planning import Plan, expanded
 from .program import Step
+from .residues import balanced, integers_of, powers_of_two, primes_for, radices, reduce_modulo, to_digits
 from .rounded import Scaled, binary
 
 
@@ -42,14 +39,12 @@ def exact_integers(plan: Plan, Y: Array) -> Array:
     else:
         logs = [np.log2(np.maximum(np.abs(load.astype(float)), 1)) for load in loads.values()]
     digits, primes, unit = _digits(plan, loads, {}, logs)
-    used = 1 + max(np.flatnonzero(digits.reshape(len(primes), -1).any(axis=1)), default=0)
-    largest = (int(np.abs(digits[used - 1]).max()) + 1) * prod(primes[: used - 1]) * abs(unit.numerator)
-    total = np.zeros(digits.shape[1:], dtype=np.int64 if max(largest, unit.denominator) < 2**63 else object)
-    for j in reversed(range(used)):
-        total = total * primes[j] + digits[j].astype(np.int64).astype(total.dtype)
-    if (total % unit.denominator).any():
-        return total.astype(object) * np.array(unit)
-    return total // unit.denominator * unit.numerator
+    total = integers_of(digits, primes)
+    if unit != 1:
+        total = total.astype(object)
+        whole = not (total % unit.denominator).any()
+        total = total // unit.denominator * unit.numerator if whole else total * np.array(unit)
+    return total
 
 
 def exact_floats(plan: Plan, Y: Array) -> Scaled:
@@ -68,7 +63,7 @@ def exact_floats(plan: Plan, Y: Array) -> Scaled:
     logs = [np.log2(np.maximum(np.abs(odd[pattern]), 1)) + shifts[pattern] for pattern in odd]
     digits, primes, unit = _digits(plan, odd, shifts, logs)
 
-    mantissas, exponents = map(np.array, zip(*(binary(unit * radix) for radix in _radices(primes)), strict=True))
+    mantissas, exponents = map(np.array, zip(*(binary(unit * radix) for radix in radices(primes)), strict=True))
     top = np.where(digits.reshape(len(primes), len(Y), -1).any(axis=2), exponents[:, None], exponents[0]).max(axis=0)
     weights = np.ldexp(mantissas[:, None], np.minimum(exponents[:, None] - top, 0))
     fraction, exponent = np.frexp(common)
@@ -94,7 +89,7 @@ def _digits(plan: Plan, integers: Loads, shifts: Loads, logs: Sequence[Array]) -
     scale = schedule.program.scale / unit
     steps = schedule.program.steps
     longest = plan.n ** max(step.indices - step.rank for step in steps)
-    primes = _primes(ceil(bits), longest, lcm(scale.denominator, *(s.weight.denominator for s in steps if s.weight)))
+    primes = primes_for(ceil(bits), longest, lcm(scale.denominator, *(s.weight.denominator for s in steps if s.weight)))
     afford(
         f"exact arithmetic for {family} at n = {plan.n}, modulo {len(primes)} primes,",
         flops=len(primes) * items * plan.flops,
@@ -108,7 +103,7 @@ def _digits(plan: Plan, integers: Loads, shifts: Loads, logs: Sequence[Array]) -
         last = run(schedule, field, {p: field.of_integers(integers[p], shifts.get(p)) for p in integers})
         last = kernels.zero_diagonals(field.reduce(last * field.of_fraction(scale, last)))
         digits[start : start + together] = last.reshape(-1, *digits.shape[1:])
-    _garner(digits.reshape(len(primes), -1), primes)
+    to_digits(digits, primes)
     return Digits(digits, primes, unit)
 
 
@@ -124,53 +119,6 @@ def _unit_and_mass(plan: Plan) -> tuple[Fraction, int]:
     return unit, mass
 
 
-@lru_cache(maxsize=1024)
-def _primes(bits: int, longest: int, avoid: int) -> tuple[int, ...]:
-    """Primes with a product above 2**bits that do not divide `avoid`, and keep a sum of `longest` products exact."""
-    # Garner's sums have a term for each prime. Residues reach p/2, and a little more since quotients are rounded.
-    candidate, primes, covered = 2 * isqrt(2**52 // max(longest, 256, bits // 4)) - 32, [], 0.0
-    while covered < bits:
-        if (candidate := candidate - 1) < 32:
-            raise TooLarge(f"a result of {bits} bits is too long for exact arithmetic at this n: use a smaller n")
-        if _is_prime(candidate) and avoid % candidate:
-            primes.append(candidate)
-            covered += log2(candidate)
-    return tuple(primes)
-
-
-@lru_cache(maxsize=2**14)
-def _is_prime(candidate: int) -> bool:
-    return bool((candidate % np.arange(2, isqrt(candidate) + 1)).all())
-
-
-def _radices(primes: Sequence[int]) -> list[int]:
-    return list(accumulate(primes[:-1], mul, initial=1))
-
-
-def _balanced(value: int, prime: int) -> int:
-    return (value + prime // 2) % prime - prime // 2
-
-
-def _reduce(array: Array, primes: Array | int) -> Array:
-    """Subtract, in place, the nearest multiple of the prime."""
-    multiple = array * (1 / primes)
-    np.rint(multiple, out=multiple)
-    multiple *= primes
-    array -= multiple
-    return array
-
-
-def _garner(residues: Array, primes: Sequence[int]) -> None:
-    """Turn the residues, a row for each prime, into mixed-radix digits."""
-    for j, prime in enumerate(primes):
-        radices = [1]
-        for earlier in primes[:j]:
-            radices.append(radices[-1] * earlier % prime)
-        inverse = pow(radices.pop(), -1, prime)
-        weights = [_balanced(weight, prime) for weight in [*(-radix * inverse for radix in radices), inverse]]
-        residues[j] = _reduce(np.array(weights, dtype=float) @ residues[: j + 1], prime)
-
-
 class _Residues:
     """Arithmetic modulo several primes at once: the batch holds all the items for one prime, then for the next."""
 
@@ -179,19 +127,19 @@ class _Residues:
         self.moduli = np.repeat(np.array(primes, dtype=float), items)
 
     def reduce(self, array: Array) -> Array:
-        return _reduce(array, kernels.per_item(self.moduli, array))
+        return reduce_modulo(array, kernels.per_item(self.moduli, array))
 
     def of_fraction(self, value: Fraction, like: Array) -> Array | float:
         if value.denominator == 1 and 2 * abs(value.numerator) < self.primes[-1]:
             return float(value)
-        residues = [_balanced(value.numerator * pow(value.denominator, -1, p), p) for p in self.primes]
+        residues = [balanced(value.numerator * pow(value.denominator, -1, p), p) for p in self.primes]
         return kernels.per_item(np.repeat(np.array(residues, dtype=float), self.items), like)
 
     def of_integers(self, integers: Array, shifts: Array | None) -> Array:
         residues = [(integers - integers // p * p).astype(float) for p in self.primes]  # NumPy's // is faster than %
         if shifts is not None:
             for p, residue in zip(self.primes, residues, strict=True):
-                residue *= _powers_of_two(p, 1 << int(shifts.max()).bit_length())[shifts]
+                residue *= powers_of_two(p, 1 << int(shifts.max()).bit_length())[shifts]
         return self.reduce(kernels.batched(np.concatenate(residues)))
 
     def add(self, step: Step, first: Array, second: Array, overwrite: bool) -> Array:
@@ -206,8 +154,3 @@ class _Residues:
 
     def concatenate(self, parts: Sequence[Array], axis: int) -> Array:
         return np.concatenate(parts, axis)
-
-
-@lru_cache(maxsize=1024)
-def _powers_of_two(prime: int, count: int) -> Array:
-    return np.array([pow(2, k, prime) for k in range(count)], dtype=float)

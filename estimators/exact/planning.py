@@ -1,10 +1,10 @@
 """`plan`: the program that evaluates a family, its schedule at a given n, and the refusal of what is too large."""
 
 from bisect import bisect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 
 from ..families import Family
 from ..inputs import integer
@@ -18,6 +18,7 @@ from .schedule import Schedule
 # Planning is charged to the limit on operations at this rate; by default that allows 40,000 partitions.
 _FLOPS_PER_PARTITION = 2.5e8
 _QUICK = 4000  # partitions that are planned in about a second
+_MODEST_FLOPS = 1e11  # a second or two
 _SLICE_ENTRIES = 2**18  # small enough to stay in cache, large enough for full-speed products
 _OTHERWISE = "a shorter length, or color_coding"
 
@@ -89,6 +90,18 @@ def affordable_plan(family: Family, n: int, items: int = 1) -> Plan:
         instead = f"pass {int(limits().flops // found.flops):,} at a time" if found.fits else _what_fits(family, n)
         afford(job, flops=items * found.flops, memory=found.memory, instead=instead)
     return found
+
+
+def default_length(family_of: Callable[[int], Family], lengths: Sequence[int], n: int) -> int:
+    """The longest of `lengths` that is quick to plan, modest to run and leaves room in [n]; else the shortest."""
+
+    def modest(family: Family) -> bool:
+        if 2 * family.vertices > n or _count_partitions(family, _QUICK) > _QUICK // 2:
+            return False
+        cost = plan(family, n)
+        return cost.fits and cost.flops <= _MODEST_FLOPS
+
+    return max(takewhile(lambda length: modest(family_of(length)), lengths), default=lengths[0])
 
 
 expanded: Callable[[Family], Expansion] = lru_cache(maxsize=256)(expansion)

@@ -1,0 +1,77 @@
+"""Recovery by self-avoiding walks, evaluated exactly: Theorem 1.2 for matrices, Theorems 1.4 and C.4 for tensors."""
+
+import numpy as np
+
+from ..exact.evaluation import scaled
+from ..exact.planning import default_length
+from ..families import Family, tensor_recovery, walk
+from ..inputs import Array, integer
+from ..results import Recovery
+from ..spectral import round_matrix, unit
+from .contraction import contract
+
+
+def saw(
+    Y: Array,
+    *,
+    rng: np.random.Generator,
+    length: int | None = None,
+    width: int = 1,
+    rank: int = 1,
+    amplify: bool = True,
+) -> Recovery:
+    """Evaluate the walk polynomial and round it; see `walk_family` and `walk_vector`. The scale of Y is immaterial.
+
+    The default length is the longest that takes a second or two: for matrices 7 up to n = 450 and 6 up to n = 1500.
+    The cost is `plan(family, n)`.
+
+    >>> from estimators import overlap, recover, spiked_matrix
+    >>> Y, x = spiked_matrix(100, snr=3, noise="student-t(2.5)", rng=0)
+    >>> overlap(recover(Y, method="saw", length=5), x) > 0.7
+    True
+    """
+    order, n = Y.ndim, len(Y)
+    if length is None:
+        lengths = range(min(3, max(n // 2 - 1, 1)) if order == 2 else 1, 8)
+        length = default_length(lambda length: walk_family(order, length, width), lengths, n)
+    family = walk_family(order, length, width)
+    if n < family.vertices:
+        raise ValueError(f"{family} has {family.vertices} distinct vertices, but n = {n}: use a shorter length")
+    _check_rounding(family.roots, n, rank, amplify)
+    vector = walk_vector(scaled(family, Y).mantissa[0], Y, rng=rng, rank=rank, amplify=amplify)
+    return Recovery(
+        vector, diagnostics={"length": int(length), "width": int(width), "amplified": amplify and order > 2}
+    )
+
+
+def walk_family(order: int, length: int, width: int = 1) -> Family:
+    """The estimator for data of this order: Definition 1.5 for matrices, else Definition B.13 or C.9."""
+    if order > 2:
+        return tensor_recovery(order, length, width)
+    if integer("width", width) > 1:
+        raise ValueError(f"walks on a matrix have width 1, not {width}")
+    return walk(length)
+
+
+def walk_vector(P: Array, Y: Array, *, rng: np.random.Generator, rank: int = 1, amplify: bool = True) -> Array:
+    """From P, which estimates a multiple of x or of x x', to a unit vector y.
+
+    A matrix is rounded as in Theorem 1.6, within its top `rank` eigenvectors. If Y is a tensor and `amplify` is set,
+    y is then replaced by Y(., y, ..., y), which turns weak recovery into strong (Theorem B.22).
+    """
+    _check_rounding(P.ndim, len(Y), rank, amplify)
+    if not P.any():
+        raise ValueError("the walk polynomial is zero on Y, so it singles out no direction: try a shorter length")
+    y = unit(P) if P.ndim == 1 else round_matrix(P + P.T, rank, rng)
+    if amplify and Y.ndim > 2:
+        amplified = contract(np.divide(Y.T, np.abs(Y).max(), order="C"), y[None])[0]
+        return unit(amplified) if amplified.any() else y
+    return y
+
+
+def _check_rounding(roots: int, n: int, rank: int, amplify: bool) -> None:
+    if integer("rank", rank) > (n if roots == 2 else 1):
+        reason = f"at most n = {n}" if roots == 2 else "1 at odd orders, where the polynomial is a vector"
+        raise ValueError(f"rank must be {reason}, not {rank}")
+    if not isinstance(amplify, bool | np.bool_):
+        raise ValueError(f"amplify must be True or False, not {amplify!r}")
