@@ -18,8 +18,8 @@ def kikuchi(Y: Any, variance: float | None, *, level: int | None = None) -> Dete
     """Test for a spike by the top eigenvalue (odd orders: singular value) of M, in units of sqrt(variance d).
 
     The slides' bound N exp(-z^2 / 2) needs Gaussian noise: one large entry defeats it. So each entry y is first
-    replaced by psi(theta y) / theta, with psi(t) = t - t^3 / 6, held constant beyond sqrt(2). For the small
-    theta = s / sqrt(variance d) that hardly moves ordinary entries. Since exp(+-psi(t)) <= 1 +- t + t^2 / 2, the
+    replaced by psi(theta y) / theta, where psi is odd, and is log(1 + t + t^2 / 2) up to a cap. For the small
+    theta = s / sqrt(variance d) that hardly moves ordinary entries. Since exp(psi(t)) <= 1 + t + t^2 / 2 for all t, the
     proof of the matrix Chernoff bound then gives P(statistic >= z) <= N exp(s^2 / 2 - s z) for any independent,
     zero-mean noise of at most that variance. Here s^2 = 2 log(100 N), and N counts rows (odd orders: and columns).
 
@@ -43,8 +43,10 @@ def kikuchi(Y: Any, variance: float | None, *, level: int | None = None) -> Dete
     shape = Dimensions.of(data.n, data.order, level)
     size = shape.rows + shape.columns * (data.order % 2)
     s = sqrt(2 * (log(size) - log(_TUNED_LEVEL)))
-    unit = deviation * sqrt(max(shape.degree, shape.column_degree)) / s  # 1 / theta
-    t = np.clip(data.values, -sqrt(2) * unit, sqrt(2) * unit) / unit
-    M = KikuchiOperator(replace(data, values=t - t**3 / 6), level)
+    d = max(shape.degree, shape.column_degree)
+    unit = deviation * sqrt(d) / s  # 1 / theta
+    cap = max(1.0, 3 * s * s / d)  # any cap above log 2 is valid; this one lets a strong spike through at small d
+    t = np.minimum(np.abs(data.values), 2 * exp(cap / 2) * unit) / unit
+    M = KikuchiOperator(replace(data, values=np.sign(data.values) * np.minimum(np.log1p(t + t * t / 2), cap)), level)
     statistic = M.top(tol=1e-4)[0] / s if t.any() else 0.0  # too low if anything, which only raises the p-value
     return Detection(statistic, exp(min(0.0, log(size) + s * s / 2 - s * statistic)), null, "kikuchi")
