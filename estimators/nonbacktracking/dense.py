@@ -13,7 +13,7 @@ import numpy as np
 
 from ..compiled import kernel
 from ..inputs import Array
-from ..threads import thread_map
+from ..threads import read_only, thread_map
 
 _ENTRIES_PER_PART, _MOST_PARTS = 2**20, 8
 
@@ -23,7 +23,7 @@ class DenseMessages:
 
     def __init__(self, Y: Array, v: Array) -> None:
         n = len(Y)
-        self.Y = Y.T if Y.flags.f_contiguous and not Y.flags.c_contiguous else np.ascontiguousarray(Y)
+        self.Y = read_only(Y.T if Y.flags.f_contiguous else Y)
         self.W = np.empty((n, n))
         self.columns = np.stack([np.zeros(n), v])
         self.fresh = True

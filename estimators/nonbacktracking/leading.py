@@ -6,9 +6,10 @@ import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
 from ..inputs import Array
+from ..magnitudes import magnitude
 from ..results import Recovery
 from ..spectral import top_eigenpairs
-from .messages import Matrix, magnitude, typical_growth, walk_sums
+from .messages import Matrix, typical_growth, walk_sums
 from .walks import afford_steps, float_matrix, in_range, product
 
 _MATRIX_WORK = 3e8  # n^3 * length, up to which the matrix is formed

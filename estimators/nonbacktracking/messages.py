@@ -1,11 +1,11 @@
 """The sequence N_1 v, N_2 v, ... of sums over non-backtracking walks, kept within the range of floats."""
 
 from collections.abc import Iterator
-from math import frexp
 
 import numpy as np
 
 from ..inputs import Array
+from ..magnitudes import magnitude, typical_magnitude
 from .dense import DenseMessages
 from .sparse import SparseMessages, SparsePlusRankOne
 
@@ -29,22 +29,11 @@ def walk_sums(Y: Matrix, v: Array, growth: int = 0) -> Iterator[tuple[Array, int
         drift = magnitude(z)
 
 
-def magnitude(values: Array) -> int:
-    """The least e with every |value| < 2**e; 0 if there is no such number."""
-    return frexp(np.abs(values).max(initial=0))[1]
-
-
 def typical_growth(Y: Matrix) -> int:
-    """A guess for `walk_sums`, from the median of a sample of the nonzero entries."""
+    """A guess for `walk_sums`."""
     if isinstance(Y, SparsePlusRankOne):
-        sample = np.append(Y.pattern.values[:: len(Y.pattern.values) // 1024 + 1], np.max(Y.pattern.u**2))
-    else:
-        rows = np.arange(0, len(Y), len(Y) // 4 + 1)
-        sample = Y[rows][rows[:, None] != np.arange(len(Y))]
-        if not sample.any():
-            sample = Y[~np.eye(len(Y), dtype=bool)]
-    sample = np.abs(sample[sample != 0])
-    return magnitude(np.partition(sample, len(sample) // 2)[len(sample) // 2]) if len(sample) else 0
+        return typical_magnitude(np.append(Y.pattern.values, np.max(Y.pattern.u**2)))
+    return typical_magnitude(Y)
 
 
 def step_cost(Y: Matrix) -> tuple[int, int]:

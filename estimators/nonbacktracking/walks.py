@@ -1,12 +1,14 @@
 """The sum over non-backtracking walks of one length, as a matrix and as an operator."""
 
 from itertools import islice
+from math import log2
 from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
 from ..inputs import Array, integer, numbers, symmetric
+from ..integers import bit_length, exactly, moduli_for, reduced
 from ..limits import afford
 from .messages import Matrix, step_cost, typical_growth, walk_sums
 from .sparse import SparsePlusRankOne
@@ -77,11 +79,11 @@ def afford_steps(Y: Matrix, steps: int) -> None:
     afford(f"passing messages for {steps} steps", flops=steps * flops, memory=memory, instead="use a shorter length")
 
 
-def afford_matrix(n: int, length: int, slowdown: float = 1) -> None:
+def afford_matrix(n: int, length: int, passes: int = 1) -> None:
     afford(
         f"the non-backtracking matrix of length {length} at n = {n}",
-        flops=slowdown * (length**2 // 4) * (2 * n**3 + 200_000),
-        memory=8 * n * n * (3 * length // 2 + 3),
+        flops=passes * (length**2 // 4) * (2 * n**3 + 200_000),
+        memory=8 * n * n * (3 * length // 2 + 2 * passes + 1),
         instead="use nonbacktracking_operator",
     )
 
@@ -104,24 +106,25 @@ def float_matrix(Y: Array, length: int) -> Array:
 
 def _integer_matrix(Y: Array, length: int) -> Array:
     n = len(Y)
-    Y = np.where(np.eye(n, dtype=bool), 0, Y)
-    afford_matrix(n, length, 1000)
-    N = _recurrence(Y.astype(object), length)
-    return N.astype(np.int64) if np.abs(N).max() < 2**63 else N
+    afford_matrix(n, length)
+    # This also bounds every term of the recurrence, so floats are exact when it is below 53.
+    moduli = moduli_for(length * (bit_length(Y) + log2(n)) + log2(length) + 1, n * length)
+    afford_matrix(n, length, len(moduli))
+    return exactly(lambda Y, p: _recurrence(Y, length, p), Y, moduli)
 
 
-def _recurrence(Y: Array, length: int) -> Array:
+def _recurrence(Y: Array, length: int, modulus: int = 0) -> Array:
     """N_t = sum over odd k of Y_k N_(t-k) - sum over even k of diag(Y_k 1) N_(t-k), with Y_k the entrywise power."""
     Y = Y.copy()
     np.fill_diagonal(Y, 0)
     power, factors = Y, [Y]
     for k in range(2, length + 1):
-        power = power * Y
-        factors.append(power if k % 2 else -power.sum(axis=1, keepdims=True))
+        power = reduced(power * Y, modulus)
+        factors.append(power if k % 2 else reduced(-power.sum(axis=1, keepdims=True), modulus))
     sums: list[Array] = []  # the latest first
     for last in factors:
         N = last.copy() if len(sums) % 2 == 0 else np.diag(last[:, 0])
         for k, (factor, shorter) in enumerate(zip(factors, sums, strict=False)):
             N += factor * shorter if k % 2 else factor @ shorter
-        sums.insert(0, N)
+        sums.insert(0, reduced(N, modulus))
     return sums[0]

@@ -1,0 +1,204 @@
+"""A family, compiled to a sequence of tables. Isomorphic parts share a table, within and across templates."""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from math import comb
+
+from ..families import Family, Template
+from ..families.canonical import Canonical, TaggedEdge, canonical
+from ..limits import afford
+from .order import PER_BLOCK, PER_ENTRY, Part, best_order, members
+from .tables import ONES, VECTOR, Join, Leaf, Operand, Source, Table, Twins, symmetries
+
+_EDGE, _ONES, _VECTOR = range(3)
+_PLANNING_FLOPS = 3e7  # for each pair of a template's edges
+
+
+@dataclass(frozen=True)
+class Output:
+    operand: Operand  # over the roots, numbered from 0
+    weight: Fraction
+    vertices: int  # of the template
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    colors: int
+    tables: tuple[Table, ...]  # each after its operands
+    outputs: tuple[Output, ...]
+
+    @cached_property
+    def joins(self) -> list[Join]:
+        return [table for table in self.tables if isinstance(table, Join)]
+
+    @cached_property
+    def products(self) -> int:
+        return sum(join.products(self.colors) for join in self.joins)
+
+    @cached_property
+    def index_bytes(self) -> int:
+        """What it takes to list the block products."""
+        q, total = self.colors, 0
+        for join in self.joins:
+            size, tables = sum(join.groups), (join.left.table, join.right.table, join)
+            kinds = sum(comb(q - table.arity, size - table.arity) for table in tables if table.interior)
+            total += join.assignments(q) * (100 + 20 * size) + join.splits(q) * 4 * (kinds + 4 * q)
+        return total
+
+    @property
+    def index_cost(self) -> int:
+        return 500 * self.index_bytes
+
+    @cached_property
+    def spent(self) -> dict[Table, list[Table]]:
+        """For each table, those that are no longer needed once it has been made and added to the result."""
+        last = {table: table for table in self.tables}
+        for join in self.joins:
+            last[join.left.table] = last[join.right.table] = join
+        spent: dict[Table, list[Table]] = {table: [] for table in self.tables}
+        for table, user in last.items():
+            spent[user].append(table)
+        return spent
+
+    def flops(self, n: int) -> float:
+        """The multiplications and additions for one coloring. A balanced one, counted here, has the most."""
+        return sum(2 * join.products(self.colors) * (n / self.colors) ** sum(join.groups) for join in self.joins)
+
+    def cost(self, n: int) -> float:
+        """`flops`, plus the moving of blocks, as the operations of a matrix product that takes as long."""
+        q, side = self.colors, n / self.colors
+        moved = sum(join.products(q) * (side**join.arity + side**join.left.table.arity) for join in self.joins)
+        stored = sum(table.blocks(q) * side**table.arity for table in self.tables)
+        return self.flops(n) + PER_ENTRY * (moved + 10 * stored) + PER_BLOCK * self.products
+
+    def memory(self, n: int) -> float:
+        """The most bytes that the tables of one coloring hold at once."""
+        size = {
+            t: 8 * t.blocks(self.colors) * ((n / self.colors) ** t.arity + 2 / t.sets(self.colors)) for t in self.tables
+        }
+        held = peak = 0.0
+        for table in self.tables:
+            held += size[table]
+            peak = max(peak, held)
+            held -= sum(size[old] for old in self.spent[table])
+        return peak
+
+
+def program_for(family: Family, n: int, colors: int, vector_at: int | None = None) -> Program:
+    """The program for `family`, or for its product with a vector at root `vector_at`."""
+    k = max((k for k in family.vertex_counts if k <= colors), default=0)
+    if not k:
+        return Program(colors, (), ())
+    # Some part has between a third and two thirds of the vertices. This refuses the hopeless without planning.
+    job, least = f"color coding {family} with {colors} colors", k * comb(k, k // 3)
+    afford(job, flops=PER_BLOCK * least, memory=8 * least, instead="use a smaller length or width")
+    afford(job, flops=_PLANNING_FLOPS * family.degree**2 * len(family.factored), instead="use a smaller width")
+    return _compiled(family, colors, 2 ** (n // colors).bit_length() * 0.7, vector_at)
+
+
+@lru_cache(maxsize=128)
+def _compiled(family: Family, colors: int, side: float, vector_at: int | None) -> Program:
+    tables: dict[Hashable, Operand] = {}
+    outputs = []
+    roots = [root for root in range(family.roots) if root != vector_at]
+    beam = max(32 // len(family.factored), 6)
+    for template, coefficient in family.factored:
+        if template.vertices <= colors:
+            factors = _factors(template, vector_at)
+            whole = best_order(factors, sum(1 << root for root in roots), colors, side, beam)
+            table, vertices = _Builder(factors, family.ordered, tables).operand(whole, roots)
+            operand = Operand(table, tuple(map(roots.index, vertices)))
+            outputs.append(Output(operand, coefficient * table.multiplicity, template.vertices))
+    return Program(colors, tuple(table for table, _ in tables.values()), tuple(outputs))
+
+
+def _factors(template: Template, vector_at: int | None) -> list[TaggedEdge]:
+    """The edges, and a factor of ones on each vertex that has only one, so that every sum is over a join."""
+    factors = [(_EDGE, blocks) for blocks in template.blocks]
+    pendant = [v for v in range(template.roots, template.vertices) if sum(v in e for e in template.edges) == 1]
+    factors += [(_ONES, ((v,),)) for v in pendant]
+    return factors if vector_at is None else [*factors, (_VECTOR, ((vector_at,),))]
+
+
+@dataclass
+class _Builder:
+    factors: list[TaggedEdge]
+    ordered: bool
+    tables: dict[Hashable, Operand]  # by canonical form, with the canonical label of each axis
+
+    def operand(self, part: Part, layout: Sequence[int]) -> Operand:
+        """The part's table, over the template's vertices. A new leaf stores its axes in the order `layout`."""
+        form = self._form(part, dict.fromkeys(layout, 0))
+        label = dict(zip(self._vertices(part), form.labels, strict=True))
+        whole = part.factors.bit_count() == len(self.factors)
+        key = form.edges, len(layout), whole and part.interior > 0
+        if key not in self.tables:
+            table, vertices = self._join(part, whole) if part.halves else self._leaf(part, layout)
+            self.tables[key] = Operand(table, tuple(label[v] for v in vertices))
+        table, labels = self.tables[key]
+        vertex = {label[v]: v for v in layout}
+        return Operand(table, tuple(vertex[k] for k in labels))
+
+    def _leaf(self, part: Part, layout: Sequence[int]) -> Operand:
+        tag, blocks = self.factors[members(part.factors)[0]]
+        sizes = tuple(map(len, blocks))
+        source: Source = (sizes if self.ordered and max(sizes) > 1 else (), ONES, VECTOR)[tag]
+        slots = tuple(layout.index(v) for block in blocks for v in block)
+        return Operand(Leaf(len(layout), 0, self._twins(part, layout), 1, source, slots), tuple(layout))
+
+    def _join(self, part: Part, whole: bool) -> Operand:
+        assert part.halves is not None
+        # The right operand has the fewer color sets: each of its blocks meets a stack of the left one's.
+        b, a = sorted(part.halves, key=lambda half: (half.interior, -half.boundary.bit_count()))
+        both = a.boundary & b.boundary
+        H, M, N, K = map(members, (both & part.boundary, a.boundary & ~both, b.boundary & ~both, both & ~part.boundary))
+        left, right = self.operand(a, H + M + K), self.operand(b, H + K + N)
+        kept, number = H + M + N, (H + M + N + K).index
+        twins = self._twins(part, kept)
+        alike = _classes(K, lambda u, v: _are_twins(left, u, v) and _are_twins(right, u, v))
+        summed = tuple(tuple(len(kept) + k for k in group) for group in alike)
+        join = Join(
+            len(kept),
+            0 if whole else part.interior,
+            twins,
+            left.table.multiplicity * right.table.multiplicity * symmetries(summed),
+            Operand(left.table, tuple(map(number, left.vertices))),
+            Operand(right.table, tuple(map(number, right.vertices))),
+            (len(H), len(M), len(N), len(K)),
+            twins + summed,
+        )
+        return Operand(join, tuple(kept))
+
+    def _twins(self, part: Part, boundary: Sequence[int]) -> Twins:
+        marks = {v: k for k, v in enumerate(boundary)}
+        plain = self._form(part, marks).edges
+        return _classes(boundary, lambda u, v: self._form(part, {**marks, u: marks[v], v: marks[u]}).edges == plain)
+
+    def _vertices(self, part: Part) -> list[int]:
+        return sorted({v for f in members(part.factors) for block in self.factors[f][1] for v in block})
+
+    def _form(self, part: Part, marks: dict[int, int]) -> Canonical:
+        vertices = self._vertices(part)
+        edges = [
+            (tag, tuple(tuple(map(vertices.index, block)) for block in blocks))
+            for tag, blocks in (self.factors[f] for f in members(part.factors))
+        ]
+        return canonical(edges, [marks.get(v, len(marks)) for v in vertices])
+
+
+def _are_twins(operand: Operand, u: int, v: int) -> bool:
+    axes = {operand.vertices.index(u), operand.vertices.index(v)}
+    return any(axes <= set(group) for group in operand.table.twins)
+
+
+def _classes(items: Sequence[int], alike: Callable[[int, int], bool]) -> Twins:
+    """The positions in each class of an equivalence that has more than one item."""
+    classes: list[list[int]] = []
+    for k, item in enumerate(items):
+        if group := next((group for group in classes if alike(items[group[0]], item)), None):
+            group.append(k)
+        else:
+            classes.append([k])
+    return tuple(tuple(group) for group in classes if len(group) > 1)

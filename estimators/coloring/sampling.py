@@ -1,0 +1,156 @@
+"""Color coding: the mean of p_c over random colorings, divided by the chance that a copy is colorful."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator
+
+from ..families import Family
+from ..inputs import Array, Rng, generator, integer, numbers
+from .colorful import data_for, in_range, shaped
+from .colorings import colorful_probability, draw
+from .engine import Engine
+from .tables import VECTOR
+
+
+@dataclass(frozen=True, eq=False)
+class ColorCoding:
+    """An unbiased estimate of P(Y). `value` and `stderr` have the shape of `evaluate(family, Y)`."""
+
+    value: Any
+    stderr: Any  # entry by entry, from the spread between colorings; infinite if there is only one
+    colorings: int
+    colors: int
+
+
+def color_coding(
+    family: Family, Y: Any, colorings: int = 100, rng: Rng = 0, *, colors: int | None = None, balanced: bool = True
+) -> ColorCoding:
+    """Estimate P(Y) by the mean of p_c(Y) / Pr[a copy is colorful] over random colorings c, template by template.
+
+    `colors` defaults to the number of vertices of the largest template; more colors cost more and vary less.
+    Colorings are `balanced` (classes of equal size, up to one) or else uniform, as in the paper. Leading axes of Y
+    are a batch, and each member gets colorings of its own. The cost is that of `evaluate_colorful` for each coloring.
+
+    >>> from estimators import cycle
+    >>> triangles = color_coding(cycle(3), np.ones((9, 9)), colorings=400, balanced=False)
+    >>> abs(triangles.value - 84) < 3 * triangles.stderr
+    True
+    """
+    Y = data_for(family, Y)
+    n, batch = Y.shape[-1], Y.shape[: -family.order]
+    Y = Y.reshape(-1, *Y.shape[-family.order :])
+    count, colors, random = integer("colorings", colorings), _colors(family, n, colors, balanced), generator(rng)
+    engine = Engine(family, n, colors)
+    exact = balanced and colors == n or n < family.vertex_counts[0]  # then every coloring gives P itself
+    count = 1 if exact else count
+    engine.afford(len(Y) * count, len(Y))
+    sources, weights = engine.sources(Y), _weights(engine, balanced)
+    members, together = max(engine.chunk // count, 1), min(engine.chunk, count)
+
+    def chunks() -> Iterator[tuple[Array, Array]]:
+        for first in range(0, len(Y), members):
+            some = np.arange(first, min(first + members, len(Y)))
+            for done in range(0, count, together):
+                yield some, draw(len(some) * min(together, count - done), n, colors, balanced, random)
+
+    def sample(chunk: tuple[Array, Array]) -> tuple[slice, _Moments]:
+        some, drawn = chunk
+        values = engine.run(sources, some.repeat(len(drawn) // len(some)), drawn, weights)
+        return slice(some[0], some[-1] + 1), _moments(values.reshape(len(some), -1, values.shape[1]))
+
+    mean, spread = np.zeros((2, len(Y), n**family.roots))
+    seen = 0
+    with np.errstate(over="ignore", invalid="ignore"):
+        for where, new in engine.map(sample, chunks()):
+            gap, share = new.mean - mean[where], new.count / (seen + new.count)
+            mean[where] += gap * share
+            spread[where] = _norm(spread[where], new.spread, gap * np.sqrt(seen * share))
+            seen = (seen + new.count) % count
+    in_range(mean, family, Y)
+    stderr = spread / np.sqrt(count * (count - 1)) if count > 1 else np.full_like(spread, 0 if exact else np.inf)
+    return ColorCoding(shaped(mean, batch, n, family.roots), shaped(stderr, batch, n, family.roots), count, colors)
+
+
+def color_coding_operator(
+    family: Family, Y: Any, colorings: int = 100, rng: Rng = 0, *, colors: int | None = None, balanced: bool = True
+) -> LinearOperator:
+    """`color_coding(...).value` for a family with two roots, as an operator that never forms the matrix.
+
+    The colorings are drawn once. For walks a product with a vector costs about 2^length n^2 for each coloring.
+
+    >>> from estimators import walk
+    >>> Y = np.add.outer(range(9), range(9))
+    >>> np.allclose(color_coding_operator(walk(3), Y) @ np.ones(9), color_coding(walk(3), Y).value.sum(axis=1))
+    True
+    """
+    Y = data_for(family, Y, batch=False)
+    if family.roots != 2:
+        raise ValueError(
+            f"an operator needs a family with two roots, but {family} has {family.roots}: use color_coding"
+        )
+    n, count, random = len(Y), integer("colorings", colorings), generator(rng)
+    colors = _colors(family, n, colors, balanced)
+    count = 1 if balanced and colors == n else count
+    forward = Engine(family, n, colors, vector_at=1)
+    forward.afford(count)
+    drawn, sources = draw(count, n, colors, balanced, random), forward.sources(Y[None])
+
+    def multiply(engine: Engine, v: Array) -> Array:
+        weights, with_vector = (
+            _weights(engine, balanced),
+            {**sources, VECTOR: numbers(v, "the vector").reshape(1, n).copy()},
+        )
+
+        def total(start: int) -> Array:
+            some = drawn[start : start + engine.chunk]
+            return (engine.run(with_vector, np.zeros(len(some), np.int64), some, weights) / count).sum(axis=0)
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            return in_range(sum(engine.map(total, range(0, count, engine.chunk)), np.zeros(n)), family, Y)
+
+    return LinearOperator(
+        (n, n),
+        matvec=lambda v: multiply(forward, v),
+        rmatvec=lambda v: multiply(Engine(family, n, colors, vector_at=0), v),
+        dtype=float,
+    )
+
+
+def _colors(family: Family, n: int, colors: int | None, balanced: bool) -> int:
+    if not isinstance(balanced, bool | np.bool_):
+        raise ValueError(f"balanced must be True or False, not {balanced!r}")
+    fewest = max((k for k in family.vertex_counts if k <= n), default=1)
+    colors = fewest if colors is None else integer(f"for {family}, colors", colors, fewest)
+    return min(colors, n) if balanced else colors
+
+
+def _weights(engine: Engine, balanced: bool) -> list[float]:
+    n, colors = engine.n, engine.colors
+    return [
+        float(out.weight / colorful_probability(out.vertices, n, colors, balanced)) for out in engine.program.outputs
+    ]
+
+
+class _Moments(NamedTuple):
+    count: int  # type: ignore[assignment]
+    mean: Array
+    spread: Array  # the root of the sum of squared deviations, which overflows only if the values do
+
+
+def _moments(values: Array) -> _Moments:
+    """Along the second axis."""
+    if values.shape[1] == 1:
+        return _Moments(1, values[:, 0], np.zeros(1))
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean = values.mean(axis=1)
+        values -= mean[:, None]
+        scale = np.maximum(np.abs(values).max(axis=1), np.finfo(float).tiny)
+        values /= scale[:, None]
+        return _Moments(values.shape[1], mean, scale * np.sqrt(np.einsum("ijk,ijk->ik", values, values)))
+
+
+def _norm(a: Array, b: Array, c: Array) -> Array:
+    return np.hypot(np.hypot(a, b) if b.any() else a, c)

@@ -1,0 +1,88 @@
+"""Recovery by self-avoiding walks, estimated by color coding: Algorithms 1, 5 and 7."""
+
+from math import ceil
+
+import numpy as np
+
+from .. import coloring
+from ..coloring.colorings import colorful_probability
+from ..coloring.engine import Engine
+from ..families import Family
+from ..inputs import Array, integer
+from ..magnitudes import typical_magnitude
+from ..results import Recovery
+from ..spectral import round_matrix
+from .saw import _check_rounding, walk_family, walk_vector
+
+_BUDGET = 1e11  # operations that the defaults may spend: a few seconds
+_PRODUCTS = 25  # that Lanczos iteration usually needs
+_COVER = 3  # how often the default colorings should make each copy colorful
+
+
+def color_coding(
+    Y: Array,
+    *,
+    rng: np.random.Generator,
+    length: int | None = None,
+    width: int = 1,
+    colorings: int | None = None,
+    colors: int | None = None,
+    balanced: bool = True,
+    rank: int = 1,
+    amplify: bool = True,
+) -> Recovery:
+    """As `saw`, with the polynomial estimated from random colorings. The scale of Y is immaterial.
+
+    C colorings that each keep a copy with chance p add 1 / (C p) to the variance of the polynomial's noise. So the
+    default is 3 / p colorings, and the longest length at which they take a few seconds.
+
+    >>> from estimators import overlap, recover, spiked_matrix
+    >>> Y, x = spiked_matrix(100, snr=3, noise="student-t(2.5)", rng=0)
+    >>> overlap(recover(Y, method="color-coding", length=4), x) > 0.7
+    True
+    """
+    order, n = Y.ndim, len(Y)
+    if length is None:
+        length = min(3, max(n // 2 - 1, 1)) if order == 2 else 1
+        while length < 7 and _is_cheap(walk_family(order, length + 1, width), n):
+            length += 1
+    family = walk_family(order, length, width)
+    if n < family.vertices:
+        raise ValueError(f"{family} has {family.vertices} distinct vertices, but n = {n}: use a shorter length")
+    _check_rounding(family.roots, n, rank, amplify)
+    colors = family.vertices if colors is None else integer("colors", colors, family.vertices)
+    cost, matrix_free = _cheaper_route(family, n, min(colors, n))
+    if colorings is None:
+        colorings = min(_enough(family, n, colors, balanced), max(int(_BUDGET / cost), 100))
+    scaled = np.ldexp(Y, -typical_magnitude(Y))
+    diagnostics = {"length": int(length), "width": int(width), "amplified": amplify and order > 2}
+    if matrix_free:
+        P = coloring.color_coding_operator(family, scaled, colorings, rng, colors=colors, balanced=balanced)
+        vector = round_matrix(P, rank, rng)
+    else:
+        estimate = coloring.color_coding(family, scaled, colorings, rng, colors=colors, balanced=balanced)
+        vector = walk_vector(estimate.value, Y, rng=rng, rank=rank, amplify=amplify)
+        largest = np.abs(estimate.value).max()
+        if estimate.colorings > 1:
+            error = np.linalg.norm(estimate.stderr / largest) / np.linalg.norm(estimate.value / largest)
+            diagnostics["relative_error"] = float(error)
+    return Recovery(vector, diagnostics={**diagnostics, "colorings": int(colorings), "colors": colors})
+
+
+def _enough(family: Family, n: int, colors: int, balanced: bool) -> int:
+    return ceil(_COVER / colorful_probability(family.vertices, n, colors, balanced))
+
+
+def _is_cheap(family: Family, n: int) -> bool:
+    k = family.vertices
+    if k > min(n // 2 if family.order == 2 else n, 12):
+        return False
+    return _enough(family, n, k, True) * _cheaper_route(family, n, k)[0] <= _BUDGET
+
+
+def _cheaper_route(family: Family, n: int, colors: int) -> tuple[float, bool]:
+    """The cost of one coloring, and whether it is for products with vectors, which only matrices allow."""
+    routes = [(Engine(family, n, colors).cost, False)]
+    if family.order == 2:
+        routes.append((_PRODUCTS * Engine(family, n, colors, vector_at=1).cost, True))
+    return min(routes)
