@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 from . import inputs
+from .auto import auto
+from .auto.missing import observed
+from .graphs import Graph, from_graph, is_networkx
 from .inputs import Array, Rng
 from .methods import METHODS
 from .results import Recovery
@@ -15,31 +18,58 @@ from .spectral import fix_sign, unit
 
 
 def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = False, **options: Any) -> Recovery:
-    """Estimate the direction of x from a matrix or tensor Y = lam x^(p) + noise.
+    """Estimate the direction of x from a matrix or tensor Y = lam x^(p) + noise, or the split of a graph.
 
+    The default needs no tuning, accepts a masked array for missing entries, and says whether to believe its answer.
     `options` go to the method. An asymmetric matrix is refused unless `symmetrize` is set. For even orders the
     entry of largest magnitude is made positive; for odd orders <Y, v^(p)> is.
 
     >>> from estimators import overlap, spiked_matrix
-    >>> Y, x = spiked_matrix(200, snr=3, rng=0)
-    >>> overlap(recover(Y, method="pca").vector, x) > 0.8
-    True
+    >>> Y, x = spiked_matrix(200, snr=0.8, noise="pareto(2.5)", rng=0)
+    >>> result = recover(Y)
+    >>> result.evidence, overlap(result, x) > 0.8
+    (True, True)
     """
-    if method not in METHODS:
-        raise ValueError(f"unknown method {method!r}: choose from auto, {', '.join(METHODS)}")
-    run = METHODS[method].load()
-    check_options(method, run, options)
-    Y = inputs.tensor(Y)
-    if Y.ndim > 2 and not METHODS[method].tensors:
-        raise ValueError(f"method {method!r} takes a matrix, but Y has order {Y.ndim}")
-    if symmetrize or (Y.ndim > 2 and METHODS[method].symmetrizes and inputs.asymmetry(Y)):
-        Y = inputs.symmetrize(Y)
-    elif Y.ndim == 2:
-        Y = inputs.symmetric(Y)
-    if not (Y[0].any() or Y.any()):
+    run, random = check_method(method, options), inputs.generator(rng)
+    if isinstance(Y, Graph) or is_networkx(Y):
+        return _recover_graph(from_graph(Y), method, run, random, options)
+    if method == "auto":
+        Y = observed(Y, symmetrize)
+    else:
+        Y = inputs.tensor(Y)
+        if Y.ndim > 2 and not METHODS[method].tensors:
+            raise ValueError(f"method {method!r} takes a matrix, but Y has order {Y.ndim}")
+        if symmetrize or (Y.ndim > 2 and METHODS[method].symmetrizes and inputs.asymmetry(Y)):
+            Y = inputs.symmetrize(Y)
+        elif Y.ndim == 2:
+            Y = inputs.symmetric(Y)
+    if not (np.ma.getdata(Y)[0].any() or np.ma.getdata(Y).any()):
         raise ValueError("Y is zero, so it has no spike to recover")
-    result = run(Y, rng=inputs.generator(rng), **options)
-    return replace(result, vector=orient(unit(result.vector), Y), method=result.method or method)
+    result = run(Y, rng=random, **options)
+    vector = unit(result.vector)
+    # `auto` orients by the data without their wild entries and offset.
+    vector = vector if method == "auto" and Y.ndim % 2 else orient(vector, Y)
+    return replace(result, vector=vector, method=result.method or method)
+
+
+def _recover_graph(
+    graph: Graph, method: str, run: Callable[..., Recovery], rng: np.random.Generator, options: Mapping[str, Any]
+) -> Recovery:
+    from .auto.graph import GRAPH_METHODS
+
+    if method != "auto" and method not in GRAPH_METHODS:
+        raise ValueError(
+            f"method {method!r} needs a dense matrix: pass from_graph(G).toarray(), or choose from auto, "
+            + ", ".join(GRAPH_METHODS)
+        )
+    result = GRAPH_METHODS.get(method, run)(graph, rng=rng, **options)
+    return replace(
+        result,
+        vector=fix_sign(graph.embed(unit(result.vector))) + 0.0,
+        method=result.method or method,
+        warnings=result.warnings + graph.notes,
+        labels=graph.labels,
+    )
 
 
 def orient(v: Array, Y: Array) -> Array:
@@ -49,6 +79,15 @@ def orient(v: Array, Y: Array) -> Array:
     for _ in range(Y.ndim):
         Y = Y.reshape(-1, len(v)) @ v
     return v * np.sign(Y[0]) if Y[0] else fix_sign(v)
+
+
+def check_method(method: str, options: Mapping[str, Any]) -> Callable[..., Recovery]:
+    """Return a method's function, refusing an unknown method or option, without running anything."""
+    if method not in ("auto", *METHODS):
+        raise ValueError(f"unknown method {method!r}: choose from auto, {', '.join(METHODS)}")
+    run = auto if method == "auto" else METHODS[method].load()
+    check_options(method, run, options)
+    return run
 
 
 def check_options(method: str, run: Callable[..., Any], options: Mapping[str, Any]) -> None:

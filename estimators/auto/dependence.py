@@ -1,0 +1,65 @@
+"""Recognizing correlation, covariance and Gram matrices. Their entries are dependent, and their noise looks like a spike."""
+
+from math import sqrt
+
+import numpy as np
+from scipy.linalg import LinAlgError, cholesky, eigvalsh
+
+from ..inputs import Array
+from .entries import Entries
+from .transforms import clipping
+
+GRAM = (
+    "the matrix looks like a correlation, covariance or Gram matrix: its entries are dependent, and pure noise "
+    "there looks like a spike, so its significance cannot be judged from the matrix alone"
+)
+_ROWS = 1000  # of the principal submatrix that is examined
+_NULL_SKEW = sqrt(6)  # the standard deviation of n times the skewness of the spectrum, for independent entries
+
+
+def is_gram(Y: Array, entries: Entries) -> bool:
+    """Whether Y is positive semidefinite in the way of inner products, and not just by a large diagonal."""
+    block = Y[:: -(-len(Y) // _ROWS), :: -(-len(Y) // _ROWS)]
+    n, diagonal = len(block), np.diagonal(block)
+    if diagonal.min() < 0 or not entries.scale or n < 3:
+        return False
+    samples_root = float(np.median(diagonal)) / entries.scale  # inner products of m samples spread as 1 / sqrt(m)
+    if not 0 < samples_root < 1e4:
+        return False
+    lengths = np.sqrt(np.where(diagonal > 0, diagonal, 1))
+    try:
+        with np.errstate(over="ignore"):
+            cholesky(block / lengths / lengths[:, None] + 1e-3 / samples_root * sqrt(n) * np.eye(n))
+    except (LinAlgError, ValueError):
+        return False
+    # Marchenko and Pastur's law has skewness sqrt(n / m). Where that would be plain to see and is not there, the
+    # matrix is independent noise with a large diagonal.
+    expected = n * sqrt(n) / samples_root / _NULL_SKEW
+    z, prominence = _bulk_skew(block)
+    return expected < 12 or z > 4 or samples_root < sqrt(n) and prominence > 5
+
+
+def is_skewed(Y: Array) -> bool:
+    """Whether the bulk of the spectrum is lopsided, as a Gram matrix's is even with its diagonal erased."""
+    z, prominence = _bulk_skew(Y[:: -(-len(Y) // _ROWS), :: -(-len(Y) // _ROWS)])
+    return abs(z) > 5 and prominence < 5
+
+
+def _bulk_skew(Y: Array) -> tuple[float, float]:
+    """The z-score of the skewness without the extreme eigenvalues, and how far the most extreme one stands out."""
+    n = len(Y)
+    if n < 12:
+        return 0.0, 1.0
+    off = ~np.eye(n, dtype=bool)
+    values = Y[off] / 2 - np.median(Y[off]) / 2
+    values /= np.quantile(np.abs(values), 0.9) or np.abs(values).max() or 1
+    values = clipping(np.clip(values, -1e3, 1e3)).function(values)
+    F = np.zeros((n, n), dtype=np.float32)
+    F[off] = values - values.mean()
+    spectrum = eigvalsh(F, check_finite=False).astype(float)
+    trim = 1 + n // 60 if n < 240 else 5
+    bulk = spectrum[trim:-trim] - spectrum[trim:-trim].mean()
+    if bulk.std() <= 1e-5 * np.abs(spectrum).max():
+        return 0.0, np.inf
+    sizes = np.sort(np.abs(spectrum))
+    return float((bulk**3).sum() / bulk.std() ** 3 / _NULL_SKEW), float(sizes[-1] / sizes[-trim - 1])

@@ -1,0 +1,211 @@
+"""The directions that one matrix proposes, each with its twins: the same direction, found without a fold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+import numpy as np
+from scipy.linalg.blas import ssymm, ssymv
+
+from ..inputs import Array
+from .choice import Candidate
+from .entries import Entries, pair_at, upper_triangle
+from .holdout import Folds, Score, coefficient, doubt, overlap_at
+from .lanczos import ENDS, extremes, steps_for
+from .sparse import sparse_direction
+from .transforms import Transform
+from .walks import walk_extremes, walk_weights
+
+
+@dataclass(frozen=True, eq=False)
+class Direction(Candidate):
+    twins: Array  # a row for each fold
+    held: Array  # the transformed entries that were held out
+    eigenvalue: float  # in units where the bulk ends near 2
+    spectrum: Array  # the matrix's Ritz values, in the same units
+
+
+class Triangle:
+    """A symmetric matrix with zero diagonal, in single precision, that is refilled from lists of its entries."""
+
+    def __init__(self, n: int) -> None:
+        self.mask = upper_triangle(n)
+        self.array = np.zeros((n, n), dtype=np.float32)
+
+    def fill(self, values: Array) -> None:
+        self.array[self.mask] = values
+
+    def product(self, v: Array, factor: float = 1.0) -> Array:
+        """With a vector, or with each row of a matrix."""
+        return ssymv(factor, self.array.T, v, lower=1) if v.ndim == 1 else ssymm(factor, self.array.T, v.T, lower=1).T
+
+    def heaviest_rows(self, count: int) -> Array:
+        """Unit vectors along the indices of the rows of largest norm."""
+        norms = np.einsum("ij,ij->i", self.array, self.array) + np.einsum("ij,ij->j", self.array, self.array)
+        return (np.argsort(norms)[-count:, None] == np.arange(len(norms))).astype(np.float32)
+
+    def row_sums(self, values: Array) -> Array:
+        """Of the matrix with these entries, which replaces the one held."""
+        self.fill(values)
+        return self.product(np.ones(len(self.array), dtype=np.float32))
+
+
+class Search:
+    """Finds directions in transforms of one matrix, with the same folds and the same start for all."""
+
+    def __init__(self, entries: Entries, n: int, center: bool, rng: np.random.Generator) -> None:
+        self.entries, self.n = entries, n
+        self.degree = 2 * entries.count / n  # entries seen in a row
+        self.has_mean = not center and abs(entries.values.sum()) > 4 * sqrt(entries.count)
+        self.triangle = Triangle(n)
+        self.start = rng.standard_normal(n)
+        # A score's error falls as the root of the degree times the folds, so a large matrix needs few of them.
+        self.folds = Folds.draw(entries.seen, ceil(4000 / self.degree), rng)
+        self.pairs = [pair_at(self.folds.positions[part], n) for part in self.folds.parts]
+        self.held = entries.values[self.folds.positions].astype(np.float32)
+        self.typical = 1 / n**2
+
+    def glance(self) -> tuple[Array, Array]:
+        """`extremes` of the data from a few steps: enough to see a spike that dwarfs the noise."""
+        self.triangle.fill(self.entries.values)
+        return extremes(self._product, self.start, self.n if self.n <= 30 else 6)
+
+    def directions(self, method: str, transform: Transform | None = None) -> list[Direction]:
+        """The eigenvectors that stand out at either end of the spectrum, and the next one at each end."""
+        values = transform(self.entries) if transform else self.entries.values
+        held = values[self.folds.positions].astype(np.float32)
+        (spectrum, ends), *refits = self._spectra(values, walks=method == "walks")
+        top, bottom = _outliers(spectrum), _outliers(-spectrum[::-1])
+        chosen = np.r_[: top + 1, -bottom - 1 : 0] if len(spectrum) > 1 else np.r_[0]
+        twins = np.array([_twins(ends[chosen], chosen, refit, top, bottom) for _, refit in refits])
+        vectors, eigenvalues = ends[chosen], spectrum[chosen]
+        clear = (chosen < top) & (chosen >= -bottom)
+        # The share of the variance that is left to the noise.
+        explained = eigenvalues[clear] @ eigenvalues[clear] / self.n
+        noise = sqrt(max(1 - explained, 1e-6))
+        unit = self.n / sqrt(self.degree) * noise
+        own = np.array([self.score(self.pattern(twin), held).value for twin in twins.swapaxes(0, 1)])
+        agreed = own * np.sign(eigenvalues) / unit
+        # Removing a fold from a strong spike leaves a pattern of holes, which that fold then scores below zero.
+        keep = (agreed > 0) | (chosen == 0)
+        overlaps = np.array([overlap_at(score) for score in agreed[keep]])
+        vectors, twins, clear, sizes = vectors[keep], twins[:, keep], clear[keep], abs(eigenvalues[keep]) / noise
+
+        if transform and self.has_mean:  # a transform loses the mean, so the constant vector is a direction too
+            flat = np.full((1, self.n), 1 / sqrt(self.n), dtype=np.float32)
+            vectors, clear = np.vstack([vectors, flat]), np.append(clear, True)
+            twins = np.concatenate([twins, np.broadcast_to(flat, (len(twins), 1, self.n))], axis=1)
+            overlaps, sizes = np.append(overlaps, 1.0), np.append(sizes, self.n)
+        mixes = np.eye(len(vectors), dtype=np.float32)
+        if transform and clear.sum() > 1:
+            mixes[np.ix_(clear, clear)] = self._unmix(twins[:, clear])
+
+        def direction(name: str, vector: Array, twin: Array, overlap: float, size: float) -> Direction:
+            pattern, factor = self.pattern(twin), doubt(overlap, len(twin))
+            linear, own = (self.score(pattern, data).widened(factor) for data in (self.held, held))
+            return Direction(name, transform, vector, pattern, linear, own, overlap, twin, held, size, spectrum / noise)
+
+        found = [direction(method, m @ vectors, m @ twins, float(m**2 @ overlaps), float(m**2 @ sizes)) for m in mixes]
+        if sparse := self._sparse([ends, *(refit for _, refit in refits)]) if method != "walks" else None:
+            vector, height, twin = sparse
+            score = self.score(self.pattern(twin), held).value * np.sign(height) / unit
+            if score > 0:
+                found.append(direction("sparse", vector, twin, overlap_at(score), abs(height) / noise))
+        return found
+
+    def with_mean(self, found: Direction) -> Array:
+        """The direction with the mean that centering took from it.
+
+        If x = y + m, then x x' is y y' + m (y 1' + 1 y') plus a constant, so the rows' sums give m.
+        """
+        y = found.twins - found.twins.mean(axis=1, keepdims=True)
+        core = self.score(self.pattern(y), found.held)
+        margin = self.score(self.pattern(y, np.full_like(y, 1 / sqrt(self.n))), found.held, 0.5)
+        if abs(core.z) < 4 or abs(margin.z) < 3:
+            return found.vector
+        return found.vector - found.vector.mean() + margin.value / (2 * core.value * sqrt(self.n))
+
+    def pattern(self, u: Array, v: Array | None = None) -> Array:
+        """u_i u_j, or (u_i v_j + v_i u_j) / 2, on the held-out entries; u and v have a row for each fold."""
+        if v is None:
+            return np.concatenate([a[i] * a[j] for a, (i, j) in zip(u, self.pairs, strict=True)])
+        return (self.pattern(u + v) - self.pattern(u - v)) / 4
+
+    def score(self, pattern: Array, held: Array, mass: float = 1.0) -> Score:
+        return coefficient(pattern, held, mass * self.typical)
+
+    def _product(self, v: Array) -> Array:
+        return self.triangle.product(v, self.degree**-0.5)
+
+    def _spectra(self, values: Array, walks: bool) -> list[tuple[Array, Array]]:
+        """`extremes` of the whole matrix, then of the matrix without each fold."""
+        triangle, steps = self.triangle, steps_for(self.n)
+        if walks:
+            values, loads = walk_weights(values, self.n)
+            total, loads = triangle.row_sums(loads), loads[self.folds.positions]
+        triangle.fill(values)
+        found = []
+        for (i, j), part in self._without_each_fold():
+            if walks:
+                lost = np.bincount(i, loads[part], self.n) + np.bincount(j, loads[part], self.n)
+                spectrum, vectors = walk_extremes(triangle.product, total - lost, self.start, steps)
+                found.append((2 * spectrum, vectors))
+            else:
+                found.append(extremes(self._product, self.start, steps))
+        return found
+
+    def _without_each_fold(self) -> Iterator[tuple[Array, slice]]:
+        """Leave the triangle whole, then zero each fold in turn; yield the fold's pairs and its part of the list."""
+        flat = self.triangle.array.reshape(-1)
+        yield self.pairs[0][:, :0], slice(0)
+        for pairs, part in zip(self.pairs, self.folds.parts, strict=True):
+            at = pairs[0] * self.n + pairs[1]
+            saved, flat[at] = flat[at], 0
+            yield pairs, part
+            flat[at] = saved
+
+    def _sparse(self, ends: list[Array]) -> tuple[Array, float, Array] | None:
+        """A direction on few rows of the triangle, its height and its twins; unless it is no better than noise.
+
+        The search starts from the eigenvectors at the ends and from the rows of largest norm.
+        """
+        twins, found = [], None
+        for _, vectors in zip(self._without_each_fold(), ends, strict=True):
+            rows = self.triangle.heaviest_rows(min(3, self.n))
+            starts = np.vstack([vectors[[0, 1 % len(vectors)]], rows, vectors[-1:], rows])
+            signs = np.repeat(np.float32([1, -1]), [len(rows) + 2, len(rows) + 1])
+            vector, height, excess = sparse_direction(self._product, starts, signs)
+            if found is None and (excess < 0 or not 2 < np.count_nonzero(vector) < self.n / 4):
+                return None
+            found = found or (vector, height)
+            twins.append(vector * (abs(vector @ found[0]) > 0.3))
+        return found and (*found, np.array(twins[1:]))
+
+    def _unmix(self, twins: Array) -> Array:
+        """Rotate eigenvectors to those of the data within their span, as far as the held-out entries warrant.
+
+        Where laws differ by entry, a transform has false spikes, which mix with the true one. The data have none.
+        """
+        size = twins.shape[1]
+        form = np.zeros((size, size))
+        for a, b in zip(*np.triu_indices(size), strict=True):
+            score = self.score(self.pattern(twins[:, a], twins[:, b]), self.held, 1 if a == b else 0.5)
+            form[b, a] = score.value if a == b else score.value / 2 * max(0, 1 - 3 / max(score.z**2, 1))
+        return np.linalg.eigh(form)[1].T
+
+
+def _outliers(spectrum: Array) -> int:
+    """How many of the decreasing values stand clear of the ones that follow."""
+    if len(spectrum) < 2 * ENDS + 2:
+        return 0
+    gaps = spectrum[: ENDS - 1] - spectrum[1:ENDS]
+    clear = np.flatnonzero(gaps > 0.04 * (spectrum[ENDS - 1] - spectrum[-ENDS]) + 1e-3)
+    return int(clear[-1]) + 1 if len(clear) else 0
+
+
+def _twins(vectors: Array, chosen: Array, refit: Array, top: int, bottom: int) -> Array:
+    """Each vector's unit projection on the matching end of a refit, or 0 where the refit has lost that vector."""
+    ends = refit[: top + 1], refit[-bottom - 1 :]
+    twins = np.array([(end := ends[int(k < 0)]) @ v @ end for v, k in zip(vectors, chosen, strict=True)])
+    norms = np.linalg.norm(twins, axis=1, keepdims=True)
+    return twins / np.where(norms > 0.3, norms, np.inf)

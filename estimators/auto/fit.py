@@ -1,0 +1,60 @@
+"""Least squares for a spike that dwarfs the noise, where the diagonal, gaps and offset are what limits an eigenvector."""
+
+from dataclasses import dataclass
+from math import sqrt
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import coo_array
+from scipy.spatial.distance import squareform
+
+from ..inputs import Array
+from .entries import Entries, pair_at
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The entries seen are close to `offset + strength * v v'`, for the unit vector v."""
+
+    vector: Array
+    strength: float
+    offset: float
+    unexplained: float  # the share of their mean square
+
+
+def least_squares(entries: Entries, start: Array, sign: int, center: bool) -> Fit:
+    """The best fit of a spike with this sign, and with `center` of a constant, by descent from `start`."""
+    n, count = len(start), 2 * entries.count
+    Y = squareform(entries.values, checks=False)
+    unseen = np.flatnonzero(~entries.seen)
+    gaps = coo_array((np.ones(len(unseen)), tuple(pair_at(unseen, n))), shape=(n, n)).tocsr()
+    norm = sqrt(count)
+
+    def over_seen(v: Array) -> Array:
+        return v.sum() - v - gaps @ v - v @ gaps
+
+    def loss(x: Array) -> tuple[float, Array]:
+        """|Y / norm - offset - sign x x'|^2 over the entries seen, at the best offset; and its gradient."""
+        pull, squares, sums = sign * (Y @ x) / norm, over_seen(x * x), over_seen(x)
+        mean = x @ sums / count if center else 0.0
+        return 1 - 2 * x @ pull + x * x @ squares - count * mean**2, 4 * (x * squares - pull - mean * sums)
+
+    start = start / np.linalg.norm(start)
+    lost = start @ over_seen(start) if center else 0.0
+    size = abs(start @ Y @ start) / norm / max(start**2 @ over_seen(start**2) - lost**2 / count, 1e-6)
+    options = {"maxiter": 300, "ftol": 1e-16, "gtol": 1e-10}
+    best = minimize(loss, start * sqrt(max(size, 1e-3)), jac=True, method="L-BFGS-B", options=options)
+    x, square = best.x, float(best.x @ best.x)
+    offset = -sign * norm * float(x @ over_seen(x)) / count if center else 0.0
+    return Fit(x / sqrt(square) if square else start, sign * norm * square, offset, max(float(best.fun), 0.0))
+
+
+def exact_factor(Y: Array) -> tuple[Array, int] | None:
+    """(x, sign) if Y, diagonal included, is a multiple of x x' to rounding, and is not constant."""
+    k = int(np.abs(np.diagonal(Y)).argmax())
+    if not Y[k, k] or np.abs(Y[k]).max() > abs(Y[k, k]) * (1 + 1e-9):
+        return None
+    x = Y[k] / Y[k, k]
+    if not np.ptp(x) or not all(np.allclose(row, Y[k] * a, rtol=1e-9, atol=0) for row, a in zip(Y, x, strict=True)):
+        return None
+    return x, int(np.sign(Y[k, k]))
