@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator, MaxNLocator
 
 from .curves import COLORS, Curve, Plain, curves, share_a_legend
 
@@ -25,7 +26,7 @@ _STYLE = {
     "axes.grid": True,
     "axes.axisbelow": True,
     "grid.color": "#e8eaed",
-    "legend.frameon": False,
+    "legend.edgecolor": "#e8eaed",
     "agg.path.chunksize": 10_000,
     "svg.hashsalt": "spikecheck",
     "pdf.fonttype": 42,
@@ -60,6 +61,12 @@ def _draw(figure: Plain) -> Figure:
             _plot(axes, curve)
         if any(np.isfinite(curve.x + curve.y).any() for curve in drawn):
             axes.set(xscale="log" if panel["log_x"] else "linear", yscale="log" if panel["log_y"] else "linear")
+        if not panel["log_x"]:
+            places = np.unique(np.concatenate([[], *(curve.x[np.isfinite(curve.x)] for curve in drawn)]))
+            whole = bool((places % 1 == 0).all())
+            axes.xaxis.set_major_locator(
+                FixedLocator(list(places)) if len(places) == 1 else MaxNLocator(6, steps=[1, 2, 5, 10], integer=whole)
+            )
         if not shared and (labeled := [curve for curve in drawn if curve.label]):
             axes.legend(
                 [_handle(curve) for curve in labeled],

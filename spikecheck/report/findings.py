@@ -1,0 +1,149 @@
+"""What a run found, gathered across its claims: the answers on the report's first screen."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import networkx as nx
+
+from verify.harness.verdicts import is_bad
+
+from .curves import Plain
+from .wording import counted, listed
+
+VERDICTS = ("holds", "consistent", "corrected", "unchecked", "inconclusive", "failed")
+
+
+@dataclass(frozen=True)
+class Correction:
+    """An erratum, with the claim that it belongs to and its number in the report and in the letter."""
+
+    number: int
+    anchor: str
+    claim: Plain
+    erratum: Plain
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether this run both refuted the printed form and passed the corrected one."""
+        return (self.erratum["refutation"]["status"], self.erratum["repair"]["status"]) == ("failed", "passed")
+
+
+@dataclass(frozen=True)
+class Answer:
+    verdict: str  # whose color it takes
+    headline: str
+    detail: str
+
+
+class Findings:
+    def __init__(self, results: Plain) -> None:
+        self.claims: dict[str, Plain] = {claim["id"]: claim for claim in results["claims"]}
+        self.built_in = not results.get("claims_file")
+        self.totals = Counter(claim["verdict"] for claim in self.claims.values())
+        self.main = [claim for claim in self.claims.values() if claim["main"]]
+        self.bad = [claim for claim in self.claims.values() if is_bad(claim)]
+        self.sources = list(dict.fromkeys(claim["source"] for claim in self.claims.values() if claim["source"]))
+        self.evidence = [(claim, evidence) for claim in self.claims.values() for evidence in claim["evidence"]]
+        self.parts: dict[str, list[Plain]] = {}
+        for claim in self.claims.values():
+            self.parts.setdefault(claim["part"], []).append(claim)
+        errata = [(claim, k, e) for claim in self.claims.values() for k, e in enumerate(claim["errata"], 1)]
+        errata.sort(key=lambda item: (item[2]["kind"] != "substantive", item[2]["where"] != "statement"))
+        self.corrections = [
+            Correction(number, f"{claim['id']}:erratum-{k}", claim, erratum)
+            for number, (claim, k, erratum) in enumerate(errata, 1)
+        ]
+
+    @cached_property
+    def graph(self) -> nx.DiGraph:
+        """An arrow from each claim to those that use it. Claims outside the run are nodes too."""
+        graph = nx.DiGraph()
+        graph.add_nodes_from(self.claims)
+        graph.add_edges_from((used, name) for name, claim in self.claims.items() for used in claim["depends"])
+        return graph
+
+    def supports(self, claim: Plain) -> list[Plain]:
+        """The claims of this run that `claim` rests on, directly or not."""
+        names = nx.ancestors(self.graph, claim["id"])
+        return [other for name, other in self.claims.items() if name in names]
+
+    def users(self, claim: Plain) -> list[Plain]:
+        return [self.claims[name] for name in self.graph[claim["id"]]]
+
+    def absent(self, claim: Plain) -> list[str]:
+        """What `claim` rests on that this run left out."""
+        return sorted(nx.ancestors(self.graph, claim["id"]) - self.claims.keys())
+
+    def reached(self, claim: Plain) -> list[Plain]:
+        """The main theorems that rest on `claim`."""
+        names = nx.descendants(self.graph, claim["id"])
+        return [theorem for theorem in self.main if theorem["id"] in names]
+
+    def errata(self, kind: str = "", where: str = "", among: list[Plain] | None = None) -> list[Correction]:
+        names = self.claims if among is None else {claim["id"] for claim in among}
+        return [
+            c
+            for c in self.corrections
+            if c.claim["id"] in names and kind in ("", c.erratum["kind"]) and where in ("", c.erratum["where"])
+        ]
+
+    def standing(self) -> Answer:
+        """Whether the main theorems stand; in a run without any, whether its claims do."""
+        asked = self.main or list(self.claims.values())
+        below = list({other["id"]: other for claim in asked for other in self.supports(claim)}.values())
+        own, used = Counter(claim["verdict"] for claim in asked), Counter(claim["verdict"] for claim in below)
+        total, asymptotic = len(asked), sum(claim["asymptotic"] for claim in asked)
+        if own["failed"]:
+            return Answer("failed", "Not as checked.", f"{own['failed']} of {total} failed a check.")
+        if used["failed"]:
+            return Answer("failed", "In doubt.", f"The proofs use {counted(used['failed'], 'claim')} that failed.")
+        if undecided := own["inconclusive"] + own["unchecked"]:
+            return Answer("inconclusive", "Undecided.", f"{undecided} of {total} could not be decided.")
+        if undecided := used["inconclusive"] + used["unchecked"]:
+            return Answer("inconclusive", "Undecided.", f"The proofs use {counted(undecided, 'undecided claim')}.")
+        facts = [
+            (own["corrected"], f"The printed statement needs correcting in {own['corrected']} of {total}."),
+            (
+                repairs := [c for c in self.errata("substantive", among=asked + below) if c.claim not in asked]
+                + self.errata("substantive", "proof", asked),
+                f"The proofs need {counted(len(repairs), 'substantive correction')}.",
+            ),
+            (own["corrected"] or repairs, "With the corrections, every check passes."),
+            (not (own["corrected"] or repairs), "Every check passes on its stated range."),
+            (
+                asymptotic,
+                f"{_share(asymptotic, total)} asymptotic, which a finite check can support and never confirm.",
+            ),
+            (
+                absent := {name for claim in asked for name in self.absent(claim)},
+                f"This run leaves out {counted(len(absent), 'claim')} that the proofs use.",
+            ),
+        ]
+        detail = " ".join(text for applies, text in facts if applies)
+        if own["corrected"] or repairs:
+            return Answer("corrected", "With corrections, as far as checked.", detail)
+        if asymptotic:
+            return Answer("consistent", "Consistent with every check.", detail)
+        return Answer("holds", "Yes, on the ranges checked.", detail)
+
+    def corrected(self) -> str:
+        counts = [(len(self.errata("substantive")), "substantive point"), (len(self.errata("typo")), "typo")]
+        return (listed([counted(*count) for count in counts if count[0]]) or "No erratum was found") + "."
+
+    @cached_property
+    def selections(self) -> dict[str, list[str]]:
+        """The ids of the claims that each of the page's filters selects."""
+        names = (*VERDICTS, "main", "substantive", "typo", "asymptotic", "unprinted")
+        return {name: [key for key, claim in self.claims.items() if name in self.tags(claim)] for name in names}
+
+    @staticmethod
+    def tags(claim: Plain) -> list[str]:
+        flags = {"main": claim["main"], "asymptotic": claim["asymptotic"], "unprinted": not claim["printed"]}
+        return [claim["verdict"], *filter(flags.get, flags), *(erratum["kind"] for erratum in claim["errata"])]
+
+
+def _share(count: int, total: int) -> str:
+    if count == total:
+        return "It is" if total == 1 else "All are"
+    return f"{count} of {total} {'is' if count == 1 else 'are'}"

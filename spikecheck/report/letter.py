@@ -1,0 +1,110 @@
+"""The errata of a run as Markdown or LaTeX, for a referee's letter."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from . import tex
+from .curves import Plain
+from .findings import Correction, Findings
+from .prose import pieces
+from .wording import CAVEAT, counted, extent, listed, outcome
+
+_GROUPS = {"substantive": "Substantive points", "typo": "Typos"}
+_PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage{amsmath,amssymb}
+\usepackage[margin=1in]{geometry}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.5em}
+\begin{document}
+\raggedright"""
+
+
+@dataclass(frozen=True)
+class _Field:
+    name: str
+    text: str
+    literal: bool = False  # computed text, in which a dollar is a dollar
+
+
+def errata_markdown(results: Plain) -> str:
+    """The errata, substantive ones first, numbered as in the report. Formulas stand between dollars."""
+    findings = Findings(results)
+    lines = ["# Errata", *(f"\n{_markdown(text)}" for text in _opening(results, findings))]
+    for kind, title in _GROUPS.items():
+        if corrections := findings.errata(kind):
+            lines.append(f"\n## {title}")
+        for correction in corrections:
+            lines.append(f"\n### {correction.number}. {_markdown(_heading(correction, findings))}\n")
+            lines += [
+                f"- **{field.name}.** {_escaped(field.text) if field.literal else _markdown(field.text)}"
+                for field in _fields(correction)
+            ]
+    return "\n".join(lines) + "\n"
+
+
+def errata_latex(results: Plain) -> str:
+    """The same as a LaTeX document. Its body needs only amsmath and amssymb, so it can be pasted into a letter."""
+    findings = Findings(results)
+    lines = [_PREAMBLE, r"\section*{Errata}", *(f"\n{tex.prose(text)}" for text in _opening(results, findings))]
+    for kind, title in _GROUPS.items():
+        if corrections := findings.errata(kind):
+            lines.append(f"\n\\subsection*{{{title}}}")
+        for correction in corrections:
+            lines.append(f"\n\\subsubsection*{{{correction.number}. {tex.prose(_heading(correction, findings))}}}")
+            lines.append(r"\begin{description}\setlength{\itemsep}{0pt}")
+            lines += [
+                rf"\item[{field.name}.] {tex.literal(field.text) if field.literal else tex.prose(field.text)}"
+                for field in _fields(correction)
+            ]
+            lines.append(r"\end{description}")
+    return "\n".join([*lines, r"\end{document}"]) + "\n"
+
+
+def _opening(results: Plain, findings: Findings) -> Iterator[str]:
+    sources = f" of {listed(findings.sources)}" if findings.sources else ""
+    yield (
+        f"spikecheck examined {counted(len(findings.claims), 'claim')}{sources} "
+        f"(seed {results['seed']}, {results['profile']} profile). {findings.corrected()}"
+    )
+    if findings.main:
+        answer = findings.standing()
+        yield f"Do the main theorems stand? {answer.headline} {answer.detail}"
+    if findings.bad:
+        yield f"Failed or inconclusive in this run: {listed([claim['id'] for claim in findings.bad])}."
+    if findings.built_in and findings.corrections:
+        yield CAVEAT
+
+
+def _heading(correction: Correction, findings: Findings) -> str:
+    claim = correction.claim
+    authors = claim["source"].split(", “")[0] if len(findings.sources) > 1 else ""
+    return ", ".join(filter(None, [authors, claim["location"] or claim["id"]])) + f" ({correction.erratum['where']})"
+
+
+def _fields(correction: Correction) -> Iterator[_Field]:
+    erratum = correction.erratum
+    if not correction.confirmed:
+        yield _Field("Not confirmed", "This run did not both refute the printed form and pass the corrected one.")
+    yield _Field("As printed", erratum["printed"])
+    yield _Field("Suggested", erratum["corrected"])
+    if erratum["counterexample"]:
+        yield _Field("Check refuted", erratum["refutation"]["title"])
+        yield _Field("Counterexample", outcome(erratum["counterexample"]) or "The check returns false.", literal=True)
+    if correction.confirmed:
+        yield _Field("The correction passes", f"{extent(erratum['repair'])}.", literal=True)
+    yield _Field("Effect", erratum["effect"])
+    yield _Field("To rerun", correction.claim["command"], literal=True)
+
+
+def _markdown(text: str) -> str:
+    written = []
+    for mode, piece in pieces(text):
+        # With these spaces a renderer that knows no mathematics finds no tag and no link in a formula.
+        formula = re.sub(r"(<|\](?=\())\s*", r"\1 ", " ".join(piece.split())).strip()
+        written.append(_escaped(piece) if mode == "text" else f"$${formula}$$" if mode == "display" else f"${formula}$")
+    return "".join(written)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>&$~#])", r"\\\1", re.sub(r"\s+", " ", text))

@@ -1,0 +1,183 @@
+"""LaTeX as the MathML that browsers draw.
+
+latex2mathml parses. Its tree is then checked, spaced by TeX's rules (browsers space | and / as if they were + and
+ignore `mathvariant`), and written out here, because its own writer does not escape text.
+"""
+
+import html
+import re
+import unicodedata
+from contextlib import suppress
+from functools import lru_cache
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup, escape
+
+from .prose import pieces
+
+_SCRIPTS = {"msub": 2, "msup": 2, "msubsup": 3, "munder": 2, "mover": 2, "munderover": 3}
+_ARITY = _SCRIPTS | {"mfrac": 2, "mroot": 2}
+_TOKENS = {"mi", "mn", "mo", "mtext"}
+_ATTRIBUTES = {
+    "accent", "columnalign", "depth", "displaystyle", "form", "height", "linethickness", "lspace", "mathvariant",
+    "maxsize", "minsize", "rspace", "scriptlevel", "stretchy", "voffset", "width",
+}  # fmt: skip
+_CLASSES = {
+    character: name
+    for name, characters in {
+        "relation": "=<>≤≥≠≈∼≃≅≡≍∝≪≫≲≳⩽⩾∈∉∋⊂⊆⊊⊃⊇→←↔↦⇒⇐⇔⟶⟹⟺⟼∣:≔⪯⪰≺≻⟂",
+        "binary": "+−±∓×·⋅∘∗*⊗⊕⊙∪∩∖⧵△∧∨⊔÷",
+        "open": "([{⟨⌊⌈",
+        "close": ")]}⟩⌋⌉!",
+        "comma": ",;",
+        "large": "∑∏∫⋃⋂⨂⨁",
+    }.items()
+    for character in characters
+}
+_GAPS = {"relation": (".28em", ".28em"), "binary": (".22em", ".22em"), "comma": ("0", ".17em")}
+_ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
+_REWRITES = [
+    (r"\\sim(?![a-zA-Z])", "∼"),
+    (r"\\mathrm\{(\w)\}", r"\\mathrm{{\1}}"),
+    (r"\\(begin|end)\{aligned\}", r"\\\1{align*}"),
+    (r"\\operatorname\*", r"\\operatorname"),
+]
+_LONGEST_UNBROKEN = 12  # symbols of an inline formula
+
+
+def rich(text: object) -> Markup:
+    """Prose with mathematics as HTML. A formula that cannot be read is shown as its source."""
+    parts = list(pieces(str(text)))
+    written = []
+    for number, (mode, piece) in enumerate(parts):
+        if mode == "text":
+            written.append(str(escape(piece)))
+            continue
+        *runs, last = formula(piece, mode == "display") or [f'<code class="tex">{escape(piece)}</code>']
+        after = parts[number + 1][1]
+        if mode == "inline" and (stop := re.match(r"[.,;:)]+", after)):  # a line must not start with it
+            last, parts[number + 1] = f'<span class="tie">{last}{stop[0]}</span>', ("text", after[stop.end() :])
+        runs.append(last)
+        written.append(f'<span class="display">{"".join(runs)}</span>' if mode == "display" else "<wbr>".join(runs))
+    return Markup("".join(written))
+
+
+@lru_cache(maxsize=4096)
+def formula(source: str, display: bool = False) -> tuple[str, ...]:
+    """The formula as <math> elements between which a line may break; none if it is not valid LaTeX."""
+    try:
+        row = _parsed(source, display)
+    except Exception:  # the parser has a dozen exception classes, and raises IndexError and StopIteration too
+        return ()
+    runs, depth = [""], 0
+    for node in row:
+        runs[-1] += _written(node)
+        kind = _class(node)
+        depth += {"open": 1, "close": -1}.get(kind, 0) * (_nucleus(node).text != "!")
+        if len(row) > _LONGEST_UNBROKEN and depth <= 0 and (node.get("rspace", "0") != "0" or node.tag == "mspace"):
+            runs.append("")
+    start = '<math displaystyle="true">' if display else "<math>"
+    return tuple(f"{start}{run}</math>" for run in runs if run)
+
+
+def _parsed(source: str, display: bool) -> Element:
+    depth = 0
+    for brace in re.findall(r"\\.|[{}]", source):
+        if (depth := depth + {"{": 1, "}": -1}.get(brace, 0)) < 0:
+            break
+    if depth or re.search(r"(?<!\\)%", source):
+        raise ValueError("the parser would silently drop or move a part")
+    for pattern, replacement in _REWRITES:
+        source = re.sub(pattern, replacement, source)
+    row = convert_to_element(source, display="block" if display else "inline")[0]
+    for node in row.iter():
+        if node.tag in _TOKENS:
+            _mend_token(node)
+    _mend(row, small=False)
+    return row
+
+
+def _mend_token(node: Element) -> None:
+    text = html.unescape(node.text or "")
+    if node.tag != "mtext" and re.match(r"\\.", text):
+        raise ValueError(f"unknown command {text}")
+    if (variant := node.get("mathvariant", "normal")) != "normal":
+        text = "".join(_styled(character, variant) for character in text)
+        del node.attrib["mathvariant"]
+    elif len(text) == 1 and "Α" <= text <= "Ω":
+        node.set("mathvariant", "normal")
+    node.text = text.replace("⧵", "∖")
+
+
+def _styled(character: str, variant: str) -> str:
+    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(character, ""))
+    style = variant.upper().replace("BOLD-", "BOLD ")
+    for candidate in (f"MATHEMATICAL {style} {name}", f"{style} {name}"):
+        with suppress(KeyError):
+            return unicodedata.lookup(candidate)
+    return character
+
+
+def _nucleus(node: Element) -> Element:
+    return _nucleus(node[0]) if node.tag in _SCRIPTS else node
+
+
+def _class(node: Element) -> str:
+    nucleus = _nucleus(node)
+    text = nucleus.text or ""
+    if nucleus.tag not in ("mi", "mo"):
+        return "space" if nucleus.tag == "mspace" else "ordinary"
+    return "name" if len(text) > 1 and text[0].isalpha() else _CLASSES.get(text, "ordinary")
+
+
+def _mend(parent: Element, small: bool) -> None:
+    """Repair the tree below `parent`, which is `small` inside a subscript or superscript."""
+    for k in reversed(range(1, len(parent) - 1)):
+        if parent[k].get("linethickness") == "0" and parent[k - 1].get("minsize"):  # \binom comes as three siblings
+            binomial = Element("mrow")
+            binomial.extend(parent[k - 1 : k + 2])
+            binomial[0].attrib = binomial[2].attrib = {"stretchy": "true"}
+            parent[k - 1 : k + 2] = [binomial, Element("gone"), Element("gone")]
+    parent[:] = [node for node in parent if node.tag != "gone"]
+    if len(parent) != _ARITY.get(parent.tag, len(parent)):
+        raise ValueError("an argument is missing")
+    for k, node in enumerate(parent):
+        _mend(node, small or (k > 0 and parent.tag in _SCRIPTS))
+    if parent.tag == "mover" and parent[1].text in _ACCENTS:
+        parent.set("accent", "true")
+        parent[1].text = _ACCENTS[parent[1].text]
+    elif parent.tag not in _ARITY:
+        _space(parent, small)
+
+
+def _space(row: Element, small: bool) -> None:
+    classes = ["open", *map(_class, row), "close"]
+    spaced = []
+    for k, node in enumerate(row, 1):
+        before, after, nucleus = classes[k - 1], classes[k + 1], _nucleus(node)
+        if classes[k] == "binary" and (before not in ("ordinary", "close", "space") or after == "close"):
+            classes[k] = "sign"
+        kind = classes[k]
+        if kind in ("name", "large") and before in ("ordinary", "close") and not small:
+            spaced.append(Element("mspace", width=".17em"))
+        spaced.append(node)
+        if kind in ("name", "large") and after in ("ordinary", "name", "large"):
+            spaced.append(Element("mspace", width=".17em"))
+        if nucleus.tag not in ("mi", "mo"):
+            continue
+        sized = nucleus.get("stretchy") == "true" or "minsize" in nucleus.attrib
+        if kind in _GAPS or kind == "large" or sized:
+            left, right = ("0", "0") if small else _GAPS.get(kind, ("0", "0"))
+            if kind == "relation":  # := is one symbol
+                left, right = "0" if before == kind else left, "0" if after == kind else right
+            nucleus.tag = "mo"
+            nucleus.attrib |= {"lspace": left, "rspace": right, "stretchy": "true" if sized else "false"}
+        elif nucleus.tag == "mo":
+            nucleus.tag, nucleus.attrib = "mi", {}
+    row[:] = spaced
+
+
+def _written(node: Element) -> str:
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.items() if name in _ATTRIBUTES)
+    return f"<{node.tag}{attributes}>{escape(node.text or '')}{''.join(map(_written, node))}</{node.tag}>"

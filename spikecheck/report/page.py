@@ -1,0 +1,91 @@
+"""The report: one HTML file that needs nothing else."""
+
+import shlex
+from collections import Counter
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from verify.harness.sampling import CLAIM_FALSE_ALARM
+
+from . import charts, curves, graph, wording
+from .curves import Plain
+from .findings import VERDICTS, Findings
+from .listing import highlighted
+from .mathml import rich
+
+
+def render(results: Plain) -> str:
+    """The page for the contents of a results.json. The same results always give the same text."""
+    findings = Findings(results)
+    atlas = None
+    if findings.built_in:
+        from .atlas import atlas as build
+
+        atlas = build()
+    return _environment().get_template("page.html").render(run=results, found=findings, atlas=atlas)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        rich=rich,
+        highlighted=highlighted,
+        counted=wording.counted,
+        value=wording.value,
+        case=wording.case,
+        outcome=wording.outcome,
+        extent=wording.extent,
+        cell=_cell,
+    )
+    environment.globals.update(
+        VERDICTS=VERDICTS,
+        CAVEAT=wording.CAVEAT,
+        COLORS=curves.COLORS,
+        FALSE_ALARM=CLAIM_FALSE_ALARM,
+        reproduction=_reproduction,
+        charts=charts,
+        curves=curves.curves,
+        legends=_legends,
+        drawing=graph.drawing,
+        settable=_settable,
+        fuzzed=_fuzzed,
+    )
+    return environment
+
+
+def _cell(item: object) -> object:
+    return rich(item) if isinstance(item, str) and "$" in item else "" if item is None else wording.value(item)
+
+
+def _legends(panels: list[list[curves.Curve]]) -> tuple[list[curves.Curve], list[list[curves.Curve]]]:
+    """The legend of a whole figure, and those of its panels: one or the other is empty."""
+    labeled = [[curve for curve in panel if curve.label] for panel in panels]
+    if curves.share_a_legend(panels):
+        return list({curve.label: curve for panel in labeled for curve in panel}.values()), [[] for _ in panels]
+    return [], labeled
+
+
+def _settable(claim: Plain) -> list[tuple[str, str]]:
+    """Each parameter, with its value as `--set` takes it."""
+    lists = {name: item if isinstance(item, list) else [item] for name, item in claim["parameters"].items()}
+    return [(name, shlex.quote(",".join(map(str, items)))) for name, items in lists.items()]
+
+
+def _reproduction(results: Plain) -> str:
+    claims = ["--claims", results["claims_file"]] if results.get("claims_file") else []
+    return shlex.join(["spikecheck", "reproduce", "results.json", *claims])
+
+
+def _fuzzed(findings: Findings) -> tuple[list[tuple[Plain, Plain]], list[tuple[Plain, Plain]], Counter[str]]:
+    """The fuzzed checks, the fuzzed controls, and the checks' cases by kind."""
+    checks = [(claim, e) for claim, e in findings.evidence if e["kind"] == "fuzz"]
+    controls = [(claim, e) for claim, e in findings.evidence if e["method"] == "fuzz"]
+    return checks, controls, sum((Counter(e["counts"]) for _, e in checks), Counter())

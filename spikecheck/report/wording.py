@@ -1,0 +1,103 @@
+"""Numbers, cases and counterexamples in words, for the page and the letter alike."""
+
+import re
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from .curves import Plain
+
+CAVEAT = "The verdicts concern the texts as extracted from their PDFs: please confirm each erratum against the PDF."
+
+_SIGNS = {"<=": "≤", ">=": "≥"}
+_NEGATIONS = {"=": "≠", "<=": ">", ">=": "<", "<": "≥", ">": "≤", "estimates": "is estimated, which rules out"}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LONGEST_EXACT = 24  # characters of a fraction that can still be read
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def number(value: float, digits: int = 6) -> str:
+    """A float as a paper prints it.
+
+    >>> number(2.5e-7), number(1e12), number(-0.125)
+    ('2.5×10⁻⁷', '10¹²', '−0.125')
+    """
+    return _scientific(f"{value:.{digits}g}")
+
+
+def _scientific(text: str) -> str:
+    mantissa, _, exponent = text.partition("e")
+    mantissa = mantissa.replace("-", "−").replace("inf", "∞")
+    if not exponent:
+        return mantissa
+    return ("" if mantissa == "1" else f"{mantissa}×") + "10" + str(int(exponent)).translate(_RAISED)
+
+
+def value(item: Any, digits: int = 6) -> str:
+    """A value of results.json. An exact one stays exact unless it is too long to read, and is then marked with ≈."""
+    if isinstance(item, float):
+        return number(item, digits)
+    if isinstance(item, list):
+        return f"[{', '.join(value(part, digits) for part in item)}]"
+    if isinstance(item, Mapping):
+        return f"{{{', '.join(f'{key}: {value(part, digits)}' for key, part in item.items())}}}"
+    text = str(item)
+    if re.fullmatch(r"10{6,}", text):
+        return _scientific(f"1e{len(text) - 1}")
+    if re.fullmatch(r"-?\d{1,99}(/[1-9]\d{0,99})?", text):
+        return text.replace("-", "−") if len(text) <= _LONGEST_EXACT else f"≈{number(float(Fraction(text)), digits)}"
+    if rounded := re.fullmatch(r"≈(-?\d+\.\d*)(?:e([-+]\d+))?", text):  # its exponent may be beyond a float's
+        if rounded[2]:
+            return "≈" + _scientific(f"{float(rounded[1]):.{digits}g}e{rounded[2]}")
+        return f"≈{number(float(rounded[1]), digits)}"
+    return {"inf": "∞", "-inf": "−∞"}.get(text, text)
+
+
+def span(text: str) -> str:
+    """A range of the harness, with its powers of ten written out."""
+    return re.sub(r"(?<![\w.])\d+(\.\d+)?e[-+]\d+", lambda match: _scientific(match[0]), text)
+
+
+def case(values: Plain) -> str:
+    return ", ".join(f"{name} = {value(item)}" for name, item in values.items())
+
+
+def comparison(found: Plain, *, holds: bool) -> str:
+    """The two sides of a case in the relation that they do stand in, with enough digits to tell them apart."""
+    relation = span(found.get("relation") or "")
+    if not relation:
+        return ""
+    for digits in (6, 10, 13, 16):
+        left, right = value(found["left"], digits), value(found["right"], digits)
+        if left != right or (holds and relation.startswith("=")) or found["left"] == found["right"]:
+            break
+    if holds:
+        return f"{left} {_SIGNS.get(relation, relation)} {right}"
+    if relation.startswith("= ("):
+        return f"{left} ≠{relation[1:]} {right}"
+    if relation in _NEGATIONS:
+        return f"{left} {_NEGATIONS[relation]} {right}"
+    return f"it is false that {left} {relation} {right}"
+
+
+def outcome(found: Plain, holds: bool = False) -> str:
+    """A case and its two sides, in one line."""
+    values = found.get("case", {})
+    where = "" if list(values) == ["samples"] else case(values)  # the size of a sample is stated with its check
+    return " at ".join(filter(None, [comparison(found, holds=holds), where]))
+
+
+def extent(evidence: Plain) -> str:
+    """How much a check covered."""
+    kind = evidence.get("method") or evidence["kind"]
+    unit = {"monte-carlo": ("sample",), "limit": ("point",), "symbolic": ("identity", "identities")}.get(
+        kind, ("case",)
+    )
+    return "; ".join(filter(None, [counted(evidence["cases"], *unit), span(evidence["range"])]))
