@@ -1,3 +1,4 @@
+from .coloring import ColorCoding as ColorCoding
 from .coloring import color_coding as color_coding
 from .coloring import color_coding_operator as color_coding_operator
 from .coloring import evaluate_colorful as evaluate_colorful
@@ -11,8 +12,14 @@ from .families import cycle as cycle
 from .families import tensor_detection as tensor_detection
 from .families import tensor_recovery as tensor_recovery
 from .families import walk as walk
+from .graphs import Graph as Graph
 from .graphs import from_graph as from_graph
+from .inputs import symmetrize as symmetrize
+from .kikuchi import Clauses as Clauses
+from .kikuchi import Refutation as Refutation
 from .kikuchi import kikuchi_operator as kikuchi_operator
+from .kikuchi import refute as refute
+from .kikuchi import voting_matrix as voting_matrix
 from .laws import FiniteLaw as FiniteLaw
 from .laws import Gaussian as Gaussian
 from .laws import Law as Law
@@ -31,6 +38,8 @@ from .noise import ExampleA5 as ExampleA5
 from .noise import ExampleA6 as ExampleA6
 from .noise import MixtureA7 as MixtureA7
 from .noise import Noise as Noise
+from .nonbacktracking import SparsePlusRankOne as SparsePlusRankOne
+from .nonbacktracking import colorful_nonbacktracking as colorful_nonbacktracking
 from .nonbacktracking import nonbacktracking_matrix as nonbacktracking_matrix
 from .nonbacktracking import nonbacktracking_operator as nonbacktracking_operator
 from .recovery import recover as recover

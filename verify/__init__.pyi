@@ -9,3 +9,5 @@ from .symbolic import shape_counts as shape_counts
 from .symbolic import shapes as shapes
 from .symbolic import size as size
 from .symbolic import variance as variance
+from .kikuchi import kikuchi_spectrum as kikuchi_spectrum
+from .kikuchi import low_degree_ratio as low_degree_ratio
