@@ -1,0 +1,104 @@
+"""The machinery behind the tensor claims, each piece against a plainer one."""
+
+from collections import Counter
+from fractions import Fraction
+from itertools import chain, combinations, product
+from math import exp, perm
+
+import numpy as np
+import pytest
+
+import estimators as est
+from verify.brute.levels import detection, recovery
+from verify.brute.overlaps import overlap, overlaps, pairs, second_moment
+from verify.brute.tensor_algorithms import Matrices, mean_over_colorings, onto_coloring, small_integers
+from verify.injective import injective_lower, injective_upper
+from verify.profiles import closed_profiles, open_profiles
+from verify.widths import log_share, ratio_bracket
+
+SMALL = [detection(3, 2), detection(2, 4), detection(2, 3, 2), recovery(3, 2), recovery(2, 3), recovery(4, 2)]
+
+
+@pytest.mark.parametrize(("definition", "n"), [(recovery(3, 2), 6), (recovery(2, 2), 6), (detection(2, 3), 6)])
+def test_overlaps_count_every_pair(definition, n):
+    layered = [(levels, copy) for levels in definition.placements(n) for copy in definition.fillings(levels)]
+    found = Counter()
+    for (levels, alpha), beta in product(layered, definition.copies(n)):
+        vertices = set(chain(*levels)) & set(chain(*beta)) - set(range(definition.roots))
+        found[overlap(levels, alpha, beta.intersection(chain(*alpha)), vertices, definition.roots)] += 1
+    assert found == +Counter({met: pairs(definition, met, n) for met in overlaps(definition)})
+
+
+def test_too_many_overlaps_are_refused():
+    with pytest.raises(est.TooLarge, match="smaller length or width"):
+        overlaps(recovery(3, 4))
+
+
+@pytest.mark.parametrize("definition", SMALL)
+@pytest.mark.parametrize("n", [10, 10**4, 10**8])
+@pytest.mark.parametrize("snr", [Fraction(1, 3), 3])
+def test_the_bracket_holds_the_exact_ratio(definition, n, snr):
+    lam = snr * Fraction(n ** (-definition.order / 4))
+    size = sum(pairs(definition, met, n) for met in overlaps(definition))
+    exact = second_moment(definition, n, lam) / (size * lam ** (2 * len(definition.joins) * definition.width))
+    low, high = ratio_bracket(definition, n, lam**2)
+    assert low * (1 - 1e-12) <= exact <= high * (1 + 1e-12)
+
+
+@pytest.mark.parametrize("definition", [recovery(2, 2, 3), detection(2, 3, 2), recovery(3, 2)])
+def test_shares_are_counted_on_fixed_levels(definition):
+    """With the levels fixed, the chance of holding an edge set is a plain frequency."""
+    levels = definition.first_placement
+    renamed = list(definition.fillings(levels))
+    holders = Counter()
+    for copy in renamed:
+        holders.update(product(*([c for k in range(len(one) + 1) for c in combinations(one, k)] for one in copy)))
+    expected = Counter()
+    for F, count in holders.items():
+        touched = set(chain(*chain(*F))) - set(range(definition.roots))
+        r = tuple(len(touched.intersection(level)) for level in levels)
+        ways = np.prod([perm(free, used) for free, used in zip(definition.free, r, strict=True)])
+        expected[tuple(map(len, F)), r] += ways * (count / len(renamed)) ** 2
+    for profile, share in expected.items():
+        assert exp(log_share(definition, *profile)) == pytest.approx(share)
+
+
+@pytest.mark.parametrize(
+    "profiles",
+    [closed_profiles(2, 1), closed_profiles(1, 3)]
+    + [open_profiles(*size, printed=p) for size in [(1, 2, 2, 1), (1, 3, 2, 1), (3, 3, 1, 3)] for p in (True, False)],
+)
+def test_transfer_matrices_give_the_sum(profiles):
+    assert profiles.total(0.3, 0.6) == pytest.approx(profiles.total_by_listing(0.3, 0.6), rel=1e-12)
+
+
+@pytest.mark.parametrize("definition", [detection(3, 2), detection(2, 3, 2), recovery(3, 2), recovery(2, 3)])
+def test_the_corrected_algorithms_give_the_colorful_sum(definition):
+    rng, colors = np.random.default_rng(0), definition.vertices
+    Y, coloring = small_integers(colors + 1, definition.order, rng), onto_coloring(colors + 1, colors, rng)
+    built = Matrices(definition, Y, coloring, colors)
+    value = built.by_roots(len(definition.blocks) // 2 - 2) if definition.roots else built.corner_trace()
+    assert np.any(value) and np.array_equal(value, definition.polynomial(Y, coloring))
+
+
+def test_the_mean_over_colorings_is_over_all_of_them():
+    def value(coloring):
+        return (len(set(coloring)) == 3) * (1 + (coloring[0] == coloring[3]))
+
+    assert mean_over_colorings(value, 5, 3) == Fraction(sum(map(value, product(range(3), repeat=5))), 3**5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_injective_bracket_holds_a_search_over_the_circle(seed):
+    rng = np.random.default_rng(seed)
+    W, angles = rng.standard_t(2.5, (2, 2, 2)), np.linspace(0, np.pi, 20001)
+    norm = np.linalg.norm(np.einsum("is,ijk->sjk", [np.cos(angles), np.sin(angles)], W), 2, axis=(1, 2)).max()
+    assert injective_lower(W, rng, steps=200) == pytest.approx(norm, rel=1e-6)
+    assert norm <= injective_upper(W) * (1 + 1e-12)
+
+
+@pytest.mark.parametrize("n", [5, 12])
+def test_the_injective_bracket_is_in_order_and_beats_unfolding(n):
+    rng = np.random.default_rng(n)
+    W = rng.standard_normal((n, n, n))
+    assert np.abs(W).max() <= injective_lower(W, rng) <= injective_upper(W) <= np.linalg.norm(W.reshape(n, -1), 2)
