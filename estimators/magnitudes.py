@@ -1,10 +1,12 @@
-"""Powers of two by which to rescale data. Such scaling loses nothing."""
+"""The range of floats: powers of two by which to rescale data without loss, and a check of results."""
 
 from math import frexp
 
 import numpy as np
 
 from .inputs import Array
+
+_TINY = 1e-290
 
 
 def magnitude(values: Array) -> int:
@@ -21,3 +23,12 @@ def typical_magnitude(Y: Array) -> int:
         sample = Y[(Y != 0) & ~np.eye(len(Y), dtype=bool)] if Y.ndim == 2 else Y
     sample = np.abs(sample[sample != 0])
     return magnitude(np.partition(sample, len(sample) // 2)[len(sample) // 2]) if len(sample) else 0
+
+
+def in_range(P: Array, name: object, degree: int, Y: Array) -> Array:
+    """P, a polynomial of this degree in Y, unless it has left the range of floats."""
+    largest = np.abs(P).max(initial=0)
+    if not largest < np.inf or (largest < _TINY and 0 < np.abs(Y).max(initial=0) < _TINY ** (1 / degree)):
+        way = "underflows" if largest < _TINY else "overflows"
+        raise ValueError(f"{name} {way} float64. It has degree {degree}, so rescale Y")
+    return P

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads the BLAS that compiled loops call, so that the controller finds it)
@@ -26,6 +26,11 @@ def thread_count() -> int:
     return min((library.num_threads for library in _blas().lib_controllers), default=1)
 
 
+def one_blas_thread() -> Any:
+    """A context for small BLAS calls between threaded kernels: once woken, BLAS threads spin and hold the cores."""
+    return _blas().limit(limits=1)
+
+
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item], most: int = 64) -> Iterator[Result]:
     """`map` on at most `most` threads, in order, with BLAS held to one thread meanwhile and few results waiting."""
     items = iter(items)
@@ -34,7 +39,7 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], most: 
     if workers <= 1:
         yield from map(function, chain(head, items))
         return
-    with _blas().limit(limits=1), ThreadPoolExecutor(workers) as pool:
+    with one_blas_thread(), ThreadPoolExecutor(workers) as pool:
         pending: deque[Future[Result]] = deque()
         for item in chain(head, items):
             pending.append(pool.submit(function, item))

@@ -10,10 +10,9 @@ from .. import inputs
 from ..families import Family
 from ..inputs import Array
 from ..integers import bit_length, exactly, moduli_for, narrowed, reduced
+from ..magnitudes import in_range
 from .colorings import checked
 from .engine import Engine
-
-_SMALLEST = 1e-290
 
 
 def evaluate_colorful(family: Family, Y: Any, coloring: Any) -> Any:
@@ -43,7 +42,7 @@ def evaluate_colorful(family: Family, Y: Any, coloring: Any) -> Any:
     if Y.dtype.kind == "f":
         engine.afford(len(which), len(which))
         weights = [float(output.weight) for output in engine.program.outputs]
-        P = in_range(_run(engine, Y, which, colorings, weights), family, Y)
+        P = in_range(_run(engine, Y, which, colorings, weights), family, family.degree, Y)
     else:
         P = _exactly(engine, Y, which, colorings)
     return shaped(P, batch, n, family.roots)
@@ -89,15 +88,6 @@ def data_for(family: Family, Y: Any, *, batch: bool = True, keep_integers: bool 
         raise ValueError(f"the first argument must be a Family, such as walk(4), not {type(family).__name__}")
     check = inputs.tensor if family.ordered else inputs.symmetric
     return check(Y, family.order, batch=batch, keep_integers=keep_integers)
-
-
-def in_range(P: Array, family: Family, Y: Array) -> Array:
-    largest = np.abs(P).max(initial=0)
-    if not largest < np.inf:
-        raise ValueError(f"{family} overflows float64. It has degree {family.degree}, so rescale Y")
-    if largest < _SMALLEST and 0 < np.abs(Y).max(initial=0) < _SMALLEST ** (1 / family.degree):
-        raise ValueError(f"{family} underflows float64. It has degree {family.degree}, so rescale Y")
-    return P
 
 
 def shaped(rows: Array, batch: tuple[int, ...], n: int, roots: int) -> Any:

@@ -41,11 +41,3 @@ def checked(coloring: Any, n: int) -> tuple[Array, int]:
         raise ValueError("colors must be the integers 0, 1, 2, ...")
     used, renamed = np.unique(array, return_inverse=True)
     return renamed.reshape(array.shape), len(used)
-
-
-def color_classes(coloring: Any, n: int) -> list[Array]:
-    """The indices of each color that one coloring uses."""
-    if np.ndim(coloring) != 1:
-        raise ValueError(f"a coloring is a sequence of n = {n} colors, but has shape {np.shape(coloring)}")
-    coloring, colors = checked(coloring, n)
-    return [np.flatnonzero(coloring == color) for color in range(colors)]

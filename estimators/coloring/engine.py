@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain, islice, permutations, product
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -10,15 +11,16 @@ from ..families import Family
 from ..inputs import Array
 from ..integers import reduced
 from ..limits import afford, limits
-from ..threads import read_only, thread_map
+from ..threads import read_only, thread_count, thread_map
 from . import kernels
 from .indexing import Index, index_for
+from .lanes import LANES
 from .program import program_for
-from .tables import ONES, VECTOR, Join, Leaf, Source, Table
+from .tables import ONES, Join, Leaf, Table
 
 Item, Result = TypeVar("Item"), TypeVar("Result")
-Sources = Mapping[Source, Array]  # each with a row for each member of the batch
 _CHUNK_BYTES, _CHUNK_COST = 2**21, 2e8
+_THREADED_FLOPS = 3e7
 
 
 class Blocks(NamedTuple):
@@ -41,13 +43,9 @@ class Engine:
     def afford(self, jobs: int, batch: int = 1) -> None:
         """Refuse `jobs` runs on a batch of arrays if they are beyond the limits."""
         flops, fixed = limits().flops, self.program.index_cost
-        summed = sum(isinstance(source, tuple) and source != () for source in self._sources)
-        memory = (
-            self.memory
-            + self.program.index_bytes
-            + 8 * batch * (summed * self.n**self.family.order + 2 * self.n**self.roots)
-        )
-        fitting = int(max(flops - fixed, 0) / self.cost / batch) if limits().allow(memory=memory) else 0
+        copied = sum(self.n**leaf.arity for leaf in self.program.leaves if leaf.is_a_copy)
+        memory = self.memory + self.program.index_bytes + 8 * batch * (copied + 2 * self.n**self.roots)
+        fitting = int(max(flops - fixed, 0) / self.cost / max(batch, 1)) if limits().allow(memory=memory) else 0
         instead = (
             f"use at most {fitting:,} colorings"
             if fitting and jobs > batch
@@ -64,16 +62,14 @@ class Engine:
     def index(self) -> Index:
         return index_for(self.program)
 
-    @cached_property
-    def _sources(self) -> set[Source]:
-        return {table.source for table in self.program.tables if isinstance(table, Leaf)}
-
-    def sources(self, Y: Array) -> dict[Source, Array]:
-        """The arrays that the leaves read, from a batch of Y along the first axis."""
-        sources: dict[Source, Array] = {ONES: np.ones((1, self.n))}
-        for sizes in self._sources:
-            if isinstance(sizes, tuple):
-                sources[sizes] = np.ascontiguousarray(_block_sums(Y, sizes)).reshape(len(Y), self.n**self.family.order)
+    def sources(self, Y: Array) -> dict[Table, Array]:
+        """What each leaf but the vector's reads, with its axes in order, from a batch of Y along the first axis."""
+        sources: dict[Table, Array] = {}
+        for leaf in self.program.leaves:
+            if isinstance(leaf.source, tuple):
+                sources[leaf] = np.ascontiguousarray(_block_sums(Y, leaf)).reshape(len(Y), self.n**leaf.arity)
+            elif leaf.source == ONES:
+                sources[leaf] = np.ones((1, self.n))
         return sources
 
     def map(self, function: Callable[[Item], Result], chunks: Iterable[Item]) -> Iterator[Result]:
@@ -83,12 +79,7 @@ class Engine:
         return thread_map(function, chunks, most=int(min(max(room / self.memory, 1), 64)))
 
     def run(
-        self,
-        sources: Sources,
-        which: Array,
-        colorings: Array,
-        weights: Sequence[float],
-        modulus: int = 0,
+        self, sources: Mapping[Table, Array], which: Array, colorings: Array, weights: Sequence[float], modulus: int = 0
     ) -> Array:
         """For each job, the weighted sum of the outputs on array which[job] and colorings[job], as a flat row."""
         jobs, n, q, index = len(colorings), self.n, self.colors, self.index
@@ -97,53 +88,55 @@ class Engine:
         result = np.zeros((jobs, n**self.roots))
         held: dict[Table, Blocks] = {}
 
-        def transfer(dense: Array, rows: Array, table: Table, slots: Sequence[int], weight: float) -> None:
-            strides = np.zeros(table.arity, np.int64)
-            for place, axis in enumerate(reversed(slots)):
-                strides[axis] += n**place
+        def transfer(dense: Array, rows: Array, table: Table, axes: Sequence[int], weight: float) -> None:
             (data, starts, _), flat = held[table], dense.reshape(-1)
             source, target = (data, flat) if weight else (flat, data)
+            strides = np.array([n ** (table.arity - 1 - axis) for axis in axes], np.int64)
             where = rows * dense.shape[1], strides, members, sizes, index.assignments[table], starts
             kernels.transfer(read_only(source), target, *where, weight)
 
         for table in self.program.tables:
-            block = sizes[:, index.assignments[table]].prod(axis=2)
-            lengths = block * table.sets(q)
-            ends = lengths.cumsum().reshape(block.shape)
-            data = (np.empty if isinstance(table, Leaf) else np.zeros)(ends[-1, -1])
-            held[table] = Blocks(data, ends - lengths, int(block.max()))
-            if isinstance(table, Leaf):
-                source = sources[table.source]
-                transfer(source, which if len(source) > 1 else np.zeros_like(which), table, table.slots, 0.0)
-            elif isinstance(table, Join):
-                step = index.joins[table]
-                left, right, out = held[table.left.table], held[table.right.table], held[table]
-                kernels.join(
-                    sizes,
-                    step.assignments,
-                    table.groups,
-                    *step.layouts,
-                    (left.largest, right.largest, out.largest),
-                    (left.data, left.starts, *step.left),
-                    (right.data, right.starts, *step.right),
-                    (out.data, out.starts, *step.out),
-                )
-            reduced(data, modulus)
+            held[table] = _allocate(table, sizes[:, index.assignments[table]].prod(axis=2), q)
+            if isinstance(table, Join):
+                self._join(table, sizes, held)
+            else:
+                transfer(sources[table], which * (len(sources[table]) > 1), table, range(table.arity), 0.0)
+            reduced(held[table].data, modulus)
             for output, weight in zip(self.program.outputs, weights, strict=True):
                 if output.operand.table is table and weight:
-                    slots = [output.operand.vertices.index(root) for root in range(self.roots)]
-                    for order in (slots, slots[::-1])[: 1 + bool(table.twins)]:
-                        transfer(result, np.arange(jobs), table, order, float(weight))
+                    roots = output.operand.vertices
+                    for axes in (roots, roots[::-1]) if table.twins else (roots,):
+                        transfer(result, np.arange(jobs), table, axes, float(weight))
                     reduced(result, modulus)
             for old in self.program.spent[table]:
                 del held[old]
         return result
 
+    def _join(self, join: Join, sizes: Array, held: Mapping[Table, Blocks]) -> None:
+        index, left, right, out = self.index.joins[join], held[join.left.table], held[join.right.table], held[join]
+        tables = (*left[:2], *index.left), (*right[:2], *index.right), (*out[:2], *index.out)
+        largest, sets = (left.largest, right.largest), join.sets(self.colors)
+        arguments = sizes, index.assignments, join.groups, *index.layouts, largest, sets, *tables
+        parts = thread_count() if len(sizes) * join.flops(self.n, self.colors) > _THREADED_FLOPS else 1
+        list(thread_map(lambda part: kernels.join(*arguments, part, parts), range(parts)))
 
-def _block_sums(Y: Array, sizes: tuple[int, ...]) -> Array:
-    first = 1
-    for size in sizes:
-        for last in range(first + 1, first + size):
-            Y = sum((Y.swapaxes(axis, last) for axis in range(first, last)), start=Y)
-        first += size
-    return Y
+
+def _allocate(table: Table, block_sizes: Array, colors: int) -> Blocks:
+    lengths = block_sizes * table.sets(colors)
+    ends = lengths.cumsum().reshape(lengths.shape)
+    data = np.empty(ends[-1, -1] + LANES)
+    data[-LANES:] = 0
+    return Blocks(data, ends - lengths, int(block_sizes.max()))
+
+
+def _block_sums(Y: Array, leaf: Leaf) -> Array:
+    """Y summed over the orders of the slots within each block, on the leaf's axes."""
+    assert isinstance(leaf.source, tuple)
+    slots = iter(leaf.slots)
+    blocks = [list(islice(slots, size)) for size in leaf.source]
+    orders = product(*map(permutations, blocks))
+    first, *others = (np.einsum(Y, [..., *chain(*order)], [..., *range(leaf.arity)]) for order in orders)
+    total = first.copy() if others else first
+    for other in others:
+        total += other
+    return total

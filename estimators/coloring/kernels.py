@@ -5,14 +5,18 @@ indices and `members[job]` lists the indices by color. A table is a flat array, 
 `starts[job, assignment]` on. Blocks have the true sizes of their colors, so nothing is padded.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import uintp
 
 from ..compiled import kernel
 from ..inputs import Array
+from .lanes import LANES, load, multiply_add, store, zeros
 
-_SMALL_PRODUCT = 400  # multiplications below which a call to BLAS does not pay
-_STACK = 2**14  # entries in a stack of left blocks, so that it stays in cache
+_STACK = 512  # rows of left blocks that meet one right block at a time
+_PANEL = 3072  # entries of the right block that stay in the fastest cache meanwhile
+_LARGE = 64  # the side from which BLAS is faster
 
 
 @kernel()
@@ -58,31 +62,41 @@ def transfer(
                         target[uintp(base + members[job, uintp(i)] * stride)] += weight * source[uintp(at + i)]
 
 
-@kernel(fastmath={"contract"})
+@kernel()
 def join(
     sizes: Array,
     assignments: Array,
     groups: tuple[int, int, int, int],
     left_layout: Array,
     right_layout: Array,
-    largest: tuple[int, int, int],
+    largest: tuple[int, int],
+    out_sets: int,
     left: tuple[Array, ...],
     right: tuple[Array, ...],
     out: tuple[Array, ...],
+    part: int,
+    parts: int,
 ) -> None:
-    """Add every block product to `out`. A table comes as its data, its starts and the fields of its `Access`."""
+    """Sum the block products into one of `parts` disjoint parts of `out`.
+
+    A table comes as its data, its starts and the fields of its `Access`. The data end in LANES spare entries.
+    """
     left_data, left_starts, left_rows, left_vertices, left_kinds, left_ranks = left
     right_data, right_starts, right_rows, right_vertices, right_kinds, right_ranks = right
     out_data, out_starts, out_rows, _, out_kinds, out_ranks = out
-    h, m, n, k = groups[0], groups[0] + groups[1], groups[0] + groups[1] + groups[2], assignments.shape[1]
-    extents, strides = np.empty(k, np.int64), np.empty(k, np.int64)
-    left_offsets, right_offsets = np.empty(largest[0], np.uint32), np.empty(largest[1], np.uint32)
-    A, B, C = np.empty(max(largest[0], _STACK)), np.empty(largest[1]), np.empty(max(largest[2], _STACK))
+    h, m, n, vertices = groups[0], groups[0] + groups[1], groups[0] + groups[1] + groups[2], assignments.shape[1]
+    extents, strides = np.empty(vertices, np.int64), np.empty(vertices, np.int64)
+    left_offsets, right_offsets = np.empty(largest[0] + 1, np.int64), np.empty(largest[1], np.int64)
+    turned_right, tail = np.zeros(largest[1] + LANES), np.empty(LANES)
     lefts = left_ranks.shape[2]
+    reads, writes = np.empty(_STACK + 3, np.int64), np.empty(_STACK, np.int64)
+    cleared = np.full(out_starts.shape[1], -1)  # the last job that cleared each assignment's blocks
     for job in range(len(sizes)):
         for a in range(len(assignments)):
+            if parts > 1 and out_rows[a] % parts != part:
+                continue
             H = M = N = K = 1
-            for v in range(k):
+            for v in range(vertices):
                 extents[v] = extent = sizes[job, assignments[a, v]]
                 if v < h:
                     H *= extent
@@ -92,70 +106,133 @@ def join(
                     N *= extent
                 else:
                     K *= extent
-            left_size, right_size, out_size = H * M * K, H * K * N, H * M * N
-            if left_size == 0 or N == 0:
-                continue
-            left_turned = _offsets(left_vertices, a, left_layout, extents, strides, left_offsets)
-            right_turned = _offsets(right_vertices, a, right_layout, extents, strides, right_offsets)
             left_start, out_start = left_starts[job, left_rows[a]], out_starts[job, out_rows[a]]
-            stack = max(_STACK // max(left_size, out_size), 1) if H == 1 else 1
+            if cleared[out_rows[a]] != job:  # just before their first use, which brings them into cache
+                cleared[out_rows[a]] = job
+                for e in range(out_sets * H * M * N):
+                    out_data[uintp(out_start + e)] = 0.0
+            if H * M * N * K == 0:
+                continue
+            # Entry (h, m, k) of a left block is at left_offsets[K + h * M + m] + left_offsets[k].
+            _strides(left_vertices, a, left_layout, extents, strides)
+            _offsets(left_layout, m, len(left_layout), extents, strides, left_offsets, 0)
+            _offsets(left_layout, 0, m, extents, strides, left_offsets, K)
+            turned = _strides(right_vertices, a, right_layout, extents, strides)
+            if turned:
+                _offsets(right_layout, 0, len(right_layout), extents, strides, right_offsets, 0)
+            B = turned_right if turned else right_data
             for r in range(right_ranks.shape[1]):
-                start = right_starts[job, right_rows[a]] + right_ranks[right_kinds[a], r, 0] * right_size
-                _load(right_data, start, right_size, right_turned, right_offsets, B, 0)
-                for first in range(0, lefts, stack):
-                    count = min(stack, lefts - first)
-                    for s in range(count):
-                        start = left_start + left_ranks[left_kinds[a], r, first + s] * left_size
-                        _load(left_data, start, left_size, left_turned, left_offsets, A, s * left_size)
-                    _multiply(A, B, C, H, count * M, K, N)
-                    for s in range(count):
-                        start = out_start + out_ranks[out_kinds[a], r, first + s] * out_size
-                        for e in range(out_size):
-                            out_data[uintp(start + e)] += C[uintp(s * out_size + e)]
+                b = right_starts[job, right_rows[a]] + right_ranks[right_kinds[a], r, 0] * (H * K * N)
+                if turned:
+                    for e in range(H * K * N):
+                        B[uintp(e)] = right_data[uintp(b + right_offsets[uintp(e)])]
+                    b = 0
+                for shared in range(H):
+                    count = 0
+                    for s in range(lefts):
+                        read = left_start + left_ranks[left_kinds[a], r, s] * (H * M * K)
+                        write = out_start + (out_ranks[out_kinds[a], r, s] * H + shared) * (M * N)
+                        for i in range(M):
+                            reads[uintp(count)] = read + left_offsets[uintp(K + shared * M + i)]
+                            writes[uintp(count)] = write + i * N
+                            count += 1
+                            if count == _STACK or (i == M - 1 and s == lefts - 1):
+                                at = b + shared * K * N
+                                if min(count, K, N) >= _LARGE:
+                                    _by_blas(left_data, reads, left_offsets, B, at, out_data, writes, count, K, N)
+                                else:
+                                    _by_tiles(
+                                        left_data, reads, left_offsets, B, at, out_data, writes, count, K, N, tail
+                                    )
+                                count = 0
 
 
-@kernel()
-def _offsets(stored: Array, a: int, layout: Array, extents: Array, strides: Array, offsets: Array) -> bool:
-    """Whether the block's axes differ from `layout`; if so, fill in where each entry of that layout is stored."""
+@kernel(inline="always")
+def _strides(stored: Array, a: int, layout: Array, extents: Array, strides: Array) -> bool:
+    """Fill in the stride of each vertex in a stored block, and say whether its entries lie otherwise than `layout`."""
     turned, stride = False, 1
     for axis in range(len(layout) - 1, -1, -1):
         v = stored[a, axis]
         turned |= v != layout[axis]
         strides[v] = stride
         stride *= extents[v]
-    if not turned or stride == 1:
-        return False
-    offsets[0], count = 0, 1
-    for axis in range(len(layout) - 1, -1, -1):
+    return turned and stride > 1
+
+
+@kernel(inline="always")
+def _offsets(layout: Array, first: int, last: int, extents: Array, strides: Array, offsets: Array, at: int) -> None:
+    """From `at` on, list where the entries along the axes layout[first:last] are stored."""
+    offsets[at], count = 0, 1
+    for axis in range(last - 1, first - 1, -1):
         v = layout[axis]
         for i in range(1, extents[v]):
             shift = i * strides[v]
             for e in range(count):
-                offsets[uintp(i * count + e)] = offsets[uintp(e)] + shift
+                offsets[uintp(at + i * count + e)] = offsets[uintp(at + e)] + shift
         count *= extents[v]
-    return True
 
 
 @kernel()
-def _load(data: Array, start: int, size: int, turned: bool, offsets: Array, buffer: Array, at: int) -> None:
-    if turned:
-        for e in range(size):
-            buffer[uintp(at + e)] = data[uintp(start + offsets[uintp(e)])]
+def _by_blas(
+    A: Array, reads: Array, steps: Array, B: Array, b: int, C: Array, writes: Array, rows: int, K: int, N: int
+) -> None:
+    """C[writes[i] + j] += the sum over k of A[reads[i] + steps[k]] B[b + k N + j]."""
+    stack = np.empty((rows, K))
+    for i in range(rows):
+        for k in range(K):
+            stack[i, k] = A[uintp(reads[i] + steps[k])]
+    product = np.dot(stack, B[b : b + K * N].reshape(K, N))
+    for i in range(rows):
+        write = writes[i]
+        for j in range(N):
+            C[uintp(write + j)] += product[i, j]
+
+
+@kernel(_nrt=False)
+def _by_tiles(
+    A: Array,
+    reads: Array,
+    steps: Array,
+    B: Array,
+    b: int,
+    C: Array,
+    writes: Array,
+    rows: int,
+    K: int,
+    N: int,
+    tail: Array,
+) -> None:
+    """The same, in place, by tiles of 4 x LANES. What a tile computes beyond the block is thrown away."""
+    for i in range(rows, rows + 3):
+        reads[i] = reads[0]
+    depth = max(_PANEL // N, 16)
+    for low in range(0, K, depth):
+        for i in range(0, rows, 4):
+            a0, a1, a2, a3 = reads[uintp(i)], reads[uintp(i + 1)], reads[uintp(i + 2)], reads[uintp(i + 3)]
+            for j in range(0, N, LANES):
+                c0 = c1 = c2 = c3 = zeros()
+                for k in range(low, min(low + depth, K)):
+                    row, step = load(B, b + k * N + j), steps[uintp(k)]
+                    c0 = multiply_add(A[uintp(a0 + step)], row, c0)
+                    c1 = multiply_add(A[uintp(a1 + step)], row, c1)
+                    c2 = multiply_add(A[uintp(a2 + step)], row, c2)
+                    c3 = multiply_add(A[uintp(a3 + step)], row, c3)
+                _add(C, writes[uintp(i)] + j, c0, N - j, tail)
+                if i + 1 < rows:
+                    _add(C, writes[uintp(i + 1)] + j, c1, N - j, tail)
+                if i + 2 < rows:
+                    _add(C, writes[uintp(i + 2)] + j, c2, N - j, tail)
+                if i + 3 < rows:
+                    _add(C, writes[uintp(i + 3)] + j, c3, N - j, tail)
+
+
+@kernel(inline="always")
+def _add(C: Array, at: int, row: Any, wanted: int, tail: Array) -> None:
+    if wanted >= LANES:
+        store(C, at, multiply_add(1.0, row, load(C, at)))
     else:
-        for e in range(size):
-            buffer[uintp(at + e)] = data[uintp(start + e)]
-
-
-@kernel(fastmath={"contract"})
-def _multiply(A: Array, B: Array, C: Array, H: int, M: int, K: int, N: int) -> None:
-    for h in range(H):
-        a, b, c = h * M * K, h * K * N, h * M * N
-        if M * K * N >= _SMALL_PRODUCT:
-            np.dot(A[a : a + M * K].reshape(M, K), B[b : b + K * N].reshape(K, N), C[c : c + M * N].reshape(M, N))
-            continue
-        for i in range(M):
-            for j in range(N):
-                total = 0.0
-                for k in range(K):
-                    total += A[uintp(a + i * K + k)] * B[uintp(b + k * N + j)]
-                C[uintp(c + i * N + j)] = total
+        store(tail, 0, row)
+        for j in range(LANES - 1):
+            if j == wanted:
+                break
+            C[uintp(at + j)] += tail[j]

@@ -9,7 +9,7 @@ from math import comb
 from ..families import Family, Template
 from ..families.canonical import Canonical, TaggedEdge, canonical
 from ..limits import afford
-from .order import PER_BLOCK, PER_ENTRY, Part, best_order, members
+from .order import PER_BLOCK, PER_ENTRY, PER_STACK, Part, best_order, members, sides
 from .tables import ONES, VECTOR, Join, Leaf, Operand, Source, Table, Twins, symmetries
 
 _EDGE, _ONES, _VECTOR = range(3)
@@ -32,6 +32,10 @@ class Program:
     @cached_property
     def joins(self) -> list[Join]:
         return [table for table in self.tables if isinstance(table, Join)]
+
+    @cached_property
+    def leaves(self) -> list[Leaf]:
+        return [table for table in self.tables if isinstance(table, Leaf)]
 
     @cached_property
     def products(self) -> int:
@@ -63,15 +67,16 @@ class Program:
         return spent
 
     def flops(self, n: int) -> float:
-        """The multiplications and additions for one coloring. A balanced one, counted here, has the most."""
-        return sum(2 * join.products(self.colors) * (n / self.colors) ** sum(join.groups) for join in self.joins)
+        return sum(join.flops(n, self.colors) for join in self.joins)
 
     def cost(self, n: int) -> float:
         """`flops`, plus the moving of blocks, as the operations of a matrix product that takes as long."""
         q, side = self.colors, n / self.colors
         moved = sum(join.products(q) * (side**join.arity + side**join.left.table.arity) for join in self.joins)
         stored = sum(table.blocks(q) * side**table.arity for table in self.tables)
-        return self.flops(n) + PER_ENTRY * (moved + 10 * stored) + PER_BLOCK * self.products
+        moved += sum(2 * join.assignments(q) * side**join.right.table.arity for join in self.joins)
+        stacks = sum(join.assignments(q) for join in self.joins)
+        return self.flops(n) + PER_ENTRY * (moved + 5 * stored) + PER_BLOCK * self.products + PER_STACK * stacks
 
     def memory(self, n: int) -> float:
         """The most bytes that the tables of one coloring hold at once."""
@@ -143,15 +148,16 @@ class _Builder:
 
     def _leaf(self, part: Part, layout: Sequence[int]) -> Operand:
         tag, blocks = self.factors[members(part.factors)[0]]
-        sizes = tuple(map(len, blocks))
-        source: Source = (sizes if self.ordered and max(sizes) > 1 else (), ONES, VECTOR)[tag]
-        slots = tuple(layout.index(v) for block in blocks for v in block)
-        return Operand(Leaf(len(layout), 0, self._twins(part, layout), 1, source, slots), tuple(layout))
+        slots = [layout.index(v) for block in blocks for v in block]
+        source: Source = (tuple(map(len, blocks)) if self.ordered else (1,) * len(slots), ONES, VECTOR)[tag]
+        leaf = Leaf(
+            len(layout), 0, self._twins(part, layout), 1, source, tuple(slots if self.ordered else sorted(slots))
+        )
+        return Operand(leaf, tuple(layout))
 
     def _join(self, part: Part, whole: bool) -> Operand:
         assert part.halves is not None
-        # The right operand has the fewer color sets: each of its blocks meets a stack of the left one's.
-        b, a = sorted(part.halves, key=lambda half: (half.interior, -half.boundary.bit_count()))
+        b, a = sides(*part.halves)
         both = a.boundary & b.boundary
         H, M, N, K = map(members, (both & part.boundary, a.boundary & ~both, b.boundary & ~both, both & ~part.boundary))
         left, right = self.operand(a, H + M + K), self.operand(b, H + K + N)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +10,11 @@ from scipy.sparse.linalg import LinearOperator
 
 from ..families import Family
 from ..inputs import Array, Rng, generator, integer, numbers
-from .colorful import data_for, in_range, shaped
+from ..magnitudes import in_range
+from .colorful import data_for, shaped
 from .colorings import colorful_probability, draw
 from .engine import Engine
-from .tables import VECTOR
+from .tables import VECTOR, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +71,7 @@ def color_coding(
             mean[where] += gap * share
             spread[where] = _norm(spread[where], new.spread, gap * np.sqrt(seen * share))
             seen = (seen + new.count) % count
-    in_range(mean, family, Y)
+    in_range(mean, family, family.degree, Y)
     stderr = spread / np.sqrt(count * (count - 1)) if count > 1 else np.full_like(spread, 0 if exact else np.inf)
     return ColorCoding(shaped(mean, batch, n, family.roots), shaped(stderr, batch, n, family.roots), count, colors)
 
@@ -94,29 +96,29 @@ def color_coding_operator(
     n, count, random = len(Y), integer("colorings", colorings), generator(rng)
     colors = _colors(family, n, colors, balanced)
     count = 1 if balanced and colors == n else count
-    forward = Engine(family, n, colors, vector_at=1)
-    forward.afford(count)
-    drawn, sources = draw(count, n, colors, balanced, random), forward.sources(Y[None])
+    Engine(family, n, colors, vector_at=1).afford(count)
+    drawn = draw(count, n, colors, balanced, random)
 
-    def multiply(engine: Engine, v: Array) -> Array:
-        weights, with_vector = (
-            _weights(engine, balanced),
-            {**sources, VECTOR: numbers(v, "the vector").reshape(1, n).copy()},
-        )
+    @cache
+    def prepared(root: int) -> tuple[Engine, dict[Table, Array], list[float]]:
+        engine = Engine(family, n, colors, vector_at=root)
+        return engine, engine.sources(Y[None]), _weights(engine, balanced)
+
+    def multiply(root: int, v: Array) -> Array:
+        engine, sources, weights = prepared(root)
+        v = numbers(v, "the vector").reshape(1, n)
+        with_vector = sources | {leaf: v for leaf in engine.program.leaves if leaf.source == VECTOR}
 
         def total(start: int) -> Array:
             some = drawn[start : start + engine.chunk]
             return (engine.run(with_vector, np.zeros(len(some), np.int64), some, weights) / count).sum(axis=0)
 
         with np.errstate(over="ignore", invalid="ignore"):
-            return in_range(sum(engine.map(total, range(0, count, engine.chunk)), np.zeros(n)), family, Y)
+            return in_range(
+                sum(engine.map(total, range(0, count, engine.chunk)), np.zeros(n)), family, family.degree, Y
+            )
 
-    return LinearOperator(
-        (n, n),
-        matvec=lambda v: multiply(forward, v),
-        rmatvec=lambda v: multiply(Engine(family, n, colors, vector_at=0), v),
-        dtype=float,
-    )
+    return LinearOperator((n, n), matvec=partial(multiply, 1), rmatvec=partial(multiply, 0), dtype=float)
 
 
 def _colors(family: Family, n: int, colors: int | None, balanced: bool) -> int:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 # Classes of axes that a symmetry of the part exchanges. Only the blocks whose colors increase along each are stored.
 Twins = tuple[tuple[int, ...], ...]
-# The array that a factor reads: Y summed within blocks of these sizes (Y itself for ()), or one of these two.
+# The array that a factor reads: Y summed within blocks of these sizes, or one of these two.
 Source = tuple[int, ...] | str
 ONES, VECTOR = "ones", "vector"
 
@@ -36,6 +36,11 @@ class Leaf(Table):
 
     source: Source
     slots: tuple[int, ...]  # the axis that fills each slot of the source
+
+    @property
+    def is_a_copy(self) -> bool:
+        """Whether its source must be rearranged from Y."""
+        return isinstance(self.source, tuple) and (max(self.source) > 1 or self.slots != tuple(range(self.arity)))
 
 
 class Operand(NamedTuple):
@@ -65,6 +70,10 @@ class Join(Table):
 
     def products(self, colors: int) -> int:
         return self.assignments(colors) * self.splits(colors)
+
+    def flops(self, n: int, colors: int) -> float:
+        """The multiplications and additions for one coloring. A balanced one, counted here, has the most."""
+        return 2 * self.products(colors) * (n / colors) ** sum(self.groups)
 
 
 def assignment_count(colors: int, vertices: int, increasing: Twins) -> int:

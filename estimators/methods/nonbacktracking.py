@@ -6,11 +6,14 @@ import numpy as np
 
 from ..coloring.colorings import draw
 from ..inputs import Array, integer
+from ..magnitudes import typical_magnitude
 from ..nonbacktracking import leading_direction, top_direction
-from ..nonbacktracking.colorful import ColorfulWalks
+from ..nonbacktracking.colorful import ColorfulWalks, afford_walks
 from ..nonbacktracking.messages import Matrix
 from ..results import Recovery
 from ..spectral import top_eigenpairs
+
+_PRODUCTS = 30  # that Lanczos iteration usually needs
 
 
 def nonbacktracking(Y: Matrix, *, rng: np.random.Generator, length: int | None = None) -> Recovery:
@@ -34,8 +37,11 @@ def colorful_nonbacktracking(
     n, k = len(Y), integer("k", k)
     length = ceil(log(n)) | 1 if length is None else integer("length", length)
     colors = length + 1 if colors is None else integer("colors", colors, min(k, length) + 1)
-    drawn = draw(integer("colorings", colorings), n, colors, False, rng)
-    Y = Y / np.abs(Y).max()
-    walks = ColorfulWalks(Y, length, k, list(drawn), 30)
+    k, colorings = min(k, length), integer("colorings", colorings)
+    if n <= k:
+        raise ValueError(f"k = {k} needs {k + 1} different indices, but n = {n}")
+    afford_walks(min(colors, n), ceil(n / colors), length, k, colorings, _PRODUCTS)
+    scaled = np.ldexp(np.where(np.eye(n, dtype=bool), 0, Y), -typical_magnitude(Y) - n.bit_length() // 2)
+    walks = ColorfulWalks(scaled, length, k, list(draw(colorings, n, colors, False, rng)), _PRODUCTS)
     _, vectors = top_eigenpairs(walks.operator(), rng=rng, tol=1e-6)
     return Recovery(vectors[:, 0], diagnostics={"length": length, "k": k, "colorings": colorings, "colors": colors})

@@ -3,23 +3,24 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from math import comb, perm
+from math import comb, perm, prod
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator
 
-from ..coloring.colorings import color_classes
+from ..coloring.colorings import checked
 from ..inputs import Array, integer, numbers, symmetric
 from ..limits import afford
-from .walks import in_range
+from ..magnitudes import in_range
+from .walks import NAME
 
 # What a walk must remember: the recent colors that it may use again later, oldest first, and those that it may not.
 Memory = tuple[tuple[int, ...], frozenset[int]]
-# For each color a and next color b: which states of b the step reaches, and the states of a that each one adds up.
-Moves = dict[tuple[int, int], tuple[Array, csr_array]]
-_ENTRIES = 2**23  # of a step's states, for one slice of the vectors
+_BLANK: Memory = ((), frozenset())
+_ENTRIES = 2**19  # of a step's moves, for one slice of the vectors
+_KEPT_ENTRIES = 2**25  # of the colorings' blocks of Y, up to which they are kept between products
 
 
 def colorful_nonbacktracking(Y: Any, length: int, k: int, coloring: Any) -> Array:
@@ -34,7 +35,7 @@ def colorful_nonbacktracking(Y: Any, length: int, k: int, coloring: Any) -> Arra
     """
     Y = symmetric(Y, 2)
     walks = ColorfulWalks(Y, length, k, [coloring], vectors=len(Y))
-    return in_range(walks.product(np.eye(len(Y))), length)
+    return in_range(walks.product(np.eye(len(Y))), NAME, walks.length, Y)
 
 
 def colorful_nonbacktracking_operator(Y: Any, length: int, k: int, coloring: Any) -> LinearOperator:
@@ -48,84 +49,97 @@ class ColorfulWalks:
 
     def __init__(self, Y: Array, length: int, k: int, colorings: Sequence[Any], vectors: int) -> None:
         self.Y, self.length, n = Y, integer("length", length), len(Y)
-        self.k = min(integer("k", k), self.length)
-        integer("the number of colorings", len(colorings))
-        self.classes = [color_classes(coloring, n) for coloring in colorings]
-        q = max(map(len, self.classes))
-        flops, self.widest = cost(n, q, self.length, self.k, vectors)
-        afford(
-            f"Algorithm 3 with k = {self.k}, {q} colors and {len(colorings)} colorings at n = {n}",
-            flops=flops * len(colorings) + 200_000 * self.length * self.widest * q * q,
-            memory=16 * n * (n + self.widest) + 200 * self.widest * q * q,
-            instead="use a smaller k, or fewer colors or colorings",
-        )
+        self.k, self.count = min(integer("k", k), self.length), integer("the number of colorings", len(colorings))
+        # A coloring with k colors or fewer has no such walk.
+        self.layouts = [layout for coloring in colorings if len(layout := _layout(coloring, n)) > self.k]
+        q, side = max((layout.shape for layout in self.layouts), key=prod, default=(0, 0))
+        self.rows = afford_walks(q, side, self.length, self.k, self.count, vectors) if self.layouts else 1
+        kept = sum(layout.size**2 for layout in self.layouts) <= _KEPT_ENTRIES
+        self.blocks = [self._blocks(layout) for layout in self.layouts] if kept else None
 
     def operator(self) -> LinearOperator:
         def multiply(V: Array) -> Array:
-            return in_range(self.product(numbers(V, "the vector").reshape(len(V), -1)), self.length)
+            return in_range(self.product(numbers(V, "the vector").reshape(len(V), -1)), NAME, self.length, self.Y)
 
         return LinearOperator(self.Y.shape, multiply, multiply, matmat=multiply, rmatmat=multiply, dtype=float)
 
     def product(self, V: Array) -> Array:
         total = np.zeros(V.shape)
-        width = max(_ENTRIES // (len(V) * self.widest), 1)
         with np.errstate(over="ignore", invalid="ignore"):
-            for classes in self.classes:
-                blocks = [[rows[:, b] for b in classes] for rows in (self.Y[a] for a in classes)]
+            for layout, blocks in zip(self.layouts, self.blocks or map(self._blocks, self.layouts), strict=True):
+                (q, side), real = layout.shape, layout >= 0
+                width = max(_ENTRIES // (self.rows * side), 1)
                 for start in range(0, V.shape[1], width):
                     columns = slice(start, start + width)
-                    ends = self._walk(blocks, [V[None, members, columns] for members in classes])
-                    for members, states in zip(classes, ends, strict=True):
-                        total[members, columns] += states.sum(axis=0)
-        return total / len(self.classes)
+                    states = V[layout, columns].transpose(0, 2, 1).reshape(q, -1)  # by color, vector and index
+                    for merge, spread in _automaton(q, self.length, self.k):
+                        moved = (merge @ states).reshape(q, q, -1, side) @ blocks
+                        states = spread @ moved.reshape(-1, states.shape[1])
+                    total[layout[real], columns] += states.reshape(q, -1, side).transpose(0, 2, 1)[real]
+        return total / self.count
 
-    def _walk(self, blocks: list[list[Array]], states: list[Array]) -> list[Array]:
-        """States have the axes (memory, vertex of the color, vector)."""
-        states = [np.ascontiguousarray(state.transpose(0, 2, 1)) for state in states]
-        vectors = states[0].shape[1]
-        for moves, counts in _automaton(len(blocks), self.length, self.k):
-            new = [np.zeros((count, *old.shape[1:])) for count, old in zip(counts, states, strict=True)]
-            for (a, b), (targets, merge) in moves.items():
-                merged = merge @ states[a].reshape(len(states[a]), -1)
-                step = merged.reshape(-1, len(blocks[a][b])) @ blocks[a][b]
-                new[b][targets] += step.reshape(len(targets), vectors, -1)
-            states = new
-        return [state.transpose(0, 2, 1) for state in states]
+    def _blocks(self, layout: Array) -> Array:
+        """Y between each two different colors, padded with zeros."""
+        blocks = self.Y[layout[:, None, :, None], layout[None, :, None, :]]
+        blocks.swapaxes(1, 2)[layout < 0] = blocks.transpose(1, 3, 0, 2)[layout < 0] = 0
+        blocks[np.diag_indices(len(layout))] = 0
+        return blocks
 
 
-def cost(n: int, q: int, length: int, k: int, vectors: int) -> tuple[int, int]:
-    """The operations for one coloring, and the most states that a color has at any step."""
-    widest = 1
-    for t in {*range(min(k, length) + 1), *range(max(length - k, 0), length + 1)}:
-        earlier = range(max(t - k + 1, 0), t)
-        ordered = sum(s + k < length for s in earlier)
-        if len(earlier) < q:
-            widest = max(widest, perm(q - 1, ordered) * comb(q - 1 - ordered, len(earlier) - ordered))
-    return length * (
-        vectors * widest * (2 * n * n // (q if 1 < k < length else 1) + 50 * n * q) + 10**6 * q * q
-    ), widest
+def afford_walks(q: int, side: int, length: int, k: int, colorings: int, vectors: int) -> int:
+    """Refuse what is beyond the limits; otherwise return the most rows, of `side` entries, that a vector takes."""
+    states = 1  # the most that one color has after a step
+    for t in {*range(k + 1), *range(max(length - k, 0), length + 1)}:
+        earlier = min(t, k - 1)
+        ordered = min(max(length - k - t + earlier, 0), earlier)
+        states = max(states, perm(q - 1, ordered) * comb(q - 1 - ordered, earlier - ordered))
+        if states > 1e30:
+            break
+    moves = q * q * states
+    rows = moves if k == length else max(moves // (q - k + 1), q * q)
+    each = length * (vectors * side * (2 * rows * side + 30 * moves) + 3_000_000) + 200 * (q * side) ** 2
+    afford(
+        f"Algorithm 3 with length {length}, k = {k}, {q} colors and {colorings:,} coloring{'s' * (colorings > 1)}",
+        flops=colorings * each + 100_000 * length * moves,
+        memory=8 * (q * side) ** 2 + 32 * rows * side + (200 + 24 * length) * moves + 16 * colorings * q * side,
+        instead="use a smaller k, or fewer colors or colorings",
+    )
+    return rows
+
+
+def _layout(coloring: Any, n: int) -> Array:
+    """A row of indices for each color in use, padded with -1."""
+    if np.ndim(coloring) != 1:
+        raise ValueError(f"a coloring is a sequence of n = {n} colors, but has shape {np.shape(coloring)}")
+    coloring, _ = checked(coloring, n)
+    sizes = np.bincount(coloring)
+    layout = np.full((len(sizes), sizes.max()), -1)
+    layout[np.arange(sizes.max()) < sizes[:, None]] = np.argsort(coloring, kind="stable")
+    return layout
 
 
 @lru_cache(maxsize=8)
-def _automaton(q: int, length: int, k: int) -> list[tuple[Moves, list[int]]]:
-    """For each step, its moves and the number of states of each color after it."""
-    states: list[dict[Memory, int]] = [{((), frozenset()): 0} for _ in range(q)]
+def _automaton(q: int, length: int, k: int) -> list[tuple[csr_array, csr_array]]:
+    """For each step, two 0/1 matrices. A state is a walk's last color and its memory; a move is from a color a to a
+    state of color b. The first matrix adds up the states that allow each move; the second, the moves into each state.
+    """
+    states: dict[tuple[int, Memory], int] = {(a, _BLANK): a for a in range(q)}
     steps = []
     for t in range(length):
-        new: list[dict[Memory, int]] = [{} for _ in range(q)]
-        pairs = defaultdict(list)
-        for a in range(q):
-            for (recent, lasting), source in states[a].items():
-                recent, lasting = ((*recent, a), lasting) if t + k < length else (recent, lasting | {a})
-                memory = (recent[1:] if t >= k - 1 else recent, lasting) if t + 1 < length else ((), frozenset[int]())
-                for b in range(q):
-                    if b not in recent and b not in lasting:
-                        pairs[a, b].append((new[b].setdefault(memory, len(new[b])), source))
-        moves: Moves = {}
-        for (a, b), found in pairs.items():
-            reached, sources = np.array(found).T
-            targets, rows = np.unique(reached, return_inverse=True)
-            moves[a, b] = targets, csr_array((np.ones(len(rows)), (rows, sources)), (len(targets), len(states[a])))
-        steps.append((moves, [len(memories) for memories in new]))
+        new = {(b, _BLANK): b for b in range(q)} if t == length - 1 else {}
+        moves: dict[tuple[int, int], dict[int, int]] = defaultdict(dict)
+        links = []
+        for (a, (recent, lasting)), source in states.items():
+            recent, lasting = ((*recent, a), lasting) if t + k < length else (recent, lasting | {a})
+            memory = _BLANK if t == length - 1 else (recent[1:] if t >= k - 1 else recent, lasting)
+            for b in range(q):
+                if b not in recent and b not in lasting:
+                    target = new.setdefault((b, memory), len(new))
+                    links.append((a * q + b, moves[a, b].setdefault(target, len(moves[a, b])), source, target))
+        pair, move, sources, targets = np.array(links).T
+        each = len(moves[0, 1])  # by symmetry, every two colors have as many moves
+        rows, first = np.unique(pair * each + move, return_index=True)
+        merge = csr_array((np.ones(len(links)), (pair * each + move, sources)), (q * q * each, len(states)))
+        steps.append((merge, csr_array((np.ones(len(rows)), (targets[first], rows)), (len(new), q * q * each))))
         states = new
     return steps

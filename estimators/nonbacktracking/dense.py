@@ -10,12 +10,13 @@ largest term and the rest, and rest + (largest - own) is as accurate as adding u
 from collections.abc import Iterator
 
 import numpy as np
+from numba import uintp
 
 from ..compiled import kernel
 from ..inputs import Array
 from ..threads import read_only, thread_map
 
-_ENTRIES_PER_PART, _MOST_PARTS = 2**20, 8
+_ENTRIES_PER_PART, _MOST_PARTS = 2**19, 8
 
 
 class DenseMessages:
@@ -49,11 +50,12 @@ class DenseMessages:
 
 
 @kernel(fastmath=False)  # the order of these two operations is the whole point
-def _without(own: float, largest: float, rest: float) -> float:
+def without(own: float, largest: float, rest: float) -> float:
+    """A sum, kept in two parts, without one of its terms."""
     return rest + (largest - own)
 
 
-@kernel(fastmath=False)
+@kernel(fastmath=False)  # in another order the product could overflow
 def _times(y: float, gain: float, message: float) -> float:
     return (y * gain) * message
 
@@ -69,24 +71,24 @@ def _sweep(
         y, w = Y[i], W[i]
         if fresh:
             w[:] = 0.0
+        # Two loops around the diagonal are faster than one with a test; W[i, i] stays 0.
+        halves = (uintp(0), uintp(i)), (uintp(i + 1), uintp(n))
         rest = size = squares = largest = 0.0
-        for j in range(n):
-            term = _times(y[j] if j != i else 0.0, first, _without(w[j], old_largest[j], old_rest[j]))
-            w[j] = term
-            rest += term
-            size += abs(term)
-            squares += term * term
+        for low, high in halves:
+            for j in range(low, high):
+                w[j] = term = _times(y[j], first, without(w[j], old_largest[j], old_rest[j]))
+                rest += term
+                size += abs(term)
+                squares += term * term
         rows[i] = rest
         if not 4 * squares < size * size:  # otherwise no term is half of the row
             at = np.argmax(np.abs(w))
-            largest, rest = w[at], 0.0
-            for j in range(n):
-                rest += w[j] if j != at else 0.0
-        for j in range(n):
-            term = _times(y[j] if j != i else 0.0, second, _without(w[j], largest, rest))
-            w[j] = term
-            held = new_largest[j]
-            swap = abs(term) > abs(held)
-            new_rest[j] += held if swap else term
-            new_largest[j] = term if swap else held
+            largest, rest = w[at], w[:at].sum() + w[at + 1 :].sum()
+        for low, high in halves:
+            for j in range(low, high):
+                w[j] = term = _times(y[j], second, without(w[j], largest, rest))
+                held = new_largest[j]
+                swap = abs(term) > abs(held)
+                new_rest[j] += held if swap else term
+                new_largest[j] = term if swap else held
     return new

@@ -1,6 +1,6 @@
 """The direction that non-backtracking walks single out. Both functions trust Y, and ignore its scale and diagonal."""
 
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
@@ -9,8 +9,9 @@ from ..inputs import Array
 from ..magnitudes import magnitude
 from ..results import Recovery
 from ..spectral import top_eigenpairs
+from ..threads import one_blas_thread
 from .messages import Matrix, typical_growth, walk_sums
-from .walks import afford_steps, float_matrix, in_range, product
+from .walks import afford_steps, float_matrix, product
 
 _MATRIX_WORK = 3e8  # n^3 * length, up to which the matrix is formed
 _PRODUCTS = 30  # that Lanczos iteration usually needs
@@ -25,14 +26,15 @@ def top_direction(Y: Matrix, length: int, rng: np.random.Generator) -> Recovery:
     afford_steps(Y, _PRODUCTS * length)
     with np.errstate(over="ignore", invalid="ignore"):
         z, exponent = next(islice(walk_sums(Y, rng.standard_normal(n), growth), length - 1, None))
-    if not in_range(z, length).any():
+    if not _any(z):
         raise ValueError(f"Y has no non-backtracking walk of length {length}: use a shorter length, or another method")
     shift = exponent + magnitude(z)
     closed = n**3 * length > _MATRIX_WORK
     if closed:
         N = LinearOperator(Y.shape, matvec=lambda v: product(Y, length, v.ravel(), growth, shift), dtype=float)
     else:
-        N = float_matrix(np.ldexp(Y if isinstance(Y, np.ndarray) else Y.toarray(), -round(shift / length)), length)
+        dense = np.where(np.eye(n, dtype=bool), 0, Y if isinstance(Y, np.ndarray) else Y.toarray())
+        N = float_matrix(np.ldexp(dense, -round(shift / length)), length)
         np.fill_diagonal(N, 0)
     _, vectors = top_eigenpairs(N, rng=rng, tol=1e-6)
     return Recovery(vectors[:, 0], diagnostics={"length": length, "closed_walks": closed})
@@ -45,39 +47,51 @@ def leading_direction(Y: Matrix, rng: np.random.Generator, most_steps: int = 60,
     edges. So fitting z_t by the earlier sums is Arnoldi's method for B, at the cost of vectors of length n.
     """
     n = Y.shape[0]
-    most_steps = max(min(most_steps, n // 2), 2)
     afford_steps(Y, most_steps)
     v = rng.standard_normal(n)
-    Z = np.empty((most_steps + 1, n))
-    Z[0] = v / np.linalg.norm(v)
-    logs = [np.log2(np.linalg.norm(v))]
+    sums, gram, logs = [], np.zeros((most_steps + 1, most_steps + 1)), []
     with np.errstate(over="ignore", invalid="ignore"):
-        for t, (z, exponent) in enumerate(islice(walk_sums(Y, v, typical_growth(Y)), most_steps), start=1):
-            if not in_range(z, t).any():
-                return top_direction(Y, max(t - 1 - t % 2, 1), rng)
-            shift = magnitude(z)
-            z = np.ldexp(z, -shift)
-            norm = np.linalg.norm(z)
-            Z[t] = z / norm
-            logs.append(exponent + shift + np.log2(norm))
-            if t % 2 == 0 or t == most_steps:
-                vector, rate, residual = _fastest_mode(Z[: t + 1], np.diff(logs))
-                if residual < tolerance:
+        for t, (z, exponent) in enumerate(chain([(v, 0)], islice(walk_sums(Y, v, typical_growth(Y)), most_steps))):
+            if not _any(z):
+                break
+            with one_blas_thread():
+                shift = magnitude(z)
+                z = np.ldexp(z, -shift)
+                norm = np.linalg.norm(z)
+                sums.append(z / norm)
+                logs.append(exponent + shift + np.log2(norm))
+                gram[t, : t + 1] = gram[: t + 1, t] = [sums[-1] @ earlier for earlier in sums]
+                if t % 2 or not t:
+                    continue
+                if not (mode := _fastest_mode(gram[: t + 1, : t + 1], np.diff(logs))):
                     break
-    return Recovery(vector, diagnostics={"length": t, "growth": rate, "residual": residual})
+                weights, growth, residual = mode
+                if (growth > 0 and residual < tolerance) or t + 2 > most_steps:
+                    vector = sum(weight * z for weight, z in zip(weights, sums[1:], strict=True))
+                    return Recovery(vector, diagnostics={"length": t, "growth": growth, "residual": residual})
+    # The walks died out, or another mode has drowned the one sought. Short walks suffer from neither.
+    return top_direction(Y, 3 if len(sums) > 3 and n > 3 else 1, rng)
 
 
-def _fastest_mode(Z: Array, log_growths: Array) -> tuple[Array, float, float]:
+def _any(sums: Array) -> bool:
+    if not np.isfinite(sums).all():
+        raise ValueError("the largest entries of Y exceed its typical ones by too much for float64: use method='auto'")
+    return bool(sums.any())
+
+
+def _fastest_mode(gram: Array, log_growths: Array) -> tuple[Array, float, float] | None:
+    """Its weights on z_1, z_2, ..., its growth in a step, and its relative residual; None if the sums are dependent."""
     unit = np.median(log_growths)
     growths = np.exp2(log_growths - unit)
-    gram = Z @ Z.T
     values, basis = np.linalg.eigh(gram[:-1, :-1])
-    keep = values > 1e-12 * values[-1]
-    basis = basis[:, keep] / np.sqrt(values[keep])
+    if values[0] < 1e-12 * values[-1] or np.ptp(log_growths) > 100:
+        return None
+    basis = basis / np.sqrt(values)
     rates, modes = np.linalg.eig(basis.T @ (gram[:-1, 1:] * growths) @ basis)
     best = np.argmax(rates.real)
     weights = basis @ modes[:, best]
-    before, after = weights @ Z[:-1], (weights * growths) @ Z[1:]
-    residual = np.linalg.norm(after - rates[best] * before) / np.linalg.norm(after)
-    after = after * np.exp(-0.5j * np.angle(after @ after))
-    return after.real, float(rates[best].real * 2.0**unit), float(residual)
+    after = np.append(0, weights * growths)
+    gap = after - rates[best] * np.append(weights, 0)
+    residual = np.sqrt(abs(gap.conj() @ gram @ gap) / abs(after.conj() @ gram @ after))
+    after = after * np.exp(-0.5j * np.angle(after @ gram @ after))  # the phase that makes it most nearly real
+    return after[1:].real, float(rates[best].real * np.exp2(unit)), float(residual)

@@ -31,9 +31,12 @@ def walk_sums(Y: Matrix, v: Array, growth: int = 0) -> Iterator[tuple[Array, int
 
 def typical_growth(Y: Matrix) -> int:
     """A guess for `walk_sums`."""
-    if isinstance(Y, SparsePlusRankOne):
-        return typical_magnitude(np.append(Y.pattern.values, np.max(Y.pattern.u**2)))
-    return typical_magnitude(Y)
+    return typical_magnitude(entries_of(Y))
+
+
+def entries_of(Y: Matrix) -> Array:
+    """Entries that show the scale of Y."""
+    return np.append(Y.pattern.values, np.max(Y.pattern.u**2)) if isinstance(Y, SparsePlusRankOne) else Y
 
 
 def step_cost(Y: Matrix) -> tuple[int, int]:

@@ -16,7 +16,7 @@ import scipy.sparse
 from ..compiled import kernel
 from ..inputs import Array, numbers, real
 from ..limits import afford
-from .dense import _without
+from .dense import without
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +127,7 @@ def _pass(ends: Array, values: Array, low_rank: Array, W: Array, old: Array, new
         into_i, into_j = (W[e, 0, 0], W[e, 0, 1]), (W[e, 1, 0], W[e, 1, 1])
         for side, (back, series_back) in enumerate((into_j, into_i)):
             head, tail = ends[e, side], ends[e, 1 - side]
-            term = (values[e] * gain) * _without(back, old[tail, 0], old[tail, 1])
+            term = (values[e] * gain) * without(back, old[tail, 0], old[tail, 1])
             series = (low_rank[e] * gain) * (old[tail, 0] + old[tail, 1] - series_back)
             W[e, side, 0], W[e, side, 1] = term, series
             if abs(term) > abs(new[head, 0]):

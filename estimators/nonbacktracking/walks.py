@@ -10,9 +10,11 @@ from scipy.sparse.linalg import LinearOperator
 from ..inputs import Array, integer, numbers, symmetric
 from ..integers import bit_length, exactly, moduli_for, reduced
 from ..limits import afford
-from .messages import Matrix, step_cost, typical_growth, walk_sums
+from ..magnitudes import in_range
+from .messages import Matrix, entries_of, step_cost, typical_growth, walk_sums
 from .sparse import SparsePlusRankOne
 
+NAME = "the sum over non-backtracking walks"
 _TOLERANCE = 1e-11
 
 
@@ -36,7 +38,7 @@ def nonbacktracking_matrix(Y: Any, length: int, *, closed: bool = False) -> Arra
         N = _integer_matrix(Y, length)
     if not closed:
         np.fill_diagonal(N, 0)
-    return in_range(N, length) if N.dtype.kind == "f" else N
+    return in_range(N, NAME, length, Y) if N.dtype.kind == "f" else N
 
 
 def nonbacktracking_operator(Y: Any, length: int) -> LinearOperator:
@@ -51,10 +53,10 @@ def nonbacktracking_operator(Y: Any, length: int) -> LinearOperator:
     length = integer("length", length)
     Y = Y if isinstance(Y, SparsePlusRankOne) else symmetric(Y, 2)
     afford_steps(Y, length)
-    growth = typical_growth(Y)
+    growth, entries = typical_growth(Y), entries_of(Y)
 
     def multiply(v: Array) -> Array:
-        return in_range(product(Y, length, numbers(v, "the vector").ravel(), growth), length)
+        return in_range(product(Y, length, numbers(v, "the vector").ravel(), growth), NAME, length, entries)
 
     return LinearOperator(Y.shape, matvec=multiply, rmatvec=multiply, dtype=float)
 
@@ -64,14 +66,6 @@ def product(Y: Matrix, length: int, v: Array, growth: int, shift: int = 0) -> Ar
     with np.errstate(over="ignore", invalid="ignore"):
         z, exponent = next(islice(walk_sums(Y, v, growth), length - 1, None))
         return np.ldexp(z, exponent - shift)
-
-
-def in_range(sums: Array, length: int) -> Array:
-    if not np.isfinite(sums).all():
-        raise ValueError(
-            f"the sum over walks of length {length} overflows: divide Y by its scale, or use a shorter length"
-        )
-    return sums
 
 
 def afford_steps(Y: Matrix, steps: int) -> None:

@@ -1,11 +1,13 @@
 from fractions import Fraction
 from itertools import combinations, permutations, product
+from math import perm
 
 import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 import estimators as est
 from estimators import Family, cycle, tensor_detection, tensor_recovery, walk
@@ -169,3 +171,125 @@ def test_the_factor_is_exact_over_all_colorings(n, colors, balanced):
         Y = integers(family, n)
         mean = est.evaluate_colorful(family, Y, every).sum(axis=0) * np.array(Fraction(1, len(every)))
         assert np.all(mean == colorful_probability(family.vertices, n, colors, balanced) * polynomial(family, Y))
+
+
+@pytest.mark.parametrize("balanced, colors", [(True, None), (True, 7), (False, None), (False, 30)])
+@pytest.mark.parametrize("name", ["walk 3", "triangle", "star at its center"])
+def test_value_and_stderr_are_those_of_the_drawn_colorings(name, balanced, colors, monkeypatch):
+    family, n = FAMILIES[name], 10
+    Y, q = integers(family, n) * 1e60, colors or family.vertices  # the squares of the values overflow
+    samples = est.evaluate_colorful(family, Y / 1e60, draw(50, n, q, balanced, np.random.default_rng(3)))
+    samples /= float(colorful_probability(family.vertices, n, q, balanced))
+    for chunk_bytes in (2**21, 50_000, 1):
+        monkeypatch.setattr("estimators.coloring.engine._CHUNK_BYTES", chunk_bytes)
+        found = est.color_coding(family, Y, 50, rng=3, colors=colors, balanced=balanced)
+        np.testing.assert_allclose(found.value / 1e180, samples.mean(axis=0), atol=1e-9)
+        np.testing.assert_allclose(found.stderr / 1e180, samples.std(axis=0, ddof=1) / 50**0.5, atol=1e-9)
+
+
+@pytest.mark.parametrize("balanced", [True, False])
+@pytest.mark.parametrize("name", ["sum of sizes", "definition 3.1", "with its transpose"])
+def test_color_coding_is_unbiased(name, balanced):
+    family = FAMILIES[name]
+    Y = np.abs(integers(family, 8)) / 4 + 0.5
+    found, exact = est.color_coding(family, Y, 4000, balanced=balanced), est.evaluate(family, Y)
+    assert (np.abs(found.value - exact) <= 5 * found.stderr).all()
+    assert found.stderr.max() < 0.1 * np.abs(exact).max()
+
+
+def test_each_member_of_a_batch_has_its_own_colorings():
+    Y = np.broadcast_to(np.abs(integers(cycle(3), 9)), (2, 500, 9, 9))
+    found = est.color_coding(cycle(3), Y, colorings=10)
+    assert found.value.shape == found.stderr.shape == (2, 500)
+    assert found.value.var() == pytest.approx(np.mean(found.stderr**2), rel=0.25)
+    assert abs(found.value.mean() - est.evaluate(cycle(3), Y[0, 0])) < 5 * found.value.std() / 1000**0.5
+
+
+def test_a_color_for_each_index_is_exact():
+    Y = integers(walk(2), 70)
+    found = est.color_coding(walk(2), Y, colors=1000)
+    assert (found.value == est.evaluate(walk(2), Y)).all() and not found.stderr.any()
+
+
+def test_one_coloring_has_no_standard_error_and_too_small_an_n_has_no_copy():
+    assert est.color_coding(cycle(3), np.ones((6, 6)), colorings=1).stderr == np.inf
+    empty = est.color_coding(walk(6), np.ones((6, 6)))
+    assert not empty.value.any() and not empty.stderr.any()
+    assert est.color_coding(walk(3), np.ones((0, 6, 6))).value.shape == (0, 6, 6)
+
+
+@pytest.mark.parametrize("name", [name for name, family in FAMILIES.items() if family.roots == 2])
+def test_the_operator_is_the_matrix(name):
+    family = FAMILIES[name]
+    Y, V = integers(family, 13) / 3, np.random.default_rng(0).standard_normal((13, 2))
+    P = est.color_coding(family, Y, 3, rng=1, balanced=False).value
+    operator = est.color_coding_operator(family, Y, 3, rng=1, balanced=False)
+    np.testing.assert_allclose(operator @ V, P @ V, atol=1e-12 * np.abs(P).max())
+    np.testing.assert_allclose(operator.T @ V, P.T @ V, atol=1e-12 * np.abs(P).max())
+
+
+@pytest.mark.parametrize("sizes", [(70, 130, 65, 90), (300, 1, 2, 9)], ids=str)
+def test_blocks_of_any_size_on_any_number_of_threads(sizes):
+    coloring = np.random.default_rng(0).permutation(np.repeat(range(4), sizes))
+    Y = integers(walk(3), len(coloring)) * 1.0
+    Y.flags.writeable = False
+    exact = np.zeros_like(Y)
+    for a, b, c, d in permutations(np.equal.outer(range(4), coloring)):
+        exact[np.ix_(a, d)] += Y[np.ix_(a, b)] @ Y[np.ix_(b, c)] @ Y[np.ix_(c, d)]
+    values = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            assert (est.evaluate_colorful(walk(3), Y, coloring) == exact).all()
+            values.append(est.color_coding(walk(3), Y / 3, 6).value)
+    assert (values[0] == values[1]).all()
+
+
+@pytest.mark.parametrize(
+    "family, n", [(walk(12), 26), (tensor_recovery(3, 5), 28), (tensor_detection(3, 2, 2), 12)], ids=str
+)
+def test_lengths_beyond_exact_evaluation_count_their_copies(family, n):
+    """On a tensor of ones every balanced coloring keeps the same number of copies."""
+    total = np.sum(est.color_coding(family, np.ones((n,) * family.order), colorings=1).value)
+    assert total == pytest.approx(family.size(n) * perm(n, family.roots), rel=1e-12)
+
+
+@pytest.mark.parametrize("n", [60, 400])
+def test_recovery_by_the_matrix_and_by_the_operator(n):
+    Y, x = est.spiked_matrix(n, 3, est.ExampleA5(1), rng=0)
+    result = est.recover(Y, "color-coding", length=3, colorings=20)
+    P = est.color_coding(walk(3), Y, colorings=20).value
+    assert est.overlap(result, np.linalg.eigh(P)[1][:, -1]) > 1 - 1e-9 and est.overlap(result, x) > 0.7
+
+
+ONES = np.ones((6, 6))
+
+
+@pytest.mark.parametrize(
+    "call, cause",
+    [
+        (lambda: est.evaluate_colorful(3, ONES, range(6)), "must be a Family"),
+        (lambda: est.evaluate_colorful(walk(2), ONES, range(5)), "each of the n = 6"),
+        (lambda: est.evaluate_colorful(walk(2), ONES, np.arange(6) - 1), "integers 0, 1, 2"),
+        (lambda: est.evaluate_colorful(walk(2), ONES, np.arange(6) / 2), "integers 0, 1, 2"),
+        (lambda: est.evaluate_colorful(walk(2), [ONES] * 2, [range(6)] * 3), "does not fit"),
+        (lambda: est.evaluate_colorful(walk(2), np.triu(ONES), range(6)), "not symmetric"),
+        (lambda: est.evaluate_colorful(walk(2), ONES * 1e200, range(6)), "overflows"),
+        (lambda: est.evaluate_colorful(walk(2), ONES * 1e-200, range(6)), "underflows"),
+        (lambda: est.evaluate_colorful(walk(5), np.ones((300, 300)), range(300)), "fewer colors"),
+        (lambda: est.color_coding(walk(2), ONES * np.nan), "NaN"),
+        (lambda: est.color_coding(walk(2), ONES * 1e200), "overflows"),
+        (lambda: est.color_coding(tensor_recovery(3, 1), ONES), "order 3"),
+        (lambda: est.color_coding(walk(2), ONES, colorings=0), "colorings"),
+        (lambda: est.color_coding(walk(2), ONES, colors=2), "colors must be an integer of at least 3"),
+        (lambda: est.color_coding(walk(2), ONES, balanced="no"), "True or False"),
+        (lambda: est.color_coding(walk(2), ONES, colorings=10**12), "use at most"),
+        (lambda: est.color_coding(walk(20), np.ones((500, 500))), "smaller length"),
+        (lambda: est.color_coding(walk(60), np.ones((70, 70))), "smaller length"),
+        (lambda: est.color_coding_operator(cycle(3), ONES), "two roots"),
+        (lambda: est.recover(ONES, "color-coding", length=6), "n = 6"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_bad_input_is_named(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()

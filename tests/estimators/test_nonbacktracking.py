@@ -7,7 +7,12 @@ import pytest
 import scipy.sparse
 
 import estimators as est
-from estimators.nonbacktracking import SparsePlusRankOne, colorful_nonbacktracking, colorful_nonbacktracking_operator
+from estimators.nonbacktracking import (
+    SparsePlusRankOne,
+    colorful_nonbacktracking,
+    colorful_nonbacktracking_operator,
+    leading_direction,
+)
 
 
 def by_enumeration(Y, length, k=2, coloring=None):
@@ -87,7 +92,7 @@ def test_integers_are_exact(largest, length):
     Y[0, 1] = largest
     Y = Y + Y.T
     N = est.nonbacktracking_matrix(Y if largest > 2**62 else Y.astype(np.int64), length, closed=True)
-    assert N.dtype.kind in "iO" and (N == by_edges(Y, length)).all()
+    assert N.dtype.kind in "iO" and (by_edges(Y, length) == N).all()
 
 
 def sparse_example(n, hub=1.0, wild=1.0, weight=-0.3):
@@ -114,3 +119,100 @@ def test_algorithm_3_matches_enumeration(coloring, length, k):
     np.testing.assert_allclose(colorful_nonbacktracking(Y, length, k, coloring), exact, rtol=1e-10)
     operator = colorful_nonbacktracking_operator(Y, length, k, coloring)
     np.testing.assert_allclose(operator @ np.arange(5), exact @ np.arange(5), rtol=1e-10)
+
+
+def test_algorithm_3_in_slices_and_over_several_colorings(monkeypatch):
+    monkeypatch.setattr("estimators.nonbacktracking.colorful._ENTRIES", 1)
+    monkeypatch.setattr("estimators.nonbacktracking.colorful._KEPT_ENTRIES", 0)
+    Y, colorings = sample(5), [[0, 1, 2, 3, 0], [0, 0, 0, 0, 1], [2, 1, 0, 2, 2]]
+    exact = sum(by_enumeration(Y, 4, 2, coloring) for coloring in colorings) / 3
+    assert_rows_close(colorful_nonbacktracking_operator(Y, 4, 2, colorings) @ np.eye(5), exact)
+
+
+def test_algorithm_3_runs_from_exact_nonbacktracking_to_colorful_self_avoiding_walks():
+    Y, coloring = sample(20), np.arange(20) % 8
+    exact = est.nonbacktracking_matrix(Y, 7, closed=True)
+    assert_rows_close(colorful_nonbacktracking(Y, 7, 2, np.arange(20)), exact)
+    assert_rows_close(colorful_nonbacktracking(Y, 7, 7, coloring), est.evaluate_colorful(est.walk(7), Y, coloring))
+
+
+@pytest.mark.parametrize("length", [1, 4, 10, 17])
+def test_a_given_length_gives_the_top_eigenvector_of_the_matrix(length, monkeypatch):
+    Y, _ = est.spiked_matrix(80, 1.5, est.ExampleA5(2), rng=3)
+    for closed in (False, True):
+        result = est.recover(Y, "nonbacktracking", length=length)
+        top = np.linalg.eigh(est.nonbacktracking_matrix(Y, length, closed=closed))[1][:, -1]
+        assert est.overlap(result, top) > 1 - 1e-9 and result.diagnostics["closed_walks"] is closed
+        monkeypatch.setattr("estimators.nonbacktracking.leading._MATRIX_WORK", 0)
+
+
+@pytest.mark.parametrize(
+    "method, options", [("nonbacktracking", {}), ("nonbacktracking", {"length": 17}), ("colorful-nonbacktracking", {})]
+)
+def test_recovery_ignores_scale_and_diagonal(method, options):
+    Y, x = est.spiked_matrix(60, 2.5, rng=0)
+    plain = est.recover(Y, method, **options)
+    assert est.overlap(plain, x) > 0.7
+    for other in (Y * 1e-300, Y * 1e300, Y * 1e-100 + np.eye(60) * 1e300):
+        assert est.overlap(est.recover(other, method, **options), plain.vector) > 1 - 1e-9
+
+
+def test_walks_recover_where_pca_fails():
+    instances = [est.spiked_matrix(500, 1.6, est.ExampleA5(0.1), rng=seed) for seed in range(4)]
+    mean = lambda method: np.mean([est.overlap(est.recover(Y, method), x) for Y, x in instances])  # noqa: E731
+    assert mean("pca") < 0.1 and mean("nonbacktracking") > 0.5
+
+
+@pytest.mark.parametrize("negative", [3, 6, 10])
+def test_the_default_finds_the_largest_spike_not_the_largest_in_magnitude(negative):
+    Y, x = est.spiked_matrix(300, 2.5, rng=0)
+    other = np.random.default_rng(1).choice([-1.0, 1.0], 300)
+    assert est.overlap(est.recover(Y - negative / 300**0.5 * np.outer(other, other), "nonbacktracking"), x) > 0.7
+
+
+def test_the_default_agrees_on_sparse_and_dense_input():
+    Y = sparse_example(200, weight=0.3)
+    sparse, dense = (leading_direction(A, np.random.default_rng(0)) for A in (Y, Y.toarray()))
+    assert (
+        est.overlap(sparse, dense.vector) > 1 - 1e-9
+        and est.overlap(sparse, np.linalg.eigh(Y.toarray())[1][:, -1]) > 0.95
+    )
+
+
+def test_a_forest_has_no_long_walks():
+    path = np.diag(np.ones(3), 1) + np.diag(np.ones(3), -1)
+    assert not est.nonbacktracking_matrix(path, 4).any()
+    assert np.linalg.norm(est.recover(path, "nonbacktracking").vector) == pytest.approx(1)
+    with pytest.raises(ValueError, match="no non-backtracking walk of length 4"):
+        est.recover(path, "nonbacktracking", length=4)
+
+
+ONES = np.ones((6, 6))
+
+
+@pytest.mark.parametrize(
+    "call, cause",
+    [
+        (lambda: est.nonbacktracking_matrix(ONES * np.nan, 2), "NaN"),
+        (lambda: est.nonbacktracking_matrix(np.triu(ONES), 2), "not symmetric"),
+        (lambda: est.nonbacktracking_matrix(ONES, 0), "length"),
+        (lambda: est.nonbacktracking_matrix(ONES * 1e200, 3), "overflows"),
+        (lambda: est.nonbacktracking_matrix(ONES * 1e-200, 3), "underflows"),
+        (lambda: est.nonbacktracking_matrix(ONES, 10**6), "use nonbacktracking_operator"),
+        (lambda: est.nonbacktracking_operator(ONES[1:], 2), "square"),
+        (lambda: est.nonbacktracking_operator(ONES, 10**9), "shorter length"),
+        (lambda: est.nonbacktracking_operator(ONES * 1e200, 3) @ ONES[0], "overflows"),
+        (lambda: est.nonbacktracking_operator(ONES, 3) @ (ONES[0] * np.inf), "infinity"),
+        (lambda: colorful_nonbacktracking(ONES, 3, 2, [0, 1, 2]), "each of the n = 6"),
+        (lambda: colorful_nonbacktracking(ONES, 3, 0, range(6)), "k must"),
+        (lambda: colorful_nonbacktracking(np.ones((40, 40)), 30, 15, range(40)), "smaller k"),
+        (lambda: est.recover(ONES, "colorful-nonbacktracking", colorings=10**12), "fewer colors or colorings"),
+        (lambda: est.recover(np.eye(6), "nonbacktracking"), "no non-backtracking walk"),
+        (lambda: SparsePlusRankOne(np.triu(ONES), ONES[0]), "not symmetric"),
+        (lambda: SparsePlusRankOne(ONES, np.ones(5)), "does not fit"),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_bad_input_is_named(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()
