@@ -13,6 +13,8 @@ from .networks import Indices
 from .program import Step
 from .schedule import Schedule
 
+_WARM_BYTES = 31 * 2**20  # untouched, so never resident
+
 T = TypeVar("T")
 Loads = Mapping[Indices, Array]  # by pattern, with a leading batch axis
 
@@ -51,6 +53,8 @@ def batch_size(schedule: Schedule) -> int:
 
 def run(schedule: Schedule, arithmetic: Arithmetic[T], loads: Mapping[Indices, T]) -> T:
     """The program's last step. The loads are left as they are."""
+    # Once it has freed a large block, glibc keeps twice as much, and temporaries no longer fault in fresh pages.
+    np.empty(min(8 * schedule.entries * batch_size(schedule), _WARM_BYTES), dtype=np.uint8)
     return _Run(schedule, arithmetic).everything(loads)
 
 

@@ -33,7 +33,7 @@ def compile_program(expansion: Expansion) -> Program:
     value = builder.sum(total)
     if value.step < len(builder.steps) - 1 or value.axes != tuple(sorted(value.axes)):
         value = builder.emit(len(value.axes), [value]).times(value.scale)
-    return Program(tuple(builder.steps), value.scale, frozenset(builder.symmetric), len(total))
+    return Program(tuple(builder.steps), value.scale, len(total))
 
 
 class _Builder:

@@ -14,6 +14,7 @@ from .program import Step
 
 # Up to this side, one BLAS call for each item is slower than loops that run along the batch.
 SMALL_SIDE, _LONG_BATCH = 10, 24
+_LONG_SUM = 1000
 
 
 def batched(array: Array) -> Array:
@@ -74,7 +75,19 @@ def contract(step: Step, arrays: Sequence[Array]) -> Array:
         return views[0] * (views[1] if len(views) > 1 else 1.0)
     if step.is_matrix_product and not (len(arrays[0]) > 1 and arrays[0].strides[0] == arrays[0].itemsize):
         return _matrix_product(arrays, inputs, step.rank)
+    summands, chain = sum_lengths(step, arrays[0])
+    if chain < summands:
+        return np.einsum(subscripts(inputs, tuple(range(step.rank + 1))), *arrays).sum(axis=-1)
     return np.einsum(subscripts(inputs, tuple(range(step.rank))), *arrays)
+
+
+def sum_lengths(step: Step, first: Array) -> tuple[int, int]:
+    """The summands in an entry of a contraction, and the most additions that one goes through: long sums have stages."""
+    sides = {i: side for i, side in zip(step.operands[0][1], first.shape[1:], strict=True) if i >= step.rank}
+    summands = prod(sides.values())
+    if summands <= _LONG_SUM or step.is_matrix_product:
+        return summands, summands
+    return summands, min(summands, summands // sides[step.rank] + sides[step.rank])
 
 
 def _matrix_product(arrays: Sequence[Array], inputs: Sequence[Indices], rank: int) -> Array:

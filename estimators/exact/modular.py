@@ -40,11 +40,11 @@ def exact_integers(plan: Plan, Y: Array) -> Array:
         logs = [np.log2(np.maximum(np.abs(load.astype(float)), 1)) for load in loads.values()]
     digits, primes, unit = _digits(plan, loads, {}, logs)
     total = integers_of(digits, primes)
-    if unit != 1:
+    if unit.numerator > 1 or unit.denominator >= 2**63:
         total = total.astype(object)
-        whole = not (total % unit.denominator).any()
-        total = total // unit.denominator * unit.numerator if whole else total * np.array(unit)
-    return total
+    if (total % unit.denominator).any():
+        return total.astype(object) * np.array(unit)
+    return total // unit.denominator * unit.numerator
 
 
 def exact_floats(plan: Plan, Y: Array) -> Scaled:

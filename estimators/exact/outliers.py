@@ -17,20 +17,30 @@ from .networks import Indices
 from .rounded import ROUNDOFF, Rounded, Scaled, run_rounded
 from .schedule import Schedule
 
-MOST_WILD = 4
+_MOST_WILD = 4
+_WORTH_TAMING, _SURELY_WILD = 1.3, 8  # in units of the size that replaces a wild entry
 
 
 def interpolate(family: Family, schedule: Schedule, Y: Array) -> Scaled | None:
     """P of one input, as a batch of one, or None if a few wild entries are not what spoils it."""
     # More wild entries than fit in one copy would have a zero coefficient, of which only the error is seen.
-    most = min(MOST_WILD, family.degree, max(1, family.vertices // family.order))
-    wild, tame = _wild_entries(family, schedule, Y, most)
-    if not wild:
-        return None
+    most = min(_MOST_WILD, family.degree, max(1, family.vertices // family.order))
+    positions, sizes, harmless = _largest_entries(family, schedule, Y, most + 1)
+    fewest = sum(size > _SURELY_WILD * max(harmless, sizes[-1]) for size in sizes)
+    for count in range(max(fewest, 1), most + 1) if harmless else ():
+        tame = max(harmless, sizes[count])
+        if sizes[0] > _WORTH_TAMING * tame and sizes[count - 1] > tame:
+            if found := _from_corners(family, schedule, Y, positions[:count], tame):
+                return found
+    return None
+
+
+def _from_corners(family: Family, schedule: Schedule, Y: Array, wild: list[Indices], tame: float) -> Scaled | None:
+    """P from its values with each wild entry set to +-tame, if the guard trusts it."""
     values, exponents = np.frexp([Y[index] for index in wild])
     fraction, exponent = frexp(tame)
     ratios, shifts = values / fraction, exponents - exponent  # w/s is ratio * 2**shift
-    total, error, Y = np.zeros((1, *Y.shape[: family.roots])), np.zeros(1), Y.copy()
+    total, error, Y = np.zeros((1, *Y.shape[: family.roots])), 0.0, Y.copy()
     for signs in product((1.0, -1.0), repeat=len(wild)):
         for index, sign in zip(wild, signs, strict=True):
             for position in [index] if family.ordered else permutations(index):
@@ -38,25 +48,26 @@ def interpolate(family: Family, schedule: Schedule, Y: Array) -> Scaled | None:
         corner, power = run_rounded(schedule, family.degree, Y[None])  # the same power at every corner
         weight = np.prod((np.ldexp(1.0, -shifts) + signs * ratios) / 2)
         total += weight * corner.array
-        error += abs(weight) * ((0 if corner.error is None else corner.error) + 4 * len(wild) * ROUNDOFF * corner.norm)
-    return Scaled(total, power + shifts.sum()) if Rounded(total, error).trusted()[0] else None
+        error += abs(weight) * (corner.error + 4 * len(wild) * ROUNDOFF * corner.norm)
+    return Scaled(total, power + shifts.sum()) if Rounded(total, error).trusted() else None
 
 
-def _wild_entries(family: Family, schedule: Schedule, Y: Array, most: int) -> tuple[list[Indices], float]:
-    """The positions of the entries far above the rest, if there are at most `most`, and a size that does no harm."""
-    sizes = {pattern: np.abs(load[0]) for pattern, load in entries_read(Y[None], schedule).items() if pattern}
-    largest: list[tuple[float, Indices]] = []
-    for _ in range(most + 1):
-        pattern = max(sizes, key=lambda pattern: sizes[pattern].max())
-        at = np.unravel_index(sizes[pattern].argmax(), sizes[pattern].shape)
-        largest.append((float(sizes[pattern][at]), tuple(int(at[slot]) for slot in pattern)))
+def _largest_entries(
+    family: Family, schedule: Schedule, Y: Array, count: int
+) -> tuple[list[Indices], list[float], float]:
+    """The positions and sizes of the largest entries that P reads, and a size that does no harm among the rest."""
+    loads = {pattern: np.abs(load[0]) for pattern, load in entries_read(Y[None], schedule).items() if pattern}
+    positions, sizes = [], []
+    for _ in range(count):
+        pattern = max(loads, key=lambda pattern: loads[pattern].max())
+        at = tuple(map(int, np.unravel_index(loads[pattern].argmax(), loads[pattern].shape)))
+        positions.append(tuple(at[slot] for slot in pattern))
+        sizes.append(float(loads[pattern][at]))
         for same in [at] if family.ordered else permutations(at):
-            if family.ordered or sorted(same[slot] for slot in pattern) == sorted(largest[-1][1]):
-                sizes[pattern][same] = 0
-    rest = largest[-1][0]
-    if not rest:
-        return [], 0.0
+            if sorted(same[slot] for slot in pattern) == sorted(positions[-1]):
+                loads[pattern][same] = 0
+    if not sizes[-1]:
+        return positions, sizes, 0.0
     # An entry is harmless up to about the norm of the rest, unfolded into a square matrix.
-    mean_square = sum(((size / rest) ** 2).sum() for size in sizes.values()) / sum(s.size for s in sizes.values())
-    tame = rest * max(1.0, 2 * float(mean_square * len(Y) ** (family.order / 2)) ** 0.5)
-    return [index for size, index in largest if size > 4 * tame], tame
+    squares = sum(((load / sizes[-1]) ** 2).sum() for load in loads.values())
+    return positions, sizes, sizes[-1] * max(1.0, 2 * float(squares / len(Y) ** (family.order / 2)) ** 0.5)

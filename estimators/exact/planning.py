@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice, takewhile
 
@@ -15,8 +15,8 @@ from .networks import estimate
 from .program import Program
 from .schedule import Schedule
 
-# Planning is charged to the limit on operations at this rate; by default that allows 40,000 partitions.
-_FLOPS_PER_PARTITION = 2.5e8
+# Planning is charged to the limit on operations at this rate; by default that allows 20,000 partitions.
+_FLOPS_PER_PARTITION = 5e8
 _QUICK = 4000  # partitions that are planned in about a second
 _MODEST_FLOPS = 1e11  # a second or two
 _SLICE_ENTRIES = 2**18  # small enough to stay in cache, large enough for full-speed products
@@ -68,7 +68,7 @@ def plan(family: Family, n: int) -> Plan:
     (75, 3, True)
     """
     _afford_planning(checked(family))
-    return _plan(family, integer("n", n), limits().memory)
+    return replace(_plan(family, integer("n", n), limits().memory), family=family)  # equal families differ in name
 
 
 def checked(family: Family) -> Family:
@@ -119,9 +119,9 @@ def _plan(family: Family, n: int, memory: float) -> Plan:
     for entries in (max(_SLICE_ENTRIES, n**family.order), n**family.order):
         whole = sum(n**rank <= entries for rank in ranks) - 1
         schedules += [Schedule(program, n, stored, entries) for stored in ranks[whole:]]
-    # Slices are faster than whole tensors, until they repeat too much work.
     fitting = [s for s in schedules if 8 * s.entries <= memory] or [min(schedules, key=lambda s: s.entries)]
-    schedule = next(s for s in fitting if 2 * s.flops <= 3 * min(other.flops for other in fitting))
+    # Slices save memory but may repeat work. Half a GiB is worth as much as doubling the time.
+    schedule = min(fitting, key=lambda s: s.flops * (2**29 + 8 * s.entries))
     work = [step for step in program.steps if step.operands]
     return Plan(
         family,
@@ -171,5 +171,6 @@ def _largest(n: int, fits: Callable[[int], bool]) -> int:
 
 
 def _what_fits(family: Family, n: int) -> str:
-    most = _largest(n, lambda m: _plan(family, m, limits().memory).fits)
+    beyond = int(limits().flops ** (1 / _plan(family, n, limits().memory).exponent)) + 1
+    most = _largest(min(n, beyond), lambda m: _plan(family, m, limits().memory).fits)
     return f"use {f'n <= {most}, ' if most >= family.vertices else ''}{_OTHERWISE}"

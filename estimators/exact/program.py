@@ -1,12 +1,15 @@
 """A straight-line program of tensor operations: what planning produces and every arithmetic runs."""
 
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from .networks import Indices
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True)
+class Step:
     """One tensor, with the axes 0..rank-1, from earlier ones. An operand is a step's number and an index for each axis.
 
     With no operands it loads Y[v[pattern[0]], v[pattern[1]], ...] at distinct v, and zero elsewhere. With a `weight`
@@ -18,11 +21,11 @@ class Step(NamedTuple):
     weight: Fraction | None = None
     pattern: Indices = ()
 
-    @property
+    @cached_property
     def indices(self) -> int:
         return len({i for _, indices in self.operands for i in indices}) if self.operands else self.rank
 
-    @property
+    @cached_property
     def is_matrix_product(self) -> bool:
         """Whether it sums over an index, and each of two operands has an index of its own."""
         return self.indices > self.rank and all(len(indices) < self.indices for _, indices in self.operands)
@@ -33,7 +36,6 @@ class Program(NamedTuple):
 
     steps: tuple[Step, ...]
     scale: Fraction
-    symmetric: frozenset[int]  # the steps that are symmetric matrices
     terms: int  # of the Möbius sum, after merging
 
     @property

@@ -7,8 +7,9 @@ happens: between Möbius terms, inside a factored sum, or inside one matrix prod
 
 from collections.abc import Sequence
 from fractions import Fraction
-from math import prod, sqrt
-from typing import NamedTuple
+from functools import lru_cache
+from math import sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,40 +40,37 @@ def binary(value: Fraction | int) -> tuple[float, int]:
 
 
 class Rounded:
-    """A batch of tensors, and for each the estimated norm of its error (None if there is none)."""
+    """A batch of tensors, and for each the estimated norm of its error and a bound on its own norm.
 
-    def __init__(self, array: Array, error: Array | None = None) -> None:
-        self.array, self.error = array, error
-        self._squares: dict[Indices, Array] = {}
+    For a batch of one these figures are scalars, which NumPy handles ten times faster than arrays.
+    """
 
-    def squares(self, axes: Indices) -> Array:
-        """The squared norms of the slices in which `axes` are fixed."""
-        if axes not in self._squares:
-            every = tuple(range(self.array.ndim - 1))
-            if not axes and self._squares:
-                some = next(iter(self._squares.values()))
-                self._squares[axes] = some.sum(axis=tuple(range(1, some.ndim)))
-            elif not axes and len(self.array) == 1:
-                flat = self.array.ravel("K")
-                self._squares[axes] = np.array([flat @ flat])
-            else:
-                self._squares[axes] = np.einsum(kernels.subscripts((every, every), axes), self.array, self.array)
-        return self._squares[axes]
+    def __init__(self, array: Array, error: Any = None, size: Any = None) -> None:
+        self.array, self.exact, self.error = array, error is None, 0.0 if error is None else error
+        self._gains: dict[Indices, Any] = {}
+        self.size = self.norm if size is None else size
 
     @property
-    def norm(self) -> Array:
-        return np.sqrt(self.squares(()))
+    def norm(self) -> Any:
+        return self.gain(())
 
-    def gain(self, axes: Indices) -> Array:
-        """The most that contracting with this tensor along `axes` multiplies the norm of independent errors."""
-        if len(axes) == self.array.ndim - 1 > 1:  # a bound that needs no temporary of full size
-            axes = axes[:-1]
-        return np.sqrt(self.squares(axes).max(axis=tuple(range(1, 1 + len(axes)))))
+    def gain(self, axes: Indices) -> Any:
+        """The largest norm of a slice with `axes` fixed: the most that contracting them magnifies random errors."""
+        if axes not in self._gains:
+            array, every = self.array, tuple(range(self.array.ndim - 1))
+            fixed = axes[:-1] if len(axes) == len(every) > 1 else axes  # a bound, without a temporary of full size
+            if not fixed and len(array) == 1:
+                flat = array.ravel("K")
+                self._gains[axes] = (flat @ flat) ** 0.5
+            else:
+                squares = np.einsum(kernels.subscripts((every, every), fixed), array, array)
+                largest = squares.max() if len(array) == 1 else squares.max(axis=tuple(range(1, squares.ndim)))
+                self._gains[axes] = largest**0.5
+        return self._gains[axes]
 
-    def trusted(self) -> Array:
+    def trusted(self) -> Any:
         """For each item, whether its relative error is within the promise."""
-        norm = self.norm
-        return ((0 if self.error is None else self.error) + _UNDERFLOW <= _TRUSTED * norm) & (norm < np.inf)
+        return (self.error + _UNDERFLOW <= _TRUSTED * self.norm) & (self.norm < np.inf)
 
 
 class _Rounding:
@@ -80,41 +78,48 @@ class _Rounding:
         assert step.weight is not None
         top, bottom = step.weight.as_integer_ratio()
         weight = top / bottom if max(abs(top), bottom) < _WIDEST_WEIGHT * min(abs(top), bottom) else np.nan
-        error = _with_roundoff(first) + abs(weight) * _with_roundoff(second)
-        return Rounded(kernels.add(step, first.array, second.array, weight, overwrite), error)
+        size = first.size + abs(weight) * second.size
+        error = _together(first.error, weight * second.error, ROUNDOFF * size)
+        return Rounded(kernels.add(step, first.array, second.array, weight, overwrite), error, size)
 
     def contract(self, step: Step, operands: Sequence[Rounded]) -> Rounded:
-        result = Rounded(kernels.contract(step, [operand.array for operand in operands]))
-        shape, indices = operands[0].array.shape, step.operands[0][1]
-        summands = prod(shape[1 + axis] for axis, i in enumerate(indices) if i >= step.rank)
+        arrays = [operand.array for operand in operands]
+        array, (summands, chain) = kernels.contract(step, arrays), kernels.sum_lengths(step, arrays[0])
+        # The roundings along a sum usually add at random, but those of equal summands all go one way.
+        rounding = ROUNDOFF * max(sqrt(chain), chain / 30)
         if len(operands) == 1:
-            result.error = summands * _with_roundoff(operands[0])
-            return result
-        shared = set(indices) & set(step.operands[1][1])
-        axes = [tuple(axis for axis, i in enumerate(own) if i in shared) for _, own in step.operands]
-        size, passed = result.norm, 0.0
-        if summands > 1:  # the norm that the result would have if its products had random signs
-            size = size + operands[0].gain(axes[0]) * operands[1].norm
-        for one, other, along in ((operands[0], operands[1], axes[1]), (operands[1], operands[0], axes[0])):
-            if one.error is not None:
-                gain = other.gain(along)
-                if summands > 1:  # errors may line up as the entries do
-                    gain = np.fmax(gain, result.norm / (one.norm + one.error))
-                passed = passed + one.error * gain
-        result.error = passed + ROUNDOFF * sqrt(summands) * size
+            return Rounded(array, sqrt(summands) * _together(operands[0].error, rounding * operands[0].size))
+        (a, b), ((_, left), (_, right)) = operands, step.operands
+        # What each operand multiplies the other's error by; unmeasured if the other has none.
+        by_a = 0.0 if b.exact else a.gain(_shared(left, right))
+        by_b = 0.0 if a.exact else b.gain(_shared(right, left))
+        if summands == 1:
+            size = a.gain(_shared(left, right)) * b.size if a.exact else by_b * a.size
+            return Rounded(array, _together(a.error * by_b, b.error * by_a, rounding * size), size)
+        result = Rounded(array, 0.0)
+        # Errors may also line up as the entries do, and then they grow as the entries do.
+        inexact = [(x, gain) for x, gain in ((a, by_b), (b, by_a)) if not x.exact]
+        passed = [x.error * np.fmax(gain, result.norm / (x.norm + x.error)) for x, gain in inexact]
+        result.error = _together(rounding * a.norm * b.norm, *passed)  # no partial sum exceeds the norms' product
         return result
 
     def window(self, tensor: Rounded, where: tuple[slice, ...]) -> Rounded:
         part = tensor.array[where]
-        return tensor if part.shape == tensor.array.shape else Rounded(part, tensor.error)
+        return tensor if part.shape == tensor.array.shape else Rounded(part, None if tensor.exact else tensor.error)
 
     def concatenate(self, parts: Sequence[Rounded], axis: int) -> Rounded:
-        error = np.hypot.reduce(np.array([part.error for part in parts]))
+        error = _together(*(part.error for part in parts))
         return Rounded(np.concatenate([part.array for part in parts], axis), error)
 
 
-def _with_roundoff(tensor: Rounded) -> Array:
-    return ROUNDOFF * tensor.norm + (0 if tensor.error is None else tensor.error)
+def _together(*errors: Any) -> Any:
+    """Errors from different roundings add as orthogonal vectors do."""
+    return sum([error * error for error in errors]) ** 0.5
+
+
+@lru_cache(maxsize=4096)
+def _shared(indices: Indices, others: Indices) -> Indices:
+    return tuple(axis for axis, i in enumerate(indices) if i in others)
 
 
 @np.errstate(all="ignore")  # whatever overflows is not trusted
@@ -128,5 +133,5 @@ def run_rounded(schedule: Schedule, degree: int, Y: Array) -> tuple[Rounded, Arr
     last = run(schedule, _Rounding(), {pattern: Rounded(load) for pattern, load in loads.items()})
     mantissa, exponent = binary(schedule.program.scale)
     last.array *= mantissa
-    result = Rounded(kernels.zero_diagonals(last.array), None if last.error is None else abs(mantissa) * last.error)
+    result = Rounded(kernels.zero_diagonals(last.array), abs(mantissa) * last.error)
     return result, degree * shift + exponent

@@ -102,7 +102,7 @@ def test_every_route_agrees_with_brute_force(name, kind):
     for each in plans:
         assert_close(unscaled(*modular.exact_floats(each, Y[None])), expected, 1e-14)
         result, exponent = rounded.run_rounded(each.schedule, family.degree, Y[None])
-        if result.trusted()[0]:
+        if result.trusted():
             assert_close(unscaled(result.array, exponent), expected, 1e-7)
         else:
             assert kind != "gaussian" or name == "far-weights"
