@@ -11,3 +11,7 @@ from .symbolic import size as size
 from .symbolic import variance as variance
 from .kikuchi import kikuchi_spectrum as kikuchi_spectrum
 from .kikuchi import low_degree_ratio as low_degree_ratio
+from .symbolic import Shape as Shape
+from .symbolic import dominant_shapes as dominant_shapes
+from .symbolic import latex as latex
+from .symbolic import pair_counts as pair_counts

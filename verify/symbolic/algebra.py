@@ -1,0 +1,142 @@
+"""Exact values: how they are read, held as integers or integer polynomials while summing, and written out."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from math import comb, factorial, gcd, lcm, perm, prod
+from typing import Any
+
+import sympy
+from sympy import Add, Expr, Integer, Mul, Rational
+from sympy.polys.rings import PolyRing
+
+from estimators.inputs import rational
+
+Element = Any  # an int, or an element of a `Ring`; the two mix freely
+
+# Factoring a polynomial takes milliseconds a term, and nobody reads a longer one.
+_MOST_TERMS_FACTORED = 60
+
+
+def exact(name: str, value: Any) -> Expr:
+    """A number or a sympy expression as an exact sympy value. A float is read as the decimal that it prints as."""
+    if not isinstance(value, Expr):
+        number = rational(f"{name}, unless it is a sympy expression,", value)
+        return Rational(number.numerator, number.denominator)
+    if value.is_Rational or value.is_Symbol:
+        return value
+    if value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan) or (value.is_number and value.is_real is False):
+        raise ValueError(f"{name} must be real and finite, not {value}")
+    return value.xreplace({f: Rational(str(f)) for f in value.atoms(sympy.Float)})
+
+
+def falling(top: Any, steps: int) -> Any:
+    """top (top - 1) ... (top - steps + 1), as a product."""
+    factors = [top - k for k in range(steps)]
+    return Mul(*factors) if isinstance(top, Expr) else prod(factors)
+
+
+def horner(terms: dict[int, Element], N: int) -> Element:
+    """The sum of terms[V] (N)_V."""
+    value, lowest = 0, min(terms)
+    for V in range(max(terms), lowest - 1, -1):
+        value = value * (N - V) + terms.get(V, 0)
+    return value * perm(N, lowest)
+
+
+@dataclass(frozen=True)
+class Series:
+    """The sum of terms[V] (N)_V / denominator, in the falling factorials of a symbol N. A constant has only V = 0.
+
+    The terms are unique to the value, so that two routes to one value give one expression.
+    """
+
+    terms: dict[int, Element]
+    denominator: int = 1
+
+    def __mul__(self, other: "Series") -> "Series":
+        terms: dict[int, Element] = defaultdict(int)
+        for a, c in self.terms.items():
+            for b, d in other.terms.items():
+                both = c * d
+                for j in range(min(a, b) + 1):
+                    terms[a + b - j] += both * (comb(a, j) * comb(b, j) * factorial(j))
+        return Series(dict(terms), self.denominator * other.denominator)
+
+    def __sub__(self, other: "Series") -> "Series":
+        common = lcm(self.denominator, other.denominator)
+        a, b = common // self.denominator, common // other.denominator
+        keys = self.terms.keys() | other.terms.keys()
+        return Series({V: self.terms.get(V, 0) * a - other.terms.get(V, 0) * b for V in keys}, common)
+
+
+class Ring:
+    """Integer polynomials in up to `capacity` values that are not rational, which it treats as unknowns."""
+
+    def __init__(self, capacity: int) -> None:
+        self.capacity = capacity
+        self.unknowns: dict[Expr, int] = {}
+
+    @cached_property
+    def polynomials(self) -> PolyRing:
+        return PolyRing(f"t:{self.capacity}", sympy.ZZ)
+
+    def embed(self, values: Iterable[Expr]) -> tuple[list[Element], int]:
+        """The values, as elements over one common denominator."""
+        parts = [value.as_coeff_Mul(rational=True) for value in values]
+        denominator = lcm(*(c.q for c, _ in parts))
+        return [c.p * (denominator // c.q) * self._unknown(rest) for c, rest in parts], denominator
+
+    def _unknown(self, value: Expr) -> Element:
+        return 1 if value == 1 else self.polynomials.gens[self.unknowns.setdefault(value, len(self.unknowns))]
+
+    def powers(self, value: Expr, exponents: Sequence[int]) -> tuple[dict[int, Element], int]:
+        """Some powers of a value, over one common denominator. Even powers of a square root stay rational."""
+        period = next((q for q in (2, 4) if not value.is_Rational and value.is_number and (value**q).is_Rational), 1)
+        (base,), below = self.embed([value**period])
+        remainders, scale = self.embed(value**r for r in range(period))
+        top = max(exponents, default=0) // period
+        return {
+            p: remainders[p % period] * base ** (p // period) * below ** (top - p // period) for p in exponents
+        }, scale * below**top
+
+    def expression(self, series: Series, N: Expr) -> Expr:
+        """Write a series as its common factors times a sum over falling factorials."""
+        terms = {V: c for V, c in series.terms.items() if c}
+        if not terms:
+            return Integer(0)
+        lowest = min(terms)
+        if all(isinstance(c, int) for c in terms.values()):
+            content = gcd(*terms.values())
+            common, cofactors = Integer(1), {V: Integer(c // content) for V, c in terms.items()}
+        else:
+            content, common, cofactors = self._factor({V: self.polynomials(c) for V, c in terms.items()})
+        linear = [N - k for k in range(max(terms))]
+        rest = Add(*(Mul(c, *linear[lowest:V]) for V, c in cofactors.items()))
+        result = Mul(Rational(content, series.denominator), common, *linear[:lowest], rest)
+        return sympy.expand(result) if result.is_number and not result.is_Rational else result
+
+    def _factor(self, terms: dict[int, Element]) -> tuple[int, Expr, dict[int, Expr]]:
+        content = gcd(*(int(k) for c in terms.values() for k in c.values()))
+        symbolic = any(not value.is_number for value in self.unknowns)
+        if symbolic and sum(map(len, terms.values())) <= _MOST_TERMS_FACTORED and len(self.unknowns) <= 6:
+            terms = {V: c.quo_ground(content) for V, c in terms.items()}
+            common = reduce(lambda a, b: a.gcd(b), terms.values())
+            return content, self._factored(common), {V: self._factored(c // common) for V, c in terms.items()}
+        least = tuple(map(min, zip(*(monomial for c in terms.values() for monomial in c), strict=True)))
+        cofactors = {V: self._nested(c.quo_term((least, content)).items()) for V, c in terms.items()}
+        return content, self._nested([(least, 1)]), cofactors
+
+    def _factored(self, polynomial: Element) -> Expr:
+        constant, factors = polynomial.factor_list()
+        return Mul(Integer(constant), *(self._nested(factor.items()) ** k for factor, k in factors))
+
+    def _nested(self, terms: Iterable[tuple[tuple[int, ...], int]]) -> Expr:
+        """A polynomial, collected in the powers of the first unknown."""
+        first, *others = self.unknowns or [Integer(1)]
+        groups = defaultdict(list)
+        for monomial, c in terms:
+            powers = [value**k for value, k in zip(others, monomial[1:], strict=False) if k]
+            groups[monomial[0]].append(Mul(Integer(c), *powers))
+        return Add(*(first**k * Add(*group) for k, group in groups.items()))

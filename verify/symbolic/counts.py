@@ -1,0 +1,108 @@
+"""How many copies, pairs of copies and shapes there are."""
+
+from collections import Counter, defaultdict
+from fractions import Fraction
+from math import lcm
+from typing import Any
+
+import numpy as np
+from sympy import Expr
+
+from estimators.families import Family
+
+from . import chains, layered
+from .algebra import Ring, Series, horner
+from .matchings import blocks
+from .overlaps import Weight, afford_steps, vertices
+from .routes import second_moments
+from .setting import as_family, dimension
+from .shape import affordable_patterns, comparable
+
+
+def size(family: Family, n: Any = None) -> Expr:
+    """The number of copies in [n], with the roots fixed.
+
+    >>> from estimators import cycle
+    >>> size(cycle(4))
+    n*(n - 3)*(n - 2)*(n - 1)/8
+    """
+    return _count(dict(as_family(family).densities()), dimension(n, family.roots) - family.roots)
+
+
+def shape_counts(family: Family, other: Family | None = None) -> dict[tuple[int, int], int]:
+    """{(k shared edges, r shared free vertices): the number of shapes}.
+
+    A walk or a tensor family of width 1 has no symmetry, so its shapes are counted from its closed form, in about
+    length^3 steps. Those of any other family are listed, which serves up to about 9 free vertices.
+
+    >>> from estimators import walk
+    >>> shape_counts(walk(3))
+    {(0, 0): 1, (0, 1): 2, (1, 1): 2, (1, 2): 1, (3, 2): 1}
+    """
+    other = comparable(family, other)
+    walks = family.roots and all(set((chains.lengths(f) or {}).values()) == {1} for f in (family, other))
+    counts: Counter[tuple[int, int]] = Counter()
+    if walks or layered.applies(family, other):
+        counts.update({key: int(sum(by_size.values())) for key, by_size in _densities(family, other, "auto").items()})
+    else:
+        firsts, seconds = affordable_patterns(family, other, 1)
+        for block in (block for first in firsts for second in seconds for block in blocks(first, second)):
+            for k, classes in enumerate(np.bincount(block.shared_edges).tolist()):
+                counts[k, block.shared_vertices] += classes
+    return dict(sorted((+counts).items()))
+
+
+def pair_counts(
+    family: Family, n: Any = None, other: Family | None = None, *, route: str = "auto"
+) -> dict[tuple[int, int], Expr]:
+    """{(k shared edges, r shared free vertices): ordered pairs of copies in [n]}, each pair counted with its weights.
+
+    It reaches as far as the second moment does, since no shape is listed.
+
+    >>> from estimators import walk
+    >>> pair_counts(walk(2))
+    {(0, 0): (n - 3)*(n - 2), (2, 1): n - 2}
+    """
+    other, others = comparable(family, other), dimension(n, family.roots) - family.roots
+    counts = {key: _count(by_size, others) for key, by_size in sorted(_densities(family, other, route).items())}
+    return {key: count for key, count in counts.items() if count != 0}
+
+
+def _densities(family: Family, other: Family, route: str) -> dict[tuple[int, int], dict[int, Weight]]:
+    """For each (k, r), the coefficient of (n - roots)_V in the number of pairs.
+
+    The census counts a pair with k shared edges once for each set S of them, so C(k, m) times at |S| = m.
+    Inclusion-exclusion undoes that.
+    """
+    merged: dict[tuple[int, ...], Weight] = defaultdict(int)
+    for term, weight in second_moments(family, other, route, signs=True).items():
+        merged[term.noise, vertices(term.inner), vertices(term.left), vertices(term.right), sum(term.sizes)] += weight
+    most = max(family.degree, other.degree)
+    afford_steps(
+        f"counting the pairs of {family}", len(merged) * family.vertices * (2 + most / 50), "use a shorter one"
+    )
+    at_least: dict[tuple[int, int], list[Weight]] = defaultdict(lambda: [0] * (most + 1))
+    for (m, inner, left, right, both), weight in merged.items():
+        ways = 1
+        for j in range(min(left, right) + 1):
+            V = inner + left + right - j
+            at_least[both - V, V][m] += weight * ways
+            ways = ways * ((left - j) * (right - j)) // (j + 1)
+    densities: dict[tuple[int, int], dict[int, Weight]] = defaultdict(dict)
+    for (r, V), counts in at_least.items():
+        for low in range(most):  # substitute t - 1 for t in the sum of counts[m] t^m
+            for m in range(most - 1, low - 1, -1):
+                counts[m] -= counts[m + 1]
+        for k, count in enumerate(counts):
+            if count:
+                densities[k, r][V] = count
+    return densities
+
+
+def _count(densities: dict[int, Any], others: Expr) -> Expr:
+    """The sum of densities[V] (others)_V."""
+    scale = lcm(*(Fraction(c).denominator for c in densities.values()))
+    terms = {V: int(c * scale) for V, c in densities.items()}
+    if others.is_number:
+        terms = {0: horner(terms, int(others))}
+    return Ring(1).expression(Series(terms, scale), others)

@@ -1,0 +1,102 @@
+"""Pairs of copies up to isomorphism: the partial matchings of two templates' vertices, modulo their automorphisms."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import chain, permutations
+from math import comb, factorial
+from typing import NamedTuple
+
+import numpy as np
+
+from estimators.inputs import Array
+
+from .overlaps import Pattern, afford_steps
+from .symmetry import Permutation, generators, orbits, subset_orbits
+
+
+class Block(NamedTuple):
+    """The classes in which one set of alpha's vertices is matched with one set of beta's."""
+
+    places: Array  # a row for each class: where each vertex of beta lies. Those of alpha keep their numbers.
+    matchings: Array  # how many partial matchings the class has
+    shared_edges: Array
+    shared_vertices: int
+
+
+class _Subset(NamedTuple):
+    members: tuple[int, ...]
+    orbit: int
+    moves: tuple[Permutation, ...]  # what the automorphisms that keep the set do to the positions in `members`
+
+
+def count_classes(firsts: Sequence[Pattern], seconds: Sequence[Pattern]) -> float:
+    """An estimate of the number of classes, which is exact if no template has a symmetry."""
+
+    def subsets(side: Sequence[Pattern], k: int) -> float:
+        return sum(max(comb(p.free, k) / p.automorphisms, 1) for p in side if k <= p.free)
+
+    most = min(max(p.free for p in firsts), max(p.free for p in seconds))
+    return sum(subsets(firsts, k) * subsets(seconds, k) * factorial(k) for k in range(most + 1)) if most < 60 else 1e99
+
+
+def afford_classes(name: str, microseconds: float) -> None:
+    afford_steps(
+        f"listing the shapes of {name}",
+        microseconds,
+        "the moments and pair_counts need no list and reach further; for shapes use about 9 free vertices at most",
+    )
+
+
+def blocks(alpha: Pattern, beta: Pattern) -> Iterator[Block]:
+    """Every class of pairs of a copy of alpha and a copy of beta, with the most shared vertices first."""
+    roots, size = alpha.roots, len(alpha.degrees)
+    base = size + beta.free
+    ordered = len(alpha.blocks[0]) > 1
+    digits = np.array([base**k for k in range(len(alpha.edges[0]))], dtype=object)
+    digits = digits.astype(np.int64) if base * digits[-1] < 2**63 else digits
+    edges, ours = np.array(beta.edges), np.array(alpha.edges) @ digits
+    for k in range(min(alpha.free, beta.free), -1, -1):
+        for left in _subsets(alpha)[k]:
+            for right in _subsets(beta)[k]:
+                bijections, counts = _bijections(k, left.moves, right.moves)
+                places = np.empty((len(counts), len(beta.degrees)), dtype=np.int16)
+                alone = [v for v in range(roots, len(beta.degrees)) if v not in right.members]
+                places[:, :roots], places[:, alone] = range(roots), range(size, size + len(alone))
+                places[:, right.members] = np.array(left.members, dtype=np.int16)[bijections]
+                images = places[:, edges[~np.isin(edges, alone).any(axis=1)]]
+                codes = (images if ordered else np.sort(images)) @ digits
+                shared = (codes[..., None] == ours).sum(axis=(1, 2))
+                yield Block(places, counts * (left.orbit * right.orbit), shared, k)
+
+
+@lru_cache(maxsize=1024)
+def _subsets(pattern: Pattern) -> list[list[_Subset]]:
+    """By size, the sets of free vertices up to the automorphisms."""
+    roots, free = pattern.roots, range(pattern.roots, len(pattern.degrees))
+    afford_classes("a large template", 2.0 ** min(pattern.free, 99))
+    moves = [tuple(move[v] - roots for v in free) for move in generators(pattern.tagged, pattern.colors)]
+    found: list[list[_Subset]] = [[] for _ in range(pattern.free + 1)]
+    for mask, orbit in subset_orbits(pattern.free, moves):
+        members = tuple(v for v in free if mask >> (v - roots) & 1)
+        colors = [2 * color + (v in members) for v, color in enumerate(pattern.colors)]
+        keeping = generators(pattern.tagged, colors) if orbit < pattern.automorphisms else []
+        induced = {tuple(members.index(move[v]) for v in members) for move in keeping} - {tuple(range(len(members)))}
+        found[len(members)].append(_Subset(members, orbit, tuple(sorted(induced))))
+    return found
+
+
+@lru_cache(maxsize=256)
+def _bijections(k: int, after: tuple[Permutation, ...], before: tuple[Permutation, ...]) -> tuple[Array, Array]:
+    """The permutations of k things up to some moves of their images and of their arguments, with the classes' sizes."""
+    every = _permutations(k)
+    digits = k ** np.arange(k - 1, -1, -1)
+    moved = [np.array(move)[every] for move in after] + [every[:, move] for move in before]
+    codes = every @ digits if moved else digits
+    least, sizes = orbits(len(every), [np.searchsorted(codes, image @ digits) for image in moved])
+    return every[least], sizes
+
+
+@cache
+def _permutations(k: int) -> Array:
+    flat = np.fromiter(chain.from_iterable(permutations(range(k))), dtype=np.int8)
+    return flat.reshape(factorial(k), k)

@@ -1,0 +1,192 @@
+"""What every route produces: the terms of E[P Q], classed by all that their value depends on.
+
+Write Y = mu + W with mu = lam prod x. Since P is multilinear and the entries of W are independent and centered,
+
+    E[chi_alpha chi_beta | x] = sum over sets S of shared edges of  Var(W)^S  mu^(alpha - S)  mu^(beta - S),
+
+where Var(W) is 1 under the additive model and 1 - mu^2 under the binary one.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from math import comb, prod
+from typing import NamedTuple
+
+from estimators.families import Family
+from estimators.families.canonical import Blocks, TaggedEdge
+from estimators.limits import afford
+
+Profile = tuple[tuple[int, int], ...]  # (exponent of x, how many vertices have it), in increasing order
+Weight = int | Fraction
+
+# Limits are stated in floating-point operations of a matrix product; this many take as long as a microsecond of Python.
+FLOPS_PER_MICROSECOND = 1e5
+
+
+class Overlap(NamedTuple):
+    """A term, to be summed over the placements of its vertices.
+
+    Those in `inner` are distinct from all the others. Those in `left` belong to alpha alone and those in `right` to
+    beta alone, but one of the left may fall on one of the right.
+    """
+
+    signal: int  # the power of lam
+    noise: int  # the size of S
+    roots: tuple[int, ...]  # the power of x at each root
+    inner: Profile
+    left: Profile
+    right: Profile
+    sizes: tuple[int, int]  # the numbers of free vertices of alpha and of beta
+
+    def times_roots(self) -> "Overlap":
+        """This term times x at each root."""
+        return self._replace(roots=tuple(power + 1 for power in self.roots))
+
+
+Census = dict[Overlap, Weight]
+
+
+class Pattern(NamedTuple):
+    """A template as a summand: `coefficient` times the sum over its injections, with x^degrees as its mean."""
+
+    blocks: tuple[Blocks, ...]
+    roots: int
+    marked: int  # the first vertices, which no symmetry moves: the roots, even once they are summed over
+    degrees: tuple[int, ...]
+    weight: Fraction
+    automorphisms: int
+
+    @property
+    def free(self) -> int:
+        return len(self.degrees) - self.roots
+
+    @property
+    def edges(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(sum(edge, ()) for edge in self.blocks)
+
+    @property
+    def tagged(self) -> list[TaggedEdge]:
+        return [(0, edge) for edge in self.blocks]
+
+    @property
+    def colors(self) -> list[int]:
+        return [min(v, self.marked) for v in range(len(self.degrees))]
+
+    @property
+    def mean(self) -> Overlap:
+        """The mean of one copy, given x."""
+        roots, free = self.degrees[: self.roots], profile(self.degrees[self.roots :])
+        return Overlap(len(self.blocks), 0, roots, free, (), (), (self.free, 0))
+
+
+def patterns(family: Family, projected: bool = False) -> list[Pattern]:
+    """The summands of P; if `projected`, those of <P, x> or <P, xx'>, whose roots are free and carry one more x."""
+    found = []
+    for template, weight in family.templates:
+        slots = Counter(v for edge in template.edges for v in edge)
+        degrees = tuple(slots[v] + (projected and v < family.roots) for v in range(template.vertices))
+        roots = 0 if projected else family.roots
+        found.append(Pattern(template.blocks, roots, family.roots, degrees, weight, template.automorphisms))
+    return found
+
+
+def afford_steps(job: str, microseconds: float, instead: str) -> None:
+    """Refuse a job by the time that it is planned to take in the interpreter."""
+    afford(job, flops=min(microseconds, 1e290) * FLOPS_PER_MICROSECOND, instead=instead)
+
+
+def profile(exponents: Iterable[int]) -> Profile:
+    return tuple(sorted(Counter(exponents).items()))
+
+
+@lru_cache(maxsize=1 << 16)
+def union(*profiles: Profile) -> Profile:
+    counts: dict[int, int] = defaultdict(int)
+    for part in profiles:
+        for exponent, count in part:
+            counts[exponent] += count
+    return tuple(sorted(item for item in counts.items() if item[1]))
+
+
+def vertices(part: Profile) -> int:
+    return sum(count for _, count in part)
+
+
+def whole(weight: Weight) -> Weight:
+    """An int where possible, since sums of Fractions are slow."""
+    return weight.numerator if weight.denominator == 1 else weight
+
+
+def coincidences(left: Profile, right: Profile) -> Iterator[tuple[int, Profile, int]]:
+    """The ways to lay some left vertices on right ones: how many coincide, the profile then, and the number of ways.
+
+    >>> list(coincidences(((2, 1),), ((2, 2),)))
+    [(0, ((2, 3),), 1), (1, ((2, 1), (4, 1)), 2)]
+    """
+    states: dict[tuple[Profile, Profile, Profile], int] = {(left, right, ()): 1}
+    for i, (a, _) in enumerate(left):
+        for k, (b, _) in enumerate(right):
+            grown: dict[tuple[Profile, Profile, Profile], int] = defaultdict(int)
+            for (ours, theirs, joined), ways in states.items():
+                p, q = ours[i][1], theirs[k][1]
+                for j in range(min(p, q) + 1):
+                    rest = (*ours[:i], (a, p - j), *ours[i + 1 :]), (*theirs[:k], (b, q - j), *theirs[k + 1 :])
+                    grown[*rest, union(joined, ((a + b, j),))] += ways
+                    ways = ways * ((p - j) * (q - j)) // (j + 1)
+            states = grown
+    for (ours, theirs, joined), ways in states.items():
+        yield vertices(joined), union(ours, theirs, joined), ways
+
+
+def squares(edges: Sequence[Sequence[int]], exponents: Sequence[int]) -> Counter[tuple[int, tuple[int, ...]]]:
+    """Expand x^exponents times the product over the edges of (1 + t x^(2 edge)): {(power of t, exponents): count}."""
+    terms = Counter([(0, tuple(exponents))])
+    for edge in edges:
+        afford_steps(
+            f"expanding {len(edges)} shared edges",
+            100 * len(terms) * len(edges),  # they keep growing, so stop well before the limit
+            "use a smaller template, or a spike of signs",
+        )
+        for (t, powers), count in list(terms.items()):
+            raised = list(powers)
+            for v in edge:
+                raised[v] += 2
+            terms[t + 1, tuple(raised)] += count
+    return terms
+
+
+def compositions(total: int, parts: int) -> int:
+    """The number of ways to write `total` as an ordered sum of `parts` positive integers."""
+    return comb(total - 1, parts - 1) if total >= parts > 0 else int(total == parts)
+
+
+def first_moments(family: Family, projected: bool) -> Census:
+    """The census of E[P]: a term for each degree sequence."""
+    roots = 0 if projected else family.roots
+    census: Census = defaultdict(int)
+    if family.layers:  # every vertex fills two slots and each root one, so the templates need not be listed
+        free = family.vertices - roots
+        inner = ((2, free),) if free else ()
+        return {Overlap(family.degree, 0, (1,) * roots, inner, (), (), (free, 0)): whole(family.layers.density)}
+    for p in patterns(family, projected):
+        census[p.mean] += p.weight / p.automorphisms
+    return census
+
+
+def summed_over_roots(census: Census) -> Census:
+    """The census of the sum over all places of the roots."""
+    summed: Census = defaultdict(int)
+    for term, weight in census.items():
+        inner = union(term.inner, *(((power, 1),) for power in term.roots))
+        sizes = term.sizes[0] + len(term.roots), term.sizes[1] + len(term.roots)
+        summed[Overlap(term.signal, term.noise, (), inner, term.left, term.right, sizes)] += weight
+    return summed
+
+
+def count_coincidences(left: Profile, right: Profile) -> int:
+    """A bound on the number of terms that `coincidences` yields."""
+    cells = len(left) * len(right)
+    by_cell = prod(min(p, q) + 1 for _, p in left for _, q in right)
+    return min(by_cell, comb(min(vertices(left), vertices(right)) + cells, cells))

@@ -1,0 +1,82 @@
+"""Sums of a monomial in a fixed x over the placements of its vertices at distinct indices."""
+
+from collections.abc import Iterable
+from math import comb, lcm, prod
+
+from .algebra import Element, Ring
+from .overlaps import Profile, afford_steps, vertices
+from .setting import Spike
+
+
+class Placements:
+    """M(profile): the sum, over distinct indices i_1, i_2, ... that avoid the roots, of prod x[i_k]^(exponent k).
+
+    Let M_v be the same sum with one index of value v barred. Placing one vertex of exponent d first, and sorting the
+    placements by the vertex that takes the barred index, give
+
+        M(a + d) = sum over values v of  multiplicity(v) v^d M_v(a),
+        M_v(a) = M(a) - sum over the vertices of a, of exponent e, of  v^e M_v(a - e).
+
+    So a profile costs a few operations for each distinct value, whatever n is. Each vertex is scaled by `scale`.
+    """
+
+    def __init__(self, ring: Ring, spike: Spike, exponents: Iterable[int]) -> None:
+        self.exponents = sorted({0, *exponents})
+        values = [*spike.roots, *(value for value, _ in spike.others)]
+        counts, self.below = ring.embed(count for _, count in spike.others)
+        self.powers, scale = _powers(ring, values, self.exponents)
+        self.scale = scale * self.below
+        self.roots = len(spike.roots)
+        merged: dict[tuple[Element, ...], Element] = {}  # v and -v are one value if every exponent is even
+        for row, count in zip(self.powers[self.roots :], counts, strict=True):
+            merged[tuple(row.values())] = merged.get(tuple(row.values()), 0) + count
+        self.counts = list(merged.values())
+        self.columns = {d: [row[k] for row in merged] for k, d in enumerate(self.exponents)}
+        self.known: dict[Profile, tuple[Element, list[Element]]] = {(): (1, [1] * len(merged))}
+
+    def afford(self, terms: int, most: int) -> None:
+        """Refuse by cost `terms` terms of up to `most` vertices."""
+        symbols = sum(not isinstance(row[-1], int) for row in zip(*self.columns.values(), strict=True))
+        profiles = min(terms * most, comb(most + len(self.exponents) - 1, most))
+        digits = 1 + most * (self.scale.bit_length() + 40) / 1000
+        monomials = min(comb(most + symbols, most), 3**symbols)
+        afford_steps(
+            f"a fixed x of {len(self.counts)} distinct values on {most} vertices",
+            (terms * digits**2 / 2 + profiles * len(self.counts) * digits / 2) * monomials,
+            "use a prior, a shorter length, or an x with fewer distinct values",
+        )
+
+    def at_roots(self, exponents: tuple[int, ...]) -> Element:
+        return prod(row[d] * self.below for row, d in zip(self.powers, exponents, strict=False))
+
+    def __call__(self, part: Profile) -> Element:
+        zeros = part[0][1] if part and part[0][0] == 0 else 0
+        rest = part[1:] if zeros else part
+        # A vertex of exponent 0 takes any index that is left.
+        spare = sum(self.counts) - vertices(rest) * self.below
+        choices = prod(spare - k * self.below for k in range(zeros))
+        return self._sum(rest) * (choices * (self.scale // self.below) ** zeros)
+
+    def _sum(self, part: Profile) -> Element:
+        pending = [part]  # a stack, since the recursion is as deep as the profile is large
+        while pending:
+            top = pending[-1]
+            smaller = [(*top[:k], *[(d, c - 1)] * (c > 1), *top[k + 1 :]) for k, (d, c) in enumerate(top)]
+            if missing := [other for other in smaller if other not in self.known]:
+                pending += missing
+            elif pending.pop() not in self.known:
+                first = zip(self.counts, self.columns[top[0][0]], self.known[smaller[0]][1], strict=True)
+                whole = sum(count * power * barred for count, power, barred in first)
+                without = [whole] * len(self.counts)
+                for (d, c), other in zip(top, smaller, strict=True):
+                    taken = zip(without, self.columns[d], self.known[other][1], strict=True)
+                    without = [value - c * self.below * power * barred for value, power, barred in taken]
+                self.known[top] = whole, without
+        return self.known[part][0]
+
+
+def _powers(ring: Ring, values: list, exponents: list[int]) -> tuple[list[dict[int, Element]], int]:
+    """The powers of each value, over one common denominator."""
+    rows = [ring.powers(value, exponents) for value in values]
+    scale = lcm(*(below for _, below in rows))
+    return [{d: power * (scale // below) for d, power in row.items()} for row, below in rows], scale

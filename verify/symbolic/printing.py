@@ -1,0 +1,62 @@
+"""LaTeX for exact results."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from sympy import Expr, Mul, Symbol
+from sympy.printing.latex import LatexPrinter
+
+from .algebra import exact
+
+_NAMES = {"lam": r"\lambda", "snr": r"\mathrm{snr}"}
+
+
+class _Falling(Symbol):
+    """A falling factorial, held as its own LaTeX so that nothing multiplies it out."""
+
+
+class _Printer(LatexPrinter):
+    def _print_Symbol(self, symbol: Symbol, style: str = "plain") -> str:
+        return _NAMES.get(symbol.name) or super()._print_Symbol(symbol, style)
+
+    def _print__Falling(self, symbol: _Falling) -> str:
+        return symbol.name
+
+    def _print_FallingFactorial(self, value: Expr, exp: str | None = None) -> str:
+        top, steps = map(self._print, value.args)
+        return f"({top})_{{{steps}}}" + (f"^{{{exp}}}" if exp else "")
+
+
+def latex(expression: Any) -> str:
+    r"""LaTeX in which each run of factors a (a - 1) ... (a - k + 1) is the falling factorial (a)_k.
+
+    >>> n, lam = Symbol("n"), Symbol("lam")
+    >>> print(latex(lam**4 * (n - 2) * (n - 3) * (n - 4)))
+    \lambda^{4} (n - 2)_{3}
+    """
+    return _Printer().doprint(_with_falling_factorials(exact("the expression", expression)))
+
+
+def _with_falling_factorials(expression: Expr) -> Expr:
+    if not (expression.is_Add or expression.is_Mul or expression.is_Pow) or expression.is_number:
+        return expression
+    if not expression.is_Mul:
+        return expression.func(*map(_with_falling_factorials, expression.args))
+    shifts: dict[tuple[Expr, int], Counter[int]] = defaultdict(Counter)
+    factors = []
+    for factor in expression.args:
+        base, power = factor.as_base_exp()
+        shift, variable = base.as_coeff_Add()
+        if power.is_Integer and shift.is_Integer and shift <= 0 and variable.is_Symbol:
+            shifts[variable, 1 if power > 0 else -1][int(shift)] += abs(int(power))
+        else:
+            factors.append(_with_falling_factorials(factor))
+    for (variable, sign), powers in shifts.items():
+        while powers := +powers:
+            top = max(powers)
+            steps = next(k for k in range(1, len(powers) + 1) if top - k not in powers)
+            power = min(powers[top - k] for k in range(steps))
+            powers.subtract({top - k: power for k in range(steps)})
+            run = _Falling(f"({latex(variable + top)})_{{{steps}}}") if steps > 1 else variable + top
+            factors.append(run ** (sign * power))
+    return Mul(*factors)

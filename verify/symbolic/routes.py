@@ -1,0 +1,48 @@
+"""Chooses how the pairs of copies are classed, and keeps the recent results."""
+
+from functools import lru_cache
+
+from estimators.families import Family
+
+from . import chains, layered, shape, subsets
+from .matchings import count_classes
+from .overlaps import Census, patterns
+
+ROUTES = ("auto", "closed", "subsets", "shapes")
+
+
+def second_moments(
+    family: Family, other: Family, route: str = "auto", *, projected: bool = False, binary: bool = False, signs: bool
+) -> Census:
+    """The census of E[P Q]. With `signs`, it is valid only where x^2 = 1. It is shared, so it must not be changed."""
+    if route not in ROUTES:
+        raise ValueError(f"route must be one of {', '.join(ROUTES)}, not {route!r}")
+    variances = binary and not signs  # whether the variance of the noise differs from edge to edge
+    if route in ("auto", "closed"):
+        if (chains.lengths(family) and chains.lengths(other) or layered.applies(family, other)) and not variances:
+            route = "closed"
+        elif route == "closed":
+            raise ValueError(
+                "closed forms cover sums of walks, sums of cycles, and a tensor family of width 1 with itself "
+                "(under the binary model, for a spike of signs): use route='auto'"
+            )
+        else:
+            route = _cheaper(family, other, projected, variances)
+    if route == "shapes":
+        return _by_shapes(family, other, projected, binary, signs)
+    return _closed(family, other, projected) if route == "closed" else _by_subsets(family, other, projected, variances)
+
+
+def _cheaper(family: Family, other: Family, projected: bool, variances: bool) -> str:
+    firsts, seconds = patterns(family, projected), patterns(other, projected)
+    by_subsets = subsets.cost(firsts + seconds * (family != other), variances)
+    return "shapes" if shape.MICROSECONDS_A_MOMENT * count_classes(firsts, seconds) < by_subsets else "subsets"
+
+
+@lru_cache(maxsize=32)
+def _closed(family: Family, other: Family, projected: bool) -> Census:
+    return layered.census(family, projected) if family.layers else chains.census(family, other, projected)
+
+
+_by_shapes = lru_cache(maxsize=64)(shape.census)
+_by_subsets = lru_cache(maxsize=64)(subsets.census)

@@ -1,0 +1,235 @@
+"""Shapes: the isomorphism classes of ordered pairs of copies (Definition 2.6), and the moment of a pair."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+from math import comb, prod
+from numbers import Integral
+from typing import Any, NamedTuple
+
+from sympy import Expr, Integer, Mul
+
+from estimators.families import Family
+
+from .algebra import exact, falling
+from .matchings import afford_classes, blocks, count_classes
+from .overlaps import Census, Overlap, Pattern, patterns, profile, squares, whole
+from .setting import Setting, Spike, as_family, dimension
+from .totals import total
+
+Edges = tuple[tuple[int, ...], ...]
+Terms = tuple[tuple[Overlap, int], ...]
+
+MICROSECONDS_A_MOMENT = 30
+
+
+class _Pair(NamedTuple):
+    first: Pattern
+    second: Pattern
+    alpha: Edges
+    beta: Edges  # in its own numbering
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Shape:
+    """A class of ordered pairs (alpha, beta) of copies with the same roots, by one pair on 0..vertices-1, roots first."""
+
+    shared_edges: int
+    shared_vertices: int  # not counting the roots
+    _pair: _Pair = field(hash=False)
+    _places: tuple[int, ...]
+    _matchings: int
+
+    @property
+    def alpha(self) -> Edges:
+        return self._pair.alpha
+
+    @property
+    def beta(self) -> Edges:
+        edges = ([self._places[v] for v in edge] for edge in self._pair.beta)
+        return tuple(tuple(edge if self.ordered else sorted(edge)) for edge in edges)
+
+    @property
+    def ordered(self) -> bool:
+        """Whether the order within an edge matters. If not, every edge is sorted."""
+        return len(self._pair.first.blocks[0]) > 1
+
+    @property
+    def roots(self) -> int:
+        return self._pair.first.roots
+
+    @property
+    def vertices(self) -> int:
+        return len(self._pair.first.degrees) + self._pair.second.free - self.shared_vertices
+
+    @property
+    def weight(self) -> Fraction:
+        """The product of the two templates' weights."""
+        return self._pair.first.weight * self._pair.second.weight
+
+    @property
+    def automorphisms(self) -> int:
+        """The number of relabellings that fix the roots and map alpha to alpha and beta to beta."""
+        return self._pair.first.automorphisms * self._pair.second.automorphisms // self._matchings
+
+    def count(self, n: Any = None) -> Expr:
+        """The number of pairs of the class in [n], with the roots fixed."""
+        return falling(dimension(n, self.roots) - self.roots, self.vertices - self.roots) / self.automorphisms
+
+    def moment(
+        self, *, lam: Any = None, prior: Any = None, x: Any = None, at: Any = None, model: str = "additive"
+    ) -> Expr:
+        """The mean of E[chi_alpha chi_beta] over the class. E[P^2] is the sum of weight * count * moment."""
+        setting = Setting.of(self.roots, lam=lam, prior=prior, x=x, at=at, model=model)
+        return class_mean(self.terms(setting.binary, setting.spike.signs), setting)
+
+    def terms(self, binary: bool, signs: bool) -> Terms:
+        """E[chi_alpha chi_beta | x], expanded in powers of lam and x."""
+        first, second = self._pair.first, self._pair.second
+        exponents = [*first.degrees, *[0] * (second.free - self.shared_vertices)]
+        for place, degree in zip(self._places, second.degrees, strict=True):
+            exponents[place] += degree
+        shared = set(self.alpha).intersection(self.beta) if self.shared_edges else set()
+        touched = sorted({v for edge in shared for v in edge}.union(range(self.roots)))
+        return _terms(
+            tuple(sorted(tuple(map(touched.index, edge)) for edge in shared)),
+            (*(exponents[v] for v in touched), *sorted(d for v, d in enumerate(exponents) if v not in touched)),
+            (self.roots, first.free, second.free, len(first.blocks) + len(second.blocks)),
+            binary,
+            signs,
+        )
+
+    def separate_terms(self) -> tuple[Terms, Terms]:
+        """E[chi_alpha | x] and E[chi_beta | x]."""
+        first, second = (((p.mean, 1),) for p in self._pair[:2])
+        return first, second
+
+    def __repr__(self) -> str:
+        return f"Shape(alpha={self.alpha}, beta={self.beta}, roots={self.roots})"
+
+
+@lru_cache(maxsize=1 << 14)
+def _terms(shared: Edges, exponents: tuple[int, ...], sizes: tuple[int, ...], binary: bool, signs: bool) -> Terms:
+    roots, first, second, edges = sizes
+    k, slots = len(shared), Counter(v for edge in shared for v in edge)
+    bare = tuple(d - 2 * slots[v] for v, d in enumerate(exponents))
+    if signs:  # x^2 = 1, so only the number of squared means matters
+        expansion = {(t, bare): comb(k, t) for t in range(k + 1)}
+    else:
+        expansion = {(0, bare): 1} if binary else squares(shared, bare)
+    terms: Counter[Overlap] = Counter()
+    for (t, powers), count in expansion.items():
+        term = Overlap(edges - 2 * (k - t), k - t, powers[:roots], profile(powers[roots:]), (), (), (first, second))
+        terms[term] += count
+    return tuple(sorted(terms.items()))
+
+
+@lru_cache(maxsize=1 << 14)
+def class_mean(terms: Terms, setting: Setting) -> Expr:
+    """The mean of some terms over the placements of their vertices."""
+    if not isinstance(setting.spike, Spike):
+        return total(dict(terms), setting, placed=False)
+    free = sum(count for _, count in terms[0][0].inner)
+    placements = falling(setting.n - setting.roots, free)
+    if placements == 0:
+        raise ValueError(
+            f"the class has {free + setting.roots} vertices, so it is empty for an x of {setting.n} entries"
+        )
+    return total(dict(terms), setting) / placements
+
+
+def shapes(family: Family, other: Family | None = None) -> Iterator[Shape]:
+    """Every isomorphism class of ordered pairs of copies with the same roots; beta is a copy of `other` if given.
+
+    With f free vertices there are about sum over k of C(f, k)^2 k! / |Aut|^2 classes for each pair of templates, at a
+    few microseconds each. That serves up to f = 9; more is refused.
+
+    >>> from estimators import walk
+    >>> [(s.shared_edges, s.count(), s.moment()) for s in shapes(walk(2))]
+    [(2, n - 2, (lam**2 + 1)**2), (0, (n - 3)*(n - 2), lam**4)]
+    """
+    return affordable_shapes(family, comparable(family, other), 3)
+
+
+def comparable(family: Family, other: Family | None) -> Family:
+    """The second family of a pair, checked to read the same data as the first."""
+    family, other = as_family(family), as_family(family if other is None else other)
+    if (family.order, family.roots, family.ordered) != (other.order, other.roots, other.ordered):
+        raise ValueError(
+            f"{family} and {other} must agree in order, in number of roots, and in being ordered; "
+            "on symmetric data use symmetrized()"
+        )
+    return other
+
+
+def affordable_patterns(
+    family: Family, other: Family, microseconds: float, projected: bool = False
+) -> tuple[list[Pattern], list[Pattern]]:
+    """The two families' patterns, unless their shapes are too many to spend `microseconds` on each."""
+    free = min(family.vertices, other.vertices) - family.roots
+    afford_classes(str(family), microseconds * prod(range(1, min(free, 60) + 1)))  # before any template is listed
+    firsts, seconds = patterns(family, projected), patterns(other, projected)
+    afford_classes(str(family), microseconds * count_classes(firsts, seconds))
+    return firsts, seconds
+
+
+def affordable_shapes(family: Family, other: Family, microseconds: float, projected: bool = False) -> Iterator[Shape]:
+    firsts, seconds = affordable_patterns(family, other, microseconds, projected)
+    return (
+        Shape(shared, block.shared_vertices, pair, tuple(places), matchings)
+        for pair in (_Pair(first, second, first.edges, second.edges) for first in firsts for second in seconds)
+        for block in blocks(pair.first, pair.second)
+        for places, matchings, shared in zip(*(column.tolist() for column in block[:3]), strict=True)
+    )
+
+
+def census(family: Family, other: Family, projected: bool, binary: bool, signs: bool) -> Census:
+    """The route through the shapes: plain, and the cheapest for dense templates on few vertices."""
+    densities: dict[tuple[Terms, Fraction, int], int] = Counter()
+    for shape in affordable_shapes(family, other, MICROSECONDS_A_MOMENT, projected):
+        densities[shape.terms(binary, signs), shape.weight, shape.automorphisms] += 1
+    found: Census = defaultdict(int)
+    for (terms, weight, automorphisms), classes in densities.items():
+        for term, count in terms:
+            found[term] += whole(weight * classes * count / automorphisms)
+    return found
+
+
+def pair_moment(
+    alpha: Iterable[Any], beta: Iterable[Any], x: Any, lam: Any, *, model: str = "additive", ordered: bool | None = None
+) -> Expr:
+    """E[chi_alpha chi_beta] for a fixed x: lam prod x for each unshared edge, and E[Y^2] for each shared one.
+
+    A copy is a list of edges, or the vertices of a walk. By default a matrix is symmetric and a tensor is ordered.
+
+    >>> from sympy import symbols
+    >>> pair_moment([0, 1, 2], [(1, 0), (1, 3)], symbols("a b c d"), symbols("lam"))
+    b**2*c*d*lam**2*(a**2*b**2*lam**2 + 1)
+    """
+    if model not in ("additive", "binary"):
+        raise ValueError(f"model must be 'additive' or 'binary', not {model!r}")
+    first, second, lam = _edge_set(alpha, ordered), _edge_set(beta, ordered), exact("lam", lam)
+
+    def entry(v: Any) -> Expr:
+        try:
+            if not (isinstance(v, Integral) and int(v) < 0):
+                return exact("an entry of x", x[v])
+        except (IndexError, KeyError, TypeError):
+            pass
+        raise ValueError(f"x has no entry for the vertex {v!r}")
+
+    means = {edge: Mul(lam, *map(entry, edge)) for edge in first | second}
+    squared = (Integer(1) if model == "binary" else 1 + means[edge] ** 2 for edge in first & second)
+    return Mul(*(means[edge] for edge in first ^ second), *squared)
+
+
+def _edge_set(copy: Iterable[Any], ordered: bool | None) -> set[tuple[Any, ...]]:
+    items: Sequence[Any] = list(copy)
+    walk = not all(isinstance(item, Iterable) for item in items)
+    edges = list(zip(items, items[1:], strict=False)) if walk else [tuple(edge) for edge in items]
+    found = {edge if (len(edge) > 2 if ordered is None else ordered) else tuple(sorted(edge)) for edge in edges}
+    if len(found) < len(edges):
+        raise ValueError(f"{items} repeats an edge, so its moment depends on more than the variance of the noise")
+    return found

@@ -1,0 +1,164 @@
+"""The route through edge subsets: E[P Q] is the sum, over edge sets S, of the product of their coefficients of W^S.
+
+A set S is classed by its connected pieces (roots join nothing), so only connected sets are ever labelled. A piece
+inside a template also has a residue: how many slots each of its vertices fills in the template's other edges.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import groupby
+from math import lcm
+
+from estimators.families import Family
+
+from .overlaps import Census, Overlap, Pattern, Profile, afford_steps, patterns, profile, squares, union, whole
+from .pieces import Piece, Pieces, Residue
+from .symmetry import generators, subset_orbits
+
+# All that S leaves of a template: residues of its pieces, of the roots, the vertices outside S, edges, free vertices.
+Remainder = tuple[tuple[Residue, ...], tuple[int, ...], Profile, int, int]
+# Terms of a product: {(further pairs of edges that carry signal, what they add at the roots, inner profile): count}.
+Expansion = dict[tuple[int, tuple[int, ...], Profile], int]
+
+
+def cost(side: Sequence[Pattern], variances: bool) -> float:
+    """The planned microseconds for the subsets of some templates."""
+    total = 0.0
+    for p in side:
+        subsets = 2.0 ** min(len(p.blocks), 500)
+        each = 40 if Pieces.traceable(p) else 150
+        total += subsets * (each / min(p.automorphisms, subsets) + (p.automorphisms > 1))
+    return total + variances * sum(10 * 3.0 ** min(len(p.blocks), 500) / p.automorphisms for p in side)
+
+
+def census(family: Family, other: Family, projected: bool, variances: bool) -> Census:
+    """With `variances`, the binary model's 1 - mu^2 on each edge of S is multiplied out."""
+    firsts, seconds = patterns(family, projected), patterns(other, projected)
+    afford_steps(
+        f"summing over the edge subsets of {family}",
+        cost(firsts + seconds * (other != family), variances),
+        "use about 20 edges at most; walks, cycles and the tensor families of width 1 have closed forms",
+    )
+    pieces = Pieces(firsts[0].roots)
+    scale = lcm(*((p.weight / p.automorphisms).denominator for p in firsts + seconds))
+    ours = _classes(firsts, pieces, scale)
+    theirs = ours if other == family else _classes(seconds, pieces, scale)
+    products = _Products(pieces, variances)
+    common = ours.keys() & theirs.keys()
+    afford_steps(
+        f"pairing the edge subsets of {family}",
+        sum(len(ours[forms]) * len(theirs[forms]) * (200 if products.expand else 10) for forms in common),
+        "use a smaller or more regular template",
+    )
+    found: dict[Overlap, int] = defaultdict(int)
+    for forms in common:
+        edges = sum(len(pieces.forms[form]) for form in forms)
+        for (residues, roots, left, signal, free), weight in ours[forms].items():
+            for (residues2, roots2, right, signal2, free2), weight2 in theirs[forms].items():
+                for (t, raised, inner), count in products(forms, residues, residues2).items():
+                    at_roots = tuple(map(sum, zip(roots, roots2, raised, strict=True)))
+                    term = Overlap(signal + signal2 + 2 * t, edges, at_roots, inner, left, right, (free, free2))
+                    found[term] += weight * weight2 * count
+    return {term: whole(Fraction(weight, scale**2)) for term, weight in found.items()}
+
+
+def _classes(side: Sequence[Pattern], pieces: Pieces, scale: int) -> dict[tuple[int, ...], dict[Remainder, int]]:
+    """For each class of S, the total coefficient (times `scale`) of the ways it lies in the templates, by remainder."""
+    classes: dict[tuple[int, ...], dict[Remainder, int]] = defaultdict(lambda: defaultdict(int))
+    for pattern in side:
+        coefficient = int(pattern.weight * scale / pattern.automorphisms)
+        for forms, remainder, orbit in _subsets(pattern, pieces):
+            classes[forms][remainder] += coefficient * orbit
+    return classes
+
+
+def _subsets(pattern: Pattern, pieces: Pieces) -> Iterator[tuple[tuple[int, ...], Remainder, int]]:
+    edges, roots, degrees = pattern.edges, pattern.roots, pattern.degrees
+    position = {edge: e for e, edge in enumerate(pattern.blocks)}
+    moves = [
+        tuple(position[tuple(tuple(sorted(move[v] for v in block)) for block in edge)] for edge in pattern.blocks)
+        for move in (generators(pattern.tagged, pattern.colors) if pattern.automorphisms > 1 else [])
+    ]
+    touches = [sum(1 << v for v in set(edge) if v >= roots) for edge in edges]
+    neighbors = [sum(1 << f for f, theirs in enumerate(touches) if ours & theirs) for ours in touches]
+    at_root = [(e, v) for e, edge in enumerate(edges) for v in edge if v < roots]
+
+    @cache
+    def piece(mask: int) -> tuple[Piece, int]:
+        chosen = [e for e in range(len(edges)) if mask >> e & 1]
+        covered = 0
+        for e in chosen:
+            covered |= touches[e]
+        return pieces.of(pattern, chosen), covered
+
+    @cache
+    def outside(covered: int) -> Profile:
+        return profile(degrees[v] for v in range(roots, len(degrees)) if not covered >> v & 1)
+
+    for mask, orbit in subset_orbits(len(edges), moves):
+        parts, covered, rest = [], 0, mask
+        while rest:
+            component = frontier = rest & -rest
+            while frontier:
+                e = frontier.bit_length() - 1
+                new = neighbors[e] & rest & ~component
+                component, frontier = component | new, (frontier ^ (1 << e)) | new
+            part, its_vertices = piece(component)
+            parts.append(part)
+            covered, rest = covered | its_vertices, rest ^ component
+        left = list(degrees[:roots])
+        for e, v in at_root:
+            left[v] -= mask >> e & 1
+        forms, residues = zip(*sorted(parts), strict=True) if parts else ((), ())
+        yield forms, (residues, tuple(left), outside(covered), len(edges) - mask.bit_count(), pattern.free), orbit
+
+
+class _Products:
+    """Sums, over the automorphisms of S, what two residues leave on its vertices together."""
+
+    def __init__(self, pieces: Pieces, expand: bool) -> None:
+        self.pieces, self.expand = pieces, expand
+        self.one: Expansion = {(0, (0,) * pieces.roots, ()): 1}
+        self._alike, self._single = cache(self._alike), cache(self._single)  # type: ignore[method-assign]
+
+    def __call__(self, forms: tuple[int, ...], ours: tuple[Residue, ...], theirs: tuple[Residue, ...]) -> Expansion:
+        result, start = None, 0
+        for form, group in groupby(forms):
+            stop = start + len(list(group))
+            factor = self._alike(form, ours[start:stop], theirs[start:stop])
+            result, start = factor if result is None else _times(result, factor), stop
+        return self.one if result is None else result
+
+    def _alike(self, form: int, ours: tuple[Residue, ...], theirs: tuple[Residue, ...]) -> Expansion:
+        """Isomorphic pieces can be paired off in any way."""
+        if not ours:
+            return self.one
+        result: Expansion = defaultdict(int)
+        for residue, choices in Counter(theirs).items():
+            k = theirs.index(residue)
+            rest = self._alike(form, ours[1:], theirs[:k] + theirs[k + 1 :])
+            for key, count in _times(self._single(form, ours[0], residue), rest).items():
+                result[key] += choices * count
+        return result
+
+    def _single(self, form: int, ours: Residue, theirs: Residue) -> Expansion:
+        roots = self.pieces.roots
+        orbit, automorphisms = self.pieces.orbit(form, theirs)
+        edges = [sum(blocks, ()) for _, blocks in self.pieces.forms[form]] if self.expand else []
+        result: Expansion = defaultdict(int)
+        for image in orbit:
+            exponents = (0,) * roots + tuple(map(sum, zip(ours, image, strict=True)))
+            for (t, powers), count in squares(edges, exponents).items():  # the binary model's variances, 1 - mu^2
+                result[t, powers[:roots], profile(powers[roots:])] += (-1) ** t * count * (automorphisms // len(orbit))
+        return result
+
+
+def _times(first: Expansion, second: Expansion) -> Expansion:
+    result: Expansion = defaultdict(int)
+    for (t, roots, inner), count in first.items():
+        for (u, roots2, inner2), count2 in second.items():
+            raised = tuple(map(sum, zip(roots, roots2, strict=True))) if u else roots
+            result[t + u, raised, union(inner, inner2)] += count * count2
+    return result
