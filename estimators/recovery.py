@@ -3,12 +3,12 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from . import inputs
-from .auto import auto
 from .auto.missing import observed
 from .graphs import Graph, from_graph, is_networkx
 from .inputs import Array, Rng
@@ -85,7 +85,7 @@ def check_method(method: str, options: Mapping[str, Any]) -> Callable[..., Recov
     """Return a method's function, refusing an unknown method or option, without running anything."""
     if method not in ("auto", *METHODS):
         raise ValueError(f"unknown method {method!r}: choose from auto, {', '.join(METHODS)}")
-    run = auto if method == "auto" else METHODS[method].load()
+    run = import_module(".auto.dispatch", __package__).auto if method == "auto" else METHODS[method].load()
     check_options(method, run, options)
     return run
 

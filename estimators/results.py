@@ -17,7 +17,7 @@ class Recovery:
     warnings: tuple[str, ...] = ()
     labels: tuple[Hashable, ...] | None = None  # a graph's node names, in the order of `vector`
     sign: int | None = None  # of the spike
-    snr: float | None = None  # its strength, in units of the noise
+    snr: float | None = None  # lam n^(order / 4) in units of the noise; None without evidence, or without noise
     overlap: float | None = None  # the estimated squared cosine with the spike
-    evidence: bool | None = None  # whether the data show a spike at all
+    evidence: bool | None = None  # whether the data show a spike at all; None if that cannot be judged
     offset: float | None = None  # the constant that was fitted and removed from every entry

@@ -5,6 +5,7 @@ from math import sqrt
 import numpy as np
 
 from ..inputs import Array
+from ..results import Recovery
 from .entries import Entries
 
 NO_EVIDENCE = "no evidence of a spike: on entries that were held out, the vector does no better than chance"
@@ -29,3 +30,9 @@ def cautions(vector: Array, evidence: bool, entries: Entries | None = None, riva
     if entries and not evidence and abs(entries.offset) * sqrt(entries.count) > 5 * entries.scale:
         found.append(f"a constant {entries.offset:.3g} was removed from every entry; center=False keeps it as a spike")
     return tuple(found)
+
+
+def spikeless(vector: Array, method: str, entries: Entries) -> Recovery:
+    """The result where the entries are all equal, or too few to hold any out."""
+    warnings = cautions(vector, False, entries)
+    return Recovery(vector, method, {}, warnings, sign=1, overlap=0.0, evidence=False, offset=entries.offset)

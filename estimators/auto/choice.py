@@ -16,6 +16,7 @@ from .transforms import Transform, clipping
 
 EVIDENCE = 4.0  # standard errors: beyond what the best of all candidates reaches on pure noise
 CREDIBLE = 2.75  # enough to act on
+_NEGATIVE = 3.3  # needed to prefer a negative spike, since a faint positive one is the likelier
 _VETO = 2.0
 _TIE = 0.03  # in overlap
 
@@ -61,16 +62,17 @@ class Judge:
 
     def choose(self, candidates: Sequence[C]) -> C:
         """The best of candidates listed from plain to elaborate. A negative spike must be credible to count."""
-        eligible = [c for c in candidates if (c.own.value > 0 or c.z > CREDIBLE) and not self._false(c)]
+        eligible = [c for c in candidates if (c.own.value > 0 or c.z > _NEGATIVE) and not self._false(c)]
         if credible := [c for c in eligible if abs(c.linear.z) > CREDIBLE]:
             leader = max(credible, key=lambda c: c.size - c.linear.stderr)
-            eligible = [c for c in eligible if c is leader or self._lead(leader, c) <= _VETO]
+            eligible = [c for c in eligible if c is leader or self.lead(leader, c) <= _VETO]
         sharpest = max(eligible, key=lambda c: c.overlap, default=candidates[0])
-        if candidates[0] in eligible and candidates[0].overlap > sharpest.overlap - 0.002:
-            return candidates[0]
+        plainest, margin = candidates[0], 0.002 + 0.04 * (1 - sharpest.overlap)
+        if plainest in eligible and plainest.overlap > sharpest.overlap - margin:
+            return plainest
         close = [c for c in eligible if c.overlap > sharpest.overlap - _TIE]
         # A sharp transform can bend a strong spike, say toward its signs, and only the linear score sees that.
-        return max(close, key=lambda c: 1.0 if c is sharpest else self._lead(c, sharpest), default=sharpest)
+        return max(close, key=lambda c: 1.0 if c is sharpest else self.lead(c, sharpest), default=sharpest)
 
     def evidence(self, candidate: Candidate) -> bool:
         return candidate.z > EVIDENCE and not self._false(candidate)
@@ -88,5 +90,6 @@ class Judge:
         promised = coefficient(candidate.pattern, self.clipped, self.typical).value
         return bool(np.sign(promised) * (promised - candidate.linear.value) > 3.5 * candidate.linear.stderr)
 
-    def _lead(self, first: Candidate, second: Candidate) -> float:
+    def lead(self, first: Candidate, second: Candidate) -> float:
+        """By how many standard errors the first has the larger linear score."""
         return lead(first.sign * first.pattern, second.sign * second.pattern, self.held, self.typical).z

@@ -1,12 +1,11 @@
 """Recognizing correlation, covariance and Gram matrices. Their entries are dependent, and their noise looks like a spike."""
 
-from math import sqrt
+from math import ceil, sqrt
 
 import numpy as np
-from scipy.linalg import LinAlgError, cholesky, eigvalsh
+from scipy.linalg import eigvalsh
 
 from ..inputs import Array
-from .entries import Entries
 from .transforms import clipping
 
 GRAM = (
@@ -17,32 +16,36 @@ _ROWS = 1000  # of the principal submatrix that is examined
 _NULL_SKEW = sqrt(6)  # the standard deviation of n times the skewness of the spectrum, for independent entries
 
 
-def is_gram(Y: Array, entries: Entries) -> bool:
+def is_gram(Y: Array) -> bool:
     """Whether Y is positive semidefinite in the way of inner products, and not just by a large diagonal."""
-    block = Y[:: -(-len(Y) // _ROWS), :: -(-len(Y) // _ROWS)]
-    n, diagonal = len(block), np.diagonal(block)
-    if diagonal.min() < 0 or not entries.scale or n < 3:
+    block = _block(Y)
+    if (np.diagonal(block) < 0).any() or block[np.diagonal(block) == 0].any():
         return False
-    samples_root = float(np.median(diagonal)) / entries.scale  # inner products of m samples spread as 1 / sqrt(m)
-    if not 0 < samples_root < 1e4:
+    rows = np.flatnonzero(np.diagonal(block))
+    n, lengths = len(rows), np.sqrt(block[rows, rows])
+    with np.errstate(over="ignore"):
+        cosines = block[np.ix_(rows, rows)] / lengths / lengths[:, None]
+    if n < 3 or np.abs(cosines).max() > 1 + 1e-6:
         return False
-    lengths = np.sqrt(np.where(diagonal > 0, diagonal, 1))
-    try:
-        with np.errstate(over="ignore"):
-            cholesky(block / lengths / lengths[:, None] + 1e-3 / samples_root * sqrt(n) * np.eye(n))
-    except (LinAlgError, ValueError):
+    spread = float(cosines[~np.eye(n, dtype=bool)].std())  # the cosines of m samples spread as 1 / sqrt(m)
+    # The slack lets through a singular matrix that was rounded for a file.
+    if spread < 1e-4 or eigvalsh(cosines)[0] < -0.02 * spread * sqrt(n):
         return False
     # Marchenko and Pastur's law has skewness sqrt(n / m). Where that would be plain to see and is not there, the
     # matrix is independent noise with a large diagonal.
-    expected = n * sqrt(n) / samples_root / _NULL_SKEW
-    z, prominence = _bulk_skew(block)
-    return expected < 12 or z > 4 or samples_root < sqrt(n) and prominence > 5
+    z, prominence = _bulk_skew(cosines)
+    return n**1.5 * spread / _NULL_SKEW < 12 or z > 4 or (spread * sqrt(n) > 1 and prominence > 5) or n < 30
 
 
 def is_skewed(Y: Array) -> bool:
     """Whether the bulk of the spectrum is lopsided, as a Gram matrix's is even with its diagonal erased."""
-    z, prominence = _bulk_skew(Y[:: -(-len(Y) // _ROWS), :: -(-len(Y) // _ROWS)])
+    z, prominence = _bulk_skew(_block(Y))
     return abs(z) > 5 and prominence < 5
+
+
+def _block(Y: Array) -> Array:
+    step = ceil(len(Y) / _ROWS)
+    return Y[::step, ::step]
 
 
 def _bulk_skew(Y: Array) -> tuple[float, float]:

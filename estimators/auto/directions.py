@@ -1,14 +1,17 @@
 """The directions that one matrix proposes, each with its twins: the same direction, found without a fold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil, sqrt
 
 import numpy as np
 from scipy.linalg.blas import ssymm, ssymv
 
 from ..inputs import Array
-from .choice import Candidate
+from .cautions import effective_rows
+from .choice import CREDIBLE, Candidate
+from .denoise import denoise
 from .entries import Entries, pair_at, upper_triangle
 from .holdout import Folds, Score, coefficient, doubt, overlap_at
 from .lanczos import ENDS, extremes, steps_for
@@ -21,6 +24,7 @@ from .walks import walk_extremes, walk_weights
 class Direction(Candidate):
     twins: Array  # a row for each fold
     held: Array  # the transformed entries that were held out
+    noise: float  # their standard deviation, without the spikes
     eigenvalue: float  # in units where the bulk ends near 2
     spectrum: Array  # the matrix's Ritz values, in the same units
 
@@ -75,13 +79,13 @@ class Search:
         values = transform(self.entries) if transform else self.entries.values
         held = values[self.folds.positions].astype(np.float32)
         (spectrum, ends), *refits = self._spectra(values, walks=method == "walks")
-        top, bottom = _outliers(spectrum), _outliers(-spectrum[::-1])
+        top, bottom = _outliers(spectrum, self.n), _outliers(-spectrum[::-1], self.n)
         chosen = np.r_[: top + 1, -bottom - 1 : 0] if len(spectrum) > 1 else np.r_[0]
-        twins = np.array([_twins(ends[chosen], chosen, refit, top, bottom) for _, refit in refits])
+        twins = np.array([_twins(ends, chosen, refit, top, bottom) for _, refit in refits])
         vectors, eigenvalues = ends[chosen], spectrum[chosen]
         clear = (chosen < top) & (chosen >= -bottom)
         # The share of the variance that is left to the noise.
-        explained = eigenvalues[clear] @ eigenvalues[clear] / self.n
+        explained = np.maximum(eigenvalues[clear] ** 2 - 2, 0).sum() / (self.n - 2)
         noise = sqrt(max(1 - explained, 1e-6))
         unit = self.n / sqrt(self.degree) * noise
         own = np.array([self.score(self.pattern(twin), held).value for twin in twins.swapaxes(0, 1)])
@@ -91,11 +95,6 @@ class Search:
         overlaps = np.array([overlap_at(score) for score in agreed[keep]])
         vectors, twins, clear, sizes = vectors[keep], twins[:, keep], clear[keep], abs(eigenvalues[keep]) / noise
 
-        if transform and self.has_mean:  # a transform loses the mean, so the constant vector is a direction too
-            flat = np.full((1, self.n), 1 / sqrt(self.n), dtype=np.float32)
-            vectors, clear = np.vstack([vectors, flat]), np.append(clear, True)
-            twins = np.concatenate([twins, np.broadcast_to(flat, (len(twins), 1, self.n))], axis=1)
-            overlaps, sizes = np.append(overlaps, 1.0), np.append(sizes, self.n)
         mixes = np.eye(len(vectors), dtype=np.float32)
         if transform and clear.sum() > 1:
             mixes[np.ix_(clear, clear)] = self._unmix(twins[:, clear])
@@ -103,27 +102,54 @@ class Search:
         def direction(name: str, vector: Array, twin: Array, overlap: float, size: float) -> Direction:
             pattern, factor = self.pattern(twin), doubt(overlap, len(twin))
             linear, own = (self.score(pattern, data).widened(factor) for data in (self.held, held))
-            return Direction(name, transform, vector, pattern, linear, own, overlap, twin, held, size, spectrum / noise)
+            vector = _agreed(vector, twin) if abs(own.z) > CREDIBLE else vector
+            scored = name, transform, vector, pattern, linear, own, overlap
+            return Direction(*scored, twin, held, noise, size, spectrum / noise)
 
         found = [direction(method, m @ vectors, m @ twins, float(m**2 @ overlaps), float(m**2 @ sizes)) for m in mixes]
-        if sparse := self._sparse([ends, *(refit for _, refit in refits)]) if method != "walks" else None:
+        settled = method == "walks" or any(d.overlap > 0.8 and effective_rows(d.vector) > self.n / 5 for d in found)
+        if not settled and (sparse := self._sparse([ends, *(refit for _, refit in refits)])):
             vector, height, twin = sparse
             score = self.score(self.pattern(twin), held).value * np.sign(height) / unit
-            if score > 0:
-                found.append(direction("sparse", vector, twin, overlap_at(score), abs(height) / noise))
+            thin = direction("sparse", vector, twin, overlap_at(float(score)), abs(height) / noise)
+            found += [thin] if np.sign(height) * thin.own.z > 1.5 else []
+        if transform and self.has_mean:  # a transform has lost the mean, which only the data can put back
+            for lost in found[:]:
+                pair = _beside_constant(np.vstack([lost.vector, lost.twins]))
+                for m in self._unmix(pair[1:]):
+                    mixed, overlap = m @ pair, float(m**2 @ [lost.overlap, 1])
+                    found.append(direction(lost.method, mixed[0], mixed[1:], overlap, lost.eigenvalue))
         return found
+
+    def denoised(self, found: Direction) -> Direction:
+        """The direction and its twins after message passing, scored anew."""
+        self.triangle.fill(found.transform(self.entries) if found.transform else self.entries.values)
+        sign, strength = (1 if found.own.value > 0 else -1), 1 / sqrt(1 - found.overlap)
+        factor = sign / (found.noise * sqrt(self.degree))
+        passed = []
+        for (pairs, _), start in zip(self._without_each_fold(), [found.vector, *found.twins], strict=True):
+            kept = sqrt(1 - 2 * pairs.shape[1] / (self.degree * self.n))
+            passed.append(denoise(partial(self.triangle.product, factor=factor / kept), start, strength * kept))
+        twins = np.array(passed[1:])
+        pattern, widen = self.pattern(twins), doubt(found.overlap, len(twins))
+        linear, own = (self.score(pattern, data).widened(widen) for data in (self.held, found.held))
+        overlap = min(found.overlap * own.value / found.own.value, 1 - (1 - found.overlap) / 10)
+        return replace(found, vector=passed[0], pattern=pattern, linear=linear, own=own, overlap=overlap, twins=twins)
 
     def with_mean(self, found: Direction) -> Array:
         """The direction with the mean that centering took from it.
 
         If x = y + m, then x x' is y y' + m (y 1' + 1 y') plus a constant, so the rows' sums give m.
         """
-        y = found.twins - found.twins.mean(axis=1, keepdims=True)
-        core = self.score(self.pattern(y), found.held)
-        margin = self.score(self.pattern(y, np.full_like(y, 1 / sqrt(self.n))), found.held, 0.5)
+        pair = _beside_constant(np.vstack([found.vector, found.twins]))
+        square, cross = self.pattern(pair[1:, 0]), self.pattern(pair[1:, 0], pair[1:, 1])
+        margin = self.score(cross, found.held, 0.5)
+        for _ in range(2):  # either term may dwarf the noise, and so hide the other
+            core = self.score(square, found.held - margin.value * cross)
+            margin = self.score(cross, found.held - core.value * square, 0.5)
         if abs(core.z) < 4 or abs(margin.z) < 3:
             return found.vector
-        return found.vector - found.vector.mean() + margin.value / (2 * core.value * sqrt(self.n))
+        return np.array([1, margin.value / (2 * core.value)]) @ pair[0]
 
     def pattern(self, u: Array, v: Array | None = None) -> Array:
         """u_i u_j, or (u_i v_j + v_i u_j) / 2, on the held-out entries; u and v have a row for each fold."""
@@ -171,14 +197,14 @@ class Search:
         """
         twins, found = [], None
         for _, vectors in zip(self._without_each_fold(), ends, strict=True):
-            rows = self.triangle.heaviest_rows(min(3, self.n))
+            rows = self.triangle.heaviest_rows(min(max(3, 4_000_000 // self.n**2), self.n))
             starts = np.vstack([vectors[[0, 1 % len(vectors)]], rows, vectors[-1:], rows])
             signs = np.repeat(np.float32([1, -1]), [len(rows) + 2, len(rows) + 1])
             vector, height, excess = sparse_direction(self._product, starts, signs)
             if found is None and (excess < 0 or not 2 < np.count_nonzero(vector) < self.n / 4):
                 return None
             found = found or (vector, height)
-            twins.append(vector * (abs(vector @ found[0]) > 0.3))
+            twins.append(vector)
         return found and (*found, np.array(twins[1:]))
 
     def _unmix(self, twins: Array) -> Array:
@@ -191,21 +217,40 @@ class Search:
         for a, b in zip(*np.triu_indices(size), strict=True):
             score = self.score(self.pattern(twins[:, a], twins[:, b]), self.held, 1 if a == b else 0.5)
             form[b, a] = score.value if a == b else score.value / 2 * max(0, 1 - 3 / max(score.z**2, 1))
-        return np.linalg.eigh(form)[1].T
+        return np.linalg.eigh(form)[1].T.astype(np.float32)
 
 
-def _outliers(spectrum: Array) -> int:
+def _outliers(spectrum: Array, n: int) -> int:
     """How many of the decreasing values stand clear of the ones that follow."""
     if len(spectrum) < 2 * ENDS + 2:
         return 0
     gaps = spectrum[: ENDS - 1] - spectrum[1:ENDS]
-    clear = np.flatnonzero(gaps > 0.04 * (spectrum[ENDS - 1] - spectrum[-ENDS]) + 1e-3)
+    clear = np.flatnonzero(gaps > max(0.03, 2 * n ** (-2 / 3)) * (spectrum[ENDS - 1] - spectrum[-ENDS]) + 1e-3)
     return int(clear[-1]) + 1 if len(clear) else 0
 
 
-def _twins(vectors: Array, chosen: Array, refit: Array, top: int, bottom: int) -> Array:
-    """Each vector's unit projection on the matching end of a refit, or 0 where the refit has lost that vector."""
-    ends = refit[: top + 1], refit[-bottom - 1 :]
-    twins = np.array([(end := ends[int(k < 0)]) @ v @ end for v, k in zip(vectors, chosen, strict=True)])
-    norms = np.linalg.norm(twins, axis=1, keepdims=True)
-    return twins / np.where(norms > 0.3, norms, np.inf)
+def _twins(ends: Array, chosen: Array, refit: Array, top: int, bottom: int) -> Array:
+    """The refit's eigenvectors of the same ranks; but several outliers at one end may have mixed, and are matched.
+
+    Matching looks at the whole matrix, held-out entries included. That is harmless only for outliers.
+    """
+    twins = refit[np.clip(chosen, -len(refit), len(refit) - 1)]
+    for group in (chosen >= 0) & (chosen < top), (chosen < 0) & (chosen >= -bottom):
+        if group.any():
+            left, _, right = np.linalg.svd(ends[chosen[group]] @ twins[group].T)
+            twins[group] = left @ right @ twins[group]
+    return twins
+
+
+def _agreed(vector: Array, twins: Array) -> Array:
+    """The vector; or what its twins have in common, if it is not the direction that earned them their score."""
+    if np.mean((twins @ vector) ** 2) > 0.25:
+        return vector
+    return np.linalg.svd(twins, full_matrices=False)[2][0]
+
+
+def _beside_constant(rows: Array) -> Array:
+    """For each row an orthonormal pair: the row centered and signed like the first, and the constant vector."""
+    centered = rows - rows.mean(axis=1, keepdims=True)
+    centered /= np.copysign(np.linalg.norm(centered, axis=1) + 1e-20, centered @ centered[0])[:, None]
+    return np.stack([centered, np.full_like(centered, 1 / sqrt(rows.shape[1]))], axis=1)

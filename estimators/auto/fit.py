@@ -1,12 +1,11 @@
-"""Least squares for a spike that dwarfs the noise, where the diagonal, gaps and offset are what limits an eigenvector."""
+"""Fits for a spike that dwarfs the noise, where the diagonal, gaps and offset are what limits an eigenvector."""
 
 from dataclasses import dataclass
+from functools import reduce
 from math import sqrt
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.sparse import coo_array
-from scipy.spatial.distance import squareform
 
 from ..inputs import Array
 from .entries import Entries, pair_at
@@ -24,6 +23,9 @@ class Fit:
 
 def least_squares(entries: Entries, start: Array, sign: int, center: bool) -> Fit:
     """The best fit of a spike with this sign, and with `center` of a constant, by descent from `start`."""
+    from scipy.optimize import minimize  # slow to import, and few inputs come here
+    from scipy.spatial.distance import squareform
+
     n, count = len(start), 2 * entries.count
     Y = squareform(entries.values, checks=False)
     unseen = np.flatnonzero(~entries.seen)
@@ -50,11 +52,19 @@ def least_squares(entries: Entries, start: Array, sign: int, center: bool) -> Fi
 
 
 def exact_factor(Y: Array) -> tuple[Array, int] | None:
-    """(x, sign) if Y, diagonal included, is a multiple of x x' to rounding, and is not constant."""
-    k = int(np.abs(np.diagonal(Y)).argmax())
-    if not Y[k, k] or np.abs(Y[k]).max() > abs(Y[k, k]) * (1 + 1e-9):
+    """(x, sign) if Y, diagonal included, is a multiple of x^(p) to rounding, and is not constant.
+
+    >>> exact_factor(-np.outer([1.0, 2.0], [1.0, 2.0]))
+    (array([0.5, 1. ]), -1)
+    """
+    k = int(np.abs(Y[(np.arange(len(Y)),) * Y.ndim]).argmax())
+    fiber = Y[(k,) * (Y.ndim - 1)]
+    if not fiber[k] or np.abs(fiber).max() / 2 > abs(fiber[k]):
         return None
-    x = Y[k] / Y[k, k]
-    if not np.ptp(x) or not all(np.allclose(row, Y[k] * a, rtol=1e-9, atol=0) for row, a in zip(Y, x, strict=True)):
+    x = fiber / fiber[k]
+    if not np.ptp(x):
         return None
-    return x, int(np.sign(Y[k, k]))
+    face = reduce(np.multiply.outer, [x] * (Y.ndim - 1)) * fiber[k]
+    if not all(np.allclose(part, face * a, rtol=1e-9, atol=0) for part, a in zip(Y, x, strict=True)):
+        return None
+    return x, int(np.sign(fiber[k]))

@@ -24,9 +24,11 @@ def graph_pca(graph: Graph, *, rng: np.random.Generator) -> Recovery:
 
 def graph_walks(graph: Graph, *, rng: np.random.Generator, length: int | None = None) -> Recovery:
     from ..methods.nonbacktracking import nonbacktracking
-    from ..nonbacktracking import SparsePlusRankOne
+    from ..nonbacktracking import SparsePlusRankOne, leading_direction
 
-    return nonbacktracking(SparsePlusRankOne(graph.sparse, graph.direction, -1.0), rng=rng, length=length)
+    Y = SparsePlusRankOne(graph.sparse, graph.direction, -1.0)
+    # The signs of the smallest coordinates matter here, so the walks run until these have settled too.
+    return leading_direction(Y, rng, tolerance=1e-3) if length is None else nonbacktracking(Y, rng=rng, length=length)
 
 
 def graph_bethe_hessian(graph: Graph, *, rng: np.random.Generator, lam: float | None = None) -> Recovery:

@@ -23,8 +23,8 @@ def sparse_direction(product: Callable[[Array], Array], starts: Array, signs: Ar
     V = _shrink(G, sqrt(1.5 * log(n) / n), hard=True)
     heights = np.einsum("ij,ij->i", signs[:, None] * product(V), V)
     rows = np.count_nonzero(V, axis=1)
-    # Choosing k rows of n, and a direction on them, lifts pure noise to about this height.
-    excess = heights - np.sqrt(2 * rows / n * (2 + np.log(n / rows)))
+    # Choosing k rows of n, and a direction on them, lifts pure noise to just under this height.
+    excess = heights - np.sqrt(rows / n) * (0.8 + np.sqrt(4 + 2 * np.log(n / rows)))
     best = int(excess.argmax())
     return V[best], float(signs[best] * heights[best]), float(excess[best])
 

@@ -6,15 +6,15 @@ from math import sqrt
 
 import numpy as np
 
-from ..inputs import Array, asymmetry, real
+from ..inputs import Array, asymmetry
 from ..limits import cost_limits, limits
 from ..methods import METHODS
 from ..methods.contraction import contract
 from ..models import _layout
 from ..results import Recovery
 from ..spectral import unit
-from .cautions import cautions
-from .choice import Candidate, Judge
+from .cautions import cautions, spikeless
+from .choice import EVIDENCE, Candidate, Judge
 from .entries import Entries, tame
 from .holdout import Folds, coefficient
 from .transforms import Transform, transforms
@@ -43,7 +43,8 @@ class Orbits:
 
 @dataclass(frozen=True, eq=False)
 class Attempt(Candidate):
-    twins: Array
+    twins: Array  # a row for each fold
+    sought: int  # the sign of the spike that was looked for
 
 
 class Search:
@@ -69,7 +70,7 @@ class Search:
         signal = max(sign * own.value, 0) ** 2 * self.typical
         g = signal / max(1 - signal, 1e-9) * self.order * self.entries.count / self.n
         overlap = 2 / (1 + sqrt(1 + 4 / g)) if g else 0.0
-        return Attempt(method, transform, twins[0], pattern, linear, own, overlap, np.array(twins))
+        return Attempt(method, transform, twins[0], pattern, linear, own, overlap, np.array(twins), sign)
 
     def run(self, method: str, T: Array, **options: object) -> Array:
         return unit(METHODS[method].load()(T, rng=self.rng, **options).vector)
@@ -78,10 +79,10 @@ class Search:
         """Power iteration, which turns a weak estimate into a strong one."""
         return self.run("power", T, start=start * (np.sign(_height(T, start)) or 1), steps=12)
 
-    def finish(self, winner: Attempt, sign: int, center: bool, evidence: bool) -> tuple[Array, float]:
+    def finish(self, winner: Attempt, center: bool, evidence: bool) -> tuple[Array, float]:
         """The winner on all the entries, and its coefficient there."""
         values = winner.transform(self.entries) if winner.transform else self.entries.values
-        T = self.orbits.tensor(sign * values)
+        T = self.orbits.tensor(winner.sought * values)
         starts = list(winner.twins)
         with suppress(ValueError):
             starts.append(self.run(winner.method, T))
@@ -110,23 +111,20 @@ def _height(T: Array, v: Array) -> float:
 
 def recover_tensor(Y: Array, seen: Array | None, center: bool, budget: float, rng: np.random.Generator) -> Recovery:
     """Try the methods in turn until one shows evidence of a spike, passing over those that plan beyond `budget`."""
-    budget, n, order = real("budget", budget, above=0), len(Y), Y.ndim
+    n, order = len(Y), Y.ndim
     orbits = Orbits(Y, seen)
     entries = tame(orbits.free(Y), n, seen=None if seen is None else orbits.free(seen), center=center)
     if not entries.scale:
-        flat = np.full(n, np.sign(entries.offset) or 1)
-        return Recovery(
-            flat, "unfolding", {}, cautions(flat, False, entries), None, 1, None, 0.0, False, entries.offset
-        )
+        return spikeless(np.ones(n), "unfolding", entries)
     search = Search(orbits, entries, rng)
-    shapes = [None, *transforms(entries.sample(rng))[:3]]
+    shapes = [None, *transforms(entries.sample(rng))[:4]]
 
     judge = Judge(search.held, search.typical)
     found: list[Attempt] = []
     skipped: dict[str, str] = {}
     for method in _LADDER:
         # Walks need no transform, and the dear methods get only the one that promises most.
-        forms = {"saw": shapes[:1], "kikuchi": shapes[:3][-1:]}.get(method, shapes)
+        forms = {"saw": shapes[:1], "kikuchi": shapes[-1:]}.get(method, shapes)
         with cost_limits(flops=limits().flops if method == "unfolding" else min(budget, limits().flops)):
             for transform, sign in ((f, s) for f in forms for s in ((1,) if order % 2 else (1, -1))):
                 try:
@@ -137,14 +135,13 @@ def recover_tensor(Y: Array, seen: Array | None, center: bool, budget: float, rn
             break
     if not found:  # too few entries to spare any
         v = search.run("unfolding", T := orbits.tensor(entries.values))
-        v *= np.sign(_height(T, v)) or 1
-        return Recovery(v, "unfolding", {}, cautions(v, False, entries), None, 1, None, 1 / n, False, entries.offset)
+        return spikeless(v * (np.sign(_height(T, v)) or 1), "unfolding", entries)
 
-    winner = judge.choose(found)
+    # A spike that holds much of the variance needs no transform, which could only bend it.
+    plain = [c for c in found if not c.transform and c.z > EVIDENCE and c.linear.value**2 * search.typical > 0.3]
+    winner = judge.choose(plain or found)
     evidence, value = judge.evidence(winner), judge.coefficient(winner)
-    vector, height = search.finish(
-        winner, -1 if winner.own.value < 0 and not order % 2 and evidence else 1, center, evidence
-    )
+    vector, height = search.finish(winner, center, evidence)
     strength = abs(value) / max(winner.overlap, 0.05) ** (order / 2) if winner.transform else height
     mean = float(vector.mean()) ** order
     noise = sqrt(max(1 - strength**2 * (search.typical - center * mean**2), 1e-12))
@@ -160,7 +157,7 @@ def recover_tensor(Y: Array, seen: Array | None, center: bool, budget: float, rn
         "skipped": skipped,
     }
     return Recovery(
-        winner.sign * vector,
+        winner.sign * vector if order % 2 else vector,
         winner.method,
         diagnostics,
         cautions(vector, evidence, entries),

@@ -17,6 +17,7 @@ from .entries import Entries
 
 _CELLS_PER_BANDWIDTH = 6
 _REACH = 2.5  # of clipping, in standard deviations of the ordinary entries
+_WIDE_REACH = 4.0  # in those of all entries: the entries of a very sparse spike are not ordinary
 _FEWEST = 300  # entries, below which no density is estimated
 _CHUNK = 2**15  # entries transformed at a time, to stay in cache
 
@@ -44,11 +45,11 @@ def rms(values: Array, count: int) -> float:
 
 
 def transforms(sample: Array) -> list[Transform]:
-    """Clipping, and the score at up to three bandwidths; without any that would repeat the data or one another.
+    """Clipping at two levels and the score at up to three bandwidths, less those that repeat the data or another.
 
     `sample` holds entries of mean square 1, in random order.
     """
-    found = [clipping(sample)]
+    found = [clipping(sample), _clip(float(np.median(sample)), _WIDE_REACH)]
     spread = found[0].parameter / _REACH
     if len(sample) >= _FEWEST and spread > 0:
         found += [Transform("score", score(sample, h), h) for h in _bandwidths(sample, spread)]
@@ -65,7 +66,10 @@ def clipping(sample: Array) -> Transform:
     """Clip where the ordinary entries end, about their median."""
     lower, middle, upper = np.quantile(sample, [0.25, 0.5, 0.75]).tolist()
     spread = max(upper - middle, middle - lower) / 0.6745  # the standard deviation, were the entries Gaussian
-    reach = _REACH * (spread if spread > 1e-9 else float(sample.std()))
+    return _clip(middle, _REACH * (spread if spread > 1e-9 else float(sample.std())))
+
+
+def _clip(middle: float, reach: float) -> Transform:
     return Transform("truncation", lambda y: np.clip(y - middle, -reach, reach), reach)
 
 

@@ -5,7 +5,11 @@ from importlib import import_module
 from inspect import signature
 from typing import Any
 
+import numpy as np
+
 from .. import inputs
+from ..auto.missing import observed
+from ..graphs import Graph, from_graph, is_networkx
 from ..inputs import Rng
 from ..recovery import check_options
 from .result import Detection
@@ -30,17 +34,37 @@ def detect(
     symmetrize: bool = False,
     **options: Any,
 ) -> Detection:
-    """Test whether a matrix, tensor or graph holds a spike."""
-    if method == "auto":
-        method = "permutation" if variance is None else "saw"
-    if method not in TESTS:
+    """Test whether a matrix, tensor or graph holds a spike. The result's `null` says what was assumed of the noise.
+
+    No test with any power holds its level on every zero-mean law of unknown variance. So `auto` thresholds a walk
+    polynomial if `variance` is given, which is valid for all such laws, and otherwise permutes the entries, which is
+    valid if they share one law. Only the permutation test takes graphs and masked arrays.
+
+    >>> from estimators import spiked_matrix
+    >>> Y, _ = spiked_matrix(100, snr=0.8, noise="pareto(2.1)", rng=0)
+    >>> detect(Y).p_value < 0.01
+    True
+    """
+    if method not in ("auto", *TESTS):
         raise ValueError(f"unknown method {method!r}: choose from auto, {', '.join(TESTS)}")
+    variance = None if variance is None else inputs.real("variance", variance, above=0)
+    method = method if method != "auto" else "permutation" if variance is None else "saw"
     module, function = TESTS[method].split(":")
     run = getattr(import_module(f"{__name__}.{module}"), function)
     check_options(method, run, options)
+    random = inputs.generator(rng)
     if "rng" in signature(run).parameters:
-        options["rng"] = inputs.generator(rng)
-    if variance is not None:
-        variance = inputs.real("variance", variance, above=0)
-    result = run(inputs.symmetrize(Y) if symmetrize else inputs.tensor(Y), variance, **options)
+        options["rng"] = random
+
+    if isinstance(Y, Graph) or is_networkx(Y):
+        if method != "permutation":
+            raise ValueError("a graph is tested by rewiring it: leave out method and variance")
+        Y = from_graph(Y)
+    elif method == "permutation":
+        Y = observed(Y, symmetrize)
+    elif np.ma.is_masked(Y):
+        raise ValueError("missing entries need the permutation test: leave out method and variance")
+    else:
+        Y = inputs.symmetrize(Y) if symmetrize else inputs.tensor(Y)
+    result = run(Y, variance, **options)
     return replace(result, method=result.method or method)
