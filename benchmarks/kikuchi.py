@@ -34,7 +34,7 @@ def against_csr(n: int, order: int, level: int, at_least: float) -> Iterator[Row
     values, v = rng.standard_normal(comb(n, order)), rng.standard_normal(comb(n, level))
     M, S = est.kikuchi_operator(values, level, n=n, order=order), stored(values, n, order, level)
     np.testing.assert_allclose(M @ v, S @ v, atol=1e-9)
-    theirs, ours = seconds(lambda: S @ v), seconds(lambda: M @ v)
+    theirs, ours = np.min([(seconds(lambda: S @ v, 0.3), seconds(lambda: M @ v, 0.3)) for _ in range(3)], axis=0)
     job = f"Kikuchi product, n = {n}, order {order}, level {level}"
     yield Row(job, theirs / ours, "x scipy CSR", at_least, detail=f"{ours * 1e3:.2f} ms against {theirs * 1e3:.1f} ms")
 

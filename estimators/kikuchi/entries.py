@@ -22,6 +22,9 @@ class Flattening:
     rows: Array
     columns: Array
 
+    def transposed(self) -> "Flattening":
+        return Flattening(self.F.T, self.columns, self.rows)
+
 
 @dataclass(frozen=True, eq=False)
 class Entries:
@@ -87,6 +90,7 @@ class Clauses:
         variables = np.sort(variables, axis=1).astype(np.int32, order="C")
         if (repeats := (np.diff(variables, axis=1) == 0).any(axis=1)).any():
             raise ValueError(f"clause {repeats.argmax()} repeats a variable: {variables[repeats.argmax()].tolist()}")
+        variables.flags.writeable = values.flags.writeable = False
         for name, value in ("variables", variables), ("values", values), ("n", n):
             object.__setattr__(self, name, value)
 

@@ -1,21 +1,24 @@
 """The Kikuchi matrix as one matrix product, with nothing stored of the size of its nonzeros."""
 
-from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from math import comb
 from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
+from threadpoolctl import threadpool_limits
 
 from ..inputs import Array, Rng, integer, real
 from ..limits import afford, limits
 from ..spectral import top_eigenpairs
+from ..threads import thread_count
 from .entries import Clauses, Entries, as_entries
-from .subsets import gather, padded, scatter, subsets, unions
+from .sliced import SlicedProduct
+from .subsets import subsets
+from .tiled import TiledProduct, suits
 
 MEMORY = 2**28  # bytes of working memory, by default
-_WIDTH = 2048  # columns of a slice: a wider product is no faster, and leaves the cache
 _CHEAP = 1e9  # operations of a product up to which the default level is one above unfolding
 _LANCZOS_PRODUCTS, _LANCZOS_VECTORS = 200, 30  # what an eigenvector is budgeted to take
 
@@ -67,15 +70,13 @@ class KikuchiOperator(LinearOperator):
         core = min(level - h, n - order - level + h)
         self._complemented = core < level - h
         self._memory = real("memory", memory, above=0)
-        self._parts = data.parts(h) + data.parts(order - h)
-        tables = 4 * comb(n, core) * self._parts
+        tables = 4 * comb(n, core) * (data.parts(h) + data.parts(order - h))
         stored = (8 if isinstance(data, Entries) else 60) * data.nonzeros() + 4 * core * comb(n, core)
         self.bytes = stored + 16 * sum(shape) + min(int(self._memory), 3 * tables)
         self._afford("a product with", self.flops, self.bytes)
         super().__init__(np.dtype(float), shape)
-        self._flat = data.flatten()
-        self._cores = subsets(n, core)
-        self._kept = list(self._tables(self._memory / 2)) if tables <= self._memory / 2 else None
+        self._flat, self._cores = data.flatten(), subsets(n, core)
+        self._products: dict[bool, SlicedProduct | TiledProduct] = {}
 
     def _afford(self, job: str, flops: int, memory: int) -> None:
         lowest = self.level == self.order // 2
@@ -86,32 +87,23 @@ class KikuchiOperator(LinearOperator):
             instead="use a smaller n" if lowest else f"use a level nearer to {self.order // 2}",
         )
 
-    def _tables(self, memory: float) -> Iterator[tuple[Array, Array]]:
-        """For each slice of the cores R, the positions of R + B and of R + A."""
-        flat = self._flat
-        step = int(np.clip(memory // (16 * self._parts), 1, _WIDTH))
-        for r in range(0, len(self._cores), step):
-            rows = unions(self.n, flat.rows, self._cores[r : r + step])
-            yield rows, unions(self.n, flat.columns, self._cores[r : r + step]) if self.order % 2 else rows
+    def _product(self, transposed: bool) -> SlicedProduct | TiledProduct:
+        swapped = self.order % 2 == 1 and transposed != self._complemented
+        if swapped not in self._products:
+            flat = self._flat.transposed() if swapped else self._flat
+            memory = self._memory / (1 + self.order % 2)  # odd orders have a product each way
+            self._products[swapped] = (
+                TiledProduct(self.n, flat, self._cores)
+                if suits(self.n, flat, len(self._cores), memory)
+                else SlicedProduct(self.n, flat, self._cores, memory)
+            )
+        return self._products[swapped]
 
-    def _multiply(self, X: Array, transposed: bool) -> Array:
+    def _multiply(self, X: Array, transposed: bool, **threads: int) -> Array:
         if np.iscomplexobj(X):
             return self._multiply(X.real, transposed) + 1j * self._multiply(X.imag, transposed)
         flip = slice(None, None, -1 if self._complemented else 1)
-        swapped = self.order % 2 and transposed != self._complemented
-        F = self._flat.F.T if swapped else self._flat.F
-        X, size = np.asarray(X).reshape(len(X), -1)[flip], self.shape[transposed]
-        width = min(self._memory / 2 // (8 * self._parts), _WIDTH)
-        step = max(1, int(width // len(self._cores)))  # vectors share a product while it has room
-        product = np.empty((size, X.shape[1]))
-        for c in range(0, X.shape[1], step):
-            block = padded(X[:, c : c + step])
-            total = np.zeros((size + 1, block.shape[1]))
-            for tables in self._kept or self._tables(self._memory / 2):
-                target, source = tables[::-1] if swapped else tables
-                scatter(total, target, F @ gather(block, source))
-            product[flip, c : c + step] = total[:-1]
-        return product
+        return self._product(transposed)(np.asarray(X).reshape(len(X), -1)[flip], **threads)[flip]
 
     def _matmat(self, X: Array) -> Array:
         return self._multiply(X, False)
@@ -134,17 +126,19 @@ class KikuchiOperator(LinearOperator):
         odd = self.order % 2
         flops = _LANCZOS_PRODUCTS * (1 + odd) * self.flops
         self._afford("the top eigenvector of", flops, self.bytes + 8 * _LANCZOS_VECTORS * self.shape[0])
-        if not odd:
-            values, vectors = top_eigenpairs(self, rng=rng, tol=tol)
-            return float(values[0]), vectors[:, 0]
         scale = max(self._flat.F.max(), -self._flat.F.min()) or 1.0  # M M' would overflow long before M does
+        # Tiles run on threads of their own, which the idle threads of BLAS would fight for the cores.
+        tiled = all(isinstance(self._product(transposed), TiledProduct) for transposed in (False, True))
+        threads = {"threads": thread_count()} if tiled else {}
 
-        def gram(u: Array) -> Array:
-            return self._multiply(self._multiply(u, True) / scale, False) / scale
+        def step(u: Array) -> Array:
+            u = self._multiply(u, True, **threads) / scale
+            return self._multiply(u, False, **threads) / scale if odd else u
 
-        square = LinearOperator((self.shape[0],) * 2, matvec=gram, matmat=gram, dtype=float)
-        values, vectors = top_eigenpairs(square, rng=rng, tol=tol)
-        return float(np.sqrt(values[0]) * scale), vectors[:, 0]
+        with threadpool_limits(1, "blas") if threads.get("threads", 1) > 1 else nullcontext():
+            square = LinearOperator((self.shape[0],) * 2, matvec=step, matmat=step, dtype=float)
+            values, vectors = top_eigenpairs(square, rng=rng, tol=tol)
+        return float((np.sqrt(values[0]) if odd else values[0]) * scale), vectors[:, 0]
 
 
 def _flops(data: Entries | Clauses, level: int) -> int:

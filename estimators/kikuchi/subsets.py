@@ -1,7 +1,6 @@
 """Subsets of range(n) in the order of `itertools.combinations`, and the positions of their unions."""
 
 from math import comb
-from typing import Any
 
 import numpy as np
 
@@ -79,9 +78,10 @@ def padded(v: Array) -> Array:
     return block
 
 
-def gather(block: Array, table: Array) -> Array:
-    """V[a, (r, column)] = block[table[a, r], column], for a padded block."""
-    V = np.empty((len(table), table.shape[1] * block.shape[1]))
+def gather(block: Array, table: Array, space: Array | None = None) -> Array:
+    """V[a, (r, column)] = block[table[a, r], column], for a padded block; written into `space` if that is given."""
+    size = table.size * block.shape[1]
+    V = (np.empty(size) if space is None else space[:size]).reshape(len(table), -1)
     _gather(block.ravel(), block.shape[1], table.ravel(), V.ravel())
     return V
 
@@ -105,7 +105,7 @@ def scatter(block: Array, table: Array, W: Array) -> None:
 
 
 @kernel()
-def _scatter(block: Any, columns: int, table: Array, W: Array) -> None:
+def _scatter(block: Array, columns: int, table: Array, W: Array) -> None:
     if columns == 1:
         for k in range(len(table)):
             block[table[k]] += W[k]

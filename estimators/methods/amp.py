@@ -34,7 +34,7 @@ def amp(
         mu = sqrt(max(h @ h / n - 1, 0))
         mean, derivative = _posterior(law, h, max(mu, 1e-3))  # as mu falls to 0, every posterior mean turns linear
         if not (size := sqrt(mean @ mean / n)):
-            raise ValueError("the messages vanish from this start: try another")
+            raise ValueError("Y sends the messages to zero from this start: try another")
         before, m, slope, taken = m, mean / size, derivative.mean() / size, taken + 1
     return Recovery(m, diagnostics={"steps": taken, "field_strength": mu})
 

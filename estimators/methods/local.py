@@ -71,11 +71,9 @@ def replicated_gradient(
         if replicas is not None:
             heights, G = _bare(Y, scale, r * V + s * U)
             return heights.mean(axis=0, keepdims=True), G.mean(axis=0, keepdims=True)
-        terms = [
-            (T.ndim, comb(p, 2 * k) * Gaussian.moment(2 * k) * s ** (2 * k) * contract(T, r * V) / scale)
-            for k, T in enumerate(traces)
-        ]
-        return dots(sum(G for _, G in terms), r * V), sum(degree * G for degree, G in terms)  # type: ignore[arg-type]
+        weights = np.array([comb(p, 2 * k) * Gaussian.moment(2 * k) * s ** (2 * k) for k in range(len(traces))])
+        G = np.vstack([contract(T, r * V) / scale for T in traces])
+        return dots(weights[None] @ G, r * V), (weights * [T.ndim for T in traces])[None] @ G
 
     for stage in range(1, _RADII):
         V = _climb(partial(smoothed, (stage / _RADII) ** 2), V, steps // (2 * _RADII), odd=Y.ndim % 2 == 1)[0]
@@ -95,7 +93,7 @@ def langevin(
     """Diffuse on the sphere toward the law exp(E / temperature), and average the last quarter of the path.
 
     E = sqrt(n / p!) H / rms(Y) has variance n under pure noise, so the temperature is in the units of the spherical
-    spin glass, which freezes below 1 for every p >= 3. Time is in units of the temperature, so 0 is gradient flow.
+    spin glass, which for p >= 3 freezes only below 1. Temperature 0 is gradient flow.
     """
     if real("temperature", temperature) < 0:
         raise ValueError(f"temperature must not be negative; got {temperature}")

@@ -163,7 +163,7 @@ def detection(
     $\pm x$.""",
     hypotheses=rf"{EVEN} The noise is Gaussian and $x \in \{{\pm 1\}}^n$.",
     finite_form=r"""$V$ is the literal sum, and for $v_S = x^S$ it is $\binom{n-2}{\ell-1} (x x^\top - I)$. At the
-    $\lambda$ of the detection claim, the mean overlap exceeds 0.7. Without Gaussian noise it need not: see the figure.""",
+    $\lambda$ of the detection claim, the mean overlap exceeds 0.7. The figure shows other noise.""",
     depends=["kikuchi-signal", "kikuchi-chernoff"],
     main=True,
     printed=False,

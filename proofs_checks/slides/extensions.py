@@ -70,7 +70,7 @@ def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int 
     statement=r"""For odd $p$, let $M$ have rows at level $\ell$ and columns at level $\ell + 1$. The signal takes the
     products $x^T$ to $\lambda d \, x^S$, and these are its top singular vectors. With $u$ the top left singular vector
     and $w = M^\top u$, the sum of $u_S w_{S+i}$ over the sets without $i$ estimates $x_i$, sign included.""",
-    hypotheses=r"$p$ is odd, $(p-1)/2 \le \ell \le n - (p+1)/2$ and $d = \binom{\ell}{(p-1)/2} \binom{n-\ell}{(p+1)/2}$.",
+    hypotheses=r"$p$ is odd, $h = (p-1)/2 \le \ell < n - h$ and $d = \binom{\ell}{h} \binom{n-\ell}{h+1}$.",
     finite_form=r"""The operator, its transpose, its singular values and the votes, at every level. Recovery is sampled
     at $\lambda = 8 / \sqrt{d}$.""",
     depends=["kikuchi-matrix", "kikuchi-signal"],

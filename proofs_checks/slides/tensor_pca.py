@@ -189,18 +189,20 @@ def phase_diagram(rng: np.random.Generator, n: int, trials: int) -> Figure:
         "colorful-nonbacktracking": {"length": 4, "colorings": 4},
     }
     methods = {name: {"method": name, **options.get(name, {})} for name in METHODS}
+    default = {"auto": {"method": "auto"}}
     panels = []
     for order in (3, 4):
         strengths = np.array([1, 1.7, 2.5, 3.5, 5, 7])
-        chosen = {name: method for name, method in methods.items() if METHODS[name].tensors}
+        chosen = {name: method for name, method in methods.items() if METHODS[name].tensors} | default
         found = overlaps(chosen, n, order, strengths * n ** (-order / 4), trials, rng)
         for title, group in ("local methods", local), ("other methods", [name for name in chosen if name not in local]):
             series = curves(strengths, {name: found[name] for name in group})
             panels.append(Panel(f"Order {order}, n = {n}: {title}", f"λ n^({order}/4)", "overlap", series))
     size, strengths = 6 * n, np.array([0.5, 1, 1.4, 2, 3])
     chosen = {name: method for name, method in methods.items() if name == "amp" or not METHODS[name].tensors}
-    found = overlaps(chosen, size, 2, strengths / sqrt(size), trials, rng)
-    best = Series("1 − 1/(λ²n)", np.linspace(1, 3, 21), 1 - np.linspace(1, 3, 21) ** -2, dashed=True)
+    found = overlaps(chosen | default, size, 2, strengths / sqrt(size), trials, rng)
+    above = [1 + k / 10 for k in range(21)]
+    best = Series("1 − 1/(λ²n)", above, [1 - snr**-2 for snr in above], dashed=True)
     panels.append(Panel(f"Matrix, n = {size}", "λ √n", "overlap", [*curves(strengths, found), best]))
     caption = f"""Mean overlap on {trials} shared instances a point, with 95% intervals, under Gaussian noise. Local
     methods have one random start, and walks on tensors have length 2."""
@@ -216,9 +218,9 @@ def phase_diagram(rng: np.random.Generator, n: int, trials: int) -> Figure:
     tradeoff which the hierarchy achieves. Its square is $\sum_{k \le D} \lambda^{2k} E[K^k] / k!$, where
     $K = \sum_U x^U$ is a Krawtchouk polynomial in the number of negative signs.""",
     hypotheses=r"Gaussian noise and uniform $x \in \{\pm 1\}^n$. The slides print the ratio, and not its closed form.",
-    finite_form=r"""The closed form against the sum over all Hermite products, as polynomials in $\lambda$. Then exactly,
-    for $p = 4$, $D = n^{1/2}$ and $\lambda = c \, n^{-1} D^{-1/2}$: the square stays below 2 for $c = 1$ and diverges
-    for $c = 5$.""",
+    finite_form=r"""The closed form against the sum over all Hermite products, as polynomials in $\lambda$. Then
+    exactly, for $p = 4$, $D = n^{1/2}$ and $\lambda = c \, n^{-1} D^{-1/2}$: the square stays below 2 for $c = 1$ and
+    diverges for $c = 5$.""",
     asymptotic=True,
     full={"degree": (4, 8, 16, 32, 64, 128, 256)},
 )

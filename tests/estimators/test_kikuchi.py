@@ -1,4 +1,5 @@
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from math import comb
 
@@ -9,9 +10,12 @@ from hypothesis import strategies as st
 
 import estimators as est
 from estimators.detection.kikuchi import kikuchi as kikuchi_test
-from estimators.kikuchi import Clauses, kikuchi_operator, odd_votes, refute, voting_matrix
+from estimators.kikuchi import Clauses, kikuchi_operator, odd_votes, operator, refute, voting_matrix
+from estimators.kikuchi.entries import Entries
 from estimators.kikuchi.refutation import chebyshev_bound, cholesky_bound
+from estimators.kikuchi.sliced import SlicedProduct
 from estimators.kikuchi.subsets import subsets
+from estimators.kikuchi.tiled import TiledProduct
 from verify.brute import kikuchi as brute
 
 CASES = [
@@ -25,6 +29,7 @@ ROUTES = {
     "values": lambda Y, n, level: kikuchi_operator(list(Y.values()), level, n=n, order=len(next(iter(Y)))),
     "clauses": lambda Y, n, level: kikuchi_operator(Clauses([U[::-1] for U in Y], list(Y.values()), n), level),
     "slices": lambda Y, n, level: kikuchi_operator(brute.full_tensor(Y, n), level, memory=5000),
+    "tiles": lambda Y, n, level: kikuchi_operator(brute.full_tensor(Y, n), level),
 }
 
 
@@ -34,7 +39,8 @@ def random_formula(n, k, m, rng):
 
 @pytest.mark.parametrize("route", ROUTES)
 @pytest.mark.parametrize(("n", "order", "level"), CASES)
-def test_every_route_is_the_literal_matrix(route, n, order, level):
+def test_every_route_is_the_literal_matrix(route, n, order, level, monkeypatch):
+    monkeypatch.setattr(operator, "suits", lambda *_: route == "tiles")
     rng = np.random.default_rng(0)
     Y = brute.on_sets(n, order, rng.integers(-99, 100, comb(n, order)))
     M, literal = ROUTES[route](Y, n, level), brute.kikuchi_matrix(Y, n, level)
@@ -56,6 +62,25 @@ def test_sparse_and_repeated_clauses_add_up(order, spare, m, memory, data):
         Y[tuple(U)] += value
     M = kikuchi_operator(formula, level, memory=memory)
     np.testing.assert_array_equal(M.toarray(), brute.kikuchi_matrix(Y, n, level))
+
+
+@pytest.mark.parametrize(("n", "order", "level"), [(23, 4, 4), (26, 3, 3), (14, 5, 5), (40, 2, 4), (15, 6, 10)])
+def test_tiles_on_any_number_of_threads_agree_with_slices(n, order, level):
+    rng = np.random.default_rng(0)
+    flat = Entries(rng.integers(-99, 100, comb(n, order)), n, order).flatten()
+    cores = subsets(n, level - order // 2)
+    for side in (flat, flat.transposed()):
+        X = rng.integers(-9, 10, (comb(n, cores.shape[1] + side.columns.shape[1]), 2))
+        expected, tiles = SlicedProduct(n, side, cores, 2**28)(X), TiledProduct(n, side, cores)
+        for threads in (1, 3):
+            np.testing.assert_array_equal(tiles(X, threads), expected)
+
+
+def test_one_operator_serves_several_threads():
+    M = kikuchi_operator(np.ones(comb(14, 4)), 4, n=14, order=4)
+    with ThreadPoolExecutor(4) as pool:
+        products = pool.map(lambda k: M @ np.full(M.shape[1], k), range(100))
+    assert all((product == k * M.degree).all() for k, product in enumerate(products))
 
 
 def test_a_huge_entry_touches_only_its_own_rows():

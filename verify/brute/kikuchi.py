@@ -74,7 +74,8 @@ def score(Y: Data, x: Sequence[Any]) -> Any:
 def best_score(variables: Any, values: Any, n: int) -> Any:
     """The largest sum of value * x^U over all +-1 vectors; a set U may be listed more than once."""
     x = np.array(list(spikes(n)))
-    return sum(value * x[:, list(U)].prod(axis=1) for U, value in zip(variables, values, strict=True)).max().item()
+    scores = sum(value * x[:, list(U)].prod(axis=1) for U, value in zip(variables, values, strict=True))
+    return np.max(scores).item()
 
 
 def hermite_ratio(n: int, order: int, degree: int, lam: Any) -> sympy.Expr:

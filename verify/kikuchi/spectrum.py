@@ -23,7 +23,7 @@ def kikuchi_degree(n: int, order: int, level: int) -> int:
 
 
 def kikuchi_spectrum(n: int, order: int, level: int, lam: Any = 1) -> dict[sympy.Expr, int]:
-    """{eigenvalue: multiplicity} of the Kikuchi matrix of lam x^(order), for any +-1 spike; odd orders: singular values.
+    """{eigenvalue: multiplicity} of the Kikuchi matrix of lam x^(order), for +-1 x; odd orders: singular values.
 
     Conjugating by diag(x^S) makes x all ones. The matrix then multiplies f(S) = prod over m disjoint pairs (a, b) of
     [a in S] - [b in S] by the Eberlein polynomial sum_s (-1)^s C(m, s) C(level - m, h - s) C(n - level - m, h' - s),

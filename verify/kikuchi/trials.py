@@ -32,7 +32,7 @@ def overlaps(
     """For each method, an array of overlaps [lam, trial]. All methods see the same instances."""
     found = {label: np.empty((len(lams), trials)) for label in methods}
     for i, trial in np.ndindex(len(lams), trials):
-        T, x = est.spiked_tensor(n, order, lams[i], noise, symmetric=symmetric, rng=rng)
+        T, x = est.spiked_tensor(n, order, float(lams[i]), noise, symmetric=symmetric, rng=rng)
         for label, options in methods.items():
             found[label][i, trial] = est.overlap(est.recover(T, rng=rng, **options), x)
     return found
@@ -45,10 +45,11 @@ def successes(options: Options, n: int, order: int, lam: Any, trials: int, rng: 
 
 def curves(x: Sequence[Any] | Array, found: Mapping[str, Array]) -> list[Series]:
     """The mean overlaps, with 95% intervals."""
-    return [
-        Series(label, list(x), list(rows.mean(axis=1)), *zip(*map(interval, rows), strict=True))
-        for label, rows in found.items()
-    ]
+    series = []
+    for label, rows in found.items():
+        low, high = zip(*map(interval, rows), strict=True)
+        series.append(Series(label, list(x), list(rows.mean(axis=1)), low, high))
+    return series
 
 
 def measured_threshold(options: Options, n: int, order: int, trials: int, rng: np.random.Generator) -> float:

@@ -1,0 +1,194 @@
+"""The Kikuchi product in one compiled pass, for flattenings that fit the cache.
+
+A general matrix product must repack F at every call and multiply by the zeros where sets meet, a third of the work at
+n = 30. Here F is packed once. The cores R are grouped into panels, and the sets B into tiles, that each share a vertex,
+so a panel meets a tile only at the sets A that avoid both vertices, and not at all if the two are the same.
+"""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
+from math import comb
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from ..compiled import kernel
+from ..inputs import Array
+from ..threads import thread_count
+from .entries import Flattening
+from .subsets import padded, unions
+
+_VECTOR, _PANEL, _TILE = 4, 8, 6  # 6 x 8 sums take 12 of AVX2's 16 registers
+_TOGETHER = 4  # panels that share one reading of F
+_LEAST_CORES, _LEAST_FLOPS = 48, 3e7  # less work does not repay the packing
+_MOST_PARTS, _LARGEST_N = 2000, 128  # beyond these, the panels and the lists of live sets leave the cache
+_THREAD_FLOPS = 1e7  # the least work that repays waking a thread
+
+
+def suits(n: int, flat: Flattening, cores: int, memory: float) -> bool:
+    """Whether tiles beat BLAS here, and their tables fit in `memory`."""
+    if not isinstance(flat.F, np.ndarray) or cores < _LEAST_CORES or 2 * cores * flat.F.size < _LEAST_FLOPS:
+        return False
+    lists = 2 * (n + 1) ** 2 * flat.F.shape[1]
+    tables = 12 * (cores + _PANEL) * sum(flat.F.shape) + 16 * flat.F.size + lists
+    return flat.F.shape[1] <= _MOST_PARTS and n <= _LARGEST_N and tables <= memory and _widest_is_avx2()
+
+
+@cache
+def _widest_is_avx2() -> bool:
+    try:
+        features = binding.get_host_cpu_features()
+    except RuntimeError:
+        return False
+    return bool(features.get("avx2") and features.get("fma") and not features.get("avx512f"))
+
+
+class TiledProduct:
+    def __init__(self, n: int, flat: Flattening, cores: Array) -> None:
+        self.rows = comb(n, flat.rows.shape[1] + cores.shape[1])
+        columns = comb(n, flat.columns.shape[1] + cores.shape[1])
+        (panels, self.panel_pivots), (tiles, self.tile_pivots) = _stars(n, cores, _PANEL), _stars(n, flat.rows, _TILE)
+
+        def table(parts: Array, nowhere: int) -> Array:
+            """[panel, part, core]"""
+            positions = unions(n, parts, cores[panels.ravel()])
+            positions[:, panels.ravel() < 0] = nowhere
+            return np.ascontiguousarray(positions.reshape(len(parts), -1, _PANEL).swapaxes(0, 1))
+
+        self.source, self.target = table(flat.columns, columns), table(flat.rows[tiles.ravel()], self.rows)
+        self.target[:, tiles.ravel() < 0] = self.rows
+        self.F = np.ascontiguousarray(flat.F[tiles].swapaxes(1, 2))  # [tile, A, B]
+        self.live, self.counts = _avoiding(n, flat.columns)
+        self.flops = 2 * len(cores) * flat.F.size
+
+    def __call__(self, X: Array, threads: int | None = None) -> Array:
+        workers = int(max(1, min(self.flops // _THREAD_FLOPS, threads or thread_count())))
+        cuts = [len(self.source) * k // workers for k in range(workers + 1)]
+        product = np.empty((self.rows, X.shape[1]))
+        for c in range(X.shape[1]):
+            v = padded(X[:, c]).ravel()
+            others = [_pool(os.getpid()).submit(self._share, v, slice(*ends)) for ends in pairwise(cuts[1:])]
+            total = self._share(v, slice(cuts[1]))
+            for other in others:
+                total += other.result()
+            product[:, c] = total[:-1]
+        return product
+
+    def _share(self, v: Array, panels: slice) -> Array:
+        source, target, pivots = self.source[panels], self.target[panels], self.panel_pivots[panels]
+        return _multiply(v, source, target, pivots, self.F, self.tile_pivots, self.live, self.counts, self.rows)
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Threads outlive a product, which is too short to start them; a forked process needs its own."""
+    return ThreadPoolExecutor()
+
+
+def _stars(n: int, sets: Array, size: int) -> tuple[Array, Array]:
+    """Groups of `size` sets (padded with -1), and for each a vertex that its sets share, or n."""
+    left, groups, pivots = np.arange(len(sets)), [], []
+    for vertex in range(n):
+        holding = np.flatnonzero((sets[left] == vertex).any(axis=1))
+        # Leave over the sets with the most vertices still to come, as they get another chance.
+        holding = holding[np.argsort((sets[left[holding]] > vertex).sum(axis=1), kind="stable")]
+        taken = holding[: len(holding) // size * size]
+        groups.append(left[taken])
+        pivots += [vertex] * (len(taken) // size)
+        left = np.delete(left, taken)
+    groups += [left, np.full(-len(left) % size, -1)]
+    pivots += [n] * -(-len(left) // size)
+    return np.concatenate(groups).reshape(-1, size), np.array(pivots)
+
+
+@kernel()
+def _avoiding(n: int, sets: Array) -> tuple[Array, Array]:
+    """live[i, k, :counts[i, k]] lists the sets without the vertices i and k; none if those are one vertex."""
+    holds = np.zeros((n + 1, len(sets)), dtype=np.int8)
+    for a in range(len(sets)):
+        for vertex in sets[a]:
+            holds[vertex, a] = 1
+    live, counts = np.empty((n + 1, n + 1, len(sets)), dtype=np.uint16), np.zeros((n + 1, n + 1), dtype=np.int64)
+    for i in range(n + 1):
+        for k in range(n + 1):
+            count = 0
+            for a in range(len(sets) if i != k or i == n else 0):
+                live[i, k, count] = a
+                count += 1 - int(holds[i, a] | holds[k, a])
+            counts[i, k] = count
+    return live, counts
+
+
+@kernel()
+def _multiply(
+    v: Array,
+    source: Array,
+    target: Array,
+    pivots: Array,
+    F: Array,
+    tile_pivots: Array,
+    live: Array,
+    counts: Array,
+    rows: int,
+) -> Array:
+    parts = source.shape[1]
+    total, V, W = np.zeros(rows + 1), np.empty((_TOGETHER * parts + 1) * _PANEL), np.empty(_TILE * _PANEL)
+    aligned = -(np.int64(V.ctypes.data) // 8) % _PANEL  # from here on, a row of a panel is one cache line
+    for first in range(0, len(source), _TOGETHER):
+        positions, panels = source[first : first + _TOGETHER].ravel(), V[aligned:]
+        for k in range(len(positions)):
+            panels[k] = v[positions[k]]
+        for t in range(len(F)):
+            for p in range(first, min(first + _TOGETHER, len(source))):
+                count, listed = counts[pivots[p], tile_pivots[t]], (pivots[p] * len(live) + tile_pivots[t]) * parts
+                if count:
+                    offsets = t * parts * _TILE, (p - first) * parts * _PANEL, listed
+                    _tile((F, panels, live), offsets, count, W)  # type: ignore[call-arg]
+                    for b in range(_TILE):
+                        for r in range(_PANEL):
+                            total[target[p, t * _TILE + b, r]] += W[b * _PANEL + r]
+    return total
+
+
+@intrinsic
+def _tile(typing_context: Any, arrays: Any, offsets: Any, count: Any, W: Any) -> Any:
+    """W[b, r] = the sum of F[a, b] V[a, r] over a in live[:count], with the sums held in vector registers.
+
+    The arrays (F, V, live) come with offsets, because views of them would have the threads fight over reference counts.
+    """
+
+    def generate(context: Any, build: Any, signature: Any, arguments: Any) -> Any:
+        def data(kind: Any, array: Any) -> Any:
+            return context.make_array(kind)(context, build, array).data
+
+        F, V, live = (
+            build.gep(data(kind, build.extract_value(arguments[0], k)), [build.extract_value(arguments[1], k)])
+            for k, kind in enumerate(arrays)
+        )
+        vector, index, halves = ir.VectorType(ir.DoubleType(), _VECTOR), ir.IntType(64), _PANEL // _VECTOR
+        fma = cgutils.get_or_insert_function(build.module, ir.FunctionType(vector, [vector] * 3), "llvm.fmuladd.v4f64")
+        sums = [cgutils.alloca_once_value(build, vector([0.0] * _VECTOR)) for _ in range(_TILE * halves)]
+
+        def vector_at(pointer: Any, k: int) -> Any:
+            return build.bitcast(build.gep(pointer, [index(k * _VECTOR)]), vector.as_pointer())
+
+        with cgutils.for_range(build, arguments[2]) as loop:
+            a = build.zext(build.load(build.gep(live, [loop.index])), index)
+            f, v = (build.gep(array, [build.mul(a, index(width))]) for array, width in [(F, _TILE), (V, _PANEL)])
+            lanes = [build.load(vector_at(v, k), align=8) for k in range(halves)]
+            for b in range(_TILE):
+                entry = build.insert_element(vector(None), build.load(build.gep(f, [index(b)])), index(0))
+                spread = build.shuffle_vector(entry, entry, ir.VectorType(ir.IntType(32), _VECTOR)(None))
+                for lane, total in zip(lanes, sums[b * halves :], strict=False):
+                    build.store(build.call(fma, [spread, lane, build.load(total)]), total)
+        for k, total in enumerate(sums):
+            build.store(build.load(total), vector_at(data(W, arguments[3]), k), align=8)
+        return context.get_dummy_value()
+
+    return types.void(arrays, offsets, count, W), generate
