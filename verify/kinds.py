@@ -10,6 +10,8 @@ from estimators.inputs import Array
 from estimators.laws import FiniteLaw, Law, LogNormal, Pareto, StudentT
 from estimators.noise import ByEntry, Index
 
+from .brute.outcomes import Dependent, Entry, RawLaw
+
 
 @dataclass(frozen=True)
 class IndexRule:
@@ -32,6 +34,16 @@ class SpikeRule:
         return np.prod(np.broadcast_arrays(*(x[..., i] for i in index)), axis=0) > self.above
 
 
+@dataclass(frozen=True)
+class SharedDraw:
+    """For `Dependent`: entries share a draw if the sums of their indices agree modulo `draws`."""
+
+    draws: int = 1
+
+    def __call__(self, entry: Entry) -> int:
+        return sum(entry) % self.draws
+
+
 def kinds(value: Any) -> set[str]:
     """What is notable about a law; empty for anything else.
 
@@ -43,14 +55,23 @@ def kinds(value: Any) -> set[str]:
         return {kind for law in value.choices for kind in kinds(law)} | (
             {varies} if len({*value.choices}) > 1 else set()
         )
+    if isinstance(value, Dependent):
+        return kinds(value.law) | {"dependent entries"}
     if not isinstance(value, Law):
         return set()
-    finite = isinstance(value, FiniteLaw)
-    masses = list(zip(value.atoms, value.probabilities, strict=True)) if isinstance(value, FiniteLaw) else []
-    traits = {
-        "finite support": finite,
-        "skewed": isinstance(value, Pareto | LogNormal) or sum(a**3 * p for a, p in masses) != 0,
-        "sparse": any(p >= Fraction(9, 10) for _, p in masses),
-        "infinite higher moments": isinstance(value, Pareto | StudentT),
-    }
+    if isinstance(value, FiniteLaw | RawLaw):
+        masses = list(zip(value.atoms, value.probabilities, strict=True))
+        mean = sum(a * p for a, p in masses)
+        traits = {
+            "finite support": True,
+            "skewed": sum((a - mean) ** 3 * p for a, p in masses) != 0,
+            "sparse": max(value.probabilities) >= Fraction(9, 10),
+            "non-zero mean": mean != 0,
+            "wrong variance": sum((a - mean) ** 2 * p for a, p in masses) * value.scale_squared != 1,
+        }
+    else:
+        traits = {
+            "skewed": isinstance(value, Pareto | LogNormal),
+            "infinite higher moments": isinstance(value, Pareto | StudentT),
+        }
     return {kind for kind, applies in traits.items() if applies}

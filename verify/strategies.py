@@ -1,21 +1,28 @@
-"""Hypothesis strategies for laws of mean 0 and variance 1, and for spikes. They shrink toward +-1 values."""
+"""Hypothesis strategies for laws of mean 0 and variance 1, for spikes, and for noise that breaks one hypothesis.
+
+They shrink toward +-1 values. Every finite law has exact rational moments, for `verify.brute.outcomes` to sum over.
+"""
 
 from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from estimators.laws import FiniteLaw, Law, LogNormal, Pareto, StudentT
+from estimators.inputs import integer
+from estimators.laws import FiniteLaw, Law, LogNormal, Pareto, Rademacher, StudentT
 from estimators.noise import ByEntry
 
-from .kinds import IndexRule, SpikeRule
+from .brute.outcomes import Dependent, RawLaw
+from .kinds import IndexRule, SharedDraw, SpikeRule
 
 
-@st.composite
-def finite_laws(draw: st.DrawFn, atoms: int = 3) -> FiniteLaw:
+def finite_laws(atoms: int = 3) -> st.SearchStrategy[FiniteLaw]:
     """Up to `atoms` values, with rational probabilities, so that every moment is exact."""
-    values = draw(st.lists(st.integers(-20, 20), min_size=2, max_size=atoms, unique=True))
-    masses = [draw(st.integers(1, 12)) for _ in values]
-    return FiniteLaw(values, [Fraction(mass, sum(masses)) for mass in masses])
+
+    def law(masses: dict[int, int]) -> FiniteLaw:
+        return FiniteLaw(masses, [Fraction(mass, sum(masses.values())) for mass in masses.values()])
+
+    most = integer("atoms", atoms, 2)
+    return st.dictionaries(st.integers(-20, 20), st.integers(1, 12), min_size=2, max_size=most).map(law)
 
 
 def skewed_laws() -> st.SearchStrategy[FiniteLaw]:
@@ -25,7 +32,10 @@ def skewed_laws() -> st.SearchStrategy[FiniteLaw]:
 
 def sparse_laws(rarest: int = 10**6) -> st.SearchStrategy[FiniteLaw]:
     """Nearly all of the variance in one value, whose probability lies between 1/`rarest` and 1/10."""
-    return st.builds(_rare_value, st.integers(10, rarest), st.sampled_from([1, -1]))
+    top = integer("rarest", rarest, 10)
+    # A ceiling is drawn first, so that every order of magnitude comes up.
+    ceilings = st.integers(1, top.bit_length()).map(lambda bits: min(10 * 2**bits, top))
+    return st.builds(_rare_value, ceilings.flatmap(lambda ceiling: st.integers(10, ceiling)), st.sampled_from([1, -1]))
 
 
 def _rare_value(odds: int, sign: int) -> FiniteLaw:
@@ -40,7 +50,7 @@ def heavy_laws() -> st.SearchStrategy[Law]:
 
 def laws(*, finite: bool = False, atoms: int = 3) -> st.SearchStrategy[Law]:
     """Any of the above; if `finite`, only those with at most `atoms` values, for exact sums over outcomes."""
-    exact = st.one_of(finite_laws(atoms), skewed_laws(), sparse_laws())
+    exact = st.one_of(st.just(Rademacher()), finite_laws(atoms), skewed_laws(), sparse_laws())
     return exact if finite else exact | heavy_laws()
 
 
@@ -62,6 +72,33 @@ def noises(*, finite: bool = False, atoms: int = 3) -> st.SearchStrategy[Law | B
     """Everything that the model allows: one law, laws that differ by entry, and laws that depend on x."""
     single = laws(finite=finite, atoms=atoms)
     return st.one_of(single.map(lambda law: law), entrywise_noises(single), spike_dependent_noises(single))
+
+
+def biased_laws() -> st.SearchStrategy[RawLaw]:
+    """For controls: variance 1, but a mean other than 0."""
+
+    def shifted(law: FiniteLaw, shift: Fraction) -> RawLaw:
+        return RawLaw([atom + shift for atom in law.atoms], law.probabilities, law.scale_squared)
+
+    return st.builds(shifted, laws(finite=True), _steps(1, -1, 2, -2, "1/10", "-1/10"))
+
+
+def misscaled_laws() -> st.SearchStrategy[RawLaw]:
+    """For controls: mean 0, but a variance other than 1."""
+
+    def scaled(law: FiniteLaw, variance: Fraction) -> RawLaw:
+        return RawLaw(law.atoms, law.probabilities, law.scale_squared * variance)
+
+    return st.builds(scaled, laws(finite=True), _steps(4, 2, "1/2", "6/5", "99/100"))
+
+
+def _steps(*values: int | str) -> st.SearchStrategy[Fraction]:
+    return st.sampled_from([Fraction(value) for value in values])
+
+
+def dependent_noises() -> st.SearchStrategy[Dependent]:
+    """For controls: every entry has mean 0 and variance 1, but some entries are one and the same draw."""
+    return st.builds(Dependent, laws(finite=True), st.builds(SharedDraw, st.integers(1, 4)))
 
 
 def sign_spikes(n: int) -> st.SearchStrategy[tuple[int, ...]]:

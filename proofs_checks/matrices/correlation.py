@@ -1,0 +1,156 @@
+"""Section 2: the main lemma."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache, partial
+from math import log
+
+import numpy as np
+
+import estimators as est
+import verify
+from verify.brute import outcomes
+from verify.harness import (
+    Figure,
+    Note,
+    Panel,
+    Series,
+    at_most,
+    control,
+    erratum,
+    exhaustive,
+    grid,
+    limit,
+    mean_below,
+    sampled_mean,
+)
+from verify.matrix_trials import walk_entries
+
+from .setting import HEAVY, SIZES, long_enough, matrix_claim, peaked, strength
+
+
+@matrix_claim(
+    "lemma-2.1",
+    title="The walk matrix is correlated with the spike",
+    location="Section 2",
+    statement=r"""For $\ell = O(\log_{1 + \delta} n)$, the matrix $P$ of self-avoiding walks of length $\ell$ has
+        $$\frac{E \langle P(Y), x x^\top \rangle}{n \, (E \|P(Y)\|_F^2)^{1/2}} = \delta^{O(1)}.$$""",
+    hypotheses=r"""$\|x\|^2 = n$, $\|x\|_\infty^2 = n^{1 - \Omega(1)}$ and $\lambda \sqrt{n} = 1 + \delta$ with
+        $\delta = \Omega(1)$; the noise above the diagonal is independent, with mean 0 and variance 1.""",
+    finite_form=r"""The exact correlation up to $n = 10^{12}$, at $\ell = \lceil \log_{1 + \delta} n \rceil$. It tends to
+        $1 - 1 / (1 + \delta)^2$, for signs and for a spike with two entries of $n^{1/4}$; at and below the threshold it
+        tends to 0.""",
+    depends=("lemma-2.3", "pair-moment", "lemma-2.7", "pair-count"),
+    asymptotic=True,
+    main=True,
+    full={"snr": (Fraction(5, 4), Fraction(3, 2), Fraction(2), Fraction(3))},
+)
+def lemma_2_1(rng: np.random.Generator, snr: tuple[Fraction, ...] = (Fraction(3, 2), Fraction(2))) -> Iterator[object]:
+    @cache
+    def correlation(n: int, snr: Fraction, length: int, spiky: bool = False) -> float:
+        spike = {"x": peaked(n)} if spiky else {"n": n}
+        return float(verify.correlation(est.walk(length), lam=strength(n, snr), **spike))
+
+    def growing(snr: Fraction, spiky: bool, n: int) -> float:
+        return correlation(n, snr, long_enough(n, snr), spiky)
+
+    limits = [
+        limit(f"The limit at snr {s}, for {name}", partial(growing, s, spiky), SIZES, to=1 - 1 / s**2, within=1e-3)
+        for s in snr
+        for name, spiky in [("signs", False), ("two entries of n^(1/4)", True)]
+    ]
+    yield limits
+    yield erratum(
+        "statement",
+        "typo",
+        printed=r"$\ell = O(\log_{1 + \delta} n)$.",
+        corrected=r"""$\ell = \Theta(\log_{1 + \delta} n)$, with $(1 + \delta)^{2 \ell} / n$ growing: the length has to be
+            large. At any fixed length the correlation tends to 0.""",
+        effect=r"None: the proof chooses such a length, and the $O$ is surely meant as that choice.",
+        refutation=limit(
+            "The correlation at length 5 and snr 2",
+            lambda n: correlation(n, Fraction(2), 5),
+            SIZES,
+            to=0.75,
+            within=0.7,
+        ),
+        repair=limits[0],
+    )
+    for s, within in [(Fraction(9, 10), 1e-6), (Fraction(1), 1e-4)]:
+        yield limit(
+            f"At snr {s} it vanishes", lambda n, s=s: correlation(n, s, round(2 * log(n))), SIZES, to=0, within=within
+        )
+    yield control(limit("A limit of 1 − 1/snr", partial(growing, Fraction(2), False), SIZES, to=0.5, within=0.1))
+
+    yield erratum(
+        "proof",
+        "typo",
+        printed=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2)^k \le 1 / (1 - \delta / 2)$, whence the geometric series
+            in $k$ is $\delta^{-O(1)}$.""",
+        corrected=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2) \le 1 / (1 + \delta / 2)$. The printed ratio exceeds 1,
+            so its series diverges.""",
+        effect="None.",
+        refutation=exhaustive(
+            "The printed ratio is at most 1", grid(delta=[Fraction(1)]), lambda delta: at_most(1 / (1 - delta / 2), 1)
+        ),
+        repair=exhaustive(
+            "The corrected ratio holds, and is below 1",
+            grid(delta=[Fraction(k, 10) for k in range(1, 41)]),
+            lambda delta: [at_most((1 + delta) / (1 + delta) ** 2, 1 / (1 + delta / 2)), 1 / (1 + delta / 2) < 1],
+        ),
+    )
+
+    x, lam, walk = (1, -1, 1, 1), Fraction(1, 2), est.walk(2)
+    second = verify.second_moment(walk, x=x, lam=lam, at=(0, 1))
+    too_noisy = 2 * (Fraction(6, 5) + lam**2) ** 2 + 2 * lam**4
+    for noise in (est.Rademacher(), est.ExampleA6(1)):
+        fourth = outcomes.expectation(
+            lambda Y, _: (Y[0, 2] * Y[1, 2] + Y[0, 3] * Y[1, 3]) ** 4,
+            [(0, 2), (1, 2), (0, 3), (1, 3)],
+            x=x,
+            lam=lam,
+            noise=noise,
+        )
+        yield sampled_mean(
+            f"The sampled second moment of P_ij, under {type(noise).__name__}",
+            lambda count, noise=noise: walk_entries(2, x, lam, noise, rng, count) ** 2,
+            exact=second,
+            variance=fourth - second**2,
+            wrong=too_noisy,
+            variant="Noise of variance 1.2",
+        )
+    for name in HEAVY:
+        capped = np.minimum(walk_entries(2, x, lam, name, rng, 5000) ** 2, 30)
+        yield mean_below(
+            f"Under {name}, P_ij² capped at 30 stays below the exact second moment", capped, second, bounds=(0, 30)
+        )
+
+    sizes = [100**k for k in range(1, 7)]
+    lengths = [1, 2, 3, 5, 8, 12, 16, 20, 25, 30, 36, 42, 50]
+    three_halves, ends = Fraction(3, 2), [sizes[0], sizes[-1]]
+    by_n = [Series(f"length {k}", sizes, [correlation(n, three_halves, k) for n in sizes]) for k in (3, 7, 15, 30)]
+    by_n += [Series("length log n / log snr", sizes, [growing(three_halves, False, n) for n in sizes])]
+    by_length = [
+        Series(f"n = {label}", lengths, [correlation(n, three_halves, k) for k in lengths])
+        for label, n in [("100", 100), ("10⁴", 10**4), ("10⁸", 10**8), ("10¹²", 10**12)]
+    ]
+    snrs = [Fraction(k, 10) for k in (6, 8, 10, 11, 12, 13, 15, 17, 20, 25)]
+    by_snr = [
+        Series(f"n = {label}, length {k}", snrs, [correlation(n, s, k) for s in snrs])
+        for label, n, k in [("400", 400, 7), ("10⁴", 10**4, 20), ("10⁸", 10**8, 50)]
+    ]
+    level = partial(Series, "1 − 1/snr²", dashed=True)
+    yield Figure(
+        "The exact correlation",
+        "For a spike of signs, under any noise of variance 1. Nothing here is sampled.",
+        [
+            Panel("Against n, at snr 1.5", "n", "correlation", [*by_n, level(ends, [5 / 9] * 2)], log_x=True),
+            Panel("Against length, at snr 1.5", "length", "correlation", [*by_length, level([1, 50], [5 / 9] * 2)]),
+            Panel("Against snr", "snr", "correlation", [*by_snr, level(snrs, [max(1 - 1 / s**2, 0) for s in snrs])]),
+        ],
+        featured=True,
+    )
+    yield Note(
+        r"""Two steps of the proof are corrected under their own names: Lemma 2.7, which holds on average over $i$ and $j$
+        but not for each, and the count of pairs. Neither changes the conclusion."""
+    )

@@ -1,0 +1,136 @@
+"""Appendix A.7: the four panels of Figure 2."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+import estimators as est
+from estimators.inputs import Array
+from verify.harness import (
+    Figure,
+    Note,
+    Panel,
+    Series,
+    close,
+    control,
+    exhaustive,
+    grid,
+    interval,
+    mean_above,
+    mean_below,
+)
+from verify.matrix_trials import method, overlaps
+
+from .setting import matrix_claim, need
+
+Runs = Mapping[float, Mapping[str, Array]]  # for each point of a panel, each method's overlaps
+
+PCA, SAW, NBW, CLIP = "PCA", "self-avoiding", "non-backtracking", "truncation"
+DEGREES = (0.1, 0.2, 0.4, 1, 3, 8)
+DEGREES_C = (0.05, 0.1, 0.2, 1, 5)
+SNRS = (1.2, 1.3, 1.4, 1.5, 1.6)
+
+
+def lead(runs: Runs, winner: str, loser: str, up_to: float = np.inf) -> Array:
+    """The paired differences in overlap, over the points up to a given one."""
+    return np.concatenate([run[winner] - run[loser] for point, run in runs.items() if point <= up_to])
+
+
+def panel(title: str, xlabel: str, runs: Runs, snrs: Sequence[float]) -> Panel:
+    points, series = list(runs), []
+    for name in runs[points[0]]:
+        low, high = zip(*(interval(run[name]) for run in runs.values()), strict=True)
+        series.append(Series(name, points, [run[name].mean() for run in runs.values()], low, high))
+    series.append(Series("1 − 1/snr²", points, [1 - 1 / snr**2 for snr in snrs], dashed=True))
+    return Panel(title, xlabel, "mean overlap", series, log_x=xlabel == "d")
+
+
+@matrix_claim(
+    "figure-2",
+    title="The experiments",
+    location="Appendix A.7",
+    statement=r"""(a, b) Under Example A.6 and under the mixture with Gaussian entries, non-backtracking walks of length 10
+        do no worse than self-avoiding walks of length 7, and both far outdo PCA. (c) Under Example A.5, non-backtracking
+        walks of length 17 can do much better than PCA. (d) Under Example A.6, truncation at $\tau = 5$ can fail badly.""",
+    hypotheses=r"""$x$ is Gaussian. (a, b) $n = 200$, snr 1.5, $0.1 \le d \le 8$. (c) $n = 400$, snr 1.1,
+        $0.05 \le d \le 5$. (d) $n = 2000$, $d = 30$, snr from 1.2 to 1.6. Twenty trials a point.""",
+    finite_form=r"""Paired differences of overlap, pooled over a panel. “No worse” allows a mean loss of 0.15, which so few
+        trials can just resolve; the lead over PCA is tested on the three smallest $d$. The full profile has the paper's
+        sizes. The quick one has smaller matrices and shorter walks, and scales $\tau$ with the large noise entries.""",
+    depends=("example-A.5", "example-A.6", "section-A.5", "fact-A.9"),
+    slow=True,
+    full={"n": 200, "length": 7, "nonbacktracking": (10, 17), "largest": 2000, "trials": 20},
+)
+def figure_2(
+    rng: np.random.Generator,
+    n: int = 100,
+    length: int = 5,
+    nonbacktracking: tuple[int, ...] = (7, 7),
+    largest: int = 160,
+    trials: int = 20,
+) -> Iterator[object]:
+    need("n", n, 100)
+    need("largest", largest, 160)
+
+    def run(methods: Any, n: int, snr: float, noise: Any) -> Mapping[str, Array]:
+        return overlaps(methods, n=n, snr=snr, noise=noise, prior="gaussian", trials=trials, rng=rng)
+
+    def mixture(n: int, d: int) -> Iterator[object]:
+        W, odd = est.spiked_matrix(n, 0, est.MixtureA7(d), rng=rng)[0], np.indices((n, n)).sum(axis=0) % 2 == 1
+        yield close(W[odd], np.where(W[odd] < 0, -sqrt((n - d) / d), sqrt(d / (n - d))))
+        yield len(np.unique(W[~odd])) == np.count_nonzero(np.triu(~odd))
+
+    yield exhaustive(
+        "The mixture is Example A.5 where i + j is odd, and continuous elsewhere", grid(n=[9, 20], d=[1, 4]), mixture
+    )
+
+    panels = []
+    methods = {
+        NBW: method("nonbacktracking", length=nonbacktracking[0]),
+        SAW: method("saw", length=length),
+        PCA: method("pca"),
+    }
+    for label, name, noise in [("(a)", "Example A.6", est.ExampleA6), ("(b)", "the mixture", est.MixtureA7)]:
+        runs = {d: run(methods, n, 1.5, noise(d)) for d in DEGREES}
+        yield mean_above(
+            f"{label} Non-backtracking walks are no worse than self-avoiding ones",
+            lead(runs, NBW, SAW),
+            -0.15,
+            bounds=(-1, 1),
+        )
+        for walks in (NBW, SAW):
+            yield mean_above(
+                f"{label} {walks.capitalize()} walks beat PCA for d ≤ 0.4",
+                lead(runs, walks, PCA, 0.4),
+                0,
+                bounds=(-1, 1),
+            )
+        yield control(mean_above(f"{label} PCA beats the walks", lead(runs, PCA, SAW, 0.4), 0, bounds=(-1, 1)))
+        panels.append(panel(f"{label} {name}, n = {n}, snr 1.5", "d", runs, [1.5] * len(runs)))
+
+    methods = {NBW: method("nonbacktracking", length=nonbacktracking[-1]), PCA: method("pca")}
+    runs = {d: run(methods, 2 * n, 1.1, est.ExampleA5(d)) for d in DEGREES_C}
+    yield mean_above("(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(runs, NBW, PCA, 0.2), 0, bounds=(-1, 1))
+    panels.append(panel(f"(c) Example A.5, n = {2 * n}, snr 1.1", "d", runs, [1.1] * len(runs)))
+
+    tau = 5 * sqrt((largest - 30) / (2000 - 30))
+    methods = {NBW: method("nonbacktracking"), CLIP: method("truncation", threshold=tau), PCA: method("pca")}
+    runs = {snr: run(methods, largest, snr, est.ExampleA6(30)) for snr in SNRS}
+    yield mean_below("(d) Truncation fails", np.concatenate([run[CLIP] for run in runs.values()]), 0.25)
+    yield mean_above("(d) Non-backtracking walks beat it", lead(runs, NBW, CLIP), 0.1, bounds=(-1, 1))
+    panels.append(panel(f"(d) Example A.6, n = {largest}, d = 30, τ = {tau:.2g}", "snr", runs, SNRS))
+
+    yield Figure(
+        "Figure 2, rerun",
+        f"Mean overlap over {trials} trials a point, with 95% intervals that hold at any sample size. The dashed line is "
+        f"the limit of PCA under Gaussian noise. Self-avoiding walks have length {length}; non-backtracking ones "
+        f"{nonbacktracking[0]} in (a) and (b), {nonbacktracking[-1]} in (c), and as long as it takes to settle in (d).",
+        panels,
+        featured=True,
+    )
+    yield Note(
+        """Both walk matrices are evaluated exactly here, where the paper samples colorings. The lead over PCA belongs to
+        small $d$: by $d = 8$ the three methods are alike. Only the caption could be compared, not the plotted points."""
+    )

@@ -1,0 +1,168 @@
+"""Walks and pairs of walks in the complete graph, straight from the definitions. A walk is a tuple of vertices."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from itertools import pairwise, permutations, product
+from math import comb, perm, prod
+from typing import Any
+
+import numpy as np
+from sympy import bell
+
+from estimators.inputs import Array
+from estimators.limits import TooLarge
+
+Walk = tuple[int, ...]
+Edge = tuple[int, ...]
+MOST_CASES = 5_000_000
+
+
+def _listable(count: int, what: str) -> None:
+    if count > MOST_CASES:
+        raise TooLarge(f"there are too many {what} to list (limit {MOST_CASES:,}): use a smaller n or length")
+
+
+def self_avoiding(n: int, length: int, i: int = 0, j: int = 1) -> list[Walk]:
+    """The walks from i to j that repeat no vertex.
+
+    >>> self_avoiding(4, 3)
+    [(0, 2, 3, 1), (0, 3, 2, 1)]
+    """
+    _listable(perm(n - 2, length - 1), "walks")
+    return [(i, *inner, j) for inner in permutations([v for v in range(n) if v not in (i, j)], length - 1)]
+
+
+def edges(walk: Walk) -> list[Edge]:
+    return [tuple(sorted(step)) for step in pairwise(walk)]
+
+
+def from_edges(path: Sequence[Edge]) -> Walk:
+    """The self-avoiding walk from 0 to 1 that has these edges."""
+    walk = [0]
+    for _ in path:
+        walk += [v for edge in path if walk[-1] in edge for v in edge if v not in walk]
+    return tuple(walk)
+
+
+def chi(walk: Walk, Y: Any) -> Any:
+    """The product of Y along the walk."""
+    return prod(Y[u][v] for u, v in pairwise(walk))
+
+
+def walk_sum(Y: Any, length: int, keep: Callable[[Walk], bool]) -> Array:
+    """The matrix of the sums of chi over the walks that `keep` accepts, in exact arithmetic."""
+    rows = [[entry if isinstance(entry, int) else Fraction(entry) for entry in row] for row in np.asarray(Y).tolist()]
+    _listable(len(rows) ** (length + 1), "walks")
+    total = np.zeros((len(rows),) * 2, dtype=object)
+    for walk in filter(keep, product(range(len(rows)), repeat=length + 1)):
+        total[walk[0], walk[-1]] += chi(walk, rows)
+    return total
+
+
+def chunks_are_distinct(sequence: Sequence[int], k: int) -> bool:
+    """Nothing repeats within k steps. Of a walk: it is k-step non-backtracking. Of its colors: F_(c, alpha) = 1."""
+    return all(value not in sequence[max(t - k, 0) : t] for t, value in enumerate(sequence))
+
+
+def patterns(length: int, k: int) -> Iterator[Walk]:
+    """Every k-step non-backtracking walk, with its vertices named in the order in which it meets them.
+
+    >>> list(patterns(2, 1))
+    [(0, 1, 0), (0, 1, 2)]
+    """
+    return (walk for walk in _partitions(length + 1) if chunks_are_distinct(walk, k))
+
+
+def colorful_probability(walks: Sequence[Walk], k: int, colors: int) -> Fraction:
+    """The share of colorings under which no color repeats within k steps of any of the walks.
+
+    A coloring is a partition of the vertices and a distinct color for each part, so the partitions are listed.
+
+    >>> colorful_probability([(0, 1, 2)], 2, 3)
+    Fraction(2, 9)
+    """
+    vertices = sorted(set().union(*walks))
+    places = [[vertices.index(v) for v in walk] for walk in walks]
+    good = sum(
+        perm(colors, max(parts) + 1)
+        for parts in _partitions(len(vertices))
+        if all(chunks_are_distinct([parts[v] for v in place], k) for place in places)
+    )
+    return Fraction(good, colors ** len(vertices))
+
+
+@lru_cache(maxsize=16)
+def _partitions(size: int) -> list[tuple[int, ...]]:
+    """The partitions of `size` positions, each as the sequence of its parts' numbers."""
+    _listable(int(bell(size)), "partitions")
+    if size == 1:
+        return [(0,)]
+    return [(*parts, part) for parts in _partitions(size - 1) for part in range(max(parts) + 2)]
+
+
+@dataclass(frozen=True)
+class Intersection:
+    """What two self-avoiding walks between the same ends have in common, in the letters of Lemma 2.4."""
+
+    k: int  # edges
+    r: int  # vertices other than the ends
+    s: int  # those of the r that lie on no shared edge
+    p: int  # connected components of the shared edges that hold neither end
+
+
+def intersection(alpha: Walk, beta: Walk) -> Intersection:
+    """
+    >>> intersection((0, 2, 3, 1), (0, 3, 2, 1))
+    Intersection(k=1, r=2, s=0, p=1)
+    """
+    shared, ends = set(edges(alpha)) & set(edges(beta)), {alpha[0], alpha[-1]}
+    inner = set(alpha) & set(beta) - ends
+    components: list[set[int]] = []
+    for edge in shared:
+        touching = [component for component in components if component & set(edge)]
+        components = [component for component in components if component not in touching] + [set(edge).union(*touching)]
+    lonely = inner.difference(*components)
+    return Intersection(len(shared), len(inner), len(lonely), sum(not component & ends for component in components))
+
+
+def pair_classes(length: int) -> Iterator[tuple[Walk, Walk]]:
+    """One ordered pair from each class of Definition 2.6: alpha is 0, 2, 3, ..., 1, and beta goes anywhere.
+
+    >>> list(pair_classes(2))
+    [((0, 2, 1), (0, 2, 1)), ((0, 2, 1), (0, 3, 1))]
+    """
+    _listable(sum(comb(length - 1, r) * perm(length - 1, r) for r in range(length)), "classes of pairs")
+    alpha = (0, *range(2, length + 1), 1)
+
+    def extend(beta: Walk, fresh: int) -> Iterator[Walk]:
+        if len(beta) == length:
+            yield (*beta, 1)
+            return
+        for v in (v for v in (*alpha[1:-1], fresh) if v not in beta):
+            yield from extend((*beta, v), fresh + (v == fresh))
+
+    return ((alpha, beta) for beta in extend((0,), length + 1))
+
+
+def pairs(n: int, length: int, i: int = 0, j: int = 1) -> Iterator[tuple[Walk, Walk]]:
+    """Every ordered pair of self-avoiding walks from i to j."""
+    walks = self_avoiding(n, length, i, j)
+    _listable(len(walks) ** 2, "pairs of walks")
+    return ((alpha, beta) for alpha in walks for beta in walks)
+
+
+def pair_counts(n: int, length: int) -> dict[tuple[int, int], int]:
+    """How many ordered pairs share k edges and r inner vertices, for each (k, r)."""
+    return dict(Counter((shared.k, shared.r) for shared in (intersection(*pair) for pair in pairs(n, length))))
+
+
+def class_members(alpha: Walk, beta: Walk, n: int) -> Iterator[tuple[Walk, Walk]]:
+    """The pairs in [n] that are isomorphic to (alpha, beta), whose ends are 0 and 1."""
+    inner = sorted({*alpha, *beta} - {0, 1})
+    _listable(perm(n - 2, len(inner)), "pairs of walks")
+    for image in permutations(range(2, n), len(inner)):
+        place = {0: 0, 1: 1, **dict(zip(inner, image, strict=True))}
+        yield tuple(place[v] for v in alpha), tuple(place[v] for v in beta)

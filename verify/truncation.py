@@ -1,0 +1,72 @@
+"""Exact quantities behind the paper's examples of noise that defeats PCA and truncation."""
+
+from bisect import bisect_left
+from math import sqrt
+from typing import Any
+
+import mpmath
+import numpy as np
+
+from estimators.inputs import Array
+from estimators.laws import FiniteLaw, Law
+from estimators.noise import Noise, as_noise
+
+# Signs of period 12 meet every residue of the index modulo 2 and 3 equally often, so this x is orthogonal to them.
+PERIOD = np.repeat([1.0, -1.0], 6)
+
+
+def alternating(n: int) -> Array:
+    """The vector h of section A.5."""
+    return np.resize([1.0, -1.0], n)
+
+
+def certain_degree(log_n: float, d: float) -> int:
+    """A number of large entries that some row of Example A.5 reaches with probability at least 1 - 1/n.
+
+    The rows of the upper right quarter hold independent Binomial(n/2, d/n) counts. If n/2 times the chance of the
+    count D is at least log n, then no row has it with probability at most 1/n. Logarithms let n be astronomical.
+
+    >>> certain_degree(np.log(1e12), 4)
+    16
+    """
+    n = mpmath.exp(log_n)
+
+    def too_rare(D: int) -> bool:
+        log_chance = D * mpmath.log((n / 2 - D) * d / n) - mpmath.loggamma(D + 1) + n / 2 * mpmath.log1p(-d / n)
+        return bool(mpmath.log(n / 2) + log_chance < mpmath.log(log_n))
+
+    counts = range(int(d / 2) + 1, int(min(n / 4, 10 * (d + log_n))))  # the chance falls from the mode d/2 on
+    first = bisect_left(counts, True, key=too_rare)
+    return counts[first - 1] if first else 0
+
+
+def large_norm_probability(n: int, multiple: float) -> Any:
+    """A bound on the chance that a symmetric matrix of independent signs has norm above `multiple` sqrt(n).
+
+    The norm is at most twice the largest |v'Wv| over a net of 9^n unit vectors; apply Hoeffding's inequality to each.
+    """
+    return min(mpmath.mpf(1), 2 * mpmath.exp(n * (mpmath.log(9) - mpmath.mpf(multiple) ** 2 / 16)))
+
+
+def mean_clipped_overlap(noise: Law | Noise, n: int, snr: float, threshold: float) -> float:
+    """The overlap with x of the top eigenvector of E[Y''], Algorithm A.3's matrix averaged over finite laws.
+
+    x repeats `PERIOD`. If the choice of law does too, E[Y''] is one 12 x 12 block repeated, whatever n is.
+
+    >>> from estimators import Rademacher
+    >>> mean_clipped_overlap(Rademacher(), 12 * 10**6, 2, 5)
+    1.0
+    """
+    noise, x = as_noise(noise), PERIOD
+    laws = noise.laws(n)
+    index = np.indices((len(x), len(x)))
+    which = np.broadcast_to(noise.assign((index.min(axis=0), index.max(axis=0)), x), index.shape[1:])
+    block = np.zeros(which.shape)
+    for k, law in enumerate(laws):
+        if not isinstance(law, FiniteLaw):
+            raise ValueError(f"the mean is a finite sum only for laws of finite support, not for {law}")
+        for value, probability in zip(law.values, law.probabilities, strict=True):
+            entries = np.clip(snr / sqrt(n) * np.outer(x, x) + value, -threshold, threshold)
+            block += (which == k) * float(probability) * entries
+    top = np.linalg.eigh(block - block.mean())[1][:, -1]
+    return round(float((top @ x) ** 2 / len(x)), 9)  # so that zero is zero on every machine
