@@ -41,6 +41,8 @@ def top_eigenpairs(A: Any, k: int = 1, *, rng: Rng = 0, tol: float = 1e-10) -> t
         raise ValueError(f"the matrix {'is zero' if scale == 0 else 'overflows'}, so it has no top eigenvector")
     if dense:
         values, vectors = eigh(A / scale, subset_by_index=(max(n - k, 0), n - 1), check_finite=False)
+        if len(values) < min(k, n):  # LAPACK's subset solver can come back empty from a highly repeated eigenvalue
+            values, vectors = (part[..., -k:] for part in np.linalg.eigh(A / scale))
     else:
         try:
             scaled = LinearOperator(A.shape, matvec=lambda v: (A @ v) / scale, dtype=float)

@@ -10,8 +10,10 @@ from typing import Any
 
 from ..inputs import integer, rational
 from ..limits import TooLarge
-from .layers import MOST_LABELLINGS, Layers
+from .layers import Layers
 from .template import Template
+
+MOST_TEMPLATES = 3000
 
 Terms = tuple[tuple[Template, Fraction], ...]
 
@@ -202,15 +204,12 @@ def _repeats_an_edge(edges: Sequence[Hashable]) -> bool:
 
 def _expanded(factored: Terms, name: str) -> Terms:
     """Write out the sums over orders within blocks, keeping the hypergraphs whose edges are distinct."""
-    count = sum(_orders(template) for template, _ in factored)
-    if count > MOST_LABELLINGS:
+    if (count := sum(_orders(template) // template.automorphisms for template, _ in factored)) > MOST_TEMPLATES:
         raise TooLarge(
-            f"{name} has up to {min(count, 1e300):.2g} templates, too many to list (limit {MOST_LABELLINGS:,}): "
+            f"{name} has about {min(count, 1e300):.2g} templates, too many to list (limit {MOST_TEMPLATES:,}): "
             "use a smaller width or length"
         )
-    return _merged(
-        (Template.of(edges, template.vertices, template.roots), coefficient)
-        for template, coefficient in factored
-        for edges in template.orderings()
-        if not _repeats_an_edge(edges)
-    )
+    # One edge at a time, so that isomorphic ones merge before they multiply.
+    while any(_orders(template) > 1 for template, _ in factored):
+        factored = _merged((u, c) for t, c in factored for u in (t.order_one_edge() if _orders(t) > 1 else [t]))
+    return tuple(term for term in factored if not _repeats_an_edge(term[0].blocks))

@@ -1,5 +1,6 @@
 """A template: one small rooted hypergraph, in canonical form."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,10 +38,9 @@ class Template:
         """The number of vertices that are not roots."""
         return self.vertices - self.roots
 
-    def orderings(self) -> Iterator[tuple[Blocks, ...]]:
-        """Every way to permute the slots within each block, as ordered edges; (w, w) yields the same edge twice."""
-        orders = [
-            [tuple((v,) for v in chain(*choice)) for choice in product(*map(permutations, edge))]
-            for edge in self.blocks
-        ]
-        return product(*orders)
+    def order_one_edge(self) -> Iterator["Template"]:
+        """Replace the first edge with a block of several slots by each of its orders; (w, w) counts twice."""
+        k = max(range(len(self.blocks)), key=lambda e: len(self.blocks[e]) < len(self.edges[e]))
+        for order, times in Counter(product(*map(permutations, self.blocks[k]))).items():
+            edges = [*self.blocks[:k], tuple((v,) for v in chain(*order)), *self.blocks[k + 1 :]]
+            yield from [Template.of(edges, self.vertices, self.roots)] * times

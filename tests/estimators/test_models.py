@@ -141,3 +141,10 @@ def test_symmetrize_averages_over_all_permutations():
 def test_bad_input_is_refused_with_the_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("side", range(2, 20))
+def test_a_highly_repeated_top_eigenvalue_is_found(side):
+    A = np.kron(np.eye(2), np.eye(side) - np.ones((side, side)))
+    values, vectors = top_eigenpairs(A)
+    assert A @ vectors == pytest.approx(vectors) and values == pytest.approx([1])
