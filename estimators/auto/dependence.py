@@ -1,4 +1,4 @@
-"""Recognizing correlation, covariance and Gram matrices. Their entries are dependent, and their noise looks like a spike."""
+"""Recognizing correlation, covariance and Gram matrices, whose dependent entries make noise look like a spike."""
 
 from math import ceil, sqrt
 
@@ -28,8 +28,8 @@ def is_gram(Y: Array) -> bool:
     if n < 3 or np.abs(cosines).max() > 1 + 1e-6:
         return False
     spread = float(cosines[~np.eye(n, dtype=bool)].std())  # the cosines of m samples spread as 1 / sqrt(m)
-    # The slack lets through a singular matrix that was rounded for a file.
-    if spread < 1e-4 or eigvalsh(cosines)[0] < -0.02 * spread * sqrt(n):
+    # Cosines of +-1 are a spike without noise. The slack lets through a singular matrix that was rounded for a file.
+    if spread < 1e-4 or np.abs(cosines).min() > 1 - 1e-9 or eigvalsh(cosines)[0] < -0.02 * spread * sqrt(n):
         return False
     # Marchenko and Pastur's law has skewness sqrt(n / m). Where that would be plain to see and is not there, the
     # matrix is independent noise with a large diagonal.

@@ -199,7 +199,7 @@ class Search:
         for _, vectors in zip(self._without_each_fold(), ends, strict=True):
             rows = self.triangle.heaviest_rows(min(max(3, 4_000_000 // self.n**2), self.n))
             starts = np.vstack([vectors[[0, 1 % len(vectors)]], rows, vectors[-1:], rows])
-            signs = np.repeat(np.float32([1, -1]), [len(rows) + 2, len(rows) + 1])
+            signs = np.repeat(np.array([1, -1], dtype=np.float32), [len(rows) + 2, len(rows) + 1])
             vector, height, excess = sparse_direction(self._product, starts, signs)
             if found is None and (excess < 0 or not 2 < np.count_nonzero(vector) < self.n / 4):
                 return None

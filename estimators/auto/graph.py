@@ -19,7 +19,7 @@ from .walks import CAP, walk_extremes
 
 
 def graph_pca(graph: Graph, *, rng: np.random.Generator) -> Recovery:
-    return pca(graph.operator(), rng=rng)  # type: ignore[arg-type]
+    return pca(graph.operator(), rng=rng)
 
 
 def graph_walks(graph: Graph, *, rng: np.random.Generator, length: int | None = None) -> Recovery:

@@ -24,7 +24,7 @@ def observed(Y: Any, symmetrize: bool) -> Array:
         Y = inputs.symmetric(Y)
     elif symmetrize and missing is None:
         Y = inputs.symmetrize(Y)
-    elif symmetrize:
+    elif symmetrize and missing is not None:
         share = inputs.symmetrize(~missing)
         Y, missing = inputs.symmetrize(Y) / np.where(share, share, 1), share == 0
     if missing is None or not missing.any():

@@ -66,7 +66,7 @@ def clipping(sample: Array) -> Transform:
     """Clip where the ordinary entries end, about their median."""
     lower, middle, upper = np.quantile(sample, [0.25, 0.5, 0.75]).tolist()
     spread = max(upper - middle, middle - lower) / 0.6745  # the standard deviation, were the entries Gaussian
-    return _clip(middle, _REACH * (spread if spread > 1e-9 else float(sample.std())))
+    return _clip(middle, _REACH * (spread if spread > 1e-15 else float(sample.std())))
 
 
 def _clip(middle: float, reach: float) -> Transform:
@@ -84,7 +84,7 @@ def _bandwidths(sample: Array, spread: float) -> list[float]:
 
     The narrowest has the most gain for a faint spike, but distorts one whose entries are as wide as it is.
     """
-    h = float(sample.std()) * max(0.3, 1.5 * len(sample) ** (-1 / 7))
+    h = min(float(sample.std()), 100 * spread) * max(0.3, 1.5 * len(sample) ** (-1 / 7))
     distinct = np.unique(sample[:4096])
     # On a lattice, such as counts, a bandwidth below the step would see only ties.
     step = float(np.median(np.diff(distinct))) if 1 < len(distinct) < min(len(sample), 4096) / 8 else 0.0

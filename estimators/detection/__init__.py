@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import inputs
+from ..auto.dependence import GRAM, is_gram
 from ..auto.missing import observed
 from ..graphs import Graph, from_graph, is_networkx
 from ..inputs import Rng
@@ -48,7 +49,8 @@ def detect(
     if method not in ("auto", *TESTS):
         raise ValueError(f"unknown method {method!r}: choose from auto, {', '.join(TESTS)}")
     variance = None if variance is None else inputs.real("variance", variance, above=0)
-    method = method if method != "auto" else "permutation" if variance is None else "saw"
+    if chosen := method == "auto":
+        method = "permutation" if variance is None else "saw"
     module, function = TESTS[method].split(":")
     run = getattr(import_module(f"{__name__}.{module}"), function)
     check_options(method, run, options)
@@ -67,4 +69,6 @@ def detect(
     else:
         Y = inputs.symmetrize(Y) if symmetrize else inputs.tensor(Y)
     result = run(Y, variance, **options)
+    if chosen and method == "saw" and Y.ndim == 2 and not inputs.asymmetry(Y) and is_gram(Y):
+        result = replace(result, p_value=None, reason=GRAM)
     return replace(result, method=result.method or method)

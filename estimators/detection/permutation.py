@@ -9,7 +9,6 @@ import numpy as np
 from ..auto.dependence import GRAM, is_gram, is_skewed
 from ..auto.directions import Triangle
 from ..auto.entries import Entries, pair_at, tame, upper_triangle
-from ..auto.fit import exact_factor
 from ..auto.lanczos import extremes, steps_for
 from ..auto.tensor import Orbits
 from ..auto.transforms import transforms
@@ -87,7 +86,7 @@ def _matrix_test(Y: Array, seen: Array | None, permutations: int, rng: np.random
             bounds.append(coin_bound((pattern[first] - pattern[second]) * (values[first] - values[second])))
         return len(bounds) * min(bounds)
 
-    observed, whole = statistic(slice(None)), seen is None and not exact_factor(Y)
+    observed, whole = statistic(slice(None)), seen is None
     if whole and is_gram(Y):
         return Detection(observed, None, null, reason=GRAM)
     shuffle = _shuffler(entries, rng)
@@ -99,7 +98,7 @@ def _matrix_test(Y: Array, seen: Array | None, permutations: int, rng: np.random
 
 def _tensor_test(Y: Array, seen: Array | None, permutations: int, rng: np.random.Generator) -> Detection:
     n, orbits, null = len(Y), Orbits(Y, seen), _NULL.format("with distinct indices")
-    distinct = (np.diff(orbits.index, axis=0) > 0).all(axis=0)[orbits.of]
+    distinct = (np.diff(orbits.index, axis=0).min(axis=0) > 0)[orbits.of]
     entries = tame(orbits.free(Y), n, seen=distinct if seen is None else distinct & orbits.free(seen))
     if not entries.scale:
         return Detection(0.0, 1.0, null)

@@ -1,0 +1,110 @@
+"""`detect` without a variance."""
+
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.stats import binom, chisquare
+
+import estimators as est
+from estimators.detection.rewiring import rewired
+from estimators.detection.sequential import coin_bound, p_value
+
+
+def holds_level(p_values, level):
+    """Rejections are no more than a valid test exceeds once in 10^4 runs."""
+    return sum(p <= level for p in p_values) <= binom.isf(1e-4, len(p_values), level)
+
+
+@pytest.mark.parametrize("law", ["standard_normal", "standard_cauchy", "lognormal", "poisson"])
+def test_the_level_holds_on_any_law(law):
+    p_values = []
+    for seed in range(50):
+        W = np.triu(getattr(np.random.default_rng(seed), law)(size=(16, 16)) ** 3, 1)
+        p_values.append(est.detect(W + W.T, rng=seed, permutations=10).p_value)
+    assert holds_level(p_values, 0.1)
+    assert min(p_values) < 0.2 < max(p_values)
+
+
+def test_the_level_holds_on_tensors_and_graphs():
+    tensors = [est.spiked_tensor(6, 3, 0, "pareto(2.05)", symmetric=seed % 2, rng=seed)[0] for seed in range(30)]
+    graphs = [nx.expected_degree_graph(20 / np.arange(1, 41) ** 0.5, seed, False) for seed in range(30)]
+    for data in tensors, graphs:
+        assert holds_level([est.detect(Y, rng=k, permutations=10).p_value for k, Y in enumerate(data)], 0.1)
+
+
+def test_the_sequential_p_value_is_valid():
+    rng = np.random.default_rng(0)
+    p_values = [p_value(rng.random(), rng.random, coin_bound(rng.normal(size=9)), 200, 1) for _ in range(3000)]
+    assert all(holds_level(p_values, level) for level in (0.01, 0.05, 0.3))
+    assert np.mean(np.array(p_values) <= 0.05) > 0.03
+
+
+@pytest.mark.parametrize(("snr", "noise"), [(2, "gaussian"), (-2, "gaussian"), (0.7, "pareto(2.1)")])
+def test_it_keeps_its_power_beside_wild_entries(snr, noise):
+    Y, _ = est.spiked_matrix(100, snr, noise)
+    Y[np.arange(10), np.arange(10, 20)] = Y[np.arange(10, 20), np.arange(10)] = 1e12
+    result = est.detect(1e-150 * (Y + 7))
+    assert result.p_value < 0.01
+    assert (result.method, "exchangeable" in result.null) == ("permutation", True)
+
+
+def test_it_finds_spikes_in_masked_matrices_tensors_and_graphs():
+    Y, _ = est.spiked_matrix(80, 4)
+    masked = np.ma.array(Y, mask=np.random.default_rng(0).random(Y.shape) < 0.5)
+    T, _ = est.spiked_tensor(14, 3, 0.3, "student-t(2.5)")
+    for data in masked, T, nx.karate_club_graph():
+        assert est.detect(data, permutations=50).p_value < 0.05
+
+
+@pytest.mark.parametrize(("n", "samples"), [(6, 50), (60, 4), (60, 40), (60, 3000)])
+def test_inner_products_get_no_p_value(n, samples):
+    rng = np.random.default_rng(0)
+    X = rng.standard_t(3, (n, samples)) * rng.lognormal(size=(n, 1))
+    for Y in np.corrcoef(X), np.corrcoef(X).round(3), np.cov(X), X @ X.T:
+        result = est.detect(Y)
+        assert (result.p_value, "dependent" in result.reason) == (None, True)
+    assert est.detect(np.corrcoef(X), variance=1 / samples).p_value is None
+
+
+def test_a_correlation_matrix_is_recognized_without_its_diagonal():
+    assert est.detect(np.corrcoef(np.random.default_rng(0).normal(size=(100, 80))) - np.eye(100)).p_value is None
+
+
+@pytest.mark.parametrize("diagonal", [50, 1e9])
+def test_a_large_diagonal_does_not_make_a_gram_matrix(diagonal):
+    assert est.detect(est.spiked_matrix(200, 3)[0] + diagonal * np.eye(200)).p_value < 0.01
+
+
+def test_degenerate_matrices():
+    x = np.random.default_rng(0).normal(size=20)
+    assert est.detect(np.outer(x, x)).p_value < 0.01
+    assert est.detect(np.ones((5, 5))).p_value == est.detect(np.zeros((5, 5))).p_value == 1
+
+
+def test_rewiring_is_uniform_on_the_graphs_with_these_degrees():
+    rng, graph, seen = np.random.default_rng(0), est.from_graph(nx.path_graph(5)), Counter()
+    for _ in range(300):
+        graph = rewired(rewired(graph, rng), rng)
+        assert graph.degrees.tolist() == [1, 2, 2, 2, 1]
+        seen[frozenset(map(frozenset, graph.edges.T.tolist()))] += 1
+    assert len(seen) == 7  # six paths, and a triangle beside an edge
+    assert chisquare(list(seen.values())).pvalue > 1e-4
+
+
+@pytest.mark.parametrize(
+    ("Y", "options", "cause"),
+    [
+        (np.eye(2), {}, "n = 2"),
+        (np.tri(4), {}, "symmetrize"),
+        (np.eye(4), {"method": "best"}, "unknown method"),
+        (np.eye(4), {"permutations": 0}, "permutations"),
+        (np.eye(4), {"variance": -1}, "variance"),
+        (nx.path_graph(4), {"variance": 1}, "rewiring"),
+        (np.ma.masked_equal(np.eye(4), 1), {"variance": 1}, "permutation test"),
+    ],
+)
+def test_bad_input_is_refused(Y, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        est.detect(Y, **options)
