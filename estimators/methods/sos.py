@@ -57,6 +57,7 @@ def sos(Y: Array, *, rng: np.random.Generator, degree: int | None = None, tolera
     Z = np.zeros((rows, rows))
     Z[j, i] = np.where(i == j, dual, dual / sqrt(2))
     bound = np.trace(Z) + np.abs(A.T @ dual - c / scale).sum() + rows * max(0, -np.linalg.eigvalsh(Z)[0])
+    bound *= 1 + 1e-9  # the relaxation is often exact, and then rounding alone would decide the comparison
     if p % 2:
         x = np.array([y[moments[frozenset([a])]] for a in range(n)])
     else:

@@ -203,7 +203,7 @@ def heavy_tails(rng: np.random.Generator, n: int, trials: int) -> Iterator[objec
         return est.ExampleA6(Fraction(5, n * n))
 
     lowest = {"Kikuchi, level 1": kikuchi["Kikuchi, level 1"]}
-    found = overlaps(lowest | walks, 40, 3, [1.3 * 40**-0.75], 50, rng, few_huge(40), symmetric=False)
+    found = overlaps(lowest | walks, 40, 3, [1.3 * 40**-0.75], 150, rng, few_huge(40), symmetric=False)
     yield mean_above("Walks recover beside a few huge entries (n = 40, p = 3)", found["self-avoiding walks"], 0.6)
     yield control(mean_above("So does the Kikuchi method at level 1", found["Kikuchi, level 1"], 0.6))
 

@@ -143,7 +143,7 @@ def thresholds(
     yield mean_above("On pure noise the Onsager term keeps AMP's field weak", weak, 0.5)
 
     kinds: dict[str, tuple[dict[str, Any], float, float, float]] = {  # options, exponent, constants below and above
-        "maximum likelihood": ({"method": "mle"}, -1, 1, 7),
+        "maximum likelihood": ({"method": "mle"}, -1, 0.5, 7),
         "unfolding": ({"method": "unfolding"}, -0.75, 0.5, 3),
         "power iteration": ({"method": "power", "restarts": 1, "steps": 10}, -0.5, 0.15, 6),
     }

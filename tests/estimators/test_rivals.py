@@ -118,7 +118,7 @@ def test_mle_is_the_optimum_and_sos_bounds_it(n, order):
     result = est.recover(T, "mle")
     assert (brute.score(Y, np.sign(result.vector)), result.diagnostics["value"]) == pytest.approx((best, best))
     for tolerance in (1e-5, 0.5):
-        assert est.recover(T, "sos", tolerance=tolerance).diagnostics["upper_bound"] >= best - 1e-9
+        assert est.recover(T, "sos", tolerance=tolerance).diagnostics["upper_bound"] >= best
 
 
 def test_mle_across_slices():
@@ -156,3 +156,10 @@ def test_bad_input_is_named(method, options, cause):
 def test_exponential_and_semidefinite_work_is_refused_at_once(method):
     with pytest.raises(est.TooLarge, match="kikuchi"):
         est.recover(np.ones((1500, 1500)), method)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_exact_relaxation_is_not_rounded_below_the_optimum(seed):
+    T, _ = est.spiked_tensor(9, 3, 0.8, symmetric=True, rng=seed)
+    best = est.recover(T, "mle").diagnostics["value"]
+    assert best <= est.recover(T, "sos").diagnostics["upper_bound"] <= 1.001 * best
