@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from math import comb, factorial, gcd, lcm, perm, prod
+from operator import sub
 from typing import Any
 
 import sympy
@@ -15,8 +16,8 @@ from estimators.inputs import rational
 
 Element = Any  # an int, or an element of a `Ring`; the two mix freely
 
-# Factoring a polynomial takes milliseconds a term, and nobody reads a longer one.
-_MOST_TERMS_FACTORED = 60
+# Factoring is slow beyond these, and nobody reads such a polynomial.
+_MOST_TERMS, _MOST_DEGREE, _MOST_UNKNOWNS, _LARGEST = 60, 24, 6, 10**20
 
 
 def exact(name: str, value: Any) -> Expr:
@@ -29,6 +30,32 @@ def exact(name: str, value: Any) -> Expr:
     if value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan) or (value.is_number and value.is_real is False):
         raise ValueError(f"{name} must be real and finite, not {value}")
     return value.xreplace({f: Rational(str(f)) for f in value.atoms(sympy.Float)})
+
+
+class SquareRoot(sympy.Function):
+    """The square root of a large positive rational, in which sympy's own would spend minutes looking for squares."""
+
+    is_positive = True
+
+    def _eval_evalf(self, precision: int) -> Expr:
+        return sympy.sqrt(self.args[0]._eval_evalf(precision))
+
+    def _eval_power(self, exponent: Expr) -> Expr | None:
+        return self.args[0] ** (exponent / 2) if exponent.is_even else None
+
+    def _latex(self, printer: Any) -> str:
+        return rf"\sqrt{{{printer._print(self.args[0])}}}"
+
+    def _sympystr(self, printer: Any) -> str:
+        return f"sqrt({printer._print(self.args[0])})"
+
+
+def over_square_root(above: Expr, below: Expr) -> Expr:
+    """above / sqrt(below)."""
+    (a, rest), (b, radicand) = above.as_coeff_Mul(rational=True), below.as_coeff_Mul(rational=True)
+    if a == 0 or b < 0 or b.p.bit_length() + b.q.bit_length() < 300:
+        return above / sympy.sqrt(below)
+    return sympy.sign(a) * SquareRoot(a**2 / b) * rest / sympy.sqrt(radicand)
 
 
 def falling(top: Any, steps: int) -> Any:
@@ -119,14 +146,24 @@ class Ring:
 
     def _factor(self, terms: dict[int, Element]) -> tuple[int, Expr, dict[int, Expr]]:
         content = gcd(*(int(k) for c in terms.values() for k in c.values()))
-        symbolic = any(not value.is_number for value in self.unknowns)
-        if symbolic and sum(map(len, terms.values())) <= _MOST_TERMS_FACTORED and len(self.unknowns) <= 6:
-            terms = {V: c.quo_ground(content) for V, c in terms.items()}
-            common = reduce(lambda a, b: a.gcd(b), terms.values())
-            return content, self._factored(common), {V: self._factored(c // common) for V, c in terms.items()}
         least = tuple(map(min, zip(*(monomial for c in terms.values() for monomial in c), strict=True)))
-        cofactors = {V: self._nested(c.quo_term((least, content)).items()) for V, c in terms.items()}
-        return content, self._nested([(least, 1)]), cofactors
+        terms = {
+            V: c.new({tuple(map(sub, monomial, least)): k // content for monomial, k in c.items()})
+            for V, c in terms.items()
+        }
+        monomial = self._nested([(least, 1)])
+        if not self._is_small([term for c in terms.values() for term in c.items()]):
+            return content, monomial, {V: self._nested(c.items()) for V, c in terms.items()}
+        common = reduce(lambda a, b: a.gcd(b), terms.values())
+        return content, monomial * self._factored(common), {V: self._factored(c // common) for V, c in terms.items()}
+
+    def _is_small(self, terms: Sequence[tuple[tuple[int, ...], int]]) -> bool:
+        return (
+            len(terms) <= _MOST_TERMS
+            and len(self.unknowns) <= _MOST_UNKNOWNS
+            and not all(value.is_number for value in self.unknowns)
+            and all(sum(monomial) <= _MOST_DEGREE and abs(c) <= _LARGEST for monomial, c in terms)
+        )
 
     def _factored(self, polynomial: Element) -> Expr:
         constant, factors = polynomial.factor_list()

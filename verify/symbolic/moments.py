@@ -14,12 +14,12 @@ route      "auto", "closed", "subsets" or "shapes". All give the same value.
 from dataclasses import replace
 from typing import Any, TypedDict, Unpack
 
-from sympy import Expr, Integer, Mul, sqrt
+from sympy import Expr, Integer, Mul
 
 from estimators.families import Family
 from estimators.inputs import integer
 
-from .algebra import Series
+from .algebra import Series, over_square_root
 from .overlaps import Census, Overlap, first_moments, summed_over_roots
 from .priors import Prior
 from .routes import second_moments
@@ -183,15 +183,8 @@ def correlation(family: Family, **options: Unpack[Options]) -> Expr:
         norms = total(summed_over_roots(second), setting) * total({square: 1}, replace(setting, colors=None))
     if norms == 0:
         raise ValueError(f"the correlation is undefined, since {family} or the spike is zero there")
-    return aligned / _square_root(norms)
+    return over_square_root(aligned, norms)
 
 
 def _one(k: int) -> int:
     return 1
-
-
-def _square_root(value: Expr) -> Expr:
-    """sympy would look for square factors in the thousands of digits of a long walk's moment."""
-    if value.is_Rational and value.p.bit_length() + value.q.bit_length() > 500:
-        return sqrt(value, evaluate=False)
-    return sqrt(value)
