@@ -14,8 +14,8 @@ NOT_COVERED = (
     "The guarantees of other algorithms that the sources cite: subexponential sum-of-squares methods, sum-of-squares "
     "above degree 4, the statistical optimality of maximum likelihood, and the limits of local methods. "
     r"Thresholds measured at small $n$ illustrate some of them and establish none.",
-    r"The subexponential algorithms at scale. Theorem 1.4 and the Kikuchi hierarchy let the width or the level grow as a "
-    r"power of $n$; there only formulas can be evaluated, and the estimators are run at small widths and levels.",
+    r"The subexponential algorithms at scale. Theorem 1.4 and the Kikuchi hierarchy let the width or the level grow "
+    r"as a power of $n$; there only formulas can be evaluated, and the estimators are run at small widths and levels.",
     "The paper's side remarks: that Theorem 1.3 extends to a fixed spike (footnote 2), that the noise of Example A.5 "
     "has a simple special-purpose estimator (footnote 3), that weak recovery can be defined equivalently in "
     "probability (after Definitions B.2 and C.2), and that the power method gives a running time of "

@@ -8,7 +8,8 @@ from markupsafe import Markup
 
 from estimators.inputs import Array
 
-from .curves import Curve, Plain
+from .curves import Curve, Plain, shade
+from .prose import powers
 from .scales import Scale
 from .svg import Point, at, line, picture, tag
 from .wording import number
@@ -47,11 +48,11 @@ def chart(panel: Plain, curves: list[Curve], width: int = 380, height: int = 250
     parts += [
         tag("path", cls="axis", d=line([(left, bottom), (right, bottom)])),
         _title(panel["xlabel"], right - left, x=(left + right) / 2, y=height - 4),
-        _title(panel["ylabel"], height - 8, transform=f"translate(11 {(height - 20) // 2}) rotate(-90)"),
+        _title(panel["ylabel"], height - 8, transform=f"translate(12 {(height - 20) // 2}) rotate(-90)"),
     ]
     for curve in curves:
         y, *bounds = (up.place(v, bottom, top) for v in (curve.y, curve.low, curve.high) if v is not None)
-        marks = _marks(curve, across.place(curve.x, left, right), y, bounds)
+        marks = _marks(curve, across.place(curve.x, left, right), y, bounds, shade(curves))
         parts.append(tag("g", tag("title", curve.label or panel["ylabel"]), *marks, cls=f"s{curve.color}"))
     return picture("chart", width, height, f"{panel['ylabel'] or 'Value'} against {panel['xlabel']}", *parts)
 
@@ -65,14 +66,18 @@ def key(curve: Curve) -> Markup:
 
 def _title(text: str, room: float, **place: object) -> Markup:
     squeezed = {"textLength": room, "lengthAdjust": "spacingAndGlyphs"} if 5.6 * len(text) > room else {}
-    return tag("text", text, cls="title", **place, **squeezed)
+    runs = [
+        tag("tspan", run, cls="raised", dy=-4) if raised else tag("tspan", run, dy=4 if k else 0)
+        for k, (run, raised) in enumerate(powers(text))
+    ]
+    return tag("text", *runs, cls="title", **place, **squeezed)
 
 
-def _marks(curve: Curve, x: Array, y: Array, bounds: list[Array]) -> Iterator[Markup]:
+def _marks(curve: Curve, x: Array, y: Array, bounds: list[Array], opacity: float) -> Iterator[Markup]:
     if bounds and curve.banded:
         known = np.isfinite(x + bounds[0] + bounds[1])
         low, high = (_thinned(x[known], bound[known]) for bound in bounds)
-        yield tag("path", cls="band", d=line(low + high[::-1]))
+        yield tag("path", cls="band", opacity=str(opacity), d=line(low + high[::-1]))
     elif bounds:
         yield tag("path", cls="bar", d="".join(line([(a, b), (a, c)]) for a, b, c in _distinct(x, *bounds)))
     if curve.joined:
@@ -125,7 +130,7 @@ def interval(estimate: Plain) -> Markup:
     a, v, b = scale.place([low, value, high], 20, 260).tolist()
     parts = [
         tag("path", cls="grid", d="M4 30H276"),
-        tag("rect", cls="band s0", x=a, y=24, width=max(b - a, 1), height=12, rx=2),
+        tag("rect", cls="band s0", opacity="0.15", x=a, y=24, width=max(b - a, 1), height=12, rx=2),
         tag("path", cls="bar s0", d=f"M{at((a, 24))}v12m0-6H{b:.1f}m0-6v12"),
     ]
     for name, mark in marks.items():

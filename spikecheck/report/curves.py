@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -52,18 +53,28 @@ class Curve:
 
 
 def curves(figure: Plain) -> list[list[Curve]]:
-    """The curves of each panel. A label has one style in the whole figure."""
-    styles: dict[str, int] = {}
+    """The curves of each panel. A label has one style in the whole figure, if the colors suffice for that."""
+    labels = [[series["label"] for series in panel["series"]] for panel in figure["panels"]]
+    everywhere = list(dict.fromkeys(chain(*labels)))
+    common = len(everywhere) <= len(COLORS) or _alike(labels)
     return [
-        [_curve(series, styles.setdefault(series["label"], len(styles)), panel) for series in panel["series"]]
-        for panel in figure["panels"]
+        [_curve(series, (everywhere if common else own).index(series["label"]), panel) for series in panel["series"]]
+        for panel, own in zip(figure["panels"], labels, strict=True)
     ]
+
+
+def shade(panel: list[Curve]) -> float:
+    """The opacity of a band: the more of them overlap, the fainter each one."""
+    return round(0.2 / max(sum(curve.low is not None for curve in panel), 1) ** 0.8, 3)
 
 
 def share_a_legend(panels: list[list[Curve]]) -> bool:
     """Whether the panels compare much the same things, so that one legend serves them all."""
-    labels = {curve.label for panel in panels for curve in panel}
-    return all(2 * len(panel) > len(labels) for panel in panels)
+    return _alike([[curve.label for curve in panel] for panel in panels])
+
+
+def _alike(labels: list[list[str]]) -> bool:
+    return all(2 * len(own) > len({*chain(*labels)}) for own in labels)
 
 
 def _curve(series: Plain, style: int, panel: Plain) -> Curve:

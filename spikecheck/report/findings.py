@@ -95,7 +95,7 @@ class Findings:
         own, used = Counter(claim["verdict"] for claim in asked), Counter(claim["verdict"] for claim in below)
         total, asymptotic = len(asked), sum(claim["asymptotic"] for claim in asked)
         if own["failed"]:
-            return Answer("failed", "Not as checked.", f"{own['failed']} of {total} failed a check.")
+            return Answer("failed", "Not shown.", f"For {own['failed']} of {total}, a check failed or crashed.")
         if used["failed"]:
             return Answer("failed", "In doubt.", f"The proofs use {counted(used['failed'], 'claim')} that failed.")
         if undecided := own["inconclusive"] + own["unchecked"]:

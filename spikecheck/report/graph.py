@@ -13,6 +13,7 @@ from scipy.optimize import isotonic_regression
 from .curves import Plain
 from .findings import Findings
 from .svg import at, picture, tag
+from .wording import named
 
 Columns = list[list[Hashable]]
 
@@ -89,7 +90,7 @@ def _untangled(graph: nx.DiGraph, columns: Columns) -> Columns:
     for sweep in range(_SWEEPS):
         neighbors = graph.succ if sweep % 2 else graph.pred
         for column in columns[:: -1 if sweep % 2 else 1]:
-            column.sort(key=lambda node: fmean([place[other] for other in neighbors[node] or [node]]))  # noqa: B023
+            column.sort(key=lambda node: fmean([place[other] for other in neighbors[node] or [node]]))
             place |= {node: (k + 0.5) / len(column) for k, node in enumerate(column)}
         best = min(best, (crossings(), [list(column) for column in columns]), key=lambda item: item[0])
     return best[1]
@@ -109,6 +110,7 @@ def _heights(graph: nx.DiGraph, columns: Columns) -> dict[Hashable, float]:
 
 
 def _label(name: str) -> str:
+    name = named({"id": name})
     return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
 
 

@@ -8,7 +8,7 @@ from . import tex
 from .curves import Plain
 from .findings import Correction, Findings
 from .prose import pieces
-from .wording import CAVEAT, counted, extent, listed, outcome
+from .wording import CAVEAT, counted, extent, listed, outcome, place
 
 _GROUPS = {"substantive": "Substantive points", "typo": "Typos"}
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -79,7 +79,7 @@ def _opening(results: Plain, findings: Findings) -> Iterator[str]:
 def _heading(correction: Correction, findings: Findings) -> str:
     claim = correction.claim
     authors = claim["source"].split(", “")[0] if len(findings.sources) > 1 else ""
-    return ", ".join(filter(None, [authors, claim["location"] or claim["id"]])) + f" ({correction.erratum['where']})"
+    return f"{authors}{': ' if authors else ''}{place(claim)}, in the {correction.erratum['where']}"
 
 
 def _fields(correction: Correction) -> Iterator[_Field]:
@@ -89,7 +89,7 @@ def _fields(correction: Correction) -> Iterator[_Field]:
     yield _Field("As printed", erratum["printed"])
     yield _Field("Suggested", erratum["corrected"])
     if erratum["counterexample"]:
-        yield _Field("Check refuted", erratum["refutation"]["title"])
+        yield _Field("Failing check", erratum["refutation"]["title"])
         yield _Field("Counterexample", outcome(erratum["counterexample"]) or "The check returns false.", literal=True)
     if correction.confirmed:
         yield _Field("The correction passes", f"{extent(erratum['repair'])}.", literal=True)

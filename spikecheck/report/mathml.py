@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
-from .prose import pieces
+from .prose import pieces, powers
 
 _SCRIPTS = {"msub": 2, "msup": 2, "msubsup": 3, "munder": 2, "mover": 2, "munderover": 3}
 _ARITY = _SCRIPTS | {"mfrac": 2, "mroot": 2}
@@ -37,6 +37,7 @@ _CLASSES = {
 }
 _GAPS = {"relation": (".28em", ".28em"), "binary": (".22em", ".22em"), "comma": ("0", ".17em")}
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
+_TALL = set(")]}⟩|‖gpqyβγζημξρφχψ")
 _REWRITES = [
     (r"\\sim(?![a-zA-Z])", "∼"),
     (r"\\mathrm\{(\w)\}", r"\\mathrm{{\1}}"),
@@ -52,7 +53,7 @@ def rich(text: object) -> Markup:
     written = []
     for number, (mode, piece) in enumerate(parts):
         if mode == "text":
-            written.append(str(escape(piece)))
+            written.append(str(label(piece)))
             continue
         *runs, last = formula(piece, mode == "display") or [f'<code class="tex">{escape(piece)}</code>']
         after = parts[number + 1][1]
@@ -61,6 +62,11 @@ def rich(text: object) -> Markup:
         runs.append(last)
         written.append(f'<span class="display">{"".join(runs)}</span>' if mode == "display" else "<wbr>".join(runs))
     return Markup("".join(written))
+
+
+def label(text: str) -> Markup:
+    """Plain text as HTML, with the exponents of n^(3/4) and n^2 raised."""
+    return Markup().join(Markup("<sup>%s</sup>") % label(run) if raised else run for run, raised in powers(text))
 
 
 @lru_cache(maxsize=4096)
@@ -72,9 +78,8 @@ def formula(source: str, display: bool = False) -> tuple[str, ...]:
         return ()
     runs, depth = [""], 0
     for node in row:
+        depth += {"open": 1, "close": -1}.get(_class(node), 0) * (_nucleus(node).text != "!")
         runs[-1] += _written(node)
-        kind = _class(node)
-        depth += {"open": 1, "close": -1}.get(kind, 0) * (_nucleus(node).text != "!")
         if len(row) > _LONGEST_UNBROKEN and depth <= 0 and (node.get("rspace", "0") != "0" or node.tag == "mspace"):
             runs.append("")
     start = '<math displaystyle="true">' if display else "<math>"
@@ -178,6 +183,16 @@ def _space(row: Element, small: bool) -> None:
     row[:] = spaced
 
 
+def _align(node: Element) -> None:
+    """As in TeX, a single glyph does not push its scripts away, and the roots of small letters are equally high."""
+    if node.tag in ("msub", "msup", "msubsup") and node[0].tag == "mi" and node[0].text in _TALL:
+        base, node[0] = node[0], Element("mpadded", height=".55em", depth="0")
+        node[0].append(base)
+    elif node.tag == "msqrt":
+        node.append(Element("mspace", height=".6em"))
+
+
 def _written(node: Element) -> str:
+    _align(node)
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.items() if name in _ATTRIBUTES)
     return f"<{node.tag}{attributes}>{escape(node.text or '')}{''.join(map(_written, node))}</{node.tag}>"

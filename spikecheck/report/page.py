@@ -12,7 +12,7 @@ from . import charts, curves, graph, wording
 from .curves import Plain
 from .findings import VERDICTS, Findings
 from .listing import highlighted
-from .mathml import rich
+from .mathml import label, rich
 
 
 def render(results: Plain) -> str:
@@ -37,9 +37,12 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         rich=rich,
+        label=label,
         highlighted=highlighted,
         counted=wording.counted,
         value=wording.value,
+        named=wording.named,
+        place=wording.place,
         case=wording.case,
         outcome=wording.outcome,
         extent=wording.extent,

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, MaxNLocator
 
-from .curves import COLORS, Curve, Plain, curves, share_a_legend
+from .curves import COLORS, Curve, Plain, curves, shade, share_a_legend
 
 # Without a date, the same figure gives the same file.
 _METADATA: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
@@ -58,7 +58,7 @@ def _draw(figure: Plain) -> Figure:
         axes = canvas.add_subplot(rows, columns, number)
         axes.set(title=_literal(panel["title"], 48), xlabel=_literal(panel["xlabel"]), ylabel=_literal(panel["ylabel"]))
         for curve in drawn:
-            _plot(axes, curve)
+            _plot(axes, curve, shade(drawn))
         if any(np.isfinite(curve.x + curve.y).any() for curve in drawn):
             axes.set(xscale="log" if panel["log_x"] else "linear", yscale="log" if panel["log_y"] else "linear")
         if not panel["log_x"]:
@@ -98,12 +98,12 @@ def _handle(curve: Curve) -> Line2D:
     return Line2D([], [], markersize=5.5, **_look(curve))
 
 
-def _plot(axes: Axes, curve: Curve) -> None:
+def _plot(axes: Axes, curve: Curve, opacity: float) -> None:
     count, color = len(curve.x), COLORS[curve.color]
     dense = count > _MOST_VECTOR_POINTS
     if curve.low is not None and curve.high is not None:
         if curve.banded:
-            axes.fill_between(curve.x, curve.low, curve.high, color=color, alpha=0.15, linewidth=0, rasterized=dense)
+            axes.fill_between(curve.x, curve.low, curve.high, color=color, alpha=opacity, linewidth=0, rasterized=dense)
         else:
             axes.vlines(curve.x, curve.low, curve.high, color=color, alpha=0.6, linewidth=1.3, rasterized=dense)
     size = float(np.clip(40 / sqrt(max(count, 1)), 1.8, 5.5))

@@ -39,7 +39,7 @@ class Scale:
                 m * 10.0**p for p in range(floor(low), ceil(high)) for m in (1, 2, 5) if low <= log10(m) + p <= high
             ]
             ticks = ticks if len(ticks) > 2 else _round_numbers(10**low, 10**high, most_ticks - 1, whole)
-        return cls(low, high, log, tuple(zip(ticks, _labels(ticks, log), strict=True)))
+        return cls(low, high, log, tuple(zip(ticks, _labels(ticks), strict=True)))
 
     def place(self, values: Any, start: float, end: float) -> Any:
         """Where the values fall between the coordinates `start` and `end`; those beyond the axis, on its end."""
@@ -53,10 +53,10 @@ def _round_numbers(low: float, high: float, most: int, whole: bool) -> list[floa
     return [k * step for k in range(ceil(low / step), floor(high / step) + 1)]
 
 
-def _labels(ticks: list[float], log: bool) -> list[str]:
+def _labels(ticks: list[float]) -> list[str]:
     """The shortest labels that are true to the ticks."""
-    slack = 1e-6 * (min(ticks, default=0) if log else max(ticks, default=0) - min(ticks, default=0))
+    slack = 1e-2 * min(np.diff(ticks), default=0)
     for digits in range(4, 17):
-        if all(abs(float(f"{tick:.{digits}g}") - tick) <= max(slack, 1e-9 * abs(tick) * log) for tick in ticks):
+        if all(abs(float(f"{tick:.{digits}g}") - tick) <= max(slack, 1e-15 * abs(tick)) for tick in ticks):
             break
     return [number(tick, digits) for tick in ticks]

@@ -9,34 +9,47 @@ from latex2mathml.symbols_parser import convert_symbol
 from .mathml import formula
 from .prose import pieces
 
-SYMBOLS = """
-    alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho varrho sigma tau
-    upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell infty partial nabla
-    emptyset varnothing forall exists neg top bot perp dagger prime le leq ge geq leqslant geqslant ne neq approx sim
-    simeq cong equiv asymp propto ll gg lesssim gtrsim prec succ preceq succeq in notin ni subset subseteq subsetneq
-    supset supseteq to rightarrow leftarrow gets leftrightarrow mapsto Rightarrow Leftarrow Leftrightarrow implies iff
-    longrightarrow uparrow downarrow mid nmid parallel pm mp times cdot div circ ast star bullet otimes oplus odot cup cap
-    sqcup setminus triangle wedge vee land lor sum prod int bigcup bigcap bigotimes langle rangle lfloor rfloor lceil
-    rceil vert Vert lvert rvert lVert rVert lbrace rbrace backslash ldots cdots dots vdots ddots colon quad qquad log ln
-    exp sin cos tan sinh cosh tanh arctan arg min max sup inf lim liminf limsup det dim deg gcd Pr bmod
+# Single glyphs, which can be an argument without braces.
+_GLYPHS = """
+    alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi rho varrho sigma
+    tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell infty partial
+    nabla emptyset varnothing forall exists neg top bot perp dagger prime le leq ge geq leqslant geqslant approx sim
+    simeq equiv asymp propto ll gg lesssim gtrsim prec succ preceq succeq in ni subset subseteq subsetneq supset
+    supseteq to rightarrow leftarrow gets leftrightarrow Rightarrow Leftarrow Leftrightarrow uparrow downarrow mid nmid
+    parallel pm mp times cdot div circ ast star bullet otimes oplus odot cup cap sqcup setminus triangle wedge vee land
+    lor langle rangle lfloor rfloor lceil rceil vert Vert lvert rvert lVert rVert lbrace rbrace backslash
 """.split()  # noqa: SIM905
-# Commands that the parser checks the arguments of.
-_STRUCTURES = """
-    frac tfrac dfrac binom tbinom dbinom sqrt hat widehat bar overline underline tilde widetilde vec dot check mathbb
-    mathbf mathrm mathcal mathsf mathit mathtt mathfrak boldsymbol operatorname left right middle big Big bigg Bigg bigl
-    bigr Bigl Bigr biggl biggr limits displaystyle textstyle pmod mod not overset underset underbrace overbrace
+_COMPOUNDS = """
+    ne neq cong notin mapsto implies iff longrightarrow sum prod int bigcup bigcap bigotimes ldots cdots dots vdots
+    ddots colon quad qquad log ln exp sin cos tan sinh cosh tanh arctan arg min max sup inf lim liminf limsup det dim
+    deg gcd Pr bmod
 """.split()  # noqa: SIM905
-_KNOWN = {*SYMBOLS, *_STRUCTURES, *"{}|,;:! #%&$_"}
+SYMBOLS = _GLYPHS + _COMPOUNDS
+_FONTS = [f"math{font}" for font in ("bb", "bf", "rm", "cal", "sf", "it", "tt", "frak")]
+_MARKS = "sqrt hat widehat bar overline underline tilde widetilde vec dot check boldsymbol operatorname pmod"
+_ARGUMENTS = {
+    **dict.fromkeys([*_FONTS, *_MARKS.split(), "underbrace", "overbrace"], 1),
+    **dict.fromkeys(["frac", "tfrac", "dfrac", "binom", "tbinom", "dbinom", "overset", "underset"], 2),
+}
+_SIZES = [size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")]
+_KNOWN = {*SYMBOLS, *_ARGUMENTS, *_SIZES, "limits", "displaystyle", "textstyle", "not", *"{}|,;:! #%&$_"}
 _TOKEN = re.compile(
     r"\\text(?:rm|it|bf)?\{(?P<text>[^{}\\]*)\}"
     r"|\\(?P<side>begin|end)\{(?:cases|aligned|[pbv]?matrix)\}"
     r"|\\(?P<command>[a-zA-Z]+|.?)|\^\^|.",
     re.DOTALL,
 )
+# What the parser accepts and TeX does not: a size without a delimiter, and a prime after a superscript.
+_INCOMPLETE = re.compile(
+    r"\\(left|right|middle|[bB]igg?[lr]?)(?![a-zA-Z])"
+    r"(?!\s*([][()|/.<>]|\\([{}|]|[lr]?[vV]ert|[lr](angle|floor|ceil|brace))))"
+    r"|\^(\w|\\[a-zA-Z]+|\{[^{}]*\})'"
+)
 _ESCAPES = {c: f"\\{c}" for c in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": "$<$", ">": "$>$", "|": "$|$", '"': "''",
-    "“": "``", "”": "''", "‘": "`", "’": "'", "–": r"\textendash{}", "—": r"\textemdash{}", "…": r"\dots{}", "−": "$-$", "·": r"$\cdot$",
-    "√": r"$\surd$", "½": "1/2", "ß": r"\ss{}", "ø": r"\o{}", "ł": r"\l{}", "§": r"\S{}", "[": "{[}", "]": "{]}",
+    "“": "``", "”": "''", "‘": "`", "’": "'", "–": r"\textendash{}", "—": r"\textemdash{}",
+    "…": r"\dots{}", "−": "$-$", "·": r"$\cdot$", "√": r"$\surd$", "½": "1/2",
+    "ß": r"\ss{}", "ø": r"\o{}", "ł": r"\l{}", "§": r"\S{}", "[": "{[}", "]": "{]}",
 }  # fmt: skip
 _ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
@@ -92,23 +105,47 @@ def _commands() -> dict[str, str]:
 
 
 def _mathematics(source: str) -> str | None:
-    if not formula(source):
+    """The formula in ASCII, or None unless its commands are known, its groups nest and its arguments are there."""
+    tokens = list(_TOKEN.finditer(" ".join(source.split())))
+    if not formula(source) or _INCOMPLETE.search(source) or not _has_its_arguments(tokens):
         return None
-    written, depth = [], 0
-    for token in _TOKEN.finditer(" ".join(source.split())):
-        piece = token[0]
+    written, closers = [], []
+    for token in tokens:
+        piece, command = token[0], token["command"]
         if token["text"] is not None:
             piece = rf"\text{{{literal(token['text'])}}}"
-        elif token["side"]:
-            depth += 1 if token["side"] == "begin" else -1
-        elif piece in ("&", "\\\\"):
-            if depth < 1:
+        elif piece in ("{", r"\left") or token["side"] == "begin":
+            closers.append({"{": "}", r"\left": r"\right"}.get(piece) or piece.replace("begin", "end"))
+        elif piece in ("}", r"\right") or token["side"] == "end":
+            if not closers or closers.pop() != piece:
                 return None
-        elif token["command"] in ("lt", "gt"):
-            piece = "<" if token["command"] == "lt" else ">"
-        elif (token["command"] is not None and token["command"] not in _KNOWN) or piece in ("#", "^^") or depth < 0:
+        elif piece in ("&", "\\\\", r"\middle"):
+            if not closers or not closers[-1].startswith(r"\right" if command == "middle" else r"\end"):
+                return None
+        elif command in ("lt", "gt"):
+            piece = "<" if command == "lt" else ">"
+        elif (command is not None and command not in _KNOWN) or piece in ("#", "^^"):
             return None
         elif not (piece.isascii() and piece.isprintable()):
             piece = _commands()[piece].replace("{}", " ") if piece in _commands() else rf"{{\text{{{literal(piece)}}}}}"
         written.append(piece)
-    return None if depth else "".join(written)
+    return None if closers else "".join(written)
+
+
+def _has_its_arguments(tokens: list[re.Match[str]]) -> bool:
+    """Whether every script and command is followed by enough arguments: groups, or single glyphs."""
+    owed, after_script = [0], False  # how many are still due, in each open group
+    for token in (token for token in tokens if token[0] != " "):
+        piece, command = token[0], token["command"]
+        if owed[-1]:
+            glyph = command in _GLYPHS or (len(piece) == 1 and piece not in "}^_'&")
+            if not (glyph or (after_script and (command in _FONTS or token["text"] is not None))):
+                return False
+            owed[-1] -= 1
+        after_script = piece in ("^", "_")
+        owed[-1] += after_script + _ARGUMENTS.get(command, 0)
+        if piece == "{":
+            owed.append(0)
+        elif piece == "}" and len(owed) > 1:
+            owed.pop()
+    return not any(owed)

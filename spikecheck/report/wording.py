@@ -23,6 +23,24 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def named(claim: Plain) -> str:
+    """A numbered result as its source calls it; any other claim by its id.
+
+    >>> named({"id": "lemma-A.1"}), named({"id": "pair-count"})
+    ('Lemma A.1', 'pair-count')
+    """
+    numbered = re.fullmatch(r"([a-z]+)-((?:[A-Z]\.)?\d[\d.]*)", claim["id"])
+    return f"{numbered[1].capitalize()} {numbered[2]}" if numbered else claim["id"]
+
+
+def place(claim: Plain) -> str:
+    """The claim's name and where it stands, without saying either twice."""
+    name, location = named(claim), claim["location"]
+    if re.search(rf"{re.escape(name)}(?!\w)", location, re.IGNORECASE):
+        return location
+    return f"{claim['title'] if name == claim['id'] else name}{f' ({location})' if location else ''}"
+
+
 def number(value: float, digits: int = 6) -> str:
     """A float as a paper prints it.
 
@@ -43,7 +61,7 @@ def _scientific(text: str) -> str:
 def value(item: Any, digits: int = 6) -> str:
     """A value of results.json. An exact one stays exact unless it is too long to read, and is then marked with ≈."""
     if isinstance(item, float):
-        return number(item, digits)
+        return ("over " if item == 1e300 else "") + number(item, digits)  # the harness caps its floats there
     if isinstance(item, list):
         return f"[{', '.join(value(part, digits) for part in item)}]"
     if isinstance(item, Mapping):
@@ -91,6 +109,9 @@ def outcome(found: Plain, holds: bool = False) -> str:
     """A case and its two sides, in one line."""
     values = found.get("case", {})
     where = "" if list(values) == ["samples"] else case(values)  # the size of a sample is stated with its check
+    if limit := re.fullmatch(r"is (within \S+) of, and nears,|exceeds (\S+) and grows to", found.get("relation") or ""):
+        goal = f"approach {value(found['right'])} ({span(limit[1])})" if limit[1] else f"grow past {span(limit[2])}"
+        return f"{value(found['left'])} at {where}: the sequence {'is seen to' if holds else 'does not'} {goal}"
     return " at ".join(filter(None, [comparison(found, holds=holds), where]))
 
 

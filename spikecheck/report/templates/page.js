@@ -35,9 +35,10 @@ function show(tag) {
   apply();
 }
 
-// A link to a claim that the filter hides lifts the filter.
+// A link to a claim unfolds its evidence, and lifts a filter that hides it.
 function reveal(hash) {
   const target = document.getElementById(decodeURIComponent(hash.slice(1).replace(/%(?![0-9a-f]{2})/gi, "%25")));
+  if (target?.matches("article")) all(".checks", target).forEach((checks) => (checks.open = true));
   if (target?.closest("[hidden]")) {
     show("");
     target.scrollIntoView();
@@ -58,6 +59,19 @@ document.addEventListener("click", (event) => {
   else if (link) reveal(link.getAttribute("href"));
 });
 apply();
+reveal(location.hash);
+
+const unfold = form.querySelector("[data-unfold]");
+unfold.addEventListener("click", () => {
+  const open = unfold.getAttribute("aria-pressed") === "false";
+  unfold.setAttribute("aria-pressed", open);
+  for (const checks of all(".checks")) checks.open = open;
+});
+addEventListener("beforeprint", () => {
+  const closed = all(".checks:not([open])");
+  closed.forEach((checks) => (checks.open = true));
+  addEventListener("afterprint", () => closed.forEach((checks) => (checks.open = false)), { once: true });
+});
 
 // Pointing at a node traces what it rests on and what rests on it.
 for (const graph of all(".graph")) {
