@@ -18,10 +18,10 @@ def subset_products(Y: Array, coloring: Array, length: int) -> Array:
     for size in range(2, length + 2):
         longer = {frozenset(colors): np.zeros_like(Y) for colors in combinations(range(length + 1), size)}
         for colors, ending in walks.items():
-            step = ending @ Y
+            step = Y @ ending
             for c in set(range(length + 1)) - colors:
-                longer[colors | {c}][coloring == c] = step.T[coloring == c]
-        walks = {colors: W.T for colors, W in longer.items()}
+                longer[colors | {c}][coloring == c] = step[coloring == c]
+        walks = longer
     return walks.popitem()[1]
 
 

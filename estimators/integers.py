@@ -18,7 +18,10 @@ def exactly(compute: Callable[[Array, int], Array], Y: Array, moduli: tuple[int,
     """The integers whose residues are compute(Y mod p, p): int64 if they fit, else Python integers."""
     if moduli == (0,):
         return compute(Y.astype(float), 0).astype(np.int64)
-    Y = np.frompyfunc(int, 1, 1)(Y) if Y.dtype == object else Y if Y.dtype == np.uint64 else Y.astype(np.int64)
+    if Y.dtype.kind != "O" and Y.dtype.itemsize < 8:
+        Y = Y.astype(np.int64)  # a narrower type cannot hold the modulus
+    elif Y.dtype.kind == "O":
+        Y = np.vectorize(int, otypes=[object])(Y)  # nor can the NumPy integers that it may hold
     residues = np.array([compute(reduced((Y % p).astype(float), p), p) for p in moduli])
     return narrowed(integers_of(to_digits(residues, moduli), moduli))
 

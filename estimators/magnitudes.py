@@ -32,3 +32,16 @@ def in_range(P: Array, name: object, degree: int, Y: Array) -> Array:
         way = "underflows" if largest < _TINY else "overflows"
         raise ValueError(f"{name} {way} float64. It has degree {degree}, so rescale Y")
     return P
+
+
+def normalized(Y: Array) -> Array:
+    """A copy of Y whose typical entry is near 1 / sqrt(n), so that sums over walks neither grow nor shrink fast.
+
+    A matrix loses its diagonal, which walks never read.
+    """
+    shift = typical_magnitude(Y) + len(Y).bit_length() // 2
+    with np.errstate(over="ignore"):
+        Y = np.ldexp(Y, -shift)
+    if Y.ndim == 2:
+        np.fill_diagonal(Y, 0)
+    return Y

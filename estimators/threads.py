@@ -3,8 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from itertools import chain, islice
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,7 +15,10 @@ from threadpoolctl import ThreadpoolController
 
 from .inputs import Array
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+_lock = Lock()
+_holds: list[Any] = []
 
 
 @cache
@@ -26,9 +31,21 @@ def thread_count() -> int:
     return min((library.num_threads for library in _blas().lib_controllers), default=1)
 
 
-def one_blas_thread() -> Any:
-    """A context for small BLAS calls between threaded kernels: once woken, BLAS threads spin and hold the cores."""
-    return _blas().limit(limits=1)
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread: once woken, its threads spin and take the cores from compiled loops.
+
+    The limit belongs to the process, so when callers on several threads overlap, the last to leave restores it.
+    """
+    with _lock:
+        _holds.append(_holds[0] if _holds else _blas().limit(limits=1))
+    try:
+        yield
+    finally:
+        with _lock:
+            hold = _holds.pop()
+            if not _holds:
+                hold.restore_original_limits()
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item], most: int = 64) -> Iterator[Result]:

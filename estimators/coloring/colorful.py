@@ -22,7 +22,7 @@ def evaluate_colorful(family: Family, Y: Any, coloring: Any) -> Any:
     result is not rescaled. Leading axes of Y and of `coloring` are batches, which broadcast. No term is ever
     subtracted, so wild entries cause no cancellation. On integers the result is exact, as with `evaluate`.
 
-    For a walk of length l with l + 1 colors the cost is below 2^l n^3 / l operations.
+    For a walk of length l with l + 1 colors the cost is about 2^l n^3 / l operations.
 
     >>> from estimators import walk
     >>> evaluate_colorful(walk(2), np.ones((4, 4), dtype=int), [0, 1, 2, 2])[0].tolist()
@@ -40,7 +40,7 @@ def evaluate_colorful(family: Family, Y: Any, coloring: Any) -> Any:
     Y = Y.reshape(-1, *Y.shape[-family.order :])
     engine = Engine(family, n, max(colors, 1))
     if Y.dtype.kind == "f":
-        engine.afford(len(which), len(which))
+        engine.afford(len(which), 1)
         weights = [float(output.weight) for output in engine.program.outputs]
         P = in_range(_run(engine, Y, which, colorings, weights), family, family.degree, Y)
     else:
@@ -70,7 +70,7 @@ def _exactly(engine: Engine, Y: Array, which: Array, colorings: Array) -> Array:
         splits = comb(left + right, left) if join.interior else join.splits(program.colors)
         terms = max(terms, n ** join.groups[3] * splits)
     moduli = moduli_for(bits, terms)
-    engine.afford(len(which) * len(moduli), len(which) * len(moduli))
+    engine.afford(len(which) * len(moduli), 1)
 
     def residues(Y: Array, p: int) -> Array:
         return _run(engine, Y, which, colorings, [(w + p // 2) % p - p // 2 if p else w for w in weights], p)

@@ -18,7 +18,8 @@ from .lanes import LANES
 from .program import program_for
 from .tables import ONES, Join, Leaf, Table
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _CHUNK_BYTES, _CHUNK_COST = 2**21, 2e8
 _THREADED_FLOPS = 3e7
 
@@ -40,23 +41,32 @@ class Engine:
         self.memory = self.program.memory(n) + 48 * (n**self.roots + n)
         self.chunk = max(int(min(_CHUNK_BYTES / self.memory, _CHUNK_COST / self.cost)), 1)  # jobs in one `run`
 
-    def afford(self, jobs: int, batch: int = 1) -> None:
-        """Refuse `jobs` runs on a batch of arrays if they are beyond the limits."""
-        flops, fixed = limits().flops, self.program.index_cost
-        copied = sum(self.n**leaf.arity for leaf in self.program.leaves if leaf.is_a_copy)
-        memory = self.memory + self.program.index_bytes + 8 * batch * (copied + 2 * self.n**self.roots)
-        fitting = int(max(flops - fixed, 0) / self.cost / max(batch, 1)) if limits().allow(memory=memory) else 0
-        instead = (
-            f"use at most {fitting:,} colorings"
-            if fitting and jobs > batch
-            else "use a smaller length, width or n, or fewer colors"
-        )
-        afford(
-            f"color coding {self.family} at n = {self.n}, with {self.colors} colors and {jobs:,} coloring{'s' * (jobs != 1)},",
-            flops=fixed + jobs * self.cost,
-            memory=memory,
-            instead=instead + (", or color_coding_operator" if self.roots == 2 else ""),
-        )
+    def afford(self, arrays: int, colorings: int) -> None:
+        """Refuse to run this many colorings on each of this many arrays, if that is beyond the limits."""
+        flops, memory = self._needs(arrays, colorings)
+        if limits().allow(flops, memory):
+            return
+        if limits().allow(*self._needs(arrays, 1)):
+            instead = f"use at most {int((limits().flops - self.program.index_cost) / self.cost / arrays):,} colorings"
+        elif (
+            self.roots == 2
+            and arrays == 1
+            and limits().allow(*Engine(self.family, self.n, self.colors, 1)._needs(1, 1))
+        ):
+            instead = "use color_coding_operator, a smaller length or n, or fewer colors"
+        else:
+            instead = f"use a smaller length, width{', batch' * (arrays > 1)} or n, or fewer colors"
+        job = f"color coding {self.family} at n = {self.n} with {self.colors} colors"
+        afford(job, flops=flops, memory=memory, instead=instead)
+
+    def _needs(self, arrays: int, colorings: int) -> tuple[float, float]:
+        program, n = self.program, self.n
+        each = 8 * (sum(n**leaf.arity for leaf in program.leaves if leaf.is_a_copy) + 2 * n**self.roots)
+        return program.index_cost + arrays * colorings * self.cost, self.memory + program.index_bytes + arrays * each
+
+    def beats(self, other: "Engine", times: int) -> bool:
+        """Whether one run fits in memory and costs less than this many runs of the other."""
+        return self.cost < times * other.cost and limits().allow(memory=self.memory + self.program.index_bytes)
 
     @cached_property
     def index(self) -> Index:
@@ -89,10 +99,10 @@ class Engine:
         held: dict[Table, Blocks] = {}
 
         def transfer(dense: Array, rows: Array, table: Table, axes: Sequence[int], weight: float) -> None:
-            (data, starts, _), flat = held[table], dense.reshape(-1)
+            (data, starts, largest), flat = held[table], dense.reshape(-1)
             source, target = (data, flat) if weight else (flat, data)
             strides = np.array([n ** (table.arity - 1 - axis) for axis in axes], np.int64)
-            where = rows * dense.shape[1], strides, members, sizes, index.assignments[table], starts
+            where = rows * dense.shape[1], strides, members, sizes, index.assignments[table], starts, largest
             kernels.transfer(read_only(source), target, *where, weight)
 
         for table in self.program.tables:

@@ -29,37 +29,39 @@ def transfer(
     sizes: Array,
     assignments: Array,
     starts: Array,
+    largest: int,
     weight: float,
 ) -> None:
     """Copy a dense array into a table, if `weight` is 0; otherwise add a table, times `weight`, to a dense array.
 
     The dense array is flat. A job's part of it begins at `bases[job]`, and has these `strides` on the table's axes.
     """
-    arity = len(strides)
-    rows = np.empty(max(sizes.max() ** max(arity - 1, 0), 1), np.int64)
+    places = np.empty(largest, np.int64)
     first = np.zeros(sizes.shape[1] + 1, np.int64)
     for job in range(len(sizes)):
         for color in range(sizes.shape[1]):
             first[color + 1] = first[color] + sizes[job, color]
         for a in range(len(assignments)):
-            count, low, high, stride = 1, 0, 1, 0
-            rows[0] = bases[job]
-            for axis in range(arity):
-                low, high, stride = first[assignments[a, axis]], first[assignments[a, axis] + 1], strides[axis]
-                if axis < arity - 1:
-                    for k in range(count - 1, -1, -1):
-                        base = rows[k]
-                        for i in range(high - low):
-                            rows[k * (high - low) + i] = base + members[job, low + i] * stride
-                    count *= high - low
-            for k in range(count):
-                at, base = starts[job, a] + k * (high - low) - low, rows[k]
-                if weight == 0:
-                    for i in range(low, high):
-                        target[uintp(at + i)] = source[uintp(base + members[job, uintp(i)] * stride)]
-                else:
-                    for i in range(low, high):
-                        target[uintp(base + members[job, uintp(i)] * stride)] += weight * source[uintp(at + i)]
+            count = 1
+            for axis in range(len(strides)):
+                count *= sizes[job, assignments[a, axis]]
+            if count == 0:
+                continue
+            places[0], count = bases[job], 1
+            for axis in range(len(strides) - 1, -1, -1):
+                low, extent = first[assignments[a, axis]], sizes[job, assignments[a, axis]]
+                for i in range(extent - 1, -1, -1):
+                    shift = members[job, low + i] * strides[axis]
+                    for e in range(count):
+                        places[uintp(i * count + e)] = places[uintp(e)] + shift
+                count *= extent
+            start = starts[job, a]
+            if weight == 0:
+                for e in range(count):
+                    target[uintp(start + e)] = source[uintp(places[uintp(e)])]
+            else:
+                for e in range(count):
+                    target[uintp(places[uintp(e)])] += weight * source[uintp(start + e)]
 
 
 @kernel()

@@ -4,6 +4,7 @@ Blocks are often smaller than 10 x 100, and BLAS spends longer packing such a bl
 not keep a tile in registers by itself, so these four operations spell it out. LLVM lowers them for any processor.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -15,6 +16,7 @@ _WIDTH, _REGISTERS = 4, 3  # LLVM would split one vector of 12 into scalars
 LANES = _WIDTH * _REGISTERS
 _VECTOR = ir.VectorType(ir.DoubleType(), _WIDTH)
 _ROW, _INDEX = ir.ArrayType(_VECTOR, _REGISTERS), ir.IntType(32)
+_operation: Callable[..., Any] = intrinsic  # compiled callers leave out the first argument
 
 
 class Lanes(types.Type):
@@ -34,12 +36,12 @@ def _pointers(context: Any, builder: Any, signature: Any, arguments: Any) -> lis
     return [builder.gep(first, [_INDEX(k)]) for k in range(_REGISTERS)]
 
 
-@intrinsic
+@_operation
 def zeros(_: Any) -> Any:
     return Lanes()(), lambda *_: ir.Constant(_ROW, None)
 
 
-@intrinsic
+@_operation
 def load(_: Any, array: Any, start: Any) -> Any:
     """array[start : start + LANES], unchecked."""
 
@@ -50,7 +52,7 @@ def load(_: Any, array: Any, start: Any) -> Any:
     return Lanes()(array, types.intp), emit
 
 
-@intrinsic
+@_operation
 def store(_: Any, array: Any, start: Any, row: Any) -> Any:
     """array[start : start + LANES] = row, unchecked."""
 
@@ -61,7 +63,7 @@ def store(_: Any, array: Any, start: Any, row: Any) -> Any:
     return types.void(array, types.intp, row), emit
 
 
-@intrinsic
+@_operation
 def multiply_add(_: Any, factor: Any, row: Any, total: Any) -> Any:
     """factor * row + total."""
 

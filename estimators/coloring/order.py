@@ -73,7 +73,7 @@ def best_order(factors: Sequence[TaggedEdge], roots: int, colors: int, side: flo
 
 
 def sides(a: Part, b: Part) -> list[Part]:
-    """The right and the left operand. The right has fewer color sets, so each of its blocks meets a stack of left ones."""
+    """The right and the left operand. The right has fewer color sets, so that each of its blocks is used often."""
     return sorted((a, b), key=lambda half: (half.interior, -half.boundary.bit_count()))
 
 

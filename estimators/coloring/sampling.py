@@ -46,9 +46,9 @@ def color_coding(
     Y = Y.reshape(-1, *Y.shape[-family.order :])
     count, colors, random = integer("colorings", colorings), _colors(family, n, colors, balanced), generator(rng)
     engine = Engine(family, n, colors)
-    exact = balanced and colors == n or n < family.vertex_counts[0]  # then every coloring gives P itself
+    exact = (balanced and colors == n) or n < family.vertex_counts[0]  # then every coloring gives P itself
     count = 1 if exact else count
-    engine.afford(len(Y) * count, len(Y))
+    engine.afford(len(Y), count)
     sources, weights = engine.sources(Y), _weights(engine, balanced)
     members, together = max(engine.chunk // count, 1), min(engine.chunk, count)
 
@@ -67,10 +67,10 @@ def color_coding(
     seen = 0
     with np.errstate(over="ignore", invalid="ignore"):
         for where, new in engine.map(sample, chunks()):
-            gap, share = new.mean - mean[where], new.count / (seen + new.count)
+            gap, share = new.mean - mean[where], new.size / (seen + new.size)
             mean[where] += gap * share
             spread[where] = _norm(spread[where], new.spread, gap * np.sqrt(seen * share))
-            seen = (seen + new.count) % count
+            seen = (seen + new.size) % count
     in_range(mean, family, family.degree, Y)
     stderr = spread / np.sqrt(count * (count - 1)) if count > 1 else np.full_like(spread, 0 if exact else np.inf)
     return ColorCoding(shaped(mean, batch, n, family.roots), shaped(stderr, batch, n, family.roots), count, colors)
@@ -96,29 +96,37 @@ def color_coding_operator(
     n, count, random = len(Y), integer("colorings", colorings), generator(rng)
     colors = _colors(family, n, colors, balanced)
     count = 1 if balanced and colors == n else count
-    Engine(family, n, colors, vector_at=1).afford(count)
+    Engine(family, n, colors, vector_at=1).afford(1, count)
     drawn = draw(count, n, colors, balanced, random)
 
     @cache
-    def prepared(root: int) -> tuple[Engine, dict[Table, Array], list[float]]:
+    def prepared(root: int | None) -> tuple[Engine, dict[Table, Array], list[float]]:
         engine = Engine(family, n, colors, vector_at=root)
         return engine, engine.sources(Y[None]), _weights(engine, balanced)
 
-    def multiply(root: int, v: Array) -> Array:
+    def mean(root: int | None, v: Array) -> Array:
         engine, sources, weights = prepared(root)
-        v = numbers(v, "the vector").reshape(1, n)
-        with_vector = sources | {leaf: v for leaf in engine.program.leaves if leaf.source == VECTOR}
+        sources = sources | {leaf: v[None] for leaf in engine.program.leaves if leaf.source == VECTOR}
 
-        def total(start: int) -> Array:
+        def share(start: int) -> Array:
             some = drawn[start : start + engine.chunk]
-            return (engine.run(with_vector, np.zeros(len(some), np.int64), some, weights) / count).sum(axis=0)
+            values = engine.run(sources, np.zeros(len(some), np.int64), some, weights)
+            return np.einsum("ij->j", values / count)
 
+        return sum(engine.map(share, range(0, count, engine.chunk)), np.zeros(n**engine.roots))
+
+    def multiply(root: int, V: Array) -> Array:
+        V = numbers(V, "the vector").reshape(n, -1)
         with np.errstate(over="ignore", invalid="ignore"):
-            return in_range(
-                sum(engine.map(total, range(0, count, engine.chunk)), np.zeros(n)), family, family.degree, Y
-            )
+            if V.shape[1] > 1 and prepared(None)[0].beats(prepared(root)[0], V.shape[1]):
+                P = mean(None, V).reshape(n, n)
+                product = (P if root else P.T) @ V
+            else:
+                product = np.array([mean(root, v) for v in V.T]).reshape(-1, n).T
+        return in_range(product, family, family.degree, Y)
 
-    return LinearOperator((n, n), matvec=partial(multiply, 1), rmatvec=partial(multiply, 0), dtype=float)
+    forward, backward = partial(multiply, 1), partial(multiply, 0)
+    return LinearOperator((n, n), forward, backward, matmat=forward, rmatmat=backward, dtype=float)
 
 
 def _colors(family: Family, n: int, colors: int | None, balanced: bool) -> int:
@@ -137,7 +145,7 @@ def _weights(engine: Engine, balanced: bool) -> list[float]:
 
 
 class _Moments(NamedTuple):
-    count: int  # type: ignore[assignment]
+    size: int
     mean: Array
     spread: Array  # the root of the sum of squared deviations, which overflows only if the values do
 

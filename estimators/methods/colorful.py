@@ -9,13 +9,14 @@ from ..coloring.colorings import colorful_probability
 from ..coloring.engine import Engine
 from ..families import Family
 from ..inputs import Array, integer
-from ..magnitudes import typical_magnitude
+from ..limits import afford
+from ..magnitudes import normalized
 from ..results import Recovery
 from ..spectral import round_matrix
 from .saw import _check_rounding, walk_family, walk_vector
 
 _BUDGET = 1e11  # operations that the defaults may spend: a few seconds
-_PRODUCTS = 25  # that Lanczos iteration usually needs
+_PRODUCTS = 60  # that Lanczos iteration needs, allowing for their being bound by memory
 _COVER = 3  # how often the default colorings should make each copy colorful
 
 
@@ -54,9 +55,15 @@ def color_coding(
     cost, matrix_free = _cheaper_route(family, n, min(colors, n))
     if colorings is None:
         colorings = min(_enough(family, n, colors, balanced), max(int(_BUDGET / cost), 100))
-    scaled = np.ldexp(Y, -typical_magnitude(Y))
-    diagnostics = {"length": int(length), "width": int(width), "amplified": amplify and order > 2}
+    scaled = normalized(Y)
+    diagnostics: dict[str, float] = {"length": int(length), "width": int(width), "amplified": amplify and order > 2}
     if matrix_free:
+        flops = integer("colorings", colorings) * cost
+        afford(
+            f"recovery by {family} with {colorings:,} colorings",
+            flops=flops,
+            instead="use a shorter length or fewer colorings",
+        )
         P = coloring.color_coding_operator(family, scaled, colorings, rng, colors=colors, balanced=balanced)
         vector = round_matrix(P, rank, rng)
     else:
@@ -82,7 +89,7 @@ def _is_cheap(family: Family, n: int) -> bool:
 
 def _cheaper_route(family: Family, n: int, colors: int) -> tuple[float, bool]:
     """The cost of one coloring, and whether it is for products with vectors, which only matrices allow."""
-    routes = [(Engine(family, n, colors).cost, False)]
-    if family.order == 2:
-        routes.append((_PRODUCTS * Engine(family, n, colors, vector_at=1).cost, True))
-    return min(routes)
+    whole = Engine(family, n, colors)
+    if family.order > 2 or whole.beats(product := Engine(family, n, colors, vector_at=1), _PRODUCTS):
+        return whole.cost, False
+    return _PRODUCTS * product.cost, True

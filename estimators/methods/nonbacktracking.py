@@ -6,7 +6,7 @@ import numpy as np
 
 from ..coloring.colorings import draw
 from ..inputs import Array, integer
-from ..magnitudes import typical_magnitude
+from ..magnitudes import normalized
 from ..nonbacktracking import leading_direction, top_direction
 from ..nonbacktracking.colorful import ColorfulWalks, afford_walks
 from ..nonbacktracking.messages import Matrix
@@ -41,7 +41,6 @@ def colorful_nonbacktracking(
     if n <= k:
         raise ValueError(f"k = {k} needs {k + 1} different indices, but n = {n}")
     afford_walks(min(colors, n), ceil(n / colors), length, k, colorings, _PRODUCTS)
-    scaled = np.ldexp(np.where(np.eye(n, dtype=bool), 0, Y), -typical_magnitude(Y) - n.bit_length() // 2)
-    walks = ColorfulWalks(scaled, length, k, list(draw(colorings, n, colors, False, rng)), _PRODUCTS)
+    walks = ColorfulWalks(normalized(Y), length, k, list(draw(colorings, n, colors, False, rng)), _PRODUCTS)
     _, vectors = top_eigenpairs(walks.operator(), rng=rng, tol=1e-6)
     return Recovery(vectors[:, 0], diagnostics={"length": length, "k": k, "colorings": colorings, "colors": colors})

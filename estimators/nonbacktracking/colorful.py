@@ -80,8 +80,10 @@ class ColorfulWalks:
 
     def _blocks(self, layout: Array) -> Array:
         """Y between each two different colors, padded with zeros."""
-        blocks = self.Y[layout[:, None, :, None], layout[None, :, None, :]]
-        blocks.swapaxes(1, 2)[layout < 0] = blocks.transpose(1, 3, 0, 2)[layout < 0] = 0
+        order = layout.ravel()
+        matrix = self.Y.take(order, axis=0).take(order, axis=1)
+        matrix[order < 0] = matrix[:, order < 0] = 0
+        blocks = matrix.reshape(2 * layout.shape).swapaxes(1, 2)
         blocks[np.diag_indices(len(layout))] = 0
         return blocks
 
@@ -101,7 +103,7 @@ def afford_walks(q: int, side: int, length: int, k: int, colorings: int, vectors
     afford(
         f"Algorithm 3 with length {length}, k = {k}, {q} colors and {colorings:,} coloring{'s' * (colorings > 1)}",
         flops=colorings * each + 100_000 * length * moves,
-        memory=8 * (q * side) ** 2 + 32 * rows * side + (200 + 24 * length) * moves + 16 * colorings * q * side,
+        memory=16 * (q * side) ** 2 + 32 * rows * side + (200 + 24 * length) * moves + 16 * colorings * q * side,
         instead="use a smaller k, or fewer colors or colorings",
     )
     return rows

@@ -25,7 +25,7 @@ def top_direction(Y: Matrix, length: int, rng: np.random.Generator) -> Recovery:
     n, growth = Y.shape[0], typical_growth(Y)
     afford_steps(Y, _PRODUCTS * length)
     with np.errstate(over="ignore", invalid="ignore"):
-        z, exponent = next(islice(walk_sums(Y, rng.standard_normal(n), growth), length - 1, None))
+        z, exponent = next(islice(walk_sums(Y, rng.standard_normal((n,)), growth), length - 1, None))
     if not _any(z):
         raise ValueError(f"Y has no non-backtracking walk of length {length}: use a shorter length, or another method")
     shift = exponent + magnitude(z)
@@ -48,7 +48,7 @@ def leading_direction(Y: Matrix, rng: np.random.Generator, most_steps: int = 60,
     """
     n = Y.shape[0]
     afford_steps(Y, most_steps)
-    v = rng.standard_normal(n)
+    v = rng.standard_normal((n,))
     sums, gram, logs = [], np.zeros((most_steps + 1, most_steps + 1)), []
     with np.errstate(over="ignore", invalid="ignore"):
         for t, (z, exponent) in enumerate(chain([(v, 0)], islice(walk_sums(Y, v, typical_growth(Y)), most_steps))):
@@ -67,7 +67,7 @@ def leading_direction(Y: Matrix, rng: np.random.Generator, most_steps: int = 60,
                     break
                 weights, growth, residual = mode
                 if (growth > 0 and residual < tolerance) or t + 2 > most_steps:
-                    vector = sum(weight * z for weight, z in zip(weights, sums[1:], strict=True))
+                    vector = weights @ np.array(sums[1:])
                     return Recovery(vector, diagnostics={"length": t, "growth": growth, "residual": residual})
     # The walks died out, or another mode has drowned the one sought. Short walks suffer from neither.
     return top_direction(Y, 3 if len(sums) > 3 and n > 3 else 1, rng)

@@ -93,7 +93,7 @@ def float_matrix(Y: Array, length: int) -> Array:
         np.fill_diagonal(sizes, 0)
         wrong = np.flatnonzero(~(error < _TOLERANCE * sizes.max(axis=1)))
     afford_steps(Y, length * len(wrong))
-    for i in wrong:
+    for i in wrong.tolist():
         N[i] = product(Y, length, np.eye(1, n, i)[0], growth)
     return np.triu(N) + np.triu(N, 1).T
 

@@ -115,7 +115,6 @@ def test_random_templates(family, coloring):
 
 @pytest.mark.parametrize("family", [walk(5), cycle(5), FAMILIES["theta"], tensor_recovery(3, 2)], ids=str)
 def test_large_blocks_add_up_to_exact_evaluation(family):
-    """With k + 1 colors a colorful copy misses exactly one, and on k colors it is a copy of the whole sum."""
     k = family.vertices
     n = 9 * k + 2
     Y, coloring = integers(family, n), np.random.default_rng(0).permutation(np.arange(n) % k)
@@ -224,8 +223,9 @@ def test_the_operator_is_the_matrix(name):
     Y, V = integers(family, 13) / 3, np.random.default_rng(0).standard_normal((13, 2))
     P = est.color_coding(family, Y, 3, rng=1, balanced=False).value
     operator = est.color_coding_operator(family, Y, 3, rng=1, balanced=False)
-    np.testing.assert_allclose(operator @ V, P @ V, atol=1e-12 * np.abs(P).max())
-    np.testing.assert_allclose(operator.T @ V, P.T @ V, atol=1e-12 * np.abs(P).max())
+    for block in (V[:, 0], V, np.eye(13)):  # a wide block goes through the matrix
+        np.testing.assert_allclose(operator @ block, P @ block, atol=1e-12 * np.abs(P).max())
+        np.testing.assert_allclose(operator.T @ block, P.T @ block, atol=1e-12 * np.abs(P).max())
 
 
 @pytest.mark.parametrize("sizes", [(70, 130, 65, 90), (300, 1, 2, 9)], ids=str)
@@ -283,7 +283,7 @@ ONES = np.ones((6, 6))
         (lambda: est.color_coding(walk(2), ONES, colors=2), "colors must be an integer of at least 3"),
         (lambda: est.color_coding(walk(2), ONES, balanced="no"), "True or False"),
         (lambda: est.color_coding(walk(2), ONES, colorings=10**12), "use at most"),
-        (lambda: est.color_coding(walk(20), np.ones((500, 500))), "smaller length"),
+        (lambda: est.color_coding(walk(20), np.ones((500, 500))), "color_coding_operator"),
         (lambda: est.color_coding(walk(60), np.ones((70, 70))), "smaller length"),
         (lambda: est.color_coding_operator(cycle(3), ONES), "two roots"),
         (lambda: est.recover(ONES, "color-coding", length=6), "n = 6"),
