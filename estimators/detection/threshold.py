@@ -41,7 +41,7 @@ def threshold(Y: Any, variance: float | None, *, length: int | None = None, widt
         return family.symmetrized() if symmetric else family
 
     if length is None:
-        lengths = (4, 6) if order == 2 and n > 3 else range(3 - order % 2, 5)
+        lengths = (4, 6, 8) if order == 2 and n > 3 else range(3 - order % 2, 5)
         length = default_length(family_of, lengths, n)
     if n < (family := tensor_detection(order, length, width)).vertices:
         raise ValueError(
@@ -74,7 +74,7 @@ def linear_time(Y: Any, variance: float | None) -> Detection:
     index = np.indices(Y.shape, sparse=True)
     increasing = reduce(np.logical_and, map(np.less, index, index[1:]))
     (forward, a), (backward, b) = _normalized(Y[increasing]), _normalized(Y.T[increasing])
-    total, count = forward @ backward, comb(n, order)
+    total, count = float(forward @ backward), comb(n, order)
     if not _parallel(forward, backward):
         z = _standardize(total, a + b, count * Fraction(variance) ** 2)
         return Detection(z, _cantelli(z), _null(variance, False), "linear")

@@ -12,10 +12,11 @@ from .execution import batch_size
 from .kernels import per_item
 from .modular import exact_floats, exact_integers
 from .outliers import interpolate
-from .planning import Plan, affordable_plan, checked
+from .planning import Plan, affordable_plan, can_plan, checked
 from .rounded import Scaled, run_rounded
 
 _WORTH_INTERPOLATING = 3e6  # flops for one item; below it, all the primes run as one batch
+_MOST_FOR_SUBSETS = 20
 _SMALLEST_EXPONENT = -1030  # below it, a subnormal result has too few digits
 
 
@@ -44,7 +45,11 @@ def evaluate(family: Family, Y: Any) -> Any:
 
 def scaled(family: Family, Y: Array) -> Scaled:
     """P of each item of a finite float array, with a flat batch axis, as a mantissa and an exponent."""
-    plan, Y = _prepare(family, Y)
+    if _goes_by_subsets(family, Y):
+        from .subsets import floats_by_subsets  # color coding loads numba
+
+        return floats_by_subsets(family, _items(family, Y))
+    plan, Y = _plan(family, Y), _items(family, Y)
     P = Scaled(np.zeros((len(Y), *Y.shape[-1:] * family.roots)), np.zeros(len(Y), dtype=np.int64))
     if plan is None:
         return P
@@ -65,7 +70,11 @@ def scaled(family: Family, Y: Array) -> Scaled:
 
 
 def _integers(family: Family, Y: Array) -> Array:
-    plan, Y = _prepare(family, Y)
+    if _goes_by_subsets(family, Y):
+        from .subsets import by_subsets
+
+        return by_subsets(family, _items(family, Y))
+    plan, Y = _plan(family, Y), _items(family, Y)
     if plan is None:
         return np.zeros((len(Y), *Y.shape[-1:] * family.roots), dtype=np.int64)
     size = batch_size(plan.schedule)
@@ -74,12 +83,22 @@ def _integers(family: Family, Y: Array) -> Array:
     return P.astype(np.int64) if fits else P
 
 
-def _prepare(family: Family, Y: Array) -> tuple[Plan | None, Array]:
-    """The plan (None if there is nothing to sum), and Y with one batch axis."""
+def _goes_by_subsets(family: Family, Y: Array) -> bool:
+    """Whether the family, of one degree, is too large to plan, while n is small enough to go through its subsets."""
+    if not (Y.size and family.vertex_counts[0] <= Y.shape[-1] <= _MOST_FOR_SUBSETS) or can_plan(family):
+        return False
+    return bool(family.layers) or len({len(template.blocks) for template, _ in family.factored}) == 1
+
+
+def _plan(family: Family, Y: Array) -> Plan | None:
+    """The plan, or None if there is nothing to sum."""
     n = Y.shape[-1]
-    items = Y.size // n**family.order
-    plan = affordable_plan(family, n, items) if items and n >= family.vertex_counts[0] else None
-    return plan, (Y if family.ordered else _mirrored(Y, family.order)).reshape(items, *(n,) * family.order)
+    return affordable_plan(family, n, Y.size // n**family.order) if Y.size and n >= family.vertex_counts[0] else None
+
+
+def _items(family: Family, Y: Array) -> Array:
+    """Y with one batch axis."""
+    return (Y if family.ordered else _mirrored(Y, family.order)).reshape(-1, *Y.shape[-family.order :])
 
 
 def _mirrored(Y: Array, order: int) -> Array:

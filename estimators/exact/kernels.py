@@ -82,7 +82,7 @@ def contract(step: Step, arrays: Sequence[Array]) -> Array:
 
 
 def sum_lengths(step: Step, first: Array) -> tuple[int, int]:
-    """The summands in an entry of a contraction, and the most additions that one goes through: long sums have stages."""
+    """The summands in an entry of a contraction, and the most additions one goes through: long sums have stages."""
     sides = {i: side for i, side in zip(step.operands[0][1], first.shape[1:], strict=True) if i >= step.rank}
     summands = prod(sides.values())
     if summands <= _LONG_SUM or step.is_matrix_product:
@@ -91,7 +91,8 @@ def sum_lengths(step: Step, first: Array) -> tuple[int, int]:
 
 
 def _matrix_product(arrays: Sequence[Array], inputs: Sequence[Indices], rank: int) -> Array:
-    size, stride = {}, {}
+    size: dict[int, int] = {}
+    stride: dict[int, int] = {}
     for array, indices in sorted(zip(arrays, inputs, strict=True), key=lambda pair: pair[0].size):
         size.update(zip(indices, array.shape[1:], strict=True))
         stride.update(zip(indices, array.strides[1:], strict=True))

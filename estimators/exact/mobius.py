@@ -1,6 +1,6 @@
 """Möbius inversion: a sum over injections as a signed sum of unrestricted sums, one for each quotient.
 
-    sum over injections of f  =  sum over partitions of prod over parts of (-1)^(size-1) (size-1)!  *  sum of f/partition
+    sum over injections of f = sum over partitions of prod over parts of (-1)^(size-1) (size-1)! * sum of f/partition
 
 Every edge reads a tensor that is zero wherever two of its vertices coincide, so only the partitions that keep each
 edge's vertices apart contribute.

@@ -34,8 +34,8 @@ def exact_integers(plan: Plan, Y: Array) -> Array:
     Y = Y if Y.dtype in (object, np.uint64) else Y.astype(np.int64, copy=False)
     loads = entries_read(Y, plan.schedule)
     if Y.dtype == object:  # which may hold NumPy integers, and those overflow
-        loads = {pattern: np.frompyfunc(int, 1, 1)(load) for pattern, load in loads.items()}
-        logs = [np.frompyfunc(int.bit_length, 1, 1)(load).astype(float) for load in loads.values()]
+        loads = {pattern: np.vectorize(int, otypes=[object])(load) for pattern, load in loads.items()}
+        logs = [np.vectorize(int.bit_length, otypes=[float])(load) for load in loads.values()]
     else:
         logs = [np.log2(np.maximum(np.abs(load.astype(float)), 1)) for load in loads.values()]
     digits, primes, unit = _digits(plan, loads, {}, logs)

@@ -29,9 +29,9 @@ def interpolate(family: Family, schedule: Schedule, Y: Array) -> Scaled | None:
     fewest = sum(size > _SURELY_WILD * max(harmless, sizes[-1]) for size in sizes)
     for count in range(max(fewest, 1), most + 1) if harmless else ():
         tame = max(harmless, sizes[count])
-        if sizes[0] > _WORTH_TAMING * tame and sizes[count - 1] > tame:
-            if found := _from_corners(family, schedule, Y, positions[:count], tame):
-                return found
+        worthwhile = sizes[0] > _WORTH_TAMING * tame and sizes[count - 1] > tame
+        if worthwhile and (found := _from_corners(family, schedule, Y, positions[:count], tame)):
+            return found
     return None
 
 

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 
 from ..families import Family
 from ..inputs import integer
-from ..limits import afford, limits
+from ..limits import TooLarge, afford, limits
 from .factoring import compile_program
 from .mobius import Expansion, expansion, fewest_partitions, partitions, quotient
 from .networks import estimate
@@ -18,6 +18,7 @@ from .schedule import Schedule
 # Planning is charged to the limit on operations at this rate; by default that allows 20,000 partitions.
 _FLOPS_PER_PARTITION = 5e8
 _QUICK = 4000  # partitions that are planned in about a second
+_WORTH_STORING = 700
 _MODEST_FLOPS = 1e11  # a second or two
 _SLICE_ENTRIES = 2**18  # small enough to stay in cache, large enough for full-speed products
 _OTHERWISE = "a shorter length, or color_coding"
@@ -60,7 +61,7 @@ def plan(family: Family, n: int) -> Plan:
     """The cost of `evaluate(family, Y)` for one Y of side n, found without evaluating anything.
 
     A plan is returned even if it does not fit the limits. A family that is too large to plan raises `TooLarge`.
-    The program does not depend on n, and is made once for each family.
+    The program does not depend on n, and is made once for each family; one that takes long is kept on disk.
 
     >>> from estimators import walk
     >>> cost = plan(walk(6), 1000)
@@ -75,6 +76,14 @@ def checked(family: Family) -> Family:
     if not isinstance(family, Family):
         raise ValueError(f"family must be a Family, such as walk(3), not {type(family).__name__}")
     return family
+
+
+def can_plan(family: Family) -> bool:
+    try:
+        _afford_planning(family)
+    except TooLarge:
+        return False
+    return True
 
 
 def affordable_plan(family: Family, n: int, items: int = 1) -> Plan:
@@ -95,13 +104,17 @@ def affordable_plan(family: Family, n: int, items: int = 1) -> Plan:
 def default_length(family_of: Callable[[int], Family], lengths: Sequence[int], n: int) -> int:
     """The longest of `lengths` that is quick to plan, modest to run and leaves room in [n]; else the shortest."""
 
-    def modest(family: Family) -> bool:
-        if 2 * family.vertices > n or _count_partitions(family, _QUICK) > _QUICK // 2:
+    def modest(length: int) -> bool:
+        try:
+            family = family_of(length)
+            if 3 * family.vertices > 2 * n or _count_partitions(family, _QUICK) > _QUICK // 2:
+                return False
+        except TooLarge:
             return False
         cost = plan(family, n)
         return cost.fits and cost.flops <= _MODEST_FLOPS
 
-    return max(takewhile(lambda length: modest(family_of(length)), lengths), default=lengths[0])
+    return max(takewhile(modest, lengths), default=lengths[0])
 
 
 expanded: Callable[[Family], Expansion] = lru_cache(maxsize=256)(expansion)
@@ -109,7 +122,11 @@ expanded: Callable[[Family], Expansion] = lru_cache(maxsize=256)(expansion)
 
 @lru_cache(maxsize=256)
 def _program(family: Family) -> Program:
-    return compile_program(expanded(family))
+    if _count_partitions(family, _QUICK) <= _WORTH_STORING:
+        return compile_program(expanded(family))
+    from .cache import stored_program  # importing joblib takes longer than most plans do
+
+    return stored_program(expanded(family))
 
 
 @lru_cache(maxsize=256)
@@ -144,7 +161,7 @@ def _afford_planning(family: Family) -> float:
         afford(
             f"planning {family}, through at least {count:.3g} partitions of its {family.vertices} vertices,",
             flops=count * _FLOPS_PER_PARTITION,
-            instead="use a family of up to about 10 vertices, such as walk(9), or color_coding",
+            instead="use at most about 10 vertices, or color_coding (evaluate reaches further at n <= 20)",
         )
     return count
 

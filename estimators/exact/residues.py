@@ -75,7 +75,7 @@ def to_digits(residues: Array, primes: Sequence[int]) -> Array:
 
 def integers_of(digits: Array, primes: Sequence[int]) -> Array:
     """The integers with these digits: int64 if they surely fit, else Python integers."""
-    used = 1 + max(np.flatnonzero(digits.reshape(len(primes), -1).any(axis=1)), default=0)
+    used = 1 + max((j for j, digit in enumerate(digits) if digit.any()), default=0)
     largest = (int(np.abs(digits[used - 1]).max()) + 1) * prod(primes[: used - 1])
     total = np.zeros(digits.shape[1:], dtype=np.int64 if largest < 2**63 else object)
     for j in reversed(range(used)):

@@ -10,11 +10,11 @@ _TEMPORARIES = 3  # copies of its largest tensor that a step may make
 
 
 class Slicing(NamedTuple):
-    """How to compute part of a step: at once if `index` is None, else `block` values of that index at a time."""
+    """How to compute part of a step: at once if `along` is None, else `block` values of that index at a time."""
 
     flops: int
     entries: int  # held at once, beside the stored steps
-    index: int | None = None
+    along: int | None = None
     block: int = 0
 
 

@@ -22,7 +22,7 @@ def saw(
 ) -> Recovery:
     """Evaluate the walk polynomial and round it; see `walk_family` and `walk_vector`. The scale of Y is immaterial.
 
-    The default length is the longest that takes a second or two: for matrices 7 up to n = 450 and 6 up to n = 1500.
+    The default length is the longest that takes a second or two: for matrices 7 up to about n = 350, then 6 up to 1500.
     The cost is `plan(family, n)`.
 
     >>> from estimators import overlap, recover, spiked_matrix
@@ -32,7 +32,7 @@ def saw(
     """
     order, n = Y.ndim, len(Y)
     if length is None:
-        lengths = range(min(3, max(n // 2 - 1, 1)) if order == 2 else 1, 8)
+        lengths = range(min(3, max(n - 2, 1)) if order == 2 else 1, 8)
         length = default_length(lambda length: walk_family(order, length, width), lengths, n)
     family = walk_family(order, length, width)
     if n < family.vertices:

@@ -1,14 +1,17 @@
 """One table of families and one of inputs, crossed with every route and compared with the literal sum over copies."""
 
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from estimators import Family, cycle, evaluate, plan, tensor_detection, tensor_recovery, walk
-from estimators.exact import modular, outliers, rounded
+from estimators.exact import evaluation, modular, outliers, rounded
 from estimators.exact.schedule import Schedule
 from verify.brute.copies import polynomial
 
@@ -19,7 +22,7 @@ FAMILIES = {
     "star": (Family([(0, 1), (0, 2), (0, 3)], roots=[0]), 5),
     "rooted-leaf": (Family([(0, 1), (1, 2), (1, 3), (3, 4)], roots=[0, 3]), 6),
     "bridge": (Family([(0, 2), (0, 3), (2, 3), (2, 1), (3, 1)], roots=[0, 1]), 5),
-    "clique5": (Family(combinations(range(5), 2)), 6),
+    "clique5": (Family(combinations(range(5), 2)), 5),
     "matching": (Family([(0, 1), (2, 3)]), 5),
     "apart": (Family([(0, 2), (1, 3), (4, 5)], roots=[0, 1]), 6),
     "loops": (Family([(0, 0), (0, 1), (1, 2), (2, 2)], roots=[0]), 5),
@@ -84,7 +87,7 @@ def unscaled(mantissa, exponent):
 def in_slices(family, n, entries):
     whole = plan(family, n)
     schedule = Schedule(whole.schedule.program, n, family.order, entries)
-    return type(whole)(**{**vars(whole), "schedule": schedule})
+    return replace(whole, schedule=schedule)
 
 
 @pytest.mark.parametrize("kind", INPUTS)
@@ -108,3 +111,227 @@ def test_every_route_agrees_with_brute_force(name, kind):
             assert kind != "gaussian" or name == "far-weights"
         if found := outliers.interpolate(family, each.schedule, Y):
             assert_close(unscaled(*found), expected, 1e-7)
+
+
+def exactly(family, Y):
+    return np.vectorize(Fraction, otypes=[object])(unscaled(*modular.exact_floats(plan(family, len(Y)), Y[None])))
+
+
+def routes_taken(monkeypatch, family, Y):
+    """The result, the number of inputs that went modulo primes, and the number of corners that were run."""
+    seen = []
+    monkeypatch.setattr(
+        evaluation, "exact_floats", lambda p, Y: seen.extend("m" * len(Y)) or modular.exact_floats(p, Y)
+    )
+    monkeypatch.setattr(outliers, "run_rounded", lambda *a: seen.append("c") or rounded.run_rounded(*a))
+    return evaluate(family, Y), seen.count("m"), seen.count("c")
+
+
+@pytest.mark.parametrize(("family", "n"), [(walk(7), 8), (walk(8), 9), (tensor_recovery(3, 3), 8), (cycle(8), 8)])
+def test_long_families_agree_with_a_sum_over_all_orders_of_the_vertices(family, n):
+    Y = draw(family, n, "huge-integers") % 7 - 3
+    places = np.array(list(permutations(range(n))))
+    expected = np.zeros((n,) * family.roots, dtype=object)
+    for template, weight in family.templates:
+        products = np.prod([Y[tuple(places[:, edge].T)] for edge in template.edges], axis=0)
+        sums = np.zeros(expected.shape or 1, dtype=np.int64)
+        np.add.at(sums, tuple(places[:, : family.roots].T) or places[:, 0] * 0, products)
+        expected += sums.reshape(expected.shape).astype(object) * weight / template.automorphisms
+    assert np.array_equal(evaluate(family, Y), expected)
+    assert_close(evaluate(family, Y * 1.0), expected)
+    assert np.array_equal(modular.exact_integers(in_slices(family, n, n**family.order * 3), Y[None])[0], expected)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.data())
+def test_any_hypergraph_agrees_with_brute_force(data):
+    order, ordered = data.draw(st.integers(2, 3)), data.draw(st.booleans())
+    edge = st.tuples(*[st.integers(0, 4)] * order).map(lambda e: e if ordered else tuple(sorted(e)))
+    edges = data.draw(st.lists(edge, min_size=1, max_size=6, unique=True))
+    roots = data.draw(st.lists(st.sampled_from(sorted(set().union(*edges))), max_size=2, unique=True))
+    family = Family(edges, roots, ordered)
+    Y = draw(family, 5, data.draw(st.sampled_from(list(INPUTS))))
+    P, expected = evaluate(family, Y), polynomial(family, Y)
+    assert_close(P, expected, 0 if Y.dtype.kind == "i" else 1e-6)
+
+
+@pytest.mark.parametrize("family", [walk(3), walk(6), cycle(5), tensor_recovery(3, 2)], ids=str)
+def test_the_estimate_covers_the_true_error(family):
+    rng, shape = np.random.default_rng(1), (200, *(8,) * family.order)
+    Y = rng.standard_normal(shape) * 10 ** (rng.random(shape) ** 8 * rng.uniform(0, 7, (200, *(1,) * family.order)))
+    Y[100:] = np.round(rng.uniform(-0.7, 0.7, shape)[100:]) * 0.3 + Y[100:] * 1e-12
+    Y = Y if family.ordered else Y + Y.swapaxes(1, 2)
+    result, exponent = rounded.run_rounded(plan(family, 8).schedule, family.degree, Y)
+    mantissa, power = modular.exact_floats(plan(family, 8), Y)
+    error = result.array.reshape(200, -1) - np.ldexp(mantissa.reshape(200, -1), (power - exponent)[:, None])
+    ratio = np.linalg.norm(error, axis=1) / result.error
+    assert ratio.max() < 2 and np.median(ratio) > 1e-4
+
+
+def test_cancellation_inside_one_term_is_caught():
+    Y = np.zeros((3, 3, 3))
+    Y[0, 1, 1], Y[0, 2, 2], Y[1, 0, 0] = 1e20, 1.0, -1e20
+    assert evaluate(Family([(0, 1, 1)], ordered=True), Y) == 1.0
+
+
+def test_long_sums_that_rise_and_then_cancel_are_caught():
+    side = np.where(np.arange(150) < 75, 0.1, -0.1)
+    Y = side + side[:, None] + 1e-13 * draw(cycle(3), 150, "gaussian")
+    assert_close(evaluate(cycle(3), Y), exactly(cycle(3), Y))
+
+
+@pytest.mark.parametrize(
+    ("values", "modular_runs", "corners"),
+    [([], 0, 0), ([1e12], 0, 2), ([1e200], 0, 2), ([-1e12, 1e5], 0, 4), ([1e9] * 3, 0, 8), ([1e9] * 9, 1, 0)],
+)
+def test_a_few_wild_entries_cost_a_few_runs(monkeypatch, values, modular_runs, corners):
+    Y = draw(walk(6), 50, "gaussian")
+    for k, value in enumerate(values):
+        Y[2 * k, 2 * k + 1] = Y[2 * k + 1, 2 * k] = value
+    P, *taken = routes_taken(monkeypatch, walk(6), Y)
+    assert taken == [modular_runs, corners]
+    assert_close(P, exactly(walk(6), Y))
+
+
+def test_wild_entries_that_no_walk_holds_together_go_modulo_primes(monkeypatch):
+    Y = draw(walk(6), 50, "gaussian")
+    Y[0, 1:4] = Y[1:4, 0] = 1e15
+    P, modular_runs, _ = routes_taken(monkeypatch, walk(6), Y)
+    assert modular_runs == 1
+    assert_close(P, exactly(walk(6), Y))
+
+
+def test_a_wild_entry_of_a_tensor_costs_two_runs(monkeypatch):
+    family = tensor_recovery(3, 3)
+    T = draw(family, 12, "gaussian")
+    T[3, 1, 2] = 1e12
+    P, *taken = routes_taken(monkeypatch, family, T)
+    assert taken == [0, 2]
+    assert_close(P, exactly(family, T))
+
+
+def test_each_item_of_a_batch_has_its_own_guard_and_scale(monkeypatch):
+    kinds = ["gaussian"] * 40 + ["one-wild", "gaussian"]
+    Y = np.stack([case("walk5", kind)[1] for kind in kinds])
+    Y[0] *= 2.0**-150
+    Y[1] *= 2.0**150
+    P, modular_runs, _ = routes_taken(monkeypatch, walk(5), Y.reshape(6, 7, 6, 6))
+    assert P.shape == (6, 7, 6, 6) and modular_runs == 1
+    for item, (P_item, kind) in enumerate(zip(P.reshape(-1, 6, 6), kinds, strict=True)):
+        assert_close(P_item, case("walk5", kind)[2] * Fraction(2) ** {0: -750, 1: 750}.get(item, 0))
+
+
+def test_a_batch_longer_than_one_run():
+    Y = np.random.default_rng(0).integers(-9, 9, (9000, 4, 4))
+    Y = (Y + Y.swapaxes(1, 2)) * (1 - np.eye(4, dtype=int))
+    expected = Y @ Y * (1 - np.eye(4, dtype=int))
+    assert np.array_equal(evaluate(walk(2), Y), expected) and np.array_equal(evaluate(walk(2), Y / 2), expected / 4)
+
+
+@pytest.mark.parametrize("dtype", [float, int])
+def test_an_empty_batch(dtype):
+    assert evaluate(walk(2), np.zeros((0, 3, 4, 4), dtype)).shape == (0, 3, 4, 4)
+
+
+@pytest.mark.parametrize("name", ["walk2", "mixed-degrees"])
+@pytest.mark.parametrize("scale", [1e-150, 1e70])
+def test_extreme_scales(name, scale):
+    family, Y, _ = case(name, "gaussian")
+    assert_close(evaluate(family, Y * scale), polynomial(family, Y * scale))
+
+
+def test_entries_from_both_ends_of_the_range():
+    Y = np.array([[0, 1e300, 5e-324], [1e300, 0, 1e10], [5e-324, 1e10, 0]])
+    assert_close(evaluate(cycle(3), Y), polynomial(cycle(3), Y))
+
+
+def test_entries_that_are_not_read_do_no_harm(monkeypatch):
+    family, Y, expected = case("walk5", "gaussian")
+    P, *taken = routes_taken(monkeypatch, family, Y + 1e300 * np.eye(len(Y)))
+    assert taken == [0, 0]
+    assert_close(P, expected)
+
+
+@pytest.mark.parametrize(("scale", "message"), [(1e150, r"overflows.*1e\+45"), (1e-150, r"underflows.*1e-4[45]")])
+def test_a_result_beyond_the_range_of_floats_is_an_error(scale, message):
+    with pytest.raises(ValueError, match=message):
+        evaluate(walk(3), case("walk3", "gaussian")[1] * scale)
+
+
+def test_a_zero_result_is_exactly_zero():
+    star = np.zeros((9, 9))
+    star[0] = star[:, 0] = np.random.default_rng(0).standard_normal(9) * 1e200
+    assert not evaluate(walk(3), star).any() and not evaluate(walk(3), star * 0).any()
+
+
+@pytest.mark.parametrize("family", [walk(4), walk(30), tensor_detection(3, 4, 5)], ids=str)
+def test_there_is_no_copy_when_n_is_too_small(family):
+    assert np.array_equal(evaluate(family, np.ones((4,) * family.order)), np.zeros((4,) * family.roots))
+
+
+@pytest.mark.parametrize("dtype", [bool, np.int8, np.uint8, np.uint64, object, np.float32])
+def test_ones_of_any_type_count_the_copies(dtype):
+    P = evaluate(walk(5), np.ones((40, 40), dtype))
+    assert P.dtype == (float if dtype is np.float32 else np.int64)
+    assert np.allclose(P, walk(5).size(40) * (1 - np.eye(40)), rtol=1e-12, atol=0)
+
+
+@pytest.mark.parametrize("value", [np.int64(-(2**63)), np.uint64(2**64 - 1), 10**400, 2**21 - 1, 2**21])
+def test_integers_beyond_int64(value):
+    P = evaluate(cycle(3), np.full((3, 3), value))
+    assert type(P) is int and int(value) ** 3 == P
+
+
+def test_weights_give_fractions_only_where_they_must():
+    assert evaluate(cycle(3) * Fraction(1, 3), np.ones((4, 4), int)) == Fraction(4, 3)
+    assert evaluate(walk(2) * 0.5, np.ones((4, 4), int)).dtype == np.int64
+    assert evaluate(10**400 * cycle(3) + cycle(4), np.ones((4, 4), int)) == 4 * 10**400 + 3
+    assert evaluate(10**400 * cycle(3), np.full((4, 4), 1e-130)) == pytest.approx(4e10)
+
+
+@pytest.mark.parametrize("name", ["walk6", "definition-3.1-symmetric"])
+def test_data_symmetric_up_to_rounding_is_read_at_sorted_indices(name):
+    family, Y, _ = case(name, "two-wild")
+    Y = Y * (1 + 1e-11 * np.random.default_rng(0).random(Y.shape))
+    assert np.array_equal(evaluate(family, Y), evaluate(family, Y[tuple(np.sort(np.indices(Y.shape), axis=0))]))
+    assert_close(evaluate(family, Y), polynomial(family, Y))
+
+
+@pytest.mark.parametrize(
+    ("family", "Y", "message"),
+    [
+        (walk(2), np.arange(16).reshape(4, 4), "not symmetric"),
+        (walk(2), np.stack([np.ones((4, 4)), np.tri(4)]), r"not symmetric: entry \(1, 0, 1\)"),
+        (walk(2), np.full((4, 4), np.nan), "NaN"),
+        (walk(2), np.full((4, 4), np.inf), "infinity"),
+        (walk(2), np.ones((4, 5)), "square"),
+        (walk(2), np.ones((4, 4), complex), "real"),
+        (tensor_recovery(3, 2), np.ones((5, 5)), "order 3"),
+        ("walk", np.ones((4, 4)), "must be a Family"),
+    ],
+)
+def test_bad_input(family, Y, message):
+    with pytest.raises(ValueError, match=message):
+        evaluate(family, Y)
+
+
+@pytest.mark.parametrize("kind", ["gaussian", "all-scales", "lattice", "huge-integers"])
+@pytest.mark.parametrize("name", ["walk4", "triangle", "definition-3.1"])
+@pytest.mark.parametrize("weight", [1, Fraction(-1, 3)])
+def test_the_sum_over_subsets_agrees_with_brute_force(monkeypatch, name, kind, weight):
+    monkeypatch.setattr(evaluation, "can_plan", lambda family: False)
+    monkeypatch.setattr(evaluation, "affordable_plan", None)
+    family, Y, expected = case(name, kind)
+    assert_close(evaluate(weight * family, Y), np.asarray(weight * expected), 0 if Y.dtype.kind == "i" else 1e-6)
+
+
+def test_a_family_too_large_to_plan_is_evaluated_at_small_n():
+    x = np.arange(1, 12)
+    expected = (
+        np.prod(x.astype(object)) ** 2
+        * walk(10).size(11)
+        // np.outer(x, x).astype(object)
+        * (1 - np.eye(11, dtype=int))
+    )
+    assert np.array_equal(evaluate(walk(10), np.outer(x, x)), expected)
+    assert_close(evaluate(walk(10), np.outer(x, x) * 1.0), expected)

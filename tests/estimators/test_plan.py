@@ -1,0 +1,106 @@
+import re
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from estimators import Family, TooLarge, cost_limits, cycle, evaluate, plan, spiked_tensor, tensor_recovery, walk
+from estimators.exact import cache, factoring, mobius, planning
+
+
+@pytest.mark.parametrize(("length", "terms", "exponent"), [(6, 75, 3), (7, 229, 4), (8, 685, 4)])
+def test_the_terms_and_exponents_of_walks(length, terms, exponent):
+    cost = plan(walk(length), 200)
+    assert (cost.terms, cost.exponent) == (terms, exponent) and cost.memory < 2e9
+
+
+def test_factoring_leaves_few_products():
+    assert plan(walk(6), 1000).products <= 12
+
+
+@pytest.mark.parametrize("family", [walk(6), walk(7), tensor_recovery(3, 3)], ids=str)
+def test_flops_grow_with_the_exponent(family):
+    small, large = plan(family, 10**6), plan(family, 10**7)
+    assert large.flops / small.flops == pytest.approx(10**small.exponent, rel=0.01)
+
+
+def test_a_plan_prints_its_family_and_cost():
+    plan(walk(1), 10)
+    assert str(plan(Family([(0, 1)], roots=[0, 1]), 10)).startswith("Family(")
+    text = str(plan(walk(7), 10**5))
+    assert all(word in text for word in ("terms        229", "n^4", "flops", "peak memory", "slices", "use n <= "))
+
+
+@pytest.mark.parametrize(("family", "n", "cap"), [(walk(7), 100, 4e6), (cycle(8), 100, 2e6), (walk(6), 300, 1e9)])
+def test_the_work_stays_within_the_planned_memory(family, n, cap):
+    Y, _ = spiked_tensor(n, 2, 0.1, symmetric=True)
+    expected = evaluate(family, Y)
+    with cost_limits(memory=cap):
+        cost = plan(family, n)
+        tracemalloc.start()
+        P = evaluate(family, Y)
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+    assert cost.sliced == (cost.exponent > 3) and peak <= 1.2 * cost.memory <= 1.2 * cap
+    assert np.linalg.norm(P - expected) <= 1e-9 * np.linalg.norm(expected)
+
+
+@pytest.mark.parametrize("limit", [{"flops": 1e8}, {"memory": 1e6}])
+def test_a_refusal_names_the_largest_n_that_fits(limit):
+    with cost_limits(**limit):
+        with pytest.raises(TooLarge, match="operations|memory") as refusal:
+            evaluate(walk(6), np.ones((300, 300)))
+        most = int(re.search(r"n <= (\d+)", str(refusal.value))[1])
+        assert plan(walk(6), most).fits and not plan(walk(6), most + 1).fits
+
+
+def test_a_batch_is_charged_for_every_item():
+    with cost_limits(flops=10.5 * plan(walk(3), 8).flops), pytest.raises(TooLarge, match="pass 10 at a time"):
+        evaluate(walk(3), np.ones((11, 8, 8)))
+
+
+def test_exact_arithmetic_is_charged_for_every_prime():
+    with cost_limits(flops=2 * plan(walk(3), 8).flops), pytest.raises(TooLarge, match=r"modulo \d+ primes"):
+        evaluate(walk(3), np.full((8, 8), 2**60))
+
+
+@pytest.mark.parametrize(
+    ("family", "n"), [(walk(30), 40), (walk(10), 21), (walk(9), 1000), (tensor_recovery(3, 20), 60)], ids=str
+)
+def test_what_is_far_too_large_is_refused_without_planning(monkeypatch, family, n):
+    monkeypatch.setattr(planning, "_program", None)
+    with pytest.raises(TooLarge, match="operations.*color_coding"):
+        evaluate(family, np.ones((n,) * family.order))
+
+
+@pytest.mark.parametrize("family", [walk(5), cycle(6), tensor_recovery(3, 3)], ids=str)
+def test_the_bound_on_partitions(family):
+    ((template, _),) = mobius.expansion(family).templates
+    bound, count = mobius.fewest_partitions(template), len(list(mobius.partitions(template)))
+    assert bound <= count and (bound == count or family.roots != 1)
+
+
+@pytest.mark.parametrize("n", [0, 2.5, "3", True])
+def test_n_must_be_a_positive_integer(n):
+    with pytest.raises(ValueError, match="n must be an integer"):
+        plan(walk(2), n)
+
+
+def test_a_stored_program_is_not_made_again(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    three, four = mobius.expansion(walk(3)), mobius.expansion(walk(4))
+    programs = [cache.stored_program(three), cache.stored_program(four)]
+    assert programs == [factoring.compile_program(three), factoring.compile_program(four)]
+    monkeypatch.setattr(factoring, "compile_program", None)
+    assert [cache.stored_program(three), cache.stored_program(four)] == programs
+
+
+def test_a_damaged_or_missing_cache_costs_only_time(monkeypatch, tmp_path):
+    expansion = mobius.expansion(walk(3))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    program = cache.stored_program(expansion)
+    (stored,) = tmp_path.rglob("output.pkl")
+    stored.write_bytes(stored.read_bytes()[:40])
+    assert cache.stored_program(expansion) == program
+    monkeypatch.setenv("XDG_CACHE_HOME", str(stored))  # a file, so no folder can be made in it
+    assert cache.stored_program(expansion) == program
