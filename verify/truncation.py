@@ -1,7 +1,7 @@
 """Exact quantities behind the paper's examples of noise that defeats PCA and truncation."""
 
 from bisect import bisect_left
-from math import sqrt
+from math import exp, sqrt
 from typing import Any
 
 import mpmath
@@ -48,16 +48,27 @@ def large_norm_probability(n: int, multiple: float) -> Any:
     return min(mpmath.mpf(1), 2 * mpmath.exp(n * (mpmath.log(9) - mpmath.mpf(multiple) ** 2 / 16)))
 
 
-def mean_clipped_overlap(noise: Law | Noise, n: int, snr: float, threshold: float) -> float:
+def pca_overlap_bound(n: int, d: float, snr: float) -> float:
+    """A bound on PCA's mean overlap with a spike of signs under Example A.5, for 1/n << d << 1.
+
+    The overlap of an eigenvector is at most |Y u|^2 over its squared eigenvalue, where u = x / |x|, and
+    E|Y u|^2 = (snr^2 + 1) n. One large entry off the diagonal, with none on it, puts the top eigenvalue above
+    sqrt((n - d) / d) - 2 lam; otherwise the overlap is bounded by 1.
+    """
+    otherwise = exp(-d * (n - 1) / 2) + d
+    return min(1.0, (snr**2 + 1) * n / (sqrt((n - d) / d) - 2 * snr / sqrt(n)) ** 2 + otherwise)
+
+
+def mean_clipped_overlap(noise: Law | Noise, n: int, snr: float, threshold: float, x: Array = PERIOD) -> float:
     """The overlap with x of the top eigenvector of E[Y''], Algorithm A.3's matrix averaged over finite laws.
 
-    x repeats `PERIOD`. If the choice of law does too, E[Y''] is one 12 x 12 block repeated, whatever n is.
+    The spike repeats the 12 signs `x`. If the choice of law does too, E[Y''] is one 12 x 12 block repeated.
 
     >>> from estimators import Rademacher
     >>> mean_clipped_overlap(Rademacher(), 12 * 10**6, 2, 5)
     1.0
     """
-    noise, x = as_noise(noise), PERIOD
+    noise = as_noise(noise)
     laws = noise.laws(n)
     index = np.indices((len(x), len(x)))
     which = np.broadcast_to(noise.assign((index.min(axis=0), index.max(axis=0)), x), index.shape[1:])

@@ -2,8 +2,30 @@
 
 from verify.harness import collect
 
-from . import averages, color_coding, correlation, experiments, introduction, nonbacktracking, pairs, pca, truncation
+from . import (
+    averages,
+    classes,
+    color_coding,
+    correlation,
+    examples,
+    experiments,
+    introduction,
+    nonbacktracking,
+    pairs,
+    pca,
+    truncation,
+)
 
 CLAIMS = collect(
-    introduction, correlation, averages, pairs, color_coding, truncation, pca, nonbacktracking, experiments
+    introduction,
+    correlation,
+    averages,
+    pairs,
+    classes,
+    color_coding,
+    truncation,
+    examples,
+    pca,
+    nonbacktracking,
+    experiments,
 )

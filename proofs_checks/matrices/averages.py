@@ -1,7 +1,7 @@
 """Section 2: averages of x over distinct vertices, and the mean of the walk matrix."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -21,7 +21,11 @@ from verify.spikes import Spike, elementary, moment_table, peak, segment_mean, s
 
 from .setting import HEAVY, SIZES, long_enough, matrix_claim, peaked
 
-SPIKES = {"flat": lambda n: {1: n}, "uneven": uneven, "spiky": lambda n: spiky(n, isqrt(n // 2), 1)}
+SPIKES: dict[str, Callable[[int], Spike]] = {
+    "flat": lambda n: {1: n},
+    "uneven": uneven,
+    "spiky": lambda n: spiky(n, isqrt(n // 2), 1),
+}
 
 
 @matrix_claim(
@@ -139,8 +143,8 @@ def lemma_2_3(
             partial(lambda noise, count: est.evaluate(walk, matrices(x, 1, noise, rng, count)) @ spike @ spike, noise),
             exact=mean(x, 1, 3),
             variance=variance,
-            wrong=perm(5, 4),
-            variant="The mean of a flat spike",
+            wrong=mean(x, 1, 3) * 3 / 2,
+            variant="A mean half as large again",
         )
 
     def count(formula: Any) -> Any:

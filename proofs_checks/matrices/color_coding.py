@@ -15,11 +15,12 @@ import verify
 from verify import strategies
 from verify.brute.copies import polynomial
 from verify.brute.walk_algorithms import algorithm_1
-from verify.brute.walks import colorful_probability, edges, pairs, walk_sum
+from verify.brute.walks import class_members, colorful_probability, pair_classes, walk_sum
 from verify.harness import Note, at_most, close, control, equal, erratum, exhaustive, fuzz, grid, sampled_mean
 from verify.matrix_trials import integer_matrix, matrices, with_outlier
 from verify.spikes import uneven
 
+from .pairs import displayed
 from .setting import HEAVY, SIZES, long_enough, matrix_claim, strength
 
 
@@ -36,11 +37,11 @@ def every_coloring(n: int, length: int) -> Any:
     "algorithm-1",
     title="Algorithms 1 and 2 sum the colorful walks",
     location="Section 2 and appendix A.2",
-    statement=r"""For a coloring $c$ with $\ell + 1$ colors, the $(i, j)$ entry of $p_c = H M^{\ell - 2} N$ is the sum of
-        $\chi_\alpha(Y)$ over the walks from $i$ to $j$ whose vertices all differ in color.""",
+    statement=r"""For a coloring $c$ with $\ell + 1$ colors, the $(i, j)$ entry of $p_c = H M^{\ell - 2} N$ is the sum
+        of $\chi_\alpha(Y)$ over the walks from $i$ to $j$ whose vertices all differ in color.""",
     hypotheses=r"$\ell \ge 2$.",
-    finite_form=r"""$H$, $M$ and $N$ are built entry by entry, on all $2^{\ell + 1} n$ indices, from integer data. Their product
-        is compared with the sum over all walks and with the fast routine.""",
+    finite_form=r"""$H$, $M$ and $N$ are built entry by entry, on all $2^{\ell + 1} n$ indices, from integer data. Their
+        product is compared with the sum over all walks and with the fast routine.""",
     full={"n": (4, 5, 6, 7), "length": (2, 3, 4, 5), "examples": 300},
 )
 def algorithms_1_and_2(
@@ -80,8 +81,9 @@ def algorithms_1_and_2(
         outlier=st.sampled_from([1.0, 1e6, 1e12]),
     )
     yield Note(
-        r"""The listing returns the plain mean of the $p_c$, which estimates $P$ times $(\ell + 1)! / (\ell + 1)^{\ell + 1}$, as
-        Lemma A.2 says, and not $P$ itself, as its header says. The eigenvectors are the same."""
+        r"""The listing returns the plain mean of the $p_c$, which estimates $P$ times
+        $(\ell + 1)! / (\ell + 1)^{\ell + 1}$, as Lemma A.2 says, and not $P$ itself, as its header says. The
+        eigenvectors are the same."""
     )
 
 
@@ -89,8 +91,8 @@ def algorithms_1_and_2(
     "lemma-A.1",
     title="The variance of color coding",
     location="Appendix A.2",
-    statement=r"""The mean of $p_{c,i,j}$ over $C \ge \exp(100 \ell)$ independent colorings misses $E_c \, p_{c,i,j}$ by a mean
-        square of at most $\exp(-\Omega(\ell)) \, E_Y (E_c \, p_{c,i,j})^2$.""",
+    statement=r"""The mean of $p_{c,i,j}$ over $C \ge \exp(100 \ell)$ independent colorings misses $E_c \, p_{c,i,j}$ by
+        a mean square of at most $\exp(-\Omega(\ell)) \, E_Y (E_c \, p_{c,i,j})^2$.""",
     hypotheses=r"The model of Problem 1.1; the colorings are uniform. The text writes $\exp(-O(\ell))$.",
     finite_form=r"""With $q = (\ell + 1)! / (\ell + 1)^{\ell + 1}$, the ratio of the two sides is exactly
         $(E p_c^2 / (q^2 E P^2) - 1) / C$. It is at most $(1 / q - 1) / C$, and $1 / q \le e^\ell$, so it is at most
@@ -106,8 +108,9 @@ def lemma_a_1(
             return None
         x, lam = uneven(n), Fraction(2, 3)
         total = sum(
-            colorful_probability(pair, length, length + 1) * verify.pair_moment(*map(edges, pair), x, lam)
-            for pair in pairs(n, length)
+            colorful_probability(shape, length, length + 1)
+            * sum(displayed(*pair, x, lam) for pair in class_members(*shape, n))
+            for shape in pair_classes(length)
         )
         return equal(verify.second_moment(est.walk(length), x=x, lam=lam, at=(0, 1), colored=True), total)
 
@@ -170,12 +173,12 @@ def lemma_a_1(
     title="Color coding is unbiased and accurate, in polynomial time (Lemma 2.8)",
     location="Appendix A.2",
     statement=r"""The mean of $p_c$ over $C = \exp(100 \ell)$ colorings has expectation $q P$, where
-        $q = (\ell + 1)! / (\ell + 1)^{\ell + 1}$, and entrywise second moments at most $1 + n^{-\Omega(1)}$ times those of
-        $q P$. It takes time $n^{\delta^{-O(1)}}$.""",
+        $q = (\ell + 1)! / (\ell + 1)^{\ell + 1}$, and entrywise second moments at most $1 + n^{-\Omega(1)}$ times those
+        of $q P$. It takes time $n^{\delta^{-O(1)}}$.""",
     hypotheses=r"The length is that of Lemma 2.1, of order $\log_{1 + \delta} n$.",
-    finite_form=r"""The expectation over all colorings, exactly, and by sampling. At $\ell = \lceil \log_{1 + \delta} n \rceil$ and
-        $\delta \le 1$, the excess in the second moment is at most $n^{-99}$, and dense products of the literal matrices take at
-        most $n^{200 / \delta}$ operations.""",
+    finite_form=r"""The expectation over all colorings, exactly, and by sampling. At
+        $\ell = \lceil \log_{1 + \delta} n \rceil$ and $\delta \le 1$, the excess in the second moment is at most
+        $n^{-99}$, and dense products of the literal matrices take at most $n^{200 / \delta}$ operations.""",
     depends=("algorithm-1", "lemma-A.1"),
     asymptotic=True,
     full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4)},
@@ -210,7 +213,8 @@ def lemma_a_2(
         "proof",
         "typo",
         printed=r"$E F_{c, \alpha} = (\ell + 1)! / \ell^{\ell + 1}$.",
-        corrected=r"$E F_{c, \alpha} = (\ell + 1)! / (\ell + 1)^{\ell + 1}$, as in the sentence before it and in the statement.",
+        corrected=r"""$E F_{c, \alpha} = (\ell + 1)! / (\ell + 1)^{\ell + 1}$, as in the sentence before it and in the
+            statement.""",
         effect="None.",
         refutation=exhaustive(
             "The printed probability against the true one",
@@ -233,12 +237,14 @@ def lemma_a_2(
     x, walk = uneven(4), est.walk(2)
     exact = verify.mean(walk, x=x, lam=2, at=(0, 1))
     variance = verify.second_moment(walk, x=x, lam=2, at=(0, 1), colored=True) / q(2) ** 2 - exact**2
+
+    def draw(noise: str, count: int) -> Any:
+        return est.color_coding(walk, matrices(x, 2, noise, rng, count), 1, rng, balanced=False).value[:, 0, 1]
+
     for noise in HEAVY:
         yield sampled_mean(
             f"The sampled mean of p_c/q, over colorings and {noise}",
-            lambda count, noise=noise: est.color_coding(
-                walk, matrices(x, 2, noise, rng, count), 1, rng, balanced=False
-            ).value[:, 0, 1],
+            partial(draw, noise),
             exact=exact,
             variance=variance,
             wrong=exact * q(2) / q(1),
@@ -258,6 +264,6 @@ def lemma_a_2(
         variant="The factor of uniform colorings",
     )
     yield Note(
-        r"""The bound $1 + n^{-\Omega(1)}$ needs the length to grow like $\log n$, as it does in Lemma 2.1. The proof writes
-        $\log_\delta n$ for $\log_{1 + \delta} n$."""
+        r"""The bound $1 + n^{-\Omega(1)}$ needs the length to grow like $\log n$, as it does in Lemma 2.1. The proof
+        writes $\log_\delta n$ for $\log_{1 + \delta} n$."""
     )

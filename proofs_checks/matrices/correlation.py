@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache, partial
-from math import log
+from math import factorial, log
+from typing import Any
 
 import numpy as np
 
 import estimators as est
 import verify
 from verify.brute import outcomes
+from verify.brute.walks import pairs
 from verify.harness import (
     Figure,
     Note,
@@ -17,6 +19,7 @@ from verify.harness import (
     Series,
     at_most,
     control,
+    equal,
     erratum,
     exhaustive,
     grid,
@@ -25,7 +28,9 @@ from verify.harness import (
     sampled_mean,
 )
 from verify.matrix_trials import walk_entries
+from verify.spikes import elementary, leading, root_pairs
 
+from .pairs import displayed
 from .setting import HEAVY, SIZES, long_enough, matrix_claim, peaked, strength
 
 
@@ -37,15 +42,31 @@ from .setting import HEAVY, SIZES, long_enough, matrix_claim, peaked, strength
         $$\frac{E \langle P(Y), x x^\top \rangle}{n \, (E \|P(Y)\|_F^2)^{1/2}} = \delta^{O(1)}.$$""",
     hypotheses=r"""$\|x\|^2 = n$, $\|x\|_\infty^2 = n^{1 - \Omega(1)}$ and $\lambda \sqrt{n} = 1 + \delta$ with
         $\delta = \Omega(1)$; the noise above the diagonal is independent, with mean 0 and variance 1.""",
-    finite_form=r"""The exact correlation up to $n = 10^{12}$, at $\ell = \lceil \log_{1 + \delta} n \rceil$. It tends to
-        $1 - 1 / (1 + \delta)^2$, for signs and for a spike with two entries of $n^{1/4}$; at and below the threshold it
-        tends to 0.""",
+    finite_form=r"""The exact correlation up to $n = 10^{12}$, at $\ell = \lceil \log_{1 + \delta} n \rceil$. It tends
+        to $1 - 1 / (1 + \delta)^2$, for signs and for a spike with two entries of $n^{1/4}$; at and below the threshold
+        it tends to 0.""",
     depends=("lemma-2.3", "pair-moment", "lemma-2.7", "pair-count"),
     asymptotic=True,
     main=True,
-    full={"snr": (Fraction(5, 4), Fraction(3, 2), Fraction(2), Fraction(3))},
+    full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4), "snr": (Fraction(5, 4), Fraction(3, 2), Fraction(2), Fraction(3))},
 )
-def lemma_2_1(rng: np.random.Generator, snr: tuple[Fraction, ...] = (Fraction(3, 2), Fraction(2))) -> Iterator[object]:
+def lemma_2_1(
+    rng: np.random.Generator,
+    n: tuple[int, ...] = (4, 5),
+    length: tuple[int, ...] = (1, 2, 3),
+    snr: tuple[Fraction, ...] = (Fraction(3, 2), Fraction(2)),
+) -> Iterator[object]:
+    def by_pairs(n: int, length: int) -> object:
+        if length >= n:
+            return None
+        spike, lam = {Fraction(7, 5): 1, Fraction(1, 5): 1, 1: n - 2}, Fraction(2, 3)
+        x, roots = leading(spike, n), [(at, share * n * (n - 1)) for at, share in root_pairs(spike)]
+        second = sum(count * displayed(*pair, x, lam) for at, count in roots for pair in pairs(n, length, *at))
+        mean = lam**length * factorial(length + 1) * elementary(x, length + 1)
+        return equal(verify.correlation(est.walk(length), x=x, lam=lam) ** 2, mean**2 / (n**2 * second))
+
+    yield exhaustive("The squared correlation, pair by pair", grid(n=n, length=length), by_pairs)
+
     @cache
     def correlation(n: int, snr: Fraction, length: int, spiky: bool = False) -> float:
         spike = {"x": peaked(n)} if spiky else {"n": n}
@@ -64,8 +85,8 @@ def lemma_2_1(rng: np.random.Generator, snr: tuple[Fraction, ...] = (Fraction(3,
         "statement",
         "typo",
         printed=r"$\ell = O(\log_{1 + \delta} n)$.",
-        corrected=r"""$\ell = \Theta(\log_{1 + \delta} n)$, with $(1 + \delta)^{2 \ell} / n$ growing: the length has to be
-            large. At any fixed length the correlation tends to 0.""",
+        corrected=r"""$\ell = \Theta(\log_{1 + \delta} n)$, with $(1 + \delta)^{2 \ell} / n$ growing: the length has to
+            be large. At any fixed length the correlation tends to 0.""",
         effect=r"None: the proof chooses such a length, and the $O$ is surely meant as that choice.",
         refutation=limit(
             "The correlation at length 5 and snr 2",
@@ -76,19 +97,21 @@ def lemma_2_1(rng: np.random.Generator, snr: tuple[Fraction, ...] = (Fraction(3,
         ),
         repair=limits[0],
     )
-    for s, within in [(Fraction(9, 10), 1e-6), (Fraction(1), 1e-4)]:
-        yield limit(
-            f"At snr {s} it vanishes", lambda n, s=s: correlation(n, s, round(2 * log(n))), SIZES, to=0, within=within
-        )
+
+    def logarithmic(snr: Fraction, n: int) -> float:
+        return correlation(n, snr, round(2 * log(n)))
+
+    yield limit("At snr 1 it vanishes", partial(logarithmic, Fraction(1)), SIZES, to=0, within=1e-4)
+    yield limit("At snr 9/10 it vanishes", partial(logarithmic, Fraction(9, 10)), SIZES, to=0, within=1e-6)
     yield control(limit("A limit of 1 − 1/snr", partial(growing, Fraction(2), False), SIZES, to=0.5, within=0.1))
 
     yield erratum(
         "proof",
         "typo",
-        printed=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2)^k \le 1 / (1 - \delta / 2)$, whence the geometric series
-            in $k$ is $\delta^{-O(1)}$.""",
-        corrected=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2) \le 1 / (1 + \delta / 2)$. The printed ratio exceeds 1,
-            so its series diverges.""",
+        printed=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2)^k \le 1 / (1 - \delta / 2)$, whence the
+            geometric series in $k$ is $\delta^{-O(1)}$.""",
+        corrected=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2) \le 1 / (1 + \delta / 2)$. The printed ratio
+            exceeds 1, so its series diverges.""",
         effect="None.",
         refutation=exhaustive(
             "The printed ratio is at most 1", grid(delta=[Fraction(1)]), lambda delta: at_most(1 / (1 - delta / 2), 1)
@@ -103,6 +126,10 @@ def lemma_2_1(rng: np.random.Generator, snr: tuple[Fraction, ...] = (Fraction(3,
     x, lam, walk = (1, -1, 1, 1), Fraction(1, 2), est.walk(2)
     second = verify.second_moment(walk, x=x, lam=lam, at=(0, 1))
     too_noisy = 2 * (Fraction(6, 5) + lam**2) ** 2 + 2 * lam**4
+
+    def squares(noise: Any, count: int) -> Any:
+        return walk_entries(2, x, lam, noise, rng, count) ** 2
+
     for noise in (est.Rademacher(), est.ExampleA6(1)):
         fourth = outcomes.expectation(
             lambda Y, _: (Y[0, 2] * Y[1, 2] + Y[0, 3] * Y[1, 3]) ** 4,
@@ -113,14 +140,14 @@ def lemma_2_1(rng: np.random.Generator, snr: tuple[Fraction, ...] = (Fraction(3,
         )
         yield sampled_mean(
             f"The sampled second moment of P_ij, under {type(noise).__name__}",
-            lambda count, noise=noise: walk_entries(2, x, lam, noise, rng, count) ** 2,
+            partial(squares, noise),
             exact=second,
             variance=fourth - second**2,
             wrong=too_noisy,
             variant="Noise of variance 1.2",
         )
     for name in HEAVY:
-        capped = np.minimum(walk_entries(2, x, lam, name, rng, 5000) ** 2, 30)
+        capped = np.minimum(squares(name, 5000), 30)
         yield mean_below(
             f"Under {name}, P_ij² capped at 30 stays below the exact second moment", capped, second, bounds=(0, 30)
         )
@@ -131,8 +158,8 @@ def lemma_2_1(rng: np.random.Generator, snr: tuple[Fraction, ...] = (Fraction(3,
     by_n = [Series(f"length {k}", sizes, [correlation(n, three_halves, k) for n in sizes]) for k in (3, 7, 15, 30)]
     by_n += [Series("length log n / log snr", sizes, [growing(three_halves, False, n) for n in sizes])]
     by_length = [
-        Series(f"n = {label}", lengths, [correlation(n, three_halves, k) for k in lengths])
-        for label, n in [("100", 100), ("10⁴", 10**4), ("10⁸", 10**8), ("10¹²", 10**12)]
+        Series(f"n = {label}", lengths, [correlation(size, three_halves, k) for k in lengths])
+        for label, size in [("100", 100), ("10⁴", 10**4), ("10⁸", 10**8), ("10¹²", 10**12)]
     ]
     snrs = [Fraction(k, 10) for k in (6, 8, 10, 11, 12, 13, 15, 17, 20, 25)]
     by_snr = [
@@ -151,6 +178,6 @@ def lemma_2_1(rng: np.random.Generator, snr: tuple[Fraction, ...] = (Fraction(3,
         featured=True,
     )
     yield Note(
-        r"""Two steps of the proof are corrected under their own names: Lemma 2.7, which holds on average over $i$ and $j$
-        but not for each, and the count of pairs. Neither changes the conclusion."""
+        r"""Two steps of the proof are corrected under their own names: Lemma 2.7, which holds on average over $i$ and
+        $j$ but not for each, and the count of pairs. Neither changes the conclusion."""
     )

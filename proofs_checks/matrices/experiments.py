@@ -51,14 +51,16 @@ def panel(title: str, xlabel: str, runs: Runs, snrs: Sequence[float]) -> Panel:
     "figure-2",
     title="The experiments",
     location="Appendix A.7",
-    statement=r"""(a, b) Under Example A.6 and under the mixture with Gaussian entries, non-backtracking walks of length 10
-        do no worse than self-avoiding walks of length 7, and both far outdo PCA. (c) Under Example A.5, non-backtracking
-        walks of length 17 can do much better than PCA. (d) Under Example A.6, truncation at $\tau = 5$ can fail badly.""",
+    statement=r"""(a, b) Under Example A.6 and under the mixture with Gaussian entries, non-backtracking walks of length
+        10 do no worse than self-avoiding walks of length 7, and both far outdo PCA. (c) Under Example A.5,
+        non-backtracking walks of length 17 can do much better than PCA. (d) Under Example A.6, truncation at $\tau = 5$
+        can fail badly.""",
     hypotheses=r"""$x$ is Gaussian. (a, b) $n = 200$, snr 1.5, $0.1 \le d \le 8$. (c) $n = 400$, snr 1.1,
         $0.05 \le d \le 5$. (d) $n = 2000$, $d = 30$, snr from 1.2 to 1.6. Twenty trials a point.""",
-    finite_form=r"""Paired differences of overlap, pooled over a panel. “No worse” allows a mean loss of 0.15, which so few
-        trials can just resolve; the lead over PCA is tested on the three smallest $d$. The full profile has the paper's
-        sizes. The quick one has smaller matrices and shorter walks, and scales $\tau$ with the large noise entries.""",
+    finite_form=r"""Paired differences of overlap, pooled over a panel. “No worse” allows a mean loss of 0.15, which so
+        few trials can just resolve; the lead over PCA is tested on the three smallest $d$. The full profile has the
+        paper's sizes. The quick one has smaller matrices and shorter walks, and scales $\tau$ with the large noise
+        entries.""",
     depends=("example-A.5", "example-A.6", "section-A.5", "fact-A.9"),
     slow=True,
     full={"n": 200, "length": 7, "nonbacktracking": (10, 17), "largest": 2000, "trials": 20},
@@ -124,13 +126,15 @@ def figure_2(
 
     yield Figure(
         "Figure 2, rerun",
-        f"Mean overlap over {trials} trials a point, with 95% intervals that hold at any sample size. The dashed line is "
-        f"the limit of PCA under Gaussian noise. Self-avoiding walks have length {length}; non-backtracking ones "
-        f"{nonbacktracking[0]} in (a) and (b), {nonbacktracking[-1]} in (c), and as long as it takes to settle in (d).",
+        f"Mean overlap over {trials} trials a point, with 95% intervals that hold at any sample size. The dashed "
+        f"line is the limit of PCA under Gaussian noise. Self-avoiding walks have length {length}; "
+        f"non-backtracking ones {nonbacktracking[0]} in (a) and (b), {nonbacktracking[-1]} in (c), and as long as it "
+        "takes to settle in (d).",
         panels,
         featured=True,
     )
     yield Note(
-        """Both walk matrices are evaluated exactly here, where the paper samples colorings. The lead over PCA belongs to
-        small $d$: by $d = 8$ the three methods are alike. Only the caption could be compared, not the plotted points."""
+        """Both walk matrices are evaluated exactly here, where the paper samples colorings. The lead over PCA belongs
+        to small $d$: by $d = 8$ the three methods are alike. Only the caption could be compared, not the plotted
+        points."""
     )

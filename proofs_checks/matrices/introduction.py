@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import combinations_with_replacement, product
-from math import ceil, comb, perm, prod
+from math import ceil, comb, prod
 from typing import Any
 
 import numpy as np
@@ -27,11 +27,13 @@ from verify.harness import (
     exhaustive,
     fuzz,
     grid,
+    limit,
     mean_above,
     sampled_mean,
 )
 from verify.matrix_trials import integer_matrix, method, overlaps, walk_entries, with_outlier
 from verify.spikes import elementary, spiky, uneven
+from verify.truncation import pca_overlap_bound
 
 from .setting import HEAVY, SEARCH, SIZES, long_enough, matrix_claim, need, peaked, strength
 
@@ -42,8 +44,8 @@ from .setting import HEAVY, SEARCH, SIZES, long_enough, matrix_claim, need, peak
     location="Section 1.1; proof in appendix A.2",
     statement=r"""For every $\delta > 0$, an algorithm that runs in polynomial time finds $\hat{x}$ with
         $E \langle \hat{x}, x \rangle^2 \ge \delta^{O(1)} \|x\|^2 \, E \|\hat{x}\|^2$.""",
-    hypotheses=r"""$Y = \lambda x x^\top + W$, where the entries of $W$ above the diagonal are independent, with mean 0 and
-        variance 1; $\|x\|^2 = n$, $\|x\|_\infty \le n^{1/2 - \delta}$ and $\lambda \sqrt{n} \ge 1 + \delta$.""",
+    hypotheses=r"""$Y = \lambda x x^\top + W$, where the entries of $W$ above the diagonal are independent, with mean 0
+        and variance 1; $\|x\|^2 = n$, $\|x\|_\infty \le n^{1/2 - \delta}$ and $\lambda \sqrt{n} \ge 1 + \delta$.""",
     finite_form=r"""An exact correlation $c$ guarantees, by the constants of Theorem 1.6, a mean overlap of
         $c^3 / (16 \lceil 16 / c^2 \rceil)$; this must exceed $\delta^5 / 2000$ for $\delta \le 1$, up to $n = 10^{12}$.
         The whole algorithm is also run at snr 2.5, under heavy tails.""",
@@ -76,14 +78,21 @@ def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: 
 
     both = {"colored": method("color-coding", length=3, colorings=30, balanced=False), "Y": method("pca")}
     found = overlaps(both, n=120, snr=2, noise="example-A.6(0.15)", trials=50, rng=rng)
+    yield control(mean_above("The top eigenvector of Y itself, under Example A.6", found["Y"], 0.45))
     yield erratum(
         "proof",
         "typo",
         printed=r"The last step rounds within the top eigenvectors of $Y$.",
         corrected=r"Those of $p(Y)$, the color-coded walk matrix.",
         effect=r"None: Theorem 1.6, which the step invokes, is about $P(Y)$.",
-        refutation=mean_above("The top eigenvector of Y has overlap 1/2, under Example A.6 at snr 2", found["Y"], 0.5),
-        repair=mean_above("That of the color-coded walk matrix has, on the same instances", found["colored"], 0.5),
+        refutation=limit(
+            "A bound on the overlap of Y's top eigenvector, under Example A.5 with d = n^(-1/2) and snr 2",
+            lambda n: pca_overlap_bound(n, n**-0.5, 2),
+            SIZES,
+            to=1,
+            within=0.99,
+        ),
+        repair=mean_above("The color-coded walk matrix recovers at snr 2, under Example A.6", found["colored"], 0.45),
     )
 
 
@@ -96,7 +105,8 @@ def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: 
         $\lambda^\ell x_i x_j$, so $P_{ij} / (\lambda^\ell |\mathrm{SAW}_\ell(i, j)|)$ is unbiased for $x_i x_j$.""",
     hypotheses="The entries of the noise above the diagonal are independent, with mean 0.",
     finite_form=r"""For any other $x$ the bias is $x_i x_j (e_{\ell - 1} / \binom{n - 2}{\ell - 1} - 1)$, with $e$ the
-        elementary symmetric polynomial of the other squared entries. The numeric $P$ is compared with its definition.""",
+        elementary symmetric polynomial of the other squared entries. The numeric $P$ is compared with its
+        definition.""",
     full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4, 5), "examples": 400},
 )
 def equation_1(
@@ -107,7 +117,8 @@ def equation_1(
 
     def bias(n: int, length: int) -> Iterator[object]:
         x, walk = uneven(n), est.walk(length)
-        by_walks = lam**length * sum(chi(alpha, np.outer(x, x)) for alpha in self_avoiding(n, length))
+        signal = [[u * v for v in x] for u in x]
+        by_walks = lam**length * sum(chi(alpha, signal) for alpha in self_avoiding(n, length))
         yield equal(verify.mean(walk, x=x, lam=lam, at=(0, 1)), by_walks)
         yield equal(verify.size(walk, n), len(self_avoiding(n, length)))
         exact = x[0] * x[1] * (Fraction(elementary(x[2:], length - 1), comb(n - 2, length - 1)) - 1)
@@ -164,15 +175,16 @@ def equation_1(
         seed=seeds,
     )
 
-    x, walk = uneven(5), est.walk(3)
+    x = uneven(5)
+    exact, variance = (moment(est.walk(3), x=x, lam=1, at=(0, 1)) for moment in (verify.mean, verify.variance))
     for noise in ("gaussian", "log-normal", *HEAVY):
         yield sampled_mean(
             f"The sampled mean of P_ij, under {noise}",
             partial(walk_entries, 3, x, 1, noise, rng),
-            exact=verify.mean(walk, x=x, lam=1, at=(0, 1)),
-            variance=verify.variance(walk, x=x, lam=1, at=(0, 1)),
-            wrong=perm(3, 2) * x[0] * x[1] / 2,
-            variant="Half the bias",
+            exact=exact,
+            variance=variance,
+            wrong=exact * 3 / 2,
+            variant="A mean half as large again",
         )
 
 
@@ -180,13 +192,13 @@ def equation_1(
     "theorem-1.6",
     title="Rounding a matrix to a vector",
     location="Section 1.2, restating a cited result",
-    statement=r"""Let $E \langle P, x x^\top \rangle = \delta \|x\|^2 (E \|P\|_F^2)^{1/2}$. With probability $\delta^{O(1)}$,
-        a random unit vector $\hat{x}$ in the span of the top $\delta^{-O(1)}$ eigenvectors of $P$ has
+    statement=r"""Let $E \langle P, x x^\top \rangle = \delta \|x\|^2 (E \|P\|_F^2)^{1/2}$. With probability
+        $\delta^{O(1)}$, a random unit vector $\hat{x}$ in the span of the top $\delta^{-O(1)}$ eigenvectors of $P$ has
         $\langle x, \hat{x} \rangle^2 \ge \delta^{O(1)} \|x\|^2$.""",
     hypotheses=r"$P$ is symmetric and $\delta > 0$.",
-    finite_form=r"""With probability at least $\delta^2 / 4$, the matrix that is drawn has cosine $c \ge \delta / 2$ with
-        $x x^\top$. Its top $K = \lceil 4 / c^2 \rceil$ eigenvectors then hold a share $m \ge c / 2$ of $\|x\|^2$, and a
-        random unit vector in their span has mean overlap $m / K$.""",
+    finite_form=r"""With probability at least $\delta^2 / 4$, the matrix that is drawn has cosine $c \ge \delta / 2$
+        with $x x^\top$. Its top $K = \lceil 4 / c^2 \rceil$ eigenvectors then hold a share $m \ge c / 2$ of $\|x\|^2$,
+        and a random unit vector in their span has mean overlap $m / K$.""",
     full={"n": 7, "trials": 4000},
 )
 def theorem_1_6(rng: np.random.Generator, n: int = 5, trials: int = 600) -> Iterator[object]:

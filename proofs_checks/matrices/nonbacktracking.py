@@ -40,7 +40,8 @@ from .setting import SIZES, long_enough, matrix_claim, need
     statement=r"""Color the vertices uniformly with $\ell + 1$ colors. A fixed $k$-step non-backtracking walk of length
         $\ell$ repeats no color within $k$ steps with probability at least
         $(1 - k / (\ell + 1))^\ell \ge \exp(-O(k))$.""",
-    hypotheses=r"A chunk of length $k$ has $k + 1$ vertices, as in Algorithm 3. The text says “bounded by”, and needs a lower bound.",
+    hypotheses=r"""A chunk of length $k$ has $k + 1$ vertices, as in Algorithm 3. The text says “bounded by”, and needs
+        a lower bound.""",
     finite_form=r"""The exact probability, for every pattern of repeated vertices. The last inequality is checked as
         $(1 - k / (\ell + 1))^\ell \ge 4^{-k}$ for $2k \le \ell + 1$.""",
     full={"length": (2, 3, 4, 5, 6, 7)},
@@ -70,8 +71,8 @@ def chunk_probability(rng: np.random.Generator, length: tuple[int, ...] = (2, 3,
         corrected=r"""That is so for a walk that revisits no vertex. One that returns to a vertex can meet more than $k$
             earlier colors there; for every walk the probability is at least $(1 - D / (\ell + 1))^{k \ell / D}$, with
             $D = \min(\ell, \lfloor \sqrt{2 k \ell} \rfloor)$.""",
-        effect=r"""None on the main theorems. For fixed $k$ the corrected bound also tends to $e^{-k}$, which is all that
-            Theorem A.10 uses.""",
+        effect=r"""None on the main theorems. For fixed $k$ the corrected bound also tends to $e^{-k}$, which is all
+            that Theorem A.10 uses.""",
         refutation=exhaustive("A walk around a triangle and out", [{"walk": (0, 1, 2, 0, 3), "k": 1}], printed),
         repair=exhaustive(
             "The corrected bound, raised to the power D, on every pattern",
@@ -119,7 +120,8 @@ def chunk_probability(rng: np.random.Generator, length: tuple[int, ...] = (2, 3,
     location="Appendix A.6",
     statement=r"""For one coloring $c$, the $(i, j)$ entry of Algorithm 3's $H M^{\ell - 2} N$ is the sum of
         $\chi_\alpha(Y)$ over the $k$-step non-backtracking walks from $i$ to $j$.""",
-    hypotheses=r"$1 \le k < \ell$. No vertex repeats within $k$ steps, so ordinary non-backtracking walks have $k = 2$.",
+    hypotheses=r"""$1 \le k < \ell$. No vertex repeats within $k$ steps, so ordinary non-backtracking walks have
+        $k = 2$.""",
     finite_form="""The three matrices are built entry by entry on integer data, and their product is compared with the
         sum over all walks and with the fast routines.""",
     depends=("chunk-probability",),
@@ -216,7 +218,8 @@ def fact_a_9(
     statement=r"""A random unit vector in the span of the top $\delta^{-O(1)}$ eigenvectors of Algorithm 3's matrix can
         be sampled in time $O(n^2 \log^{k+1}(n) \, \delta^{-O(1)})$. If the matrix has correlation $\delta$ with
         $x x^\top$, the vector has squared cosine $\delta^{O(1)}$ with $x$.""",
-    hypotheses=r"$\ell = O(\log_{1 + \delta} n)$, $\delta = \Omega(1)$ and $k = O(1)$; Algorithm 3 as corrected in Fact A.9.",
+    hypotheses=r"""$\ell = O(\log_{1 + \delta} n)$, $\delta = \Omega(1)$ and $k = O(1)$; Algorithm 3 as corrected in
+        Fact A.9.""",
     finite_form=r"""Operations are counted, not timed. $H$, $M$ and $N$ each have at most $n^2 (\ell + 1)^k$ non-zero
         entries, so one product with a vector takes at most $n^2 (\ell + 1)^{k + 1}$ multiplications. Recovery is
         sampled under heavy tails.""",
@@ -260,8 +263,8 @@ def theorem_a_10(rng: np.random.Generator, n: int = 60, trials: int = 30) -> Ite
     yield mean_above("Algorithm 3 recovers at snr 3, under Example A.6", sample(snr=3)["walks"], 0.3)
     yield control(mean_above("With no signal", sample(snr=0)["walks"], 0.4))
     yield Note(
-        r"""The stated time leaves room for only $\delta^{-O(1)}$ products with a vector, fewer than the $\log n$ that the
-        power method needs in general. They suffice for the correlation: for a Gaussian $g$, already
-        $E \langle P g, x \rangle^2 \ge \delta^2 \|x\|^2 \, E \|P g\|^2$. The theorem assumes that correlation; the paper
-        does not prove it for these walks."""
+        r"""The stated time leaves room for only $\delta^{-O(1)}$ products with a vector, fewer than the $\log n$ that
+        the power method needs in general. They suffice for the correlation: for a Gaussian $g$, already
+        $E \langle P g, x \rangle^2 \ge \delta^2 \|x\|^2 \, E \|P g\|^2$. The theorem assumes that correlation; the
+        paper does not prove it for these walks."""
     )

@@ -16,6 +16,7 @@ from verify.harness import (
     Panel,
     Series,
     at_least,
+    at_most,
     close,
     control,
     erratum,
@@ -87,7 +88,8 @@ def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 30) -> Ite
         "statement",
         "substantive",
         printed=r"The bound holds for any $\lambda > 0$.",
-        corrected=r"It needs $\lambda \sqrt{n} \ge \sigma$. Below that the top eigenvalue is $(2 + o(1)) \sigma \sqrt{n}$.",
+        corrected=r"""It needs $\lambda \sqrt{n} \ge \sigma$. Below that the top eigenvalue is
+            $(2 + o(1)) \sigma \sqrt{n}$.""",
         effect=r"None: it is used only for $\lambda \sqrt{n} > 1$.",
         refutation=limit(
             "With W = ±1 and λ = 1/n², the largest possible eigenvalue λn + n over the printed bound",
@@ -106,7 +108,7 @@ def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 30) -> Ite
 
     def hidden(n: int, snr: float) -> object:
         Y, x = est.spiked_matrix(n, snr, "rademacher", rng=rng)
-        return bool(est.overlap(est.recover(Y - np.sign(Y), "pca"), x) < 1 - 1e-9)
+        return at_most(round(est.overlap(est.recover(Y - np.sign(Y), "pca"), x), 9), 0.99)
 
     def likelihood_ratio_squared(n: int, snr: float = 0.5) -> float:
         """Its mean under pure Gaussian noise above the diagonal, for a uniform x of signs."""
@@ -120,8 +122,10 @@ def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 30) -> Ite
             $\lambda \sqrt{n} < 1$.""",
         corrected=r"""That is so for Gaussian noise, as section 1.1 says. Other laws can be easier: under noise $\pm 1$,
             subtracting the sign of each entry leaves $\lambda x x^\top$ exactly, however small $\lambda$ is.""",
-        effect="None: the threshold of Theorem 1.2 is optimal over the class of laws, since that includes the Gaussian.",
-        refutation=exhaustive("Under noise ±1, PCA of Y - sign(Y) misses x", grid(n=[4], snr=[0.1]), hidden),
+        effect="None: the threshold of Theorem 1.2 is optimal over its class of laws, which includes the Gaussian.",
+        refutation=exhaustive(
+            "Under noise ±1, the overlap of PCA on Y − sign(Y) falls short of 1", grid(n=[4], snr=[0.1]), hidden
+        ),
         repair=limit(
             "Under Gaussian noise at snr 1/2, the second moment of the likelihood ratio stays bounded",
             likelihood_ratio_squared,

@@ -101,3 +101,12 @@ def test_the_mean_clipped_matrix_against_sampling(noise, snr):
 def test_the_mean_clipped_matrix_needs_finite_laws():
     with pytest.raises(ValueError, match="finite support"):
         truncation.mean_clipped_overlap(est.Gaussian(), 24, 2, 5)
+
+
+def test_the_bound_on_pca_lies_above_its_sampled_overlap():
+    drawn = (est.spiked_matrix(150, 2, est.ExampleA5(0.08), rng=seed) for seed in range(30))
+    assert (
+        np.mean([est.overlap(est.recover(Y, "pca"), x) for Y, x in drawn])
+        < truncation.pca_overlap_bound(150, 0.08, 2)
+        < 0.5
+    )
