@@ -28,6 +28,9 @@ class Overlap:
     loose: int  # the paper's s: shared vertices that fill at most one slot of the shared edges
     rooted: bool  # whether all that is shared hangs together with a root
 
+    def __str__(self) -> str:
+        return f"k_t = {self.edges}, r_t = {self.vertices}, s = {self.loose}"
+
     @property
     def k(self) -> int:
         return sum(self.edges)
@@ -85,21 +88,32 @@ def overlaps(definition: Definition) -> Mapping[Overlap, Fraction]:
 
 def pairs(definition: Definition, met: Overlap, n: Any) -> Any:
     """The number of ordered pairs of copies in [n] that overlap in this way; n may be a symbol."""
-    used = 2 * sum(definition.free) - met.r
-    return overlaps(definition)[met] * prod(n - definition.roots - j for j in range(used))
+    return overlaps(definition)[met] * _placements(definition, met.r, n)
 
 
-def second_moment(definition: Definition, n: int, lam: Any, *, colored: bool = False) -> Any:
+def pair_counts(definition: Definition, n: Any) -> dict[tuple[int, int], Any]:
+    """The same, by the totals (k, r)."""
+    densities: dict[tuple[int, int], Fraction] = defaultdict(Fraction)
+    for met, density in overlaps(definition).items():
+        densities[met.k, met.r] += density
+    return {(k, r): density * _placements(definition, r, n) for (k, r), density in densities.items()}
+
+
+def _placements(definition: Definition, shared: int, n: Any) -> Any:
+    return prod(n - definition.roots - j for j in range(2 * sum(definition.free) - shared))
+
+
+def second_moment(definition: Definition, n: Any, lam: Any, *, colored: bool = False) -> Any:
     """E[P^2] for a +-1 spike, pair by pair; if `colored`, E[p_c^2] with as many colors as a copy has vertices."""
     colors, degree = definition.vertices, len(definition.joins) * definition.width
 
-    def colorful(met: Overlap) -> Fraction:
-        rest = sum(definition.free) - met.r
+    def colorful(r: int) -> Fraction:
+        rest = sum(definition.free) - r
         return Fraction(factorial(colors) * factorial(rest), colors ** (colors + rest)) if colored else Fraction(1)
 
     return sum(
-        pairs(definition, met, n) * colorful(met) * (1 + lam**2) ** met.k * lam ** (2 * (degree - met.k))
-        for met in overlaps(definition)
+        count * colorful(r) * (1 + lam**2) ** k * lam ** (2 * (degree - k))
+        for (k, r), count in pair_counts(definition, n).items()
     )
 
 

@@ -5,7 +5,7 @@ Y holds small integers, so every product is exact.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
 from itertools import combinations
@@ -39,6 +39,10 @@ class Matrices:
         d, n = self.definition, len(self.Y)
         roots = [(i, i) for i in range(n)] if t in d.ends[: d.roots] else [()]
         return [d.level(t, V, at) for at in roots for V in combinations(set(range(n)) - set(at), d.free[t])]
+
+    def mirrored(self) -> "Matrices":
+        """The matrices if every edge were read backward."""
+        return replace(self, Y=self.Y.T)
 
     def mask(self, *levels: Level) -> int:
         return sum({1 << int(self.coloring[v]) for level in levels for v in level})
@@ -77,11 +81,11 @@ class Matrices:
         values, i, j = map(np.concatenate, zip(*entries, strict=True))
         return sparse.csr_array((values, (i, j)), shape=(len(rows) * high, len(columns) * wide))
 
-    def closed(self) -> list[Any]:
+    def closed(self, reverse: bool = True) -> list[Any]:
         """The factors of (MN)^(l-1) M Q in Algorithm 4, or of M^(l-1) N in Algorithm 6."""
         last = len(self.definition.blocks) - 1
         forward = [self.step(0, 1), self.step(1, 0)]
-        return [forward[t % 2] for t in range(last)] + [self.step(last, 0, reverse=True)]
+        return [forward[t % 2] for t in range(last)] + [self.step(last, 0, reverse=reverse)]
 
     def open(self, power: int) -> list[Any]:
         """The factors of A (NM)^power N B, in Algorithms 5 and 7."""
@@ -92,15 +96,16 @@ class Matrices:
         """What Algorithms 4 and 6 record as printed, before rescaling."""
         return int(reduce(matmul, self.closed()).trace())
 
-    def corner_trace(self) -> int:
+    def corner_trace(self, reverse: bool = True) -> int:
         """The sum over V of the product's entry from (V, no color) to (V, every color)."""
-        head, *rest = self.closed()
+        head, *rest = self.closed(reverse)
         sets = 1 << self.colors
         return int(reduce(matmul, rest, head[::sets])[:, sets - 1 :: sets].trace())
 
-    def by_roots(self, power: int) -> Array:
-        """A (NM)^power N B with the rows, and the columns, of each root added up: a vector or a matrix."""
+    def by_roots(self, power: int | None = None) -> Array:
+        """A (NM)^power N B, by default with the power l - 2, and with each root's rows and columns added up."""
         n, last = len(self.Y), len(self.definition.blocks) - 1
+        power = (last - 3) // 2 if power is None else power
         left, right = (np.array([V[0] for V in self.sets(t)])[:, None] == np.arange(n) for t in (0, last))
         summed = left.T @ reduce(matmul, self.open(power)).toarray()
         return summed @ right if self.definition.roots == 2 else summed.sum(axis=1)

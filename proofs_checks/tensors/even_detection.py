@@ -1,0 +1,271 @@
+"""Appendix C.1 and C.2: strong detection at higher orders."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import combinations
+from math import ceil, comb, exp, factorial, inf, log, prod, sqrt
+
+import numpy as np
+import sympy
+
+import estimators as est
+import verify
+from verify.brute import levels, overlaps
+from verify.harness import (
+    Note,
+    at_least,
+    at_most,
+    close,
+    control,
+    equal,
+    erratum,
+    exhaustive,
+    grid,
+    limit,
+    mean_above,
+    mean_below,
+    sampled_mean,
+    symbolic,
+)
+from verify.overlap_checks import every_overlap
+from verify.regimes import NEAR, PRINTED, near
+from verify.tensor_trials import NOISES, rejections, sampled_signal, sampled_variance
+from verify.widths import ratio_bracket
+
+from .setting import ALONG, BOUNDED_LENGTH, EVEN, GROWING_LENGTH, LENGTH_EFFECT, MODEL, tensor_claim, weak_signal
+
+N, LAM = sympy.symbols("n lam")
+
+
+def growth(order: int, width: int, c: float) -> float:
+    """The factor that one more edge gives to the sum of (E chi)^2, at lam = c n^(-order/4), as n tends to infinity."""
+    family = est.tensor_detection(order, 3, width)
+    (density,) = family.densities().values()
+    return c**2 * exp((log(density.numerator) - log(density.denominator)) / family.degree)
+
+
+@tensor_claim(
+    "theorem-C.3",
+    title="Strong detection at any order",
+    location="Appendix C.1; proved in C.2",
+    statement=r"""If $c_p n^{p/4} v^{(p-2)/4} \lambda \ge 1 + \Omega(1)$, a spike of order $p$ can be detected with high
+    probability in time $n^{O(pv)}$.""",
+    hypotheses=MODEL + r" Also $v \le n^{1/2 - \Omega(1)}$.",
+    finite_form=rf"""The error of Theorem B.3 is at most $8 (E P^2 / (E P)^2 - 1)$. That tends to 0 exactly at width 1,
+    {ALONG}. For $c < 1$ and a $\pm 1$ spike, an upper bound on it is below $10^{{-3}}$ at $n = 10^{{12}}$ once
+    $c^2 v^{{(p-2)/2}} \ge 1$, so $c_p = 1$ serves. The test is run at order 4, under Pareto(2.1) noise.""",
+    depends=("theorem-B.3", "lemma-C.6", "lemma-C.7", "lemma-C.8"),
+    asymptotic=True,
+    main=True,
+    full={"order": (4, 5, 6, 7, 8), "n": 16, "trials": 100},
+)
+def strong_detection(
+    rng: np.random.Generator, order: tuple[int, ...] = (4, 5), n: int = 8, trials: int = 30
+) -> Iterator[object]:
+    def detects(order: int, c: float, width: int) -> object:
+        high = ratio_bracket(levels.detection(order, 30, width), 10**12, weak_signal(10**12, order, c))[1]
+        return at_most(8 * (high - 1), 1e-3)
+
+    for p in order:
+        error = partial(lambda p, n: 8 * near(p).excess(p, n), p)
+        yield limit(f"The error bound at order {p}", error, NEAR.sizes, to=0, within=1e-3)
+    wide = [{"order": p, "c": c, "width": ceil(c ** (-4 / (p - 2)))} for p in (4, 5, 6) for c in (0.5, 0.3)]
+    yield exhaustive("Width makes up for a smaller c", wide, detects, kind="limit")
+    yield control(exhaustive("It does so at order 2 too", grid(order=[2], c=[0.9], width=[12]), detects, kind="limit"))
+    found, false = (rejections(n, 4, c, "pareto(2.1)", trials, rng, method="saw", length=3) for c in (5, 0))
+    yield mean_above("A spike of order 4 with c = 5 is found", found, 0.5)
+    yield mean_below("Pure noise raises no alarm", false, 0.5)
+
+
+@tensor_claim(
+    "lemma-C.6",
+    title="The projected likelihood ratio diverges, at even orders",
+    location="Appendix C.2; Definition C.5",
+    statement=r"For $\ell = O(\log_\gamma n)$, $\sum_{\alpha \in S_{\ell,v}} (E \chi_\alpha)^2$ tends to infinity.",
+    hypotheses=EVEN
+    + r""" There are $\ell \ge 3$ levels of $pv/2$ vertices in a ring. Definition C.5 prints $\chi_\alpha$ as a sum over
+    the edges, and it is read as their product.""",
+    finite_form=rf"""The size is exactly $(n)_{{\ell p v/2}} ((pv/2)!/v!)^\ell$, as listed level by level, and the sum is
+    $\lambda^{{2 \ell v}}$ times that. It diverges {ALONG}.""",
+    asymptotic=True,
+    full={"order": (2, 4, 6), "length": (3, 4, 5, 10, 40)},
+)
+def divergence(
+    rng: np.random.Generator, order: tuple[int, ...] = (2, 4), length: tuple[int, ...] = (3, 4, 10)
+) -> Iterator[object]:
+    def size(order: int, length: int, width: int) -> Iterator[object]:
+        if order % 2 == 0 and order * width <= 8:
+            count, half = verify.size(est.tensor_detection(order, length, width), 1000), order * width // 2
+            yield equal(count, levels.detection(order, length, width).size(1000))
+            yield equal(
+                count, prod(range(1000, 1000 - length * half, -1)) * (factorial(half) // factorial(width)) ** length
+            )
+
+    def proof(powers: Callable[[int], int]) -> Callable[[int], float]:
+        """The log of the proof's lower bound at order 4 and width 100, where lam^2 n^2 = 10 / v."""
+        return lambda length: 100 * (length * log(10 / 100) + powers(length) * log(100))
+
+    yield exhaustive("The size", grid(order=[2, *order], length=length, width=[1, 2]), size)
+    yield limit("The sum at order 4", lambda n: NEAR.divergence(4, n), NEAR.sizes, to=inf, beyond=1e9)
+    yield erratum(
+        "statement",
+        "typo",
+        printed=BOUNDED_LENGTH + r". At order 4 and width 1 the sum then tends to $(2 n^2 \lambda^2)^\ell$.",
+        corrected=r"$\ell = \Theta(\log_\gamma n)$; any length that grows will do, as in Lemma B.9.",
+        effect=LENGTH_EFFECT,
+        refutation=limit(
+            "At λ = 45/n, length 3", lambda n: PRINTED.divergence(4, n, 3), PRINTED.sizes, to=inf, beyond=1e20
+        ),
+        repair=limit("At λ = 45/n, growing length", partial(PRINTED.divergence, 4), PRINTED.sizes, to=inf, beyond=1e20),
+    )
+    lengths = [3, 10, 30, 100]
+    yield erratum(
+        "proof",
+        "typo",
+        printed=r"""The lower bound $\lambda^{2 \ell v} n^{\ell p v/2} v^{(p-2)v/2} e^{-O(v)}$ is said to diverge. For
+        $v^{(p-2)/2} > \gamma / c_p$ it tends to 0.""",
+        corrected=r"$\lambda^{2 \ell v} n^{\ell p v/2} v^{\ell (p-2)v/2} e^{-O(\ell v)}$: the last two factors come in every layer.",
+        effect="None.",
+        refutation=limit(
+            "Its logarithm, at p = 4 and v = 100", proof(lambda k: 1), lengths, to=inf, beyond=0, name="length"
+        ),
+        repair=exhaustive(
+            "Each edge gives at least v^((p-2)/2) n^(p/2) λ²",
+            grid(order=[2, 4, 6], width=[1, 2, 10, 100]),
+            lambda order, width: at_least(growth(order, width, 1) * (1 + 1e-12), width ** (order / 2 - 1)),
+        ),
+    )
+    yield sampled_signal("The sum of the E χ, at order 4", est.tensor_detection(4, 3), 6, rng)
+
+
+@tensor_claim(
+    "lemma-C.7",
+    title="The closed polynomial concentrates, at even orders",
+    location="Appendix C.2",
+    statement=r"For $\ell = O(\log_\gamma n)$, $E P^2 = (1 + o(1)) (E P)^2$.",
+    hypotheses=EVEN + r" Also $n / v^2 = \omega(\mathrm{poly}(\Gamma \ell))$.",
+    finite_form=rf"""The exact $E P^2 / (E P)^2 - 1$ at order 4 and width 1, {ALONG}, for a Gaussian spike. At length 3
+    the second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$.""",
+    depends=("lemma-C.6", "lemma-B.11"),
+    asymptotic=True,
+    full={"order": (2, 4)},
+)
+def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterator[object]:
+    family, small = est.tensor_detection(4, 3), levels.detection(4, 3)
+
+    def disjoint(power: int) -> Callable[..., object]:
+        alpha = [(0, 1, 2, 3), (2, 3, 4, 5), (0, 1, 4, 5)]
+        beta = [tuple(v + 6 for v in edge) for edge in alpha]
+        return lambda lam: at_most(verify.pair_moment(alpha, beta, [1] * 12, lam), lam**power)
+
+    def spans(least: int) -> Callable[..., object]:
+        return lambda met: at_least(met.k, least) if 2 * met.r == 4 * met.k > 0 else None
+
+    def excess(n: int, length: int | None = None) -> Fraction:
+        return PRINTED.excess(4, n, length) * (2 * PRINTED.c**2) ** 3
+
+    by_pairs = overlaps.second_moment(small, N, LAM)
+    yield symbolic("The second moment, pair by pair", verify.second_moment(family, n=N, lam=LAM), by_pairs)
+    yield limit("The excess", lambda n: NEAR.excess(4, n, prior="gaussian"), NEAR.sizes, to=0, within=1e-6)
+    yield erratum(
+        "statement",
+        "typo",
+        printed=BOUNDED_LENGTH + r". At order 4 and width 1 the excess then tends to $(2 n^2 \lambda^2)^{-\ell}$.",
+        corrected=GROWING_LENGTH,
+        effect=LENGTH_EFFECT,
+        refutation=limit(
+            "At λ = 45/n and length 3, in units of 4050⁻³", lambda n: excess(n, 3), PRINTED.sizes, to=0, within=1e-6
+        ),
+        repair=limit("At λ = 45/n and a growing length, in the same units", excess, PRINTED.sizes, to=0, within=1e-6),
+    )
+    yield erratum(
+        "proof",
+        "typo",
+        printed=r"$E[\chi_\alpha \chi_\beta] \le \lambda^{4 \ell v - 2k} \Gamma^{2r - pk}$",
+        corrected=r"$\lambda^{2 \ell v - 2k}$ in place of $\lambda^{4 \ell v - 2k}$: a copy has $\ell v$ edges here.",
+        effect=r"None: the power cancels against $(E P)^2$.",
+        refutation=exhaustive("Two disjoint copies, at p = 4, ℓ = 3, v = 1", grid(lam=[Fraction(1, 2)]), disjoint(12)),
+        repair=exhaustive("Two disjoint copies", grid(lam=[Fraction(1, 2), Fraction(1, 100)]), disjoint(6)),
+    )
+    yield erratum(
+        "proof",
+        "typo",
+        printed=r"If $r = pk/2$ and the copies meet, then $k \ge 2\ell$.",
+        corrected=r"$k \ge \ell$: the ring has $\ell$ layers here.",
+        effect="None: it doubles the constant in the length.",
+        refutation=exhaustive("The printed bound, at length 3", every_overlap(small), spans(6)),
+        repair=exhaustive("Overlaps with r = pk/2 span the ring", every_overlap(small), spans(3)),
+    )
+    for p in order:
+        length = 2 if p % 2 else 3
+        sampled = est.tensor_detection(p, length)
+        yield sampled_variance(f"The variance at order {p}", sampled, max(sampled.vertices, 5), rng)
+    yield Note(r"""The proof later writes $\gamma = c_p n^{-p/2} \lambda^{-2} v^{-1/2}$, and drops the power of $\ell$
+    from $\ell^s$; both are read as in Lemma B.12.""")
+
+
+@tensor_claim(
+    "remark-C.8",
+    title="A linear-time statistic, and the matrix case",
+    location="Appendix C.2, the remarks after Lemma C.8",
+    statement=r"""For $\lambda = \Omega(n^{-p/4})$, a constant width with $c_p \lambda n^{p/4} v > 1$ detects the spike.
+    For $\lambda = \omega(n^{-p/4})$, so does $S = \sum_{i_1 < \cdots < i_p} Y_{i_1 \ldots i_p} Y_{i_p \ldots i_1}$. At
+    $p = 2$ and $v = 1$ the polynomial detects a spiked matrix once $\lambda \sqrt{n} \ge 1 + \Omega(1)$.""",
+    hypotheses=MODEL + " The statistic $S$ needs an entry and its mirror image to be independent.",
+    finite_form=r"""For a $\pm 1$ spike and $m = \binom{n}{p}$, $S$ has mean $\lambda^2 m$ and variance
+    $(1 + 2\lambda^2) m$, so its relative variance vanishes when $\lambda n^{p/4}$ grows, and only then. At $p = 2$ the
+    exact excess tends to 0 at $\lambda \sqrt{n} = 5/4$, for directed cycles and, like $2\ell / (n \lambda^2)^\ell$, for
+    cycles in a symmetric matrix.""",
+    depends=("theorem-B.3", "lemma-C.6", "lemma-C.7"),
+    asymptotic=True,
+    full={"order": (2, 3, 4, 5)},
+)
+def remarks(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2, 4)) -> Iterator[object]:
+    def statistic(T: np.ndarray, order: int) -> np.ndarray:
+        return sum(T[..., *index] * T[..., *index[::-1]] for index in combinations(range(n), order))
+
+    def is_detects(order: int) -> object:
+        T, _ = est.spiked_tensor(n, order, 0.3, "student-t(3)", rng=rng)
+        return close(est.detect(T, "linear", variance=1).statistic, statistic(T, order) / sqrt(comb(n, order)))
+
+    def relative_variance(c: Callable[[int], float]) -> Callable[[int], float]:
+        return lambda n: (1 + 2 * (c(n) / n) ** 2) / ((c(n) / n) ** 4 * comb(n, 4))
+
+    def draws(noise: str) -> Callable[[int], np.ndarray]:
+        return lambda count: statistic(est.spiked_tensor(n, 2, 0.5, noise, rng=rng, size=count)[0], 2)
+
+    def cycles(n: int) -> object:
+        options = {"family": est.cycle(NEAR.length(n)), "n": n, "lam": NEAR.lam(2, n)}
+        rate = 2 * NEAR.length(n) / NEAR.c ** (2 * NEAR.length(n))
+        return verify.variance(**options) / verify.mean(**options) ** 2 / rate
+
+    yield exhaustive("The statistic of detect is S, standardized", grid(order=order), is_detects)
+    m = comb(n, 2)
+    for name, noise in NOISES.items():
+        yield sampled_mean(
+            f"The mean of S under {name}", draws(noise), exact=m / 4, variance=1.5 * m, wrong=m / 2, variant="λ for λ²"
+        )
+    yield limit("The relative variance at p = 4, λ = log(n)/n", relative_variance(log), NEAR.sizes, to=0, within=1e-3)
+    yield control(limit("λ = 5/n is enough", relative_variance(lambda n: 5), NEAR.sizes, to=0, within=1e-3))
+    yield limit("The excess of directed cycles", lambda n: NEAR.excess(2, n), NEAR.sizes, to=0, within=1e-3)
+    yield limit("That of undirected cycles, over 2ℓ/(nλ²)^ℓ", cycles, NEAR.sizes, to=1, within=1e-3)
+    widths = [1, 10, 100, 1000]
+    yield erratum(
+        "statement",
+        "typo",
+        printed=r"""$c_p \lambda n^{p/4} v > 1$. At order 4 and $\lambda n = C/v$, each edge multiplies
+        $\sum (E \chi_\alpha)^2$ by about $4 C^2 / (e v)$, which is below 1 for a large $v$, whatever $C$ is.""",
+        corrected=r"$c_p \lambda n^{p/4} v^{(p-2)/4} > 1$, as in Theorem C.3. For $p > 2$ a constant width still serves.",
+        effect="None: the theorem has the right power.",
+        refutation=exhaustive(
+            "An edge's factor at λ = 10/(n v)",
+            grid(width=widths),
+            lambda width: at_least(growth(4, width, 10 / width), 1),
+        ),
+        repair=exhaustive(
+            "An edge's factor at λ = 1/(n √v)",
+            grid(width=widths),
+            lambda width: at_least(growth(4, width, width**-0.5), 1),
+        ),
+    )

@@ -1,0 +1,160 @@
+"""Appendix B.4, second half: weak recovery at order 3."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+import numpy as np
+import sympy
+from hypothesis import strategies as st
+
+import estimators as est
+import verify
+from verify import strategies
+from verify.brute import levels, outcomes, overlaps
+from verify.harness import (
+    Figure,
+    Note,
+    Panel,
+    Series,
+    at_most,
+    control,
+    equal,
+    erratum,
+    exhaustive,
+    fuzz,
+    grid,
+    limit,
+    symbolic,
+)
+from verify.overlap_checks import in_range
+from verify.regimes import NEAR, PRINTED
+from verify.tensor_trials import sampled_signal, sampled_variance
+
+from .setting import ALONG, BOUNDED_LENGTH, GROWING_LENGTH, LENGTH_EFFECT, MODEL, ORDER_3, tensor_claim
+
+N, LAM = sympy.symbols("n lam")
+
+
+@tensor_claim(
+    "lemma-B.16",
+    title="The moment of a pair of open hypergraphs",
+    location="Appendix B.4",
+    statement=r"""If two copies share $k$ edges and $r$ vertices besides their root $i$, then
+    $$E[\chi_\alpha \chi_\beta] \le (1 + n^{-\Omega(1)}) \lambda^{-2k} \Gamma^{2r - 3k}
+    E[\chi_\alpha x_i] E[\chi_\beta x_i].$$""",
+    hypotheses=MODEL
+    + r" Here $p = 3$, $\ell = O(\log n)$, $v \le n^{1/2 - \Omega(1)}$ and $\lambda \le n^{-\Omega(1)}$.",
+    finite_form=r"""With $(1 + \Gamma^2 \lambda^2)^k$ for the first factor, on every shape of pair at length 2, for
+    $\Gamma$ from 1 to 100. The pair moments are fuzzed against the sum over every outcome of the noise.""",
+    asymptotic=True,
+    full={"examples": 200},
+)
+def pair_moment(rng: np.random.Generator, examples: int = 10) -> Iterator[object]:
+    family = est.tensor_recovery(3, 2)
+    shapes = sorted(verify.shapes(family), key=lambda shape: (shape.shared_vertices, shape.shared_edges))
+
+    def bounded(power: Callable[[int], int], chosen: list) -> Callable[..., object]:
+        def check(shape: int, gamma: int, lam: Fraction) -> object:
+            k, r = chosen[shape].shared_edges, chosen[shape].shared_vertices
+            bound = (1 + gamma**2 * lam**2) ** k * lam ** (6 - 2 * k) * Fraction(gamma) ** power(2 * r - 3 * k)
+            return at_most(chosen[shape].moment(lam=lam, prior={4: gamma}), bound)
+
+        return check
+
+    def printed(alpha: object, beta: object, gamma: int, lam: Fraction) -> object:
+        return bounded(lambda excess: excess, shapes[-1:])(0, gamma, lam)
+
+    def by_outcomes(shape: int, x: tuple, noise: object) -> object:
+        pair = (shapes[shape].alpha, shapes[shape].beta)
+        exact = outcomes.pair_moment(*pair, x=x, lam=Fraction(1, 2), noise=noise)
+        return equal(verify.pair_moment(*pair, x, Fraction(1, 2)), exact)
+
+    cases = list(grid(gamma=[1, 3, 100], lam=[Fraction(1, 1000)], shape=range(len(shapes))))
+    same = {"alpha": shapes[-1].alpha, "beta": shapes[-1].beta, "gamma": 3, "lam": Fraction(1, 1000)}
+    yield erratum(
+        "statement",
+        "typo",
+        printed=r"""$\Gamma^{2r - 3k}$. For $\alpha = \beta$ this is $1/\Gamma$, while $E \chi_\alpha^2 \ge 1$, however
+        small $\lambda$ is.""",
+        corrected=r"$\Gamma^{\max(2r - 3k, 0)}$",
+        effect=r"""None: such pairs share an edge in every layer, and their total is $n^{-\Omega(1)}$ even after another
+        factor $\Gamma = n^{o(1)}$.""",
+        refutation=exhaustive("The printed bound, for a Gaussian spike", [same], printed),
+        repair=exhaustive("Every shape", cases, bounded(lambda excess: max(excess, 0), shapes)),
+    )
+    yield control(exhaustive("Γ plays no part", cases[len(shapes) :], bounded(lambda excess: 0, shapes)))
+    yield fuzz(
+        "The pair moment, over every outcome",
+        by_outcomes,
+        rng=rng,
+        examples=examples,
+        shape=st.integers(0, len(shapes) - 1),
+        x=strategies.spikes(9),
+        noise=strategies.noises(finite=True, atoms=2),
+    )
+    alone = est.Family([(0, 1, 2), (1, 2, 3), (3, 4, 4)], roots=(0,), ordered=True)
+    yield sampled_variance("The covariances of one template's pairs, summed", alone, 5, rng, wrong=1.3)
+
+
+@tensor_claim(
+    "lemma-B.19",
+    title="The open polynomial correlates with the spike",
+    location="Appendix B.4",
+    statement=r"""For $\ell = O(\log_\gamma n)$,
+    $E \langle P, x \rangle / \sqrt{E \|P\|^2 E \|x\|^2} = \gamma^{-O(1)}$.""",
+    hypotheses=ORDER_3 + r" Also $n = \omega(v^2 \Gamma^2 \mathrm{poly}(\ell))$.",
+    finite_form=rf"""At width 1 the exact squared correlation tends to $1 - 1/(2 n^3 \lambda^4)$ whatever the prior:
+    {ALONG}, and at the paper's own $\gamma$. At length 2 the second moment equals the sum over all pairs of copies, as
+    an identity in $n$ and $\lambda$. Theorem 1.4 covers larger widths.""",
+    depends=("lemma-B.14", "lemma-B.15", "lemma-B.16", "lemma-B.17", "lemma-B.18"),
+    asymptotic=True,
+    full={"n": 8},
+)
+def correlation(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
+    family, small = est.tensor_recovery(3, 2), levels.recovery(3, 2)
+    near, far = (1 - 1 / (2 * regime.c**4) for regime in (NEAR, PRINTED))
+    by_pairs = overlaps.second_moment(small, N, LAM)
+    yield symbolic("The second moment, pair by pair", verify.second_moment(family, n=N, lam=LAM), by_pairs)
+    yield limit(
+        "For a Gaussian spike", lambda n: NEAR.overlap(3, n, prior="gaussian"), NEAR.sizes, to=near, within=1e-3
+    )
+    yield control(
+        limit("The limit is 1 − 1/c⁴", lambda n: NEAR.overlap(3, n), NEAR.sizes, to=2 * near - 1, within=1e-3)
+    )
+    yield erratum(
+        "statement",
+        "typo",
+        printed=BOUNDED_LENGTH + r". The correlation then falls like $n^{-1/4}$.",
+        corrected=GROWING_LENGTH,
+        effect=LENGTH_EFFECT,
+        refutation=limit(
+            "At γ = 2.025, length 2", lambda n: PRINTED.overlap(3, n, 2), PRINTED.sizes, to=far, within=0.9
+        ),
+        repair=limit(
+            "At γ = 2.025, growing length", lambda n: PRINTED.overlap(3, n), PRINTED.sizes, to=far, within=1e-9
+        ),
+    )
+    yield erratum(
+        "proof",
+        "typo",
+        printed=r"""Lemma B.18 is applied to every overlap with $2r > 3k$, but its range has $r_0 + 1 \ge k_0$ and
+        $r_{2\ell-1} \ge 2 k_{2\ell-2}$. That leaves out a shared last edge $(u, w, w)$.""",
+        corrected=r"$2 r_0 + 1 \ge k_0$ and $r_{2\ell-1} \ge k_{2\ell-2}$, since a vertex of an end level fills two slots.",
+        effect="None: Lemma B.18 passes on the wider range too.",
+        refutation=in_range("Every overlap lies in the printed range", small, printed=True),
+        repair=in_range("Every overlap lies in the wider range", small, printed=False),
+    )
+    yield sampled_signal("The mean of ⟨P, x⟩", family, n, rng)
+    yield sampled_variance("The variance of an entry", family, n, rng)
+    lengths = {"length log₄ n": None, "length 8": 8, "length 4": 4, "length 2": 2}
+    series = [Series(name, NEAR.sizes, [NEAR.overlap(3, n, k) for n in NEAR.sizes]) for name, k in lengths.items()]
+    series.append(Series("1 − 1/(2c⁴)", NEAR.sizes, [near] * len(NEAR.sizes), dashed=True))
+    yield Figure(
+        "The exact correlation of the tensor estimator",
+        r"""Definition 3.1 at $\lambda = c n^{-3/4}$ with $c = 5/4$, for a $\pm 1$ spike and any noise. Every fixed
+        length fails once $\sqrt{n}$ outgrows $(2c^4)^\ell$; a logarithmic one does not.""",
+        [Panel("Order 3, width 1", "n", "squared correlation", series, log_x=True)],
+        featured=True,
+    )
+    yield Note(r"""The proof shows more than is stated: a squared correlation of $1 - O(1/\gamma)$, which is what
+    Theorem 1.3 uses.""")
