@@ -88,6 +88,10 @@ class Findings:
             if c.claim["id"] in names and kind in ("", c.erratum["kind"]) and where in ("", c.erratum["where"])
         ]
 
+    def upstream(self, kind: str) -> list[Correction]:
+        """The errata in the main theorems and in what they rest on."""
+        return [c for c in self.errata(kind) if c.claim["main"] or self.reached(c.claim)]
+
     def standing(self) -> Answer:
         """Whether the main theorems stand; in a run without any, whether its claims do."""
         asked = self.main or list(self.claims.values())
@@ -102,26 +106,20 @@ class Findings:
             return Answer("inconclusive", "Undecided.", f"{undecided} of {total} could not be decided.")
         if undecided := used["inconclusive"] + used["unchecked"]:
             return Answer("inconclusive", "Undecided.", f"The proofs use {counted(undecided, 'undecided claim')}.")
+        misstated = self.errata("substantive", "statement", asked)
+        repairs = [c for c in self.errata("substantive", among=asked + below) if c not in misstated]
+        absent = {name for claim in asked for name in self.absent(claim)}
+        amended, how = own["corrected"] or repairs, "" if misstated else ", for typos only"
         facts = [
-            (own["corrected"], f"The printed statement needs correcting in {own['corrected']} of {total}."),
-            (
-                repairs := [c for c in self.errata("substantive", among=asked + below) if c.claim not in asked]
-                + self.errata("substantive", "proof", asked),
-                f"The proofs need {counted(len(repairs), 'substantive correction')}.",
-            ),
-            (own["corrected"] or repairs, "With the corrections, every check passes."),
-            (not (own["corrected"] or repairs), "Every check passes on its stated range."),
-            (
-                asymptotic,
-                f"{_share(asymptotic, total)} asymptotic, which a finite check can support and never confirm.",
-            ),
-            (
-                absent := {name for claim in asked for name in self.absent(claim)},
-                f"This run leaves out {counted(len(absent), 'claim')} that the proofs use.",
-            ),
+            (own["corrected"], f"The printed statement needs correcting in {own['corrected']} of {total}{how}."),
+            (repairs, f"The proofs need {counted(len(repairs), 'substantive correction')}."),
+            (amended, "With the corrections, every check passes."),
+            (not amended, "Every check passes on its stated range."),
+            (asymptotic, f"{_share(asymptotic, total)} asymptotic, which a finite check can support but not confirm."),
+            (absent, f"This run leaves out {counted(len(absent), 'claim')} that the proofs use."),
         ]
         detail = " ".join(text for applies, text in facts if applies)
-        if own["corrected"] or repairs:
+        if amended:
             return Answer("corrected", "With corrections, as far as checked.", detail)
         if asymptotic:
             return Answer("consistent", "Consistent with every check.", detail)

@@ -65,7 +65,8 @@ def _opening(results: Plain, findings: Findings) -> Iterator[str]:
     sources = f" of {listed(findings.sources)}" if findings.sources else ""
     yield (
         f"spikecheck examined {counted(len(findings.claims), 'claim')}{sources} "
-        f"(seed {results['seed']}, {results['profile']} profile). {findings.corrected()}"
+        f"(seed {results['seed']}, {results['profile']} profile). "
+        f"{'It found ' if findings.corrections else ''}{findings.corrected()}"
     )
     if findings.main:
         answer = findings.standing()
@@ -92,7 +93,7 @@ def _fields(correction: Correction) -> Iterator[_Field]:
         yield _Field("Failing check", erratum["refutation"]["title"])
         yield _Field("Counterexample", outcome(erratum["counterexample"]) or "The check returns false.", literal=True)
     if correction.confirmed:
-        yield _Field("The correction passes", f"{extent(erratum['repair'])}.", literal=True)
+        yield _Field("Correction", f"It passes its check ({extent(erratum['repair'])}).", literal=True)
     yield _Field("Effect", erratum["effect"])
     yield _Field("To rerun", correction.claim["command"], literal=True)
 
@@ -107,4 +108,4 @@ def _markdown(text: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>&$~#])", r"\\\1", re.sub(r"\s+", " ", text))
+    return re.sub(r"([\\`*_\[\]<&$~#])", r"\\\1", re.sub(r"\s+", " ", text))

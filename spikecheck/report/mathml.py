@@ -37,7 +37,7 @@ _CLASSES = {
 }
 _GAPS = {"relation": (".28em", ".28em"), "binary": (".22em", ".22em"), "comma": ("0", ".17em")}
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
-_TALL = set(")]}⟩|‖gpqyβγζημξρφχψ")
+_TALL = {*")]}⟩|‖gpqyβγζημξρφχψ", "log"}
 _REWRITES = [
     (r"\\sim(?![a-zA-Z])", "∼"),
     (r"\\mathrm\{(\w)\}", r"\\mathrm{{\1}}"),

@@ -7,7 +7,7 @@ from functools import cache
 from latex2mathml.symbols_parser import convert_symbol
 
 from .mathml import formula
-from .prose import pieces
+from .prose import pieces, powers
 
 # Single glyphs, which can be an argument without braces.
 _GLYPHS = """
@@ -61,12 +61,16 @@ def prose(text: str) -> str:
     written = []
     for mode, piece in pieces(text):
         if mode == "text":
-            written.append(literal(piece))
+            written.append(_label(piece))
         elif (safe := _mathematics(piece)) is None:
             written.append(rf"\texttt{{{literal(piece)}}}")
         else:
             written.append(rf"\[{safe}\]" if mode == "display" else rf"\({safe}\)")
     return "".join(written)
+
+
+def _label(text: str) -> str:
+    return "".join(rf"\textsuperscript{{{_label(run)}}}" if raised else literal(run) for run, raised in powers(text))
 
 
 def literal(text: str) -> str:
@@ -89,9 +93,9 @@ def _character(character: str) -> str:
         return character
     if character in _commands():
         return f"${_commands()[character]}$"
-    base, *marks = unicodedata.normalize("NFD", character)
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", character)
+    if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     if unicodedata.decomposition(character).startswith("<sub>"):
         return rf"\textsubscript{{{literal(unicodedata.normalize('NFKC', character))}}}"
     return f"(U+{ord(character):04X})"

@@ -66,7 +66,7 @@ def value(item: Any, digits: int = 6) -> str:
         return f"[{', '.join(value(part, digits) for part in item)}]"
     if isinstance(item, Mapping):
         return f"{{{', '.join(f'{key}: {value(part, digits)}' for key, part in item.items())}}}"
-    text = str(item)
+    text = re.sub(r"Fraction\((-?\d+), (?:1|(\d+))\)", lambda m: "/".join(filter(None, m.groups())), str(item))
     if re.fullmatch(r"10{6,}", text):
         return _scientific(f"1e{len(text) - 1}")
     if re.fullmatch(r"-?\d{1,99}(/[1-9]\d{0,99})?", text):

@@ -1,0 +1,100 @@
+"""Axes, charts, image files and the atlas."""
+
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+import sympy
+from PIL import Image
+
+import estimators as est
+import verify
+from estimators.families.template import Template
+from spikecheck.report import charts, plots, sketches
+from spikecheck.report.atlas import atlas
+from spikecheck.report.curves import curves
+from spikecheck.report.mathml import rich
+from spikecheck.report.scales import Scale
+from verify.harness import Figure, Panel, Series
+from verify.harness.plain import plain
+
+
+@pytest.mark.parametrize("log", [False, True])
+@pytest.mark.parametrize(
+    "values",
+    [[], [0], [3], [1, 1 + 1e-9], [-5, 7], [1e-300, 1e300], [-1e308, 1e308], [20, 30], [np.nan, 2, 90], [0, 5e-324]],
+)
+def test_ticks_lie_on_the_axis_and_say_where(values, log):
+    scale = Scale.around(np.array(values, dtype=float), log)
+    places = [scale.place(tick, 0, 1) for tick, _ in scale.ticks]
+    assert 1 <= len(places) <= 10
+    assert all(0 <= place <= 1 for place in places)
+    assert len(set(places)) == len({label for _, label in scale.ticks}) == len(places)
+
+
+def figure_of(*series, log=False):
+    return plain(Figure("Cost in $ and $", "_caption", [Panel(r"$\bad{$", "x", "y", series, log, log)]))
+
+
+def test_a_chart_puts_points_where_its_axes_say():
+    figure = figure_of(Series("a", [1, 10, 100], [1000, 100, 10]), log=True)
+    tree = ElementTree.fromstring(charts.chart(figure["panels"][0], curves(figure)[0]))
+    xs = {t.text: float(t.get("x")) for t in tree.iter("text") if t.get("class") is None}
+    ys = {t.text: float(t.get("y")) - 3.5 for t in tree.iter("text") if t.get("class") == "end"}
+    drawn = [float(v) for v in tree.find("g/path[@class='line']").get("d")[1:].split()]
+    assert drawn == pytest.approx([xs["1"], ys["1000"], xs["10"], ys["100"], xs["100"], ys["10"]], abs=0.11)
+
+
+def test_a_long_line_is_thinned_and_keeps_its_outlier():
+    y = np.zeros(50_000)
+    y[12_345] = 1
+    figure = figure_of(Series("a", range(len(y)), y))
+    chart = charts.chart(figure["panels"][0], curves(figure)[0])
+    heights = ElementTree.fromstring(chart).find("g/path").get("d").split()[1::2]
+    assert len(chart) < 12_000
+    assert len(set(heights)) == 2
+
+
+@pytest.mark.parametrize(("suffix", "start"), [(".png", b"\x89PNG"), (".svg", b"<?xml"), (".PDF", b"%PDF")])
+def test_an_image_has_the_format_of_its_suffix_and_repeats(tmp_path, suffix, start):
+    figure = figure_of(Series("_a $", [1, 2, 3], [0, np.inf, 2], [0, 0, 1], [1, 1, 3]), Series("", [], []), log=True)
+    paths = [tmp_path / f"{name}{suffix}" for name in "ab"]
+    for path in paths:
+        plots.save(figure, path)
+    assert paths[0].read_bytes().startswith(start)
+    assert paths[0].read_bytes() == paths[1].read_bytes()
+
+
+@pytest.mark.parametrize("count", [1, 20_000])
+def test_points_are_visible_however_many(tmp_path, count):
+    plots.save(figure_of(Series("", range(count), np.sin(np.arange(count)), points=True)), tmp_path / "a.png")
+    red, _, blue = np.asarray(Image.open(tmp_path / "a.png").convert("RGB"), dtype=int).T
+    assert 40 < (blue - red > 80).sum() < red.size / 2
+
+
+def test_an_unknown_suffix_is_refused(tmp_path):
+    with pytest.raises(ValueError, match=r"\.png, \.svg, \.pdf"):
+        plots.save(figure_of(), tmp_path / "a.bmp")
+
+
+def test_the_atlas_draws_every_shape_with_its_count():
+    n = sympy.Symbol("n")
+    for length, plates in atlas().pairs.items():
+        shapes = list(verify.shapes(est.walk(length)))
+        assert len({plate.drawing for plate in plates}) == len(shapes)
+        assert sorted(p.facts["Pairs"] for p in plates) == sorted(f"${verify.latex(s.count(n))}$" for s in shapes)
+    assert 'class="tex"' not in "".join(rich(text) for plate in atlas().templates for text in plate.facts.values())
+
+
+@pytest.mark.parametrize(
+    "family",
+    [est.tensor_recovery(3, 3), est.tensor_recovery(4, 2), est.tensor_recovery(3, 2, 3), est.tensor_detection(3, 3)],
+)
+def test_a_drawn_template_belongs_to_its_family(family):
+    layers = family.layers
+    blocks = [
+        (edge[: layers.blocks[s]], edge[layers.blocks[s] :])
+        for (s, _), layer in zip(layers.joins, sketches.layered_edges(layers), strict=True)
+        for edge in layer
+    ]
+    assert Template.of(blocks, family.vertices, family.roots) in dict(family.factored)

@@ -1,0 +1,62 @@
+"""Mathematics and counterexamples, as the page writes them."""
+
+import re
+from html import unescape
+
+import pytest
+
+from spikecheck.report import wording
+from spikecheck.report.mathml import formula, rich
+
+
+@pytest.mark.parametrize(
+    "source", [r"\frac{a}", "a}", "{a", "x^1^2", r"\left( x", r"\nosuch x", "x_", r"\begin{cases} a", "5% x"]
+)
+def test_bad_latex_is_shown_as_its_source(source):
+    assert formula(source) == ()
+    assert source in unescape(rich(f"before ${source} $ after"))
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (r"\mathbb E \mathbb R \mathbf{1}", "<mi>𝔼</mi><mi>ℝ</mi><mrow><mn>𝟏</mn>"),
+        ("a<b", ">&lt;</mo>"),
+        (r"\text{<b>}", "&lt;b&gt;"),
+        (r"a \sim b", 'rspace=".28em" stretchy="false">∼<'),
+        ("a/b", "<mi>/</mi>"),
+        ("-a", "<mi>−</mi>"),
+        (r"\binom{n}{k}^2", "</mo></mrow><mn>2</mn></msup>"),
+        (r"\begin{aligned} a &= b \end{aligned}", "<mtable"),
+    ],
+)
+def test_mathml(source, expected):
+    assert expected in "".join(formula(source))
+
+
+def test_a_formula_brings_no_link_or_style():
+    assert not re.search("href|style=|color", "".join(formula(r"\href{other.html}{x} \color{red} y")))
+
+
+def test_dollars_that_are_not_mathematics():
+    assert rich(r"$5 or $6, and \$x\$") == "$5 or $6, and $x$"
+
+
+@pytest.mark.parametrize(
+    ("left", "relation", "right", "expected"),
+    [
+        (1.00000001, "<=", 1.0, "1.00000001 > 1"),
+        ("-2/27", "=", 0, "−2/27 ≠ 0"),
+        ("≈1.50000e+480", ">=", "inf", "≈1.5×10⁴⁸⁰ < ∞"),
+        (0.5, "= (to 1e-09)", 1.0, "0.5 ≠ (to 10⁻⁹) 1"),
+        (2, "divides", 3, "it is false that 2 divides 3"),
+    ],
+)
+def test_a_counterexample_states_what_is_true(left, relation, right, expected):
+    assert wording.outcome({"case": {}, "left": left, "relation": relation, "right": right}) == expected
+
+
+def test_exponents_in_plain_text_are_raised():
+    assert rich("n^(-3/4), 2^(n^(δ + o(1))), a^b, ^2, a^bc") == (
+        "n<sup>−3/4</sup>, 2<sup>n<sup>δ + o(1)</sup></sup>, a<sup>b</sup>, ^2, a^bc"
+    )
