@@ -104,3 +104,12 @@ def test_closed_forms_equal_the_sum_over_edge_subsets(family):
             for route in ("closed", "subsets")
         )
         assert closed == general
+
+
+@pytest.mark.parametrize("family", [*map(walk, (1, 2, 6)), *map(cycle, (3, 6)), MIXED, cycle(3) - cycle(5)], ids=str)
+def test_closed_forms_hold_under_the_binary_model(family):
+    for projected in (False, True):
+        options = {"prior": GENERIC, "model": "binary", "projected": projected}
+        assert verify.second_moment(family, route="closed", **options) == verify.second_moment(
+            family, route="subsets", **options
+        )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, cmp_to_key, reduce
 from math import comb, factorial, gcd, lcm, perm, prod
 from operator import sub
 from typing import Any
@@ -174,6 +174,18 @@ class Ring:
         first, *others = self.unknowns or [Integer(1)]
         groups = defaultdict(list)
         for monomial, c in terms:
-            powers = [value**k for value, k in zip(others, monomial[1:], strict=False) if k]
-            groups[monomial[0]].append(Mul(Integer(c), *powers))
-        return Add(*(first**k * Add(*group) for k, group in groups.items()))
+            groups[monomial[0]].append((c, Mul(*map(pow, others, monomial[1:]))))
+        add = _add_monomials if all(value.is_Symbol for value in others) else _add_products
+        return Add(*(first**k * add(group) for k, group in groups.items()))
+
+
+def _add_products(terms: Iterable[tuple[int, Expr]]) -> Expr:
+    return Add(*(c * value for c, value in terms))
+
+
+def _add_monomials(terms: Iterable[tuple[int, Expr]]) -> Expr:
+    """The same expression for distinct monomials in symbols, built without sympy's costly deductions on each integer."""
+    products = [
+        Integer(c) if m == 1 else m if c == 1 else Mul(Integer(c), *Mul.make_args(m), evaluate=False) for c, m in terms
+    ]
+    return Add(*sorted(products, key=cmp_to_key(Expr.compare)), evaluate=False)

@@ -51,7 +51,6 @@ def blocks(alpha: Pattern, beta: Pattern) -> Iterator[Block]:
     """Every class of pairs of a copy of alpha and a copy of beta, with the most shared vertices first."""
     roots, size = alpha.roots, len(alpha.degrees)
     base = size + beta.free
-    ordered = len(alpha.blocks[0]) > 1
     digits = np.array([base**k for k in range(len(alpha.edges[0]))], dtype=object)
     digits = digits.astype(np.int64) if base * digits[-1] < 2**63 else digits
     edges, ours = np.array(beta.edges), np.array(alpha.edges) @ digits
@@ -64,7 +63,7 @@ def blocks(alpha: Pattern, beta: Pattern) -> Iterator[Block]:
                 places[:, :roots], places[:, alone] = range(roots), range(size, size + len(alone))
                 places[:, right.members] = np.array(left.members, dtype=np.int16)[bijections]
                 images = places[:, edges[~np.isin(edges, alone).any(axis=1)]]
-                codes = (images if ordered else np.sort(images)) @ digits
+                codes = (images if alpha.ordered else np.sort(images)) @ digits
                 shared = (codes[..., None] == ours).sum(axis=(1, 2))
                 yield Block(places, counts * (left.orbit * right.orbit), shared, k)
 

@@ -63,6 +63,10 @@ class Pattern(NamedTuple):
         return len(self.degrees) - self.roots
 
     @property
+    def ordered(self) -> bool:
+        return len(self.blocks[0]) > 1
+
+    @property
     def edges(self) -> tuple[tuple[int, ...], ...]:
         return tuple(sum(edge, ()) for edge in self.blocks)
 
@@ -111,7 +115,7 @@ def union(*profiles: Profile) -> Profile:
 
 
 def vertices(part: Profile) -> int:
-    return sum(count for _, count in part)
+    return sum([count for _, count in part])
 
 
 def whole(weight: Weight) -> Weight:

@@ -1,66 +1,108 @@
 """Connected sets of edges inside templates, numbered by their isomorphism class."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 
-from estimators.families.canonical import Blocks, Form, canonical
+from estimators.families.canonical import Form, canonical
 
 from .overlaps import Pattern
 from .symmetry import Permutation, generators
 
 Residue = tuple[int, ...]  # for each free vertex of a form, its degree in the rest of the template
 Piece = tuple[int, Residue]  # the number of a form, and a residue on it
+Trace = tuple[int, ...]  # the slots of a piece, edge after edge, with its vertices numbered as they are reached
+Labelling = tuple[int, list[tuple[int, int]]]  # a form's number; for each of its free vertices, (name, slots filled)
 
 
 class Pieces:
     """The classes met so far. In each form the roots keep their numbers, even those that it does not touch."""
 
-    def __init__(self, roots: int) -> None:
-        self.roots = roots
+    def __init__(self, like: Pattern) -> None:
+        self.roots, self.order, self.ordered = like.roots, len(like.edges[0]), like.ordered
         self.forms: list[Form] = []
         self._automorphisms: list[int] = []
         self._numbers: dict[Form, int] = {}
-        self._labelled: dict[tuple[Blocks, ...], tuple[int, Sequence[int], Sequence[int]]] = {}
+        self._labellings: dict[Trace, Labelling] = {}
         self._moves: dict[int, list[Permutation]] = {}
 
-    @staticmethod
-    def traceable(pattern: Pattern) -> bool:
-        return False
+    def inside(self, pattern: Pattern) -> Callable[[int], Piece]:
+        """A function from a connected set of the template's edges, as a bit mask, to its class and its residue."""
+        trace, degrees = _tracer(pattern.edges, self.roots), pattern.degrees
 
-    def of(self, pattern: Pattern, chosen: Sequence[int]) -> Piece:
-        """The class of some connected edges of a template, and what the template's other edges leave on it."""
-        names = {v: v for v in range(self.roots)}  # numbered as they appear, so that equal pieces are labelled once
-        edges = tuple(
-            [tuple([tuple([names.setdefault(v, len(names)) for v in b]) for b in pattern.blocks[e]]) for e in chosen]
-        )
-        if edges not in self._labelled:
-            self._labelled[edges] = self._label(edges, len(names))
-        number, order, used = self._labelled[edges]
-        originals = list(names)
-        return number, tuple([pattern.degrees[originals[v]] - used[v] for v in order])
+        @cache
+        def piece(mask: int) -> Piece:
+            slots, reached = trace(mask, mask.bit_length() - 1)
+            if slots not in self._labellings:
+                self._label(slots)
+            number, labelling = self._labellings[slots]
+            return number, tuple([degrees[reached[name]] - filled for name, filled in labelling])
 
-    def _label(self, edges: tuple[Blocks, ...], size: int) -> tuple[int, Sequence[int], Sequence[int]]:
-        """The number of the form, the free vertices in its order, and the degree of each vertex."""
-        form = canonical([(0, edge) for edge in edges], self._colors(size))
-        if form.edges not in self._numbers:
-            self._numbers[form.edges] = len(self.forms)
-            self.forms.append(form.edges)
-            self._automorphisms.append(form.automorphisms)
-        used = Counter(v for edge in edges for block in edge for v in block)
-        order = sorted(range(self.roots, size), key=form.labels.__getitem__)
-        return self._numbers[form.edges], order, [used[v] for v in range(size)]
+        return piece
 
-    def _colors(self, size: int) -> list[int]:
-        return [min(v, self.roots) for v in range(size)]
+    def _label(self, slots: Trace) -> None:
+        edges, filled = self._edges(slots), Counter(slots)
+        free = range(self.roots, max(slots) + 1)
+        if self.ordered and all(filled[v] <= 2 for v in free):
+            # Each vertex leads to one edge at most, so a trace depends only on its first edge. The least is canonical.
+            trace = _tracer(edges, self.roots)
+            traces = [trace((1 << len(edges)) - 1, start) for start in range(len(edges))]
+            least, order = min(traces)
+            form = tuple([(0, tuple(zip(edge))) for edge in self._edges(least)])
+            number = self._number(form, [other for other, _ in traces].count(least))
+            for other, reached in traces:
+                self._labellings[other] = number, [(reached.index(v), filled[v]) for v in order[self.roots :]]
+        else:
+            tagged = [(0, tuple(zip(edge)) if self.ordered else (edge,)) for edge in edges]
+            form, labels, automorphisms = canonical(tagged, self._colors(len(free)))
+            order = sorted(free, key=labels.__getitem__)
+            self._labellings[slots] = self._number(form, automorphisms), [(v, filled[v]) for v in order]
+
+    def _edges(self, slots: Trace) -> list[tuple[int, ...]]:
+        return [slots[k : k + self.order] for k in range(0, len(slots), self.order)]
+
+    def _number(self, form: Form, automorphisms: int) -> int:
+        number = self._numbers.setdefault(form, len(self.forms))
+        if number == len(self.forms):
+            self.forms.append(form)
+            self._automorphisms.append(automorphisms)
+        return number
+
+    def _colors(self, free: int) -> list[int]:
+        return [*range(self.roots), *[self.roots] * free]
 
     def orbit(self, number: int, residue: Residue) -> tuple[set[Residue], int]:
         """The images of a residue under the automorphisms of its form, and how many automorphisms there are."""
         found, automorphisms = {residue}, self._automorphisms[number]
-        if automorphisms > 1:
+        if automorphisms > 1 and len(set(residue)) > 1:
             if number not in self._moves:
-                moves = generators(self.forms[number], self._colors(self.roots + len(residue)))
+                moves = generators(self.forms[number], self._colors(len(residue)))
                 self._moves[number] = [tuple(v - self.roots for v in move[self.roots :]) for move in moves]
             new = {residue}
             while new := {tuple(image[v] for v in move) for image in new for move in self._moves[number]} - found:
                 found |= new
         return found, automorphisms
+
+
+def _tracer(edges: Sequence[tuple[int, ...]], roots: int) -> Callable[[int, int], tuple[Trace, list[int]]]:
+    """A breadth-first search of a connected set of edges from one of them: its trace, and the vertices in order."""
+    incident = [0] * (max(map(max, edges)) + 1)
+    for e, edge in enumerate(edges):
+        for v in edge:
+            incident[v] |= 1 << e
+    at_first = {v: v for v in range(roots)}
+
+    def trace(mask: int, start: int) -> tuple[Trace, list[int]]:
+        names, queue, slots = at_first.copy(), [start], []
+        mask ^= 1 << start
+        for e in queue:
+            for v in edges[e]:
+                if v not in names:
+                    names[v] = len(names)
+                    while onward := incident[v] & mask:
+                        queue.append(onward.bit_length() - 1)
+                        mask ^= 1 << queue[-1]
+                slots.append(names[v])
+        return tuple(slots), list(names)
+
+    return trace

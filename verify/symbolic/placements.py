@@ -49,13 +49,13 @@ class Placements:
     def at_roots(self, exponents: tuple[int, ...]) -> Element:
         return prod(row[d] * self.below for row, d in zip(self.powers, exponents, strict=False))
 
-    def __call__(self, part: Profile) -> Element:
-        zeros = part[0][1] if part and part[0][0] == 0 else 0
-        rest = part[1:] if zeros else part
-        # A vertex of exponent 0 takes any index that is left.
-        spare = sum(self.counts) - vertices(rest) * self.below
-        choices = prod(spare - k * self.below for k in range(zeros))
-        return self._sum(rest) * (choices * (self.scale // self.below) ** zeros)
+    def __call__(self, part: Profile, by_zeros: dict[int, Element]) -> Element:
+        """The sum of by_zeros[z] M(part and z vertices of exponent 0), which take any indices that are left."""
+        spare, unit = sum(self.counts) - vertices(part) * self.below, self.scale // self.below
+        value = 0
+        for zeros in range(max(by_zeros), -1, -1):
+            value = value * ((spare - zeros * self.below) * unit) + by_zeros.get(zeros, 0)
+        return value * self._sum(part)
 
     def _sum(self, part: Profile) -> Element:
         pending = [part]  # a stack, since the recursion is as deep as the profile is large

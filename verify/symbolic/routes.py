@@ -19,18 +19,18 @@ def second_moments(
         raise ValueError(f"route must be one of {', '.join(ROUTES)}, not {route!r}")
     variances = binary and not signs  # whether the variance of the noise differs from edge to edge
     if route in ("auto", "closed"):
-        if (chains.lengths(family) and chains.lengths(other) or layered.applies(family, other)) and not variances:
+        if (chains.lengths(family) and chains.lengths(other)) or (layered.applies(family, other) and not variances):
             route = "closed"
         elif route == "closed":
             raise ValueError(
                 "closed forms cover sums of walks, sums of cycles, and a tensor family of width 1 with itself "
-                "(under the binary model, for a spike of signs): use route='auto'"
+                "(under the binary model, that last for a spike of signs only): use route='auto'"
             )
         else:
             route = _cheaper(family, other, projected, variances)
     if route == "shapes":
         return _by_shapes(family, other, projected, binary, signs)
-    return _closed(family, other, projected) if route == "closed" else _by_subsets(family, other, projected, variances)
+    return (_closed if route == "closed" else _by_subsets)(family, other, projected, variances)
 
 
 def _cheaper(family: Family, other: Family, projected: bool, variances: bool) -> str:
@@ -40,8 +40,8 @@ def _cheaper(family: Family, other: Family, projected: bool, variances: bool) ->
 
 
 @lru_cache(maxsize=32)
-def _closed(family: Family, other: Family, projected: bool) -> Census:
-    return layered.census(family, projected) if family.layers else chains.census(family, other, projected)
+def _closed(family: Family, other: Family, projected: bool, variances: bool) -> Census:
+    return layered.census(family, projected) if family.layers else chains.census(family, other, projected, variances)
 
 
 _by_shapes = lru_cache(maxsize=64)(shape.census)

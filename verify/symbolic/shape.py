@@ -54,7 +54,7 @@ class Shape:
     @property
     def ordered(self) -> bool:
         """Whether the order within an edge matters. If not, every edge is sorted."""
-        return len(self._pair.first.blocks[0]) > 1
+        return self._pair.first.ordered
 
     @property
     def roots(self) -> int:

@@ -5,7 +5,7 @@ inside a template also has a residue: how many slots each of its vertices fills 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import groupby
@@ -14,7 +14,7 @@ from math import lcm
 from estimators.families import Family
 
 from .overlaps import Census, Overlap, Pattern, Profile, afford_steps, patterns, profile, squares, union, whole
-from .pieces import Piece, Pieces, Residue
+from .pieces import Pieces, Residue
 from .symmetry import generators, subset_orbits
 
 # All that S leaves of a template: residues of its pieces, of the roots, the vertices outside S, edges, free vertices.
@@ -22,13 +22,15 @@ Remainder = tuple[tuple[Residue, ...], tuple[int, ...], Profile, int, int]
 # Terms of a product: {(further pairs of edges that carry signal, what they add at the roots, inner profile): count}.
 Expansion = dict[tuple[int, tuple[int, ...], Profile], int]
 
+_TABULATED = 14
+
 
 def cost(side: Sequence[Pattern], variances: bool) -> float:
     """The planned microseconds for the subsets of some templates."""
     total = 0.0
     for p in side:
         subsets = 2.0 ** min(len(p.blocks), 500)
-        each = 40 if Pieces.traceable(p) else 150
+        each = 20 if p.ordered and max(p.degrees) <= 2 else 150
         total += subsets * (each / min(p.automorphisms, subsets) + (p.automorphisms > 1))
     return total + variances * sum(10 * 3.0 ** min(len(p.blocks), 500) / p.automorphisms for p in side)
 
@@ -41,7 +43,7 @@ def census(family: Family, other: Family, projected: bool, variances: bool) -> C
         cost(firsts + seconds * (other != family), variances),
         "use about 20 edges at most; walks, cycles and the tensor families of width 1 have closed forms",
     )
-    pieces = Pieces(firsts[0].roots)
+    pieces = Pieces(firsts[0])
     scale = lcm(*((p.weight / p.automorphisms).denominator for p in firsts + seconds))
     ours = _classes(firsts, pieces, scale)
     theirs = ours if other == family else _classes(seconds, pieces, scale)
@@ -75,44 +77,48 @@ def _classes(side: Sequence[Pattern], pieces: Pieces, scale: int) -> dict[tuple[
 
 
 def _subsets(pattern: Pattern, pieces: Pieces) -> Iterator[tuple[tuple[int, ...], Remainder, int]]:
-    edges, roots, degrees = pattern.edges, pattern.roots, pattern.degrees
+    edges, roots, degrees, free = pattern.edges, pattern.roots, pattern.degrees, pattern.free
     position = {edge: e for e, edge in enumerate(pattern.blocks)}
     moves = [
         tuple(position[tuple(tuple(sorted(move[v] for v in block)) for block in edge)] for edge in pattern.blocks)
         for move in (generators(pattern.tagged, pattern.colors) if pattern.automorphisms > 1 else [])
     ]
+    piece = pieces.inside(pattern)
     touches = [sum(1 << v for v in set(edge) if v >= roots) for edge in edges]
     neighbors = [sum(1 << f for f, theirs in enumerate(touches) if ours & theirs) for ours in touches]
-    at_root = [(e, v) for e, edge in enumerate(edges) for v in edge if v < roots]
+    covered, adjacent = _unions(touches), _unions(neighbors)
+    at_roots = sum(1 << e for e, edge in enumerate(edges) if min(edge) < roots)
 
     @cache
-    def piece(mask: int) -> tuple[Piece, int]:
-        chosen = [e for e in range(len(edges)) if mask >> e & 1]
-        covered = 0
-        for e in chosen:
-            covered |= touches[e]
-        return pieces.of(pattern, chosen), covered
+    def outside(vertices: int) -> Profile:
+        return profile(degrees[v] for v in range(roots, len(degrees)) if not vertices >> v & 1)
 
     @cache
-    def outside(covered: int) -> Profile:
-        return profile(degrees[v] for v in range(roots, len(degrees)) if not covered >> v & 1)
+    def root_residue(mask: int) -> tuple[int, ...]:
+        return tuple(sum(edge.count(v) for e, edge in enumerate(edges) if not mask >> e & 1) for v in range(roots))
 
     for mask, orbit in subset_orbits(len(edges), moves):
-        parts, covered, rest = [], 0, mask
+        parts, rest = [], mask
         while rest:
-            component = frontier = rest & -rest
-            while frontier:
-                e = frontier.bit_length() - 1
-                new = neighbors[e] & rest & ~component
-                component, frontier = component | new, (frontier ^ (1 << e)) | new
-            part, its_vertices = piece(component)
-            parts.append(part)
-            covered, rest = covered | its_vertices, rest ^ component
-        left = list(degrees[:roots])
-        for e, v in at_root:
-            left[v] -= mask >> e & 1
+            component = rest & -rest
+            while (larger := component | adjacent(component) & rest) != component:
+                component = larger
+            parts.append(piece(component))
+            rest ^= component
         forms, residues = zip(*sorted(parts), strict=True) if parts else ((), ())
-        yield forms, (residues, tuple(left), outside(covered), len(edges) - mask.bit_count(), pattern.free), orbit
+        signal = len(edges) - mask.bit_count()
+        yield forms, (residues, root_residue(mask & at_roots), outside(covered(mask)), signal, free), orbit
+
+
+def _unions(sets: Sequence[int]) -> Callable[[int], int]:
+    """A function from a choice among some sets to their union, all as bit masks."""
+    table = [0]
+    for members in sets[:_TABULATED]:
+        table += [earlier | members for earlier in table]
+    if len(sets) <= _TABULATED:
+        return table.__getitem__
+    others = _unions(sets[_TABULATED:])
+    return lambda mask: table[mask % len(table)] | others(mask >> _TABULATED)
 
 
 class _Products:
