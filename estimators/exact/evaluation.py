@@ -65,7 +65,7 @@ def scaled(family: Family, Y: Array) -> Scaled:
         spoiled = np.flatnonzero(~trusted)
         for start in range(0, len(spoiled), size):
             some = spoiled[start : start + size]
-            P.mantissa[some], P.exponent[some] = exact_floats(plan, Y[some])
+            P.mantissa[some], P.exponent[some] = exact_floats(plan, Y[some], len(spoiled) - start)
     return P
 
 
@@ -78,7 +78,7 @@ def _integers(family: Family, Y: Array) -> Array:
     if plan is None:
         return np.zeros((len(Y), *Y.shape[-1:] * family.roots), dtype=np.int64)
     size = batch_size(plan.schedule)
-    P = np.concatenate([exact_integers(plan, Y[start : start + size]) for start in range(0, len(Y), size)])
+    P = np.concatenate([exact_integers(plan, Y[k : k + size], len(Y) - k) for k in range(0, len(Y), size)])
     fits = P.dtype == object and all(isinstance(value, int) and -(2**63) <= value < 2**63 for value in P.flat)
     return P.astype(np.int64) if fits else P
 

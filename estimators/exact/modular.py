@@ -29,7 +29,7 @@ class Digits(NamedTuple):
     unit: Fraction
 
 
-def exact_integers(plan: Plan, Y: Array) -> Array:
+def exact_integers(plan: Plan, Y: Array, waiting: int = 0) -> Array:
     """P of each item of an integer batch: int64 where that is safe, else Python integers or Fractions."""
     Y = Y if Y.dtype in (object, np.uint64) else Y.astype(np.int64, copy=False)
     loads = entries_read(Y, plan.schedule)
@@ -38,7 +38,7 @@ def exact_integers(plan: Plan, Y: Array) -> Array:
         logs = [np.vectorize(int.bit_length, otypes=[float])(load) for load in loads.values()]
     else:
         logs = [np.log2(np.maximum(np.abs(load.astype(float)), 1)) for load in loads.values()]
-    digits, primes, unit = _digits(plan, loads, {}, logs)
+    digits, primes, unit = _digits(plan, loads, {}, logs, waiting)
     total = integers_of(digits, primes)
     if unit.numerator > 1 or unit.denominator >= 2**63:
         total = total.astype(object)
@@ -47,7 +47,7 @@ def exact_integers(plan: Plan, Y: Array) -> Array:
     return total // unit.denominator * unit.numerator
 
 
-def exact_floats(plan: Plan, Y: Array) -> Scaled:
+def exact_floats(plan: Plan, Y: Array, waiting: int = 0) -> Scaled:
     """P of each item of a float batch, rounded only at the end."""
     odd, shifts = {}, {}
     for pattern, load in entries_read(Y, plan.schedule).items():
@@ -61,7 +61,7 @@ def exact_floats(plan: Plan, Y: Array) -> Scaled:
         shifts[pattern] = np.where(whole, shifts[pattern] - kernels.per_item(lowest, whole), 0)
         whole //= kernels.per_item(common, whole)
     logs = [np.log2(np.maximum(np.abs(odd[pattern]), 1)) + shifts[pattern] for pattern in odd]
-    digits, primes, unit = _digits(plan, odd, shifts, logs)
+    digits, primes, unit = _digits(plan, odd, shifts, logs, waiting)
 
     mantissas, exponents = map(np.array, zip(*(binary(unit * radix) for radix in radices(primes)), strict=True))
     top = np.where(digits.reshape(len(primes), len(Y), -1).any(axis=2), exponents[:, None], exponents[0]).max(axis=0)
@@ -76,8 +76,11 @@ def _rows(arrays: Iterable[Array]) -> Array:
     return np.concatenate([array.reshape(len(array), -1) for array in arrays], axis=1)
 
 
-def _digits(plan: Plan, integers: Loads, shifts: Loads, logs: Sequence[Array]) -> Digits:
-    """The polynomial on the entries `integers * 2**shifts`, whose logarithms to base 2 are at most `logs`."""
+def _digits(plan: Plan, integers: Loads, shifts: Loads, logs: Sequence[Array], waiting: int) -> Digits:
+    """The polynomial on the entries `integers * 2**shifts`, whose logarithms to base 2 are at most `logs`.
+
+    If these items are the first of `waiting`, the limit on time is applied to them all.
+    """
     family, schedule, items = plan.family, plan.schedule, len(logs[0])
     unit, mass = _unit_and_mass(plan)
     # P is multilinear, so no product exceeds that of the largest entries; only the constant can occur twice.
@@ -92,9 +95,9 @@ def _digits(plan: Plan, integers: Loads, shifts: Loads, logs: Sequence[Array]) -
     primes = primes_for(ceil(bits), longest, lcm(scale.denominator, *(s.weight.denominator for s in steps if s.weight)))
     afford(
         f"exact arithmetic for {family} at n = {plan.n}, modulo {len(primes)} primes,",
-        flops=len(primes) * items * plan.flops,
+        flops=len(primes) * max(items, waiting) * plan.flops,
         memory=plan.memory + 8 * items * (len(primes) * plan.n**family.roots + 4 * plan.n**family.order),
-        instead="use a smaller n, a shorter length, or color_coding",
+        instead="use a smaller n or batch, a shorter length, or color_coding",
     )
     digits = np.empty((len(primes), items, *(plan.n,) * family.roots))
     together = max(1, batch_size(schedule) // items)

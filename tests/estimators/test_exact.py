@@ -121,7 +121,7 @@ def routes_taken(monkeypatch, family, Y):
     """The result, the number of inputs that went modulo primes, and the number of corners that were run."""
     seen = []
     monkeypatch.setattr(
-        evaluation, "exact_floats", lambda p, Y: seen.extend("m" * len(Y)) or modular.exact_floats(p, Y)
+        evaluation, "exact_floats", lambda p, Y, _: seen.extend("m" * len(Y)) or modular.exact_floats(p, Y)
     )
     monkeypatch.setattr(outliers, "run_rounded", lambda *a: seen.append("c") or rounded.run_rounded(*a))
     return evaluate(family, Y), seen.count("m"), seen.count("c")

@@ -59,9 +59,10 @@ def test_a_batch_is_charged_for_every_item():
         evaluate(walk(3), np.ones((11, 8, 8)))
 
 
-def test_exact_arithmetic_is_charged_for_every_prime():
-    with cost_limits(flops=2 * plan(walk(3), 8).flops), pytest.raises(TooLarge, match=r"modulo \d+ primes"):
-        evaluate(walk(3), np.full((8, 8), 2**60))
+@pytest.mark.parametrize("items", [1, 20_000])
+def test_exact_arithmetic_is_charged_for_every_prime(items):
+    with cost_limits(flops=2 * items * plan(walk(3), 8).flops), pytest.raises(TooLarge, match=r"modulo \d+ primes"):
+        evaluate(walk(3), np.full((items, 8, 8), 2**60))
 
 
 @pytest.mark.parametrize(
