@@ -15,8 +15,8 @@ def sweep(
     scheduler: Scheduler = None,
 ) -> None:
     """Run a grid of recovery trials into a CSV and plots; resumes."""
-    from ..sweep import run_sweep
     from ..sweep.grid import read_grid
+    from ..sweep.running import run_sweep
 
     out = out or Path("reports", file.stem)
     rows, reused = run_sweep(read_grid(file), out, jobs, scheduler)

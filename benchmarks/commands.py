@@ -1,0 +1,73 @@
+"""Start-up, and every subcommand as a new process, on small, usual and larger inputs with fresh seeds."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import estimators as est
+
+from .measure import Row, seconds
+
+SCIPY = "import scipy.sparse.linalg"
+# What an analyst would write instead: NumPy's reader, then SciPy's top eigenvector.
+BY_HAND = "import numpy, scipy.sparse.linalg as s; s.eigsh(numpy.loadtxt('Y.csv', delimiter=','), 1, which='LA')"
+
+
+def python(folder: str, *words: str) -> tuple[float, float]:
+    """The wall time of a new interpreter, and the peak memory in MB of its largest process."""
+    start = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *words], cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise RuntimeError(f"{' '.join(words)} exited with {process.returncode}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1e3
+
+
+def rows() -> Iterator[Row]:
+    rng = np.random.default_rng()
+    with tempfile.TemporaryDirectory() as folder:
+
+        def best(*words: str) -> float:
+            return seconds(lambda: python(folder, *words), 1.5)
+
+        def command(
+            line: str, about: str = "", against: tuple[str, float] | None = None, most: float | None = None
+        ) -> Row:
+            taken, peak = python(folder, "-m", "spikecheck", *line.split())
+            name, baseline = against or ("importing SciPy", scipy)
+            detail = f"{taken / baseline:.3g} x {name}; {peak:.0f} MB"
+            return Row(f"`{line}`{about}", taken, "s", at_most=most, detail=detail)
+
+        scipy = best("-c", SCIPY)
+        yield Row("`spikecheck --help`", best("-m", "spikecheck", "--help"), "s", at_most=0.3)
+        for code in ("import estimators", "from estimators import evaluate, recover, spiked_matrix"):
+            yield Row(f"`{code}`", best("-c", code) / scipy, f"x `{SCIPY}`", at_most=1.5, detail=f"SciPy {scipy:.2f} s")
+
+        for size in (30, 1000, 3160):
+            n = round(size * rng.uniform(0.95, 1.05))
+            np.savetxt(Path(folder, "Y.csv"), est.spiked_matrix(n, 2, "student-t(4)", rng=rng)[0], "%.8g", ",")
+            edges = rng.integers(n * n // 50, size=(n * n // 10, 2))
+            np.savetxt(Path(folder, "G.csv"), edges, "%d", ",", header="source,target", comments="")
+            by_hand = ("loadtxt and eigsh", python(folder, "-c", BY_HAND)[0])
+            yield command("recover Y.csv --out x.csv", f", n = {n}", by_hand)
+            yield command("detect Y.csv", f", n = {n}", by_hand)
+            yield command("recover G.csv --graph --out x.csv", f", {len(edges):,} edges")
+        for trials in (1, 20, 200):
+            Path(folder, f"{trials}.toml").write_text(f'methods = ["pca", "auto"]\nn = 150\nsnr = 2\ntrials = {trials}')
+            yield command(f"sweep {trials}.toml", f", {2 * trials} trials")
+        for length in (3, 8, 50):
+            yield command(f"shapes walk --length {length} --counts")
+            yield command(f"moments walk --length {length} --n 1e6 --snr 2")
+        yield command("list")
+        yield command("fuzz --examples 100")
+        yield command("verify lemma-2.4")
+        yield command("verify", ", the quick profile", most=90)
+        yield command("errata reports/latest/results.json")
+        yield command("reproduce reports/latest/results.json")
