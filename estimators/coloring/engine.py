@@ -40,6 +40,7 @@ class Engine:
         self.cost = self.program.cost(n) + 400 * (n**self.roots + n)
         self.memory = self.program.memory(n) + 48 * (n**self.roots + n)
         self.chunk = max(int(min(_CHUNK_BYTES / self.memory, _CHUNK_COST / self.cost)), 1)  # jobs in one `run`
+        self._last_layouts: tuple[Array, dict[Table, tuple[Array, int, int]]] = np.empty(0), {}
 
     def afford(self, arrays: int, colorings: int) -> None:
         """Refuse to run this many colorings on each of this many arrays, if that is beyond the limits."""
@@ -105,8 +106,9 @@ class Engine:
             where = rows * dense.shape[1], strides, members, sizes, index.assignments[table], starts, largest
             kernels.transfer(read_only(source), target, *where, weight)
 
-        for table in self.program.tables:
-            held[table] = _allocate(table, sizes[:, index.assignments[table]].prod(axis=2), q)
+        for table, (starts, largest, entries) in self._layouts(sizes).items():
+            held[table] = Blocks(np.empty(entries + LANES), starts, largest)
+            held[table].data[entries:] = 0
             if isinstance(table, Join):
                 self._join(table, sizes, held)
             else:
@@ -122,6 +124,19 @@ class Engine:
                 del held[old]
         return result
 
+    def _layouts(self, sizes: Array) -> dict[Table, tuple[Array, int, int]]:
+        """Each table's starts, largest block and entries. The last answer is kept: balanced colorings share it."""
+        known, layouts = self._last_layouts
+        if not np.array_equal(sizes, known):
+            layouts = {}
+            for table in self.program.tables:
+                blocks = sizes[:, self.index.assignments[table]].prod(axis=2)
+                lengths = blocks * table.sets(self.colors)
+                ends = lengths.cumsum().reshape(lengths.shape)
+                layouts[table] = ends - lengths, int(blocks.max()), int(ends[-1, -1])
+            self._last_layouts = sizes, layouts
+        return layouts
+
     def _join(self, join: Join, sizes: Array, held: Mapping[Table, Blocks]) -> None:
         index, left, right, out = self.index.joins[join], held[join.left.table], held[join.right.table], held[join]
         tables = (*left[:2], *index.left), (*right[:2], *index.right), (*out[:2], *index.out)
@@ -129,14 +144,6 @@ class Engine:
         arguments = sizes, index.assignments, join.groups, *index.layouts, largest, sets, *tables
         parts = thread_count() if len(sizes) * join.flops(self.n, self.colors) > _THREADED_FLOPS else 1
         list(thread_map(lambda part: kernels.join(*arguments, part, parts), range(parts)))
-
-
-def _allocate(table: Table, block_sizes: Array, colors: int) -> Blocks:
-    lengths = block_sizes * table.sets(colors)
-    ends = lengths.cumsum().reshape(lengths.shape)
-    data = np.empty(ends[-1, -1] + LANES)
-    data[-LANES:] = 0
-    return Blocks(data, ends - lengths, int(block_sizes.max()))
 
 
 def _block_sums(Y: Array, leaf: Leaf) -> Array:
