@@ -4,6 +4,7 @@ from .coloring import color_coding_operator as color_coding_operator
 from .coloring import evaluate_colorful as evaluate_colorful
 from .detection import Detection as Detection
 from .detection import detect as detect
+from .exact import Plan as Plan
 from .exact import evaluate as evaluate
 from .exact import plan as plan
 from .families import Family as Family

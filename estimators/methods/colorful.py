@@ -13,7 +13,7 @@ from ..limits import afford
 from ..magnitudes import normalized
 from ..results import Recovery
 from ..spectral import round_matrix
-from .saw import _check_rounding, walk_family, walk_vector
+from .saw import check_rounding, walk_family, walk_vector
 
 _BUDGET = 1e11  # operations that the defaults may spend: a few seconds
 _PRODUCTS = 60  # that Lanczos iteration needs, allowing for their being bound by memory
@@ -50,7 +50,7 @@ def color_coding(
     family = walk_family(order, length, width)
     if n < family.vertices:
         raise ValueError(f"{family} has {family.vertices} distinct vertices, but n = {n}: use a shorter length")
-    _check_rounding(family.roots, n, rank, amplify)
+    check_rounding(family.roots, n, rank, amplify)
     colors = family.vertices if colors is None else integer("colors", colors, family.vertices)
     cost, matrix_free = _cheaper_route(family, n, min(colors, n))
     if colorings is None:

@@ -37,7 +37,7 @@ def saw(
     family = walk_family(order, length, width)
     if n < family.vertices:
         raise ValueError(f"{family} has {family.vertices} distinct vertices, but n = {n}: use a shorter length")
-    _check_rounding(family.roots, n, rank, amplify)
+    check_rounding(family.roots, n, rank, amplify)
     vector = walk_vector(scaled(family, Y).mantissa[0], Y, rng=rng, rank=rank, amplify=amplify)
     return Recovery(
         vector, diagnostics={"length": int(length), "width": int(width), "amplified": amplify and order > 2}
@@ -59,7 +59,7 @@ def walk_vector(P: Array, Y: Array, *, rng: np.random.Generator, rank: int = 1, 
     A matrix is rounded as in Theorem 1.6, within its top `rank` eigenvectors. If Y is a tensor and `amplify` is set,
     y is then replaced by Y(., y, ..., y), which turns weak recovery into strong (Theorem B.22).
     """
-    _check_rounding(P.ndim, len(Y), rank, amplify)
+    check_rounding(P.ndim, len(Y), rank, amplify)
     if not P.any():
         raise ValueError("the walk polynomial is zero on Y, so it singles out no direction: try a shorter length")
     y = unit(P) if P.ndim == 1 else round_matrix(P + P.T, rank, rng)
@@ -69,7 +69,7 @@ def walk_vector(P: Array, Y: Array, *, rng: np.random.Generator, rank: int = 1, 
     return y
 
 
-def _check_rounding(roots: int, n: int, rank: int, amplify: bool) -> None:
+def check_rounding(roots: int, n: int, rank: int, amplify: bool) -> None:
     if integer("rank", rank) > (n if roots == 2 else 1):
         reason = f"at most n = {n}" if roots == 2 else "1 at odd orders, where the polynomial is a vector"
         raise ValueError(f"rank must be {reason}, not {rank}")
