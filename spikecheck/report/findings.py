@@ -9,7 +9,7 @@ import networkx as nx
 from verify.harness.verdicts import is_bad
 
 from .curves import Plain
-from .wording import counted, listed
+from .wording import counted, listed, named
 
 VERDICTS = ("holds", "consistent", "corrected", "unchecked", "inconclusive", "failed")
 
@@ -92,6 +92,13 @@ class Findings:
         """The errata in the main theorems and in what they rest on."""
         return [c for c in self.errata(kind) if c.claim["main"] or self.reached(c.claim)]
 
+    def question(self) -> str:
+        """What `standing` answers. A small selection is named, so that it does not speak for its whole source."""
+        names = [named(claim) for claim in self.main or self.claims.values()]
+        if len(names) <= 3:
+            return f"{'Does' if len(names) == 1 else 'Do'} {listed(names)} stand?"
+        return "Do the main theorems stand?" if self.main else "Do these claims stand?"
+
     def standing(self) -> Answer:
         """Whether the main theorems stand; in a run without any, whether its claims do."""
         asked = self.main or list(self.claims.values())
@@ -113,14 +120,14 @@ class Findings:
         facts = [
             (own["corrected"], f"The printed statement needs correcting in {own['corrected']} of {total}{how}."),
             (repairs, f"The proofs need {counted(len(repairs), 'substantive correction')}."),
-            (amended, "With the corrections, every check passes."),
-            (not amended, "Every check passes on its stated range."),
+            (amended, "The corrected forms pass every check."),
+            (not amended, "Each check passes on its stated range."),
             (asymptotic, f"{_share(asymptotic, total)} asymptotic, which a finite check can support but not confirm."),
             (absent, f"This run leaves out {counted(len(absent), 'claim')} that the proofs use."),
         ]
         detail = " ".join(text for applies, text in facts if applies)
         if amended:
-            return Answer("corrected", "With corrections, as far as checked.", detail)
+            return Answer("corrected", "Yes, with corrections, as far as checked.", detail)
         if asymptotic:
             return Answer("consistent", "Consistent with every check.", detail)
         return Answer("holds", "Yes, on the ranges checked.", detail)

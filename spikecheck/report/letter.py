@@ -70,7 +70,7 @@ def _opening(results: Plain, findings: Findings) -> Iterator[str]:
     )
     if findings.main:
         answer = findings.standing()
-        yield f"Do the main theorems stand? {answer.headline} {answer.detail}"
+        yield f"{findings.question()} {answer.headline} {answer.detail}"
     if findings.bad:
         yield f"Failed or inconclusive in this run: {listed([claim['id'] for claim in findings.bad])}."
     if findings.built_in and findings.corrections:

@@ -35,10 +35,14 @@ CLEAN = {"verdict": "holds", "errata": []}
 @pytest.mark.parametrize(
     ("edits", "headline", "detail"),
     [
-        ({}, "With corrections", "The proofs need 1 substantive correction."),
+        ({}, "Yes, with corrections", "The proofs need 1 substantive correction."),
         ({"bound": CLEAN}, "Consistent", "It is asymptotic"),
-        ({"bound": CLEAN, "theorem": {"asymptotic": False, "verdict": "holds"}}, "Yes", "Every check passes"),
-        ({"bound": CLEAN, "theorem": {"verdict": "corrected"}}, "With corrections", "needs correcting in 1 of 1"),
+        (
+            {"bound": CLEAN, "theorem": {"asymptotic": False, "verdict": "holds"}},
+            "Yes, on the ranges",
+            "Each check passes",
+        ),
+        ({"bound": CLEAN, "theorem": {"verdict": "corrected"}}, "Yes, with corrections", "needs correcting in 1 of 1"),
         ({"theorem": {"verdict": "failed"}}, "Not shown", "1 of 1, a check failed"),
         ({"count": {"verdict": "failed"}}, "In doubt", "1 claim that failed"),
         ({"count": {"verdict": "unchecked"}}, "Undecided", "1 undecided claim"),
@@ -68,7 +72,8 @@ def test_a_claim_shows_what_a_referee_needs(report_results):
         "def count(",
         "ZeroDivisionError",
         "1 substantive point and 1 typo.",
-        "Main theorems rest on 1 of the substantive points",
+        "Does theorem stand?",
+        "main theorems involve 1 of the substantive points",
         "finite support",
         "confirm each erratum against the PDF",
     ):
