@@ -11,12 +11,11 @@ import estimators as est
 import verify
 from estimators.families import Family
 
-from .brute import levels, overlaps
+from .brute import overlaps
 from .brute.levels import Definition
 from .brute.tensor_algorithms import Matrices, colorful_chance, mean_over_colorings, onto_coloring, small_integers
 from .harness import Comparison, Evidence, at_most, close, control, equal, exhaustive, grid
-
-_FAMILIES = {"detection": est.tensor_detection, "recovery": est.tensor_recovery}
+from .overlap_checks import both
 
 
 def colorful_sum(
@@ -32,7 +31,7 @@ def colorful_sum(
     """
 
     def check(order: int, length: int, n: int, width: int = 1) -> Iterator[Comparison]:
-        family, definition = _FAMILIES[kind](order, length, width), getattr(levels, kind)(order, length, width)
+        family, definition = both(kind, order, length, width)
         colors = definition.vertices
         if n < colors or len(definition.joins) < 2:
             return

@@ -1,7 +1,7 @@
 """Cases and checks that the lemmas on overlaps have in common at order 3 and at even orders."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations
 from math import exp, log
@@ -10,16 +10,36 @@ from typing import Any
 import numpy as np
 
 import verify
-from estimators.families import Family
+from estimators.families import Family, tensor_detection, tensor_recovery
 from estimators.limits import TooLarge
 
-from .brute.levels import Definition
+from .brute.levels import Definition, detection, recovery
 from .brute.overlaps import beginnings, beginnings_bound, edge_subsets, overlaps, pair_counts, pairs
 from .harness import Comparison, Evidence, at_most, close, control, equal, exhaustive, grid, limit
 from .profiles import open_profiles
-from .widths import log_share
+from .regimes import NEAR
+from .widths import log_share, ratio_bracket
 
 _MOST_EDGES = 16
+
+
+def both(kind: str, order: int, length: int, width: int = 1) -> tuple[Family, Definition]:
+    """The "detection" or "recovery" family from the catalog, and the same one built level by level."""
+    family, definition = {"detection": (tensor_detection, detection), "recovery": (tensor_recovery, recovery)}[kind]
+    return family(order, length, width), definition(order, length, width)
+
+
+def bracket_holds(kind: str, cases: Iterable[Mapping[str, int]]) -> Evidence:
+    """`ratio_bracket` against the exact moments, wherever the symbolic layer reaches."""
+
+    def check(n: int, order: int, length: int, width: int = 1) -> list[Comparison]:
+        (family, definition), lam = both(kind, order, length, width), NEAR.lam(order, n)
+        exact = float(verify.second_moment(family, n=n, lam=lam) / verify.mean(family, n=n, lam=lam) ** 2)
+        low, high = ratio_bracket(definition, n, lam**2)
+        return [at_most(low, exact * (1 + 1e-9)), at_most(exact, high * (1 + 1e-9))]
+
+    sized = [{"n": n, **case} for case in cases for n in NEAR.sizes[::2]]
+    return exhaustive("The bracket holds the exact ratio of moments", sized, check)
 
 
 def every_overlap(definition: Definition) -> list[dict[str, Any]]:
@@ -47,7 +67,7 @@ def pair_totals(definition: Definition, family: Family, n: int) -> Comparison:
 def pair_bound(
     title: str, definition: Definition, length: int, sizes: Sequence[int], *, constant: int, tighter: int = 0
 ) -> Evidence:
-    """At width 1, the pairs of each profile are at most |S|^2 n^-r length^(2r - pk) constant^r / n^(tighter k).
+    """At width 1, the pairs that meet, by profile, are at most |S|^2 n^-r length^(2r - pk) constant^r / n^(tighter k).
 
     The lemmas are asymptotic, so an n below five times the vertices of a copy is raised to that.
     """
@@ -56,7 +76,7 @@ def pair_bound(
         counts: Counter[Any] = Counter()
         for met in overlaps(definition):
             counts[met.edges, met.vertices] += pairs(definition, met, n)
-        cases += [{"n": n, "edges": k, "vertices": r, "pairs": count} for (k, r), count in counts.items()]
+        cases += [{"n": n, "edges": k, "vertices": r, "pairs": count} for (k, r), count in counts.items() if any(r)]
 
     def check(n: int, edges: Sequence[int], vertices: Sequence[int], pairs: Fraction) -> Comparison:
         k, r = sum(edges), sum(vertices)

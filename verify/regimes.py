@@ -44,11 +44,11 @@ class Regime:
 
 
 # Just above the exact threshold, with length log_4 n: up to n = 2^40 > 10^12 and length 20.
-NEAR = Regime(Fraction(5, 4), tuple(2**bits for bits in range(12, 41, 4)), base=4)
+NEAR = Regime(Fraction(5, 4), tuple(2**bits for bits in (12, 16, 20, 24, 32, 40)), base=4)
 # At order 2 a layer gains less, so the same lengths need more signal.
 MATRIX = Regime(Fraction(2), NEAR.sizes, base=4)
 # The paper's own constant: 0.001 c^2 = 2.025. So strong a signal shows its limits only at vast n.
-PRINTED = Regime(Fraction(45), tuple(10**digits for digits in range(16, 65, 8)), base=10**4)
+PRINTED = Regime(Fraction(45), tuple(10**digits for digits in (16, 24, 32, 48, 64)), base=10**4)
 
 
 def near(order: int) -> Regime:

@@ -39,7 +39,7 @@ def sampled_signal(
 def sampled_variance(
     what: str, family: Family, n: int, rng: np.random.Generator, *, projected: bool = False, wrong: float = 2
 ) -> list[Evidence]:
-    """The variance of P x at the roots, or of its projection, under Student t(5) noise. The control is `wrong` times it.
+    """The variance of an entry of P, or of its projection, under Student t(5) noise; the control is `wrong` times it.
 
     A squared deviation has a variance only if the noise has a fourth moment. Here that is 9 and the third is 0, so
     by Bonami's inequality the fourth central moment of P is at most the squared variance under noise of variance 3.

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 import estimators as est
+import verify
 from estimators.inputs import Array
 from verify import strategies
 from verify.harness import (
@@ -44,7 +45,8 @@ def power_step(Y: Array, y: Array) -> Array:
     title="Strong recovery by one power step",
     location="Appendix B.6",
     statement=r"""Let $y$ be the walk estimator. If the injective norm of $W$ is $n^{3/4 - \Omega(1)}$ with high
-    probability, then so is it that $\hat{x}_i = \sum_{j,k} Y_{ijk} y_j y_k$ has cosine $1 - n^{-\Omega(1)}$ with $x$.""",
+    probability, then so is it that $\hat{x}_i = \sum_{j,k} Y_{ijk} y_j y_k$ has cosine $1 - n^{-\Omega(1)}$ with
+    $x$.""",
     hypotheses=ORDER_3 + " The width is constant, and the length is that of the corrected Lemma B.19.",
     finite_form=r"""The vector that recover returns is that power step. At $\lambda = 1.75 n^{-3/4}$ under Student t(13)
     noise the step raises the overlap, and leaves less than $2 / \sqrt{n}$ of it missing on average.""",
@@ -75,8 +77,8 @@ def strong_recovery(
     "lemma-B.23",
     title="The injective norm of bounded noise",
     location="Appendix B.6",
-    statement=r"""If the entries of $W$ are bounded by $B = o(n^{1/4})$ with high probability, then its injective norm is
-    $O(\sqrt{n})$ with high probability. A bounded moment of order $12 + \epsilon$ gives such a $B$.""",
+    statement=r"""If the entries of $W$ are bounded by $B = o(n^{1/4})$ with high probability, then its injective norm
+    is $O(\sqrt{n})$ with high probability. A bounded moment of order $12 + \epsilon$ gives such a $B$.""",
     hypotheses="The entries of $W$ are independent, with mean 0 and variance 1, as everywhere in the section.",
     finite_form=r"""The norm is bracketed between a value that unit vectors attain and a spectral certificate. Both ends
     are at most $4 \sqrt{n}$ for signs and for entries in $\{0, \pm n^{1/4}\}$. The certificate itself grows like
@@ -91,7 +93,7 @@ def injective_norm(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48
         return (low, injective_upper(W)) if len(W) <= 30 else (low,)
 
     def within(ends: tuple[float, ...], bound: float) -> Iterator[object]:
-        yield at_most(ends[0] * (1 - 1e-9), ends[-1])
+        yield ends[0] * (1 - 1e-9) <= ends[-1]
         yield at_most(ends[-1], bound)
 
     def tail(moments: float) -> Callable[[int], float]:
@@ -117,10 +119,10 @@ def injective_norm(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48
     yield erratum(
         "proof",
         "typo",
-        printed=r"""The proof is of $O(\sqrt{n})$. But it uses only that the entries are independent, centered and at most
-        $B$, and random signs times $B$ are all that, with a norm of at least $B \sqrt{n}$.""",
-        corrected=r"""The argument gives $O(B \sqrt{n})$, which is $n^{3/4 - \Omega(1)}$ for $B = n^{1/4 - \Omega(1)}$, as
-        its last lines say. The sharper bound would have to use the variance; nothing here contradicts it.""",
+        printed=r"""From independent, centered entries of size at most $B$, the proof is to give $O(\sqrt{n})$.""",
+        corrected=r"""It gives $O(B \sqrt{n})$, which is $n^{3/4 - \Omega(1)}$ for $B = n^{1/4 - \Omega(1)}$, as its
+        last lines say. Random signs times $B$ show that those properties give no more. The sharper bound would have to
+        use the unit variance, and nothing here contradicts it.""",
         effect=r"None: Theorem B.22 needs only $n^{3/4 - \Omega(1)}$.",
         refutation=limit(
             "For signs times n^(1/8), a fiber's length over √n log n vanishes",
@@ -194,13 +196,18 @@ def amplification(rng: np.random.Generator, n: int = 6, examples: int = 40) -> I
     the variance is computed exactly.""",
     depends=("lemma-B.14", "lemma-B.18", "lemma-B.19"),
     asymptotic=True,
-    full={"n": 8},
+    full={"n": 8, "width": (1, 3)},
 )
-def concentration(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
+def concentration(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] = (1,)) -> Iterator[object]:
     def detached(n: int, length: int) -> Fraction:
         """In units of its value at length 2 and the smallest n."""
         first = PRINTED.sizes[0]
         return detached_variance(length, n, PRINTED.lam(3, n)) / detached_variance(2, first, PRINTED.lam(3, first))
+
+    def is_part(n: int) -> object:
+        family, lam = est.tensor_recovery(3, 2, 3), PRINTED.lam(3, n)
+        mean, variance = (moment(family, n=n, lam=lam, projected=True) for moment in (verify.mean, verify.variance))
+        return at_most(detached_variance(2, n, lam), variance / mean**2)
 
     def union(first: int, roots: Callable[[int], int]) -> Callable[[int], Fraction]:
         return lambda n: n * est.tensor_recovery(3, 2, 3).size(n) / (roots(n) * printed_size(n, 2, 3, first))
@@ -209,13 +216,14 @@ def concentration(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
         spread = partial(NEAR.spread, 3, prior=prior)
         yield limit(f"The relative variance, for a {prior.title()} spike", spread, NEAR.sizes, to=0, within=1e-3)
     yield limit("The same at length 2", lambda n: NEAR.spread(3, n, 2), NEAR.sizes, to=0, within=1e-3)
+    if 3 in width:
+        yield exhaustive("At width 3, the rootless part against the whole variance", grid(n=PRINTED.sizes), is_part)
     yield control(limit("Each entry concentrates too", lambda n: 1 / NEAR.overlap(3, n), NEAR.sizes, to=1, within=1e-3))
     yield erratum(
         "statement",
         "typo",
-        printed=r"""The length of Lemma B.19, $\ell = O(\log_\gamma n)$, which allows a constant. From width 3 on, the
-        relative variance then stays above a positive constant.""",
-        corrected=GROWING_LENGTH,
+        printed=r"""The length of Lemma B.19, $\ell = O(\log_\gamma n)$.""",
+        corrected=GROWING_LENGTH + " At a constant length and a width of 3, the relative variance does not vanish.",
         effect=LENGTH_EFFECT,
         refutation=limit(
             "At width 3, γ = 3.5 and length 2, a lower bound on it, relative to its first value",
@@ -242,5 +250,6 @@ def concentration(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
     yield sampled_signal("The mean of ⟨P, x⟩", est.tensor_recovery(3, 2), n, rng)
     yield sampled_variance("The variance of ⟨P, x⟩", est.tensor_recovery(3, 2), n, rng, projected=True)
     yield Note(
-        r"The proof's $v = \omega(n^{1/2 - \Omega(1)})$ is read as $O(n^{1/2 - \Omega(1)})$, as in its last line."
+        r"""The proof's $v = \omega(n^{1/2 - \Omega(1)})$ is read as $O(n^{1/2 - \Omega(1)})$, as in its last line, and
+        its $2v - 2r_{2t-1}$ as $2v - r_{2t-1}$."""
     )

@@ -20,10 +20,8 @@ STATES = r"""A state $(V, S)$ is a level's set of vertices and a set of colors. 
 misses $c(V)$, and its weight is the sum over the layers between $V$ and $W$."""
 LITERALLY = """The matrices are built entry by entry at width 1, on random integers. The result equals the sum over the
 listed colorful copies, and so does evaluate_colorful."""
-TRACE = r"""Every step adds a color, so no state returns to itself: the diagonal is zero, and so is the trace, for every
-$Y$."""
-CORNER = r"""The sum over $V$ of the entry from $(V, \emptyset)$ to $(V, \text{all colors})$. The printed index sets
-suggest that this was meant."""
+CORNER = r"""The sum over $V$ of the entry from $(V, \emptyset)$ to $(V, \text{all colors})$, which the printed index
+sets suggest was meant. Every step adds a color, so no state returns to itself, and the trace is zero for every $Y$."""
 
 
 @tensor_claim(
@@ -38,19 +36,21 @@ suggest that this was meant."""
 )
 def closed(rng: np.random.Generator, n: tuple[int, ...] = (6, 7), length: tuple[int, ...] = (2,)) -> Iterator[object]:
     def forward(built: Matrices) -> int:
-        return Matrices.corner_trace(built, reverse=False)
+        return built.corner_trace(reverse=False)
 
     small, cases = grid(order=[3], length=[2], n=[6]), list(grid(order=[3], length=length, n=n))
     yield erratum(
         "statement",
         "substantive",
-        printed=r"$\mathrm{Tr}((MN)^{\ell-1} M Q)$. " + TRACE,
+        printed=r"$\mathrm{Tr}((MN)^{\ell-1} M Q)$",
         corrected=CORNER,
         effect="None: the corrected sum costs no more, so Lemma B.20 and Theorem B.4 stand.",
-        refutation=colorful_sum("The trace, on a tensor of ones", "detection", small, Matrices.trace),
+        refutation=colorful_sum(
+            "The printed trace, against the colorful sum, on a tensor of ones", "detection", small, Matrices.trace
+        ),
         repair=colorful_sum("From no color to every color", "detection", cases, Matrices.corner_trace, rng),
     )
-    yield control(colorful_sum("The closing layer runs forward, with N for Q", "detection", cases * 2, forward, rng))
+    yield control(colorful_sum("The closing layer runs forward, with N for Q", "detection", cases, forward, rng))
 
 
 @tensor_claim(
@@ -101,10 +101,16 @@ def open_(rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[i
     yield erratum(
         "statement",
         "typo",
-        printed=r"$A (NM)^{\ell-1} N B 1$, which has $2\ell + 1$ layers. The colors run out, and the result is zero.",
-        corrected=r"$A (NM)^{\ell-2} N B 1$, as in Algorithm 7. The proof of Lemma B.21 repeats the printed power.",
+        printed=r"$A (NM)^{\ell-1} N B 1$, here and in the proof of Lemma B.21.",
+        corrected=r"""$A (NM)^{\ell-2} N B 1$, as in Algorithm 7. The printed product has $2\ell + 1$ layers, so the
+        colors run out and it is zero.""",
         effect="None.",
-        refutation=colorful_sum("The printed power, on a tensor of ones", "recovery", small, lambda m: m.by_roots(1)),
+        refutation=colorful_sum(
+            "The printed product, against the colorful sum, on a tensor of ones",
+            "recovery",
+            small,
+            lambda m: m.by_roots(1),
+        ),
         repair=colorful_sum("The corrected power", "recovery", cases, Matrices.by_roots, rng),
     )
     yield erratum(
@@ -113,7 +119,9 @@ def open_(rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[i
         printed="The average of the recorded vectors is returned as $P(Y)$, with no rescaling.",
         corrected=r"Multiply by $\ell_v^{\ell_v} / \ell_v!$, as Lemma B.21 does.",
         effect="None: the correlation with the spike does not depend on the scale.",
-        refutation=exhaustive("The mean over all colorings, on ones", grid(n=[5], rescaled=[False]), averaged),
+        refutation=exhaustive(
+            "The printed mean over all colorings, against P, on ones", grid(n=[5], rescaled=[False]), averaged
+        ),
         repair=exhaustive("The rescaled mean over all colorings", grid(n=[5, 6], rescaled=[True]), averaged),
     )
     yield control(colorful_sum("Each edge is read backward", "recovery", cases, lambda m: m.mirrored().by_roots(), rng))

@@ -1,7 +1,7 @@
 """Appendix B.3, second half: strong detection at order 3."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import inf, isqrt, sqrt
 
@@ -29,6 +29,7 @@ from verify.harness import (
     mean_below,
     symbolic,
 )
+from verify.overlap_checks import bracket_holds
 from verify.regimes import NEAR, PRINTED
 from verify.tensor_trials import NOISES, rejections, sampled_signal, sampled_variance, values
 from verify.widths import ratio_bracket
@@ -43,9 +44,10 @@ N, LAM = sympy.symbols("n lam")
     "theorem-B.3",
     title="Detection by thresholding a polynomial",
     location="Appendix B.3",
-    statement=r"""Let the $\chi_\alpha$ be orthonormal with no spike, let $\hat{\mu}_\alpha$ be their means with one, and
-    put $P = \sum \hat{\mu}_\alpha \chi_\alpha$. If $D = \sum \hat{\mu}_\alpha^2$ diverges and
-    $E P^2 = (1 + o(1)) (E P)^2$ with a spike, then thresholding $P$ tells the two cases apart with high probability.""",
+    statement=r"""Let the $\chi_\alpha$ be orthonormal with no spike, let $\hat{\mu}_\alpha$ be their means with one,
+    and put $P = \sum \hat{\mu}_\alpha \chi_\alpha$. If $D = \sum \hat{\mu}_\alpha^2$ diverges and
+    $E P^2 = (1 + o(1)) (E P)^2$ with a spike, then thresholding $P$ tells the two cases apart with high
+    probability.""",
     hypotheses="The two cases are equally likely, and the noise has independent entries of mean 0 and variance 1.",
     finite_form=r"""The planted mean and the null variance of $P$ both equal $D$. At the threshold $D/2$, Chebyshev's
     inequality bounds the two error rates by $4/D$ and $4 (E P^2 / (E P)^2 - 1)$, which are set against sampled rates
@@ -81,7 +83,7 @@ def thresholding(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Ite
 
 @tensor_claim(
     "theorem-B.4",
-    title="Strong detection at order 3",
+    title="Tensor detection at order 3",
     location="Appendix B.3; proved in B.5.1",
     statement=r"""For $c \ge n^{-1/8 + \Omega(1)}$ and $\lambda \ge c n^{-3/4}$, a spike can be detected with high
     probability in time $n^{O(1/c^4)}$.""",
@@ -100,11 +102,12 @@ def strong_detection(rng: np.random.Generator, n: int = 16, length: int = 2, tri
         return 8 * (ratio_bracket(levels.detection(3, NEAR.length(n), width), n, weak_signal(n, 3, v**-0.25))[end] - 1)
 
     yield limit("The error bound at width 1", lambda n: 8 * NEAR.excess(3, n), NEAR.sizes, to=0, within=1e-6)
+    yield bracket_holds("detection", [{"order": 3, "length": 8}, {"order": 3, "length": 2, "width": 2}])
     yield limit("The error bound at width 1/c⁴", lambda v: error(v, v, 1), WIDTHS, to=0, within=0.01, name="1/c⁴")
     yield control(limit("Width 1/c²", lambda v: error(v, isqrt(v), 0), WIDTHS, to=0, within=0.01, name="1/c⁴"))
     found, false = (rejections(n, 3, c, "pareto(2.1)", trials, rng, method="saw", length=length) for c in (3, 0))
     yield mean_above("A spike with c = 3 is found", found, 0.5)
-    yield mean_below("Pure noise raises no alarm", false, 0.5)
+    yield mean_below("Pure noise is mostly passed over", false, 0.5)
     yield Note(r"The planted model is printed with $x x^\top$, and is read as $x^{\otimes 3}$, as in Definition B.1.")
 
 
@@ -112,10 +115,11 @@ def strong_detection(rng: np.random.Generator, n: int = 16, length: int = 2, tri
     "lemma-B.9",
     title="The projected likelihood ratio diverges",
     location="Appendix B.3",
-    statement=r"For $\ell = \Omega(\log_\gamma n)$, $\sum_{\alpha \in S_{\ell,v}} (E \chi_\alpha)^2$ tends to infinity.",
+    statement=r"""For $\ell = \Omega(\log_\gamma n)$, $\sum_{\alpha \in S_{\ell,v}} (E \chi_\alpha)^2$ tends to
+    infinity.""",
     hypotheses=ORDER_3,
-    finite_form=rf"""The sum is $|S_{{\ell,v}}| \lambda^{{4 \ell v}}$. It grows like $(2 n^3 \lambda^4)^\ell$ at width 1,
-    {ALONG}. At every width it is at least half the proof's $(n^3 v \lambda^4)^{{\ell v}}$ once
+    finite_form=rf"""The sum is $|S_{{\ell,v}}| \lambda^{{4 \ell v}}$. It grows like $(2 n^3 \lambda^4)^\ell$ at width
+    1, {ALONG}. At every width it is at least half the proof's $(n^3 v \lambda^4)^{{\ell v}}$ once
     $n \ge 2 (3 \ell v)^2$.""",
     depends=("lemma-B.6",),
     asymptotic=True,
@@ -128,7 +132,7 @@ def divergence(
         n = 2 * (3 * length * width) ** 2
         return at_least(2 * est.tensor_detection(3, length, width).size(n), (n**3 * width) ** (length * width))
 
-    def against(rate: Fraction) -> object:
+    def against(rate: Fraction) -> Callable[[int], Fraction]:
         return lambda n: NEAR.divergence(3, n) / rate ** NEAR.length(n)
 
     yield limit("The sum", lambda n: NEAR.divergence(3, n), NEAR.sizes, to=inf, beyond=1e12)
@@ -145,8 +149,8 @@ def divergence(
     location="Appendix B.3",
     statement=r"$$E P = (1 - o(1)) \lambda^{2 \ell v} \left( \binom{n}{v} \binom{n}{2v} ((2v)!)^2 \right)^\ell.$$",
     hypotheses=r"$Y = \lambda x^{\otimes 3} + W$, with independent entries of mean 0 and variance 1 in $x$ and $W$.",
-    finite_form=r"""$E P = \lambda^{2 \ell v} |S_{\ell,v}|$ as an identity in $\lambda$, for three priors. The polynomial
-    that is sampled equals the sum over the listed copies, on integers and beside entries of $10^{12}$.""",
+    finite_form=r"""$E P = \lambda^{2 \ell v} |S_{\ell,v}|$ as an identity in $\lambda$, for three priors. The
+    polynomial that is sampled equals the sum over the listed copies, on integers and beside entries of $10^{12}$.""",
     depends=("lemma-B.6",),
     asymptotic=True,
     full={"n": 9, "length": (2, 3, 4, 10, 20)},

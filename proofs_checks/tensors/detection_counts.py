@@ -1,6 +1,6 @@
 """Appendix B.3, first half: counting the closed hypergraphs of Definition B.5 and their overlaps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import comb, exp, factorial, lgamma, perm
 
@@ -14,7 +14,7 @@ from verify.harness import Note, at_least, at_most, close, control, equal, errat
 from verify.overlap_checks import every_overlap, pair_bound, pair_totals, wide_overlaps, width_bound
 from verify.profiles import closed_profiles
 
-from .setting import DECADES, tensor_claim
+from .setting import DECADES, log4, tensor_claim
 
 
 def printed_size(n: int, length: int, width: int) -> int:
@@ -47,14 +47,12 @@ def size(
         yield at_most(count, printed_size(n, length, width))
 
     def ratio(n: int) -> Fraction:
-        length = n.bit_length() // 2
-        return Fraction(est.tensor_detection(3, length, 2).size(n), printed_size(n, length, 2))
+        return Fraction(est.tensor_detection(3, log4(n), 2).size(n), printed_size(n, log4(n), 2))
 
     yield exhaustive("Every copy, listed", grid(n=n), listed)
     yield exhaustive("The exact size", grid(length=length, width=width, n=[10**3, 10**6]), exact)
     yield limit("The ratio at width 2 and length log₄ n", ratio, DECADES, to=1, within=1e-6)
-    rotations = limit("Rotations are counted apart", lambda n: ratio(n) * n.bit_length(), DECADES, to=1, within=1e-6)
-    yield control(rotations)
+    yield control(limit("The ℓ rotations are one copy", lambda n: ratio(n) / log4(n), DECADES, to=1, within=1e-6))
     yield Note(r"The factor $1 - o(1)$ needs $\ell v = o(\sqrt{n})$, which the theorems assume.")
 
 
@@ -101,8 +99,8 @@ def overlaps(
     asymptotic=True,
 )
 def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
-    small, long = levels.detection(3, 2), est.tensor_detection(3, 2)
-    yield exhaustive("The pairs by k and r, counted two ways", grid(n=n), lambda n: pair_totals(small, long, n))
+    small, family = levels.detection(3, 2), est.tensor_detection(3, 2)
+    yield exhaustive("The pairs by k and r, counted two ways", grid(n=n), lambda n: pair_totals(small, family, n))
     yield pair_bound("The bound on every profile", small, 2, n, constant=4)
     yield control(pair_bound("One more factor 1/n for each shared edge", small, 2, n, constant=4, tighter=1))
     in_width = width_bound("The power of the width", levels.detection, 3, constant=4)
@@ -144,7 +142,7 @@ def profile_sum(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] 
     def bounded(length: int, width: int, psi: float) -> object:
         return at_most(total(length, width, psi), 8 / (length * np.log2(length))) if length >= 16 else None
 
-    def choices(levels: int) -> object:
+    def choices(levels: int) -> Callable[..., object]:
         return lambda edges, r: at_most(small.choices(edges, r) ** 2, Fraction(levels) ** (2 * r - 3 * sum(edges)))
 
     small, lengths = closed_profiles(2, 1), [4, 8, 16, 64, 256]
@@ -159,6 +157,6 @@ def profile_sum(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] 
         printed=r"Given the $k_t$, there are $\ell^{r - 3k/2}$ choices of the $r_t$.",
         corrected=r"There are at most $(2\ell)^{r - 3k/2}$, since the ring has $2\ell$ levels.",
         effect=r"None: $\eta$ absorbs the constant.",
-        refutation=exhaustive("The printed count, squared, at length 2", profiles, choices(2)),
+        refutation=exhaustive("The choices against the printed count, both squared, at length 2", profiles, choices(2)),
         repair=exhaustive("The choices of the shared vertices, squared, at length 2", profiles, choices(4)),
     )

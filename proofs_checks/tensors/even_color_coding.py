@@ -13,7 +13,7 @@ from verify.coloring_checks import colored_moments, colorful_sum, nonzeros, unbi
 from verify.harness import at_least, control, equal, erratum, exhaustive, grid
 from verify.tensor_trials import sampled_color_coding
 
-from .color_coding import CORNER, LITERALLY, STATES, TRACE
+from .color_coding import CORNER, LITERALLY, STATES
 from .setting import tensor_claim
 
 
@@ -21,8 +21,8 @@ from .setting import tensor_claim
     "algorithm-6",
     title="The closed polynomial by matrix products, at even orders",
     location="Appendix C.2",
-    statement=r"""Color with $\ell v$ colors. Then $\mathrm{Tr}(M^{\ell-1} N)$ times $(p \ell v)^{p \ell v} / (p \ell v)!$,
-    averaged over colorings, is $P$.""",
+    statement=r"""Color with $\ell v$ colors. Then $\mathrm{Tr}(M^{\ell-1} N)$ times
+    $(p \ell v)^{p \ell v} / (p \ell v)!$, averaged over colorings, is $P$.""",
     hypotheses=STATES + " The matrix $N$ closes the ring, with level 0 first in each edge.",
     finite_form=LITERALLY + " Order 2 is also built at width 2.",
     full={"n": (6, 7, 8, 9), "length": (3, 4)},
@@ -40,10 +40,12 @@ def closed(
     yield erratum(
         "statement",
         "substantive",
-        printed=r"$\mathrm{Tr}(M^{\ell-1} N)$. " + TRACE,
+        printed=r"$\mathrm{Tr}(M^{\ell-1} N)$",
         corrected=CORNER,
         effect="None: the corrected sum costs no more, so Lemma C.8 and Theorem C.3 stand.",
-        refutation=colorful_sum("The trace, on a matrix of ones", "detection", smallest, Matrices.trace),
+        refutation=colorful_sum(
+            "The printed trace, against the colorful sum, on a matrix of ones", "detection", smallest, Matrices.trace
+        ),
         repair=colorful_sum("From no color to every color", "detection", cases, Matrices.corner_trace, rng),
     )
     yield erratum(
@@ -53,7 +55,9 @@ def closed(
         corrected=r"$p \ell v / 2$ throughout, the number of vertices of a copy.",
         effect="None.",
         refutation=exhaustive(
-            "The mean over all colorings, on ones of order 4", grid(colors=[3], factor=[12]), averaged
+            "The printed mean over all colorings, against P, on ones of order 4",
+            grid(colors=[3], factor=[12]),
+            averaged,
         ),
         repair=exhaustive("The mean with a color for each vertex", grid(colors=[6], factor=[6]), averaged),
     )
@@ -65,9 +69,9 @@ def closed(
     "lemma-C.8",
     title="Color coding for the closed polynomial, at even orders",
     location="Appendix C.2",
-    statement=r"""A copy has $K = p \ell v$ vertices and $2 \ell v$ edges. For one coloring with $K$ colors, the colorful
-    sum times $K^K / K!$ takes time $n^{O(v)}$. If $P$ concentrates, the average over $e^{O(\ell v)}$ colorings is
-    accurate.""",
+    statement=r"""A copy has $K = p \ell v$ vertices and $2 \ell v$ edges. For one coloring with $K$ colors, the
+    colorful sum times $K^K / K!$ takes time $n^{O(v)}$. If $P$ concentrates, the average over $e^{O(\ell v)}$ colorings
+    is accurate.""",
     hypotheses="The order is even and constant. Algorithm 6 is taken in its corrected form.",
     finite_form=r"""With $K = p \ell v / 2$, at order 4: the mean over all colorings is exactly $P$; the rescaled second
     moment equals the sum over pairs of copies and is at most $e^K E P^2$; a step has at most $n^{pv} 2^K$ nonzeros.""",
@@ -91,11 +95,13 @@ def closed_average(
     yield erratum(
         "statement",
         "typo",
-        printed=r"""$p \ell v$ vertices and degree $2 \ell v$. No copy can show that many colors, so the sum in
-        equation (7) would be empty.""",
-        corrected=r"$p \ell v / 2$ vertices and degree $\ell v$, since Definition C.5 has $\ell$ levels, not $2\ell$.",
+        printed=r"$p \ell v$ vertices and degree $2 \ell v$",
+        corrected=r"""$p \ell v / 2$ vertices and degree $\ell v$, since Definition C.5 has $\ell$ levels. With the
+        printed number of colors, the sum in equation (7) is empty.""",
         effect="None.",
-        refutation=exhaustive("The printed vertices and degree", sizes, has(lambda slots: slots, 2)),
+        refutation=exhaustive(
+            "The vertices and the degree, against the printed ones", sizes, has(lambda slots: slots, 2)
+        ),
         repair=exhaustive("The vertices and the degree", sizes, has(lambda slots: slots // 2, 1)),
     )
     yield unbiased(family, definition, n, rng)
@@ -110,8 +116,8 @@ def closed_average(
     "algorithm-7",
     title="The open polynomial by matrix products, at even orders",
     location="Appendix C.3",
-    statement=r"""With $\ell_v = (p(2\ell - 1)v + 1)/2$ colors, $L^{(1)} A (NM)^{\ell-2} N B L^{(2)}$ is the colorful sum
-    for the matrix $P$, and its average over colorings is $P$.""",
+    statement=r"""With $\ell_v = (p(2\ell - 1)v + 1)/2$ colors, $L^{(1)} A (NM)^{\ell-2} N B L^{(2)}$ is the colorful
+    sum for the matrix $P$, and its average over colorings is $P$.""",
     hypotheses=STATES + r" The matrix $N$ is read as leading from a level of $p_2 v$ vertices to one of $p_1 v$.",
     finite_form=LITERALLY + r" The printed power $\ell - 2$ is right.",
     full={"n": (4, 6, 7, 8, 9), "length": (2, 3, 4)},
@@ -140,10 +146,11 @@ def open_(
     yield erratum(
         "statement",
         "typo",
-        printed=r"$\ell_v = (p(2\ell - 1)v + 1)/2$, which is not an integer for even $p$.",
-        corrected=r"$\ell_v = (p(2\ell - 1)v + 2)/2$, since there are two roots.",
+        printed=r"$\ell_v = (p(2\ell - 1)v + 1)/2$",
+        corrected=r"""$\ell_v = (p(2\ell - 1)v + 2)/2$, since there are two roots. The printed number is not an
+        integer.""",
         effect="None.",
-        refutation=exhaustive("The printed number of colors", sizes, colors(1)),
+        refutation=exhaustive("The printed number of colors, against the vertices", sizes, colors(1)),
         repair=exhaustive("A color for each vertex", sizes, colors(2)),
     )
     yield erratum(
@@ -152,7 +159,9 @@ def open_(
         printed="The average of the recorded matrices is returned as $P(Y)$, with no rescaling.",
         corrected=r"Multiply by $\ell_v^{\ell_v} / \ell_v!$.",
         effect="None: neither Lemma C.13 nor the top eigenvector depends on the scale.",
-        refutation=exhaustive("The mean over all colorings, on ones", grid(n=[4], rescaled=[False]), averaged),
+        refutation=exhaustive(
+            "The printed mean over all colorings, against P, on ones", grid(n=[4], rescaled=[False]), averaged
+        ),
         repair=exhaustive("The rescaled mean over all colorings", grid(n=[4, 5], rescaled=[True]), averaged),
     )
 
@@ -164,8 +173,8 @@ def open_(
     statement=r"""Algorithm 7 takes time $n^{O(pv)}$. If $P$ has correlation $\delta = \Omega(1)$ with $x x^\top$, then
     with high probability over the colorings its output has correlation $(1 - o(1)) \delta$.""",
     hypotheses="Algorithm 7 is taken in its corrected form, with $K$ colors.",
-    finite_form=r"""At order 4, the mean over all colorings is exactly $P$, and the rescaled second moment equals the sum
-    over pairs of copies and is at most $e^K E P_{ij}^2$. With second moments taken over the colorings too, $3^K m$
+    finite_form=r"""At order 4, the mean over all colorings is exactly $P$, and the rescaled second moment equals the
+    sum over pairs of copies and is at most $e^K E P_{ij}^2$. With second moments taken over the colorings too, $3^K m$
     colorings keep a share $1 - 1/m$ of the squared correlation. A step has at most $n^{pv} 2^K$ nonzeros.""",
     depends=("algorithm-7", "lemma-C.12"),
     asymptotic=True,

@@ -28,7 +28,7 @@ from verify.harness import (
     sampled_mean,
     symbolic,
 )
-from verify.overlap_checks import every_overlap
+from verify.overlap_checks import bracket_holds, every_overlap
 from verify.regimes import NEAR, PRINTED, near
 from verify.tensor_trials import NOISES, rejections, sampled_signal, sampled_variance
 from verify.widths import ratio_bracket
@@ -47,7 +47,7 @@ def growth(order: int, width: int, c: float) -> float:
 
 @tensor_claim(
     "theorem-C.3",
-    title="Strong detection at any order",
+    title="Tensor detection at any order",
     location="Appendix C.1; proved in C.2",
     statement=r"""If $c_p n^{p/4} v^{(p-2)/4} \lambda \ge 1 + \Omega(1)$, a spike of order $p$ can be detected with high
     probability in time $n^{O(pv)}$.""",
@@ -71,11 +71,12 @@ def strong_detection(
         error = partial(lambda p, n: 8 * near(p).excess(p, n), p)
         yield limit(f"The error bound at order {p}", error, NEAR.sizes, to=0, within=1e-3)
     wide = [{"order": p, "c": c, "width": ceil(c ** (-4 / (p - 2)))} for p in (4, 5, 6) for c in (0.5, 0.3)]
+    yield bracket_holds("detection", grid(order=order, length=[3, 6]))
     yield exhaustive("Width makes up for a smaller c", wide, detects, kind="limit")
     yield control(exhaustive("It does so at order 2 too", grid(order=[2], c=[0.9], width=[12]), detects, kind="limit"))
     found, false = (rejections(n, 4, c, "pareto(2.1)", trials, rng, method="saw", length=3) for c in (5, 0))
     yield mean_above("A spike of order 4 with c = 5 is found", found, 0.5)
-    yield mean_below("Pure noise raises no alarm", false, 0.5)
+    yield mean_below("Pure noise is mostly passed over", false, 0.5)
 
 
 @tensor_claim(
@@ -86,8 +87,8 @@ def strong_detection(
     hypotheses=EVEN
     + r""" There are $\ell \ge 3$ levels of $pv/2$ vertices in a ring. Definition C.5 prints $\chi_\alpha$ as a sum over
     the edges, and it is read as their product.""",
-    finite_form=rf"""The size is exactly $(n)_{{\ell p v/2}} ((pv/2)!/v!)^\ell$, as listed level by level, and the sum is
-    $\lambda^{{2 \ell v}}$ times that. It diverges {ALONG}.""",
+    finite_form=rf"""The size is exactly $(n)_{{\ell p v/2}} ((pv/2)!/v!)^\ell$, as listed level by level, and the sum
+    is $\lambda^{{2 \ell v}}$ times that. It diverges {ALONG}.""",
     asymptotic=True,
     full={"order": (2, 4, 6), "length": (3, 4, 5, 10, 40)},
 )
@@ -106,26 +107,30 @@ def divergence(
         """The log of the proof's lower bound at order 4 and width 100, where lam^2 n^2 = 10 / v."""
         return lambda length: 100 * (length * log(10 / 100) + powers(length) * log(100))
 
+    def scaled(n: int, length: int | None = None) -> Fraction:
+        return PRINTED.divergence(4, n, length) / (2 * PRINTED.c**2) ** 3
+
     yield exhaustive("The size", grid(order=[2, *order], length=length, width=[1, 2]), size)
     yield limit("The sum at order 4", lambda n: NEAR.divergence(4, n), NEAR.sizes, to=inf, beyond=1e9)
     yield erratum(
         "statement",
         "typo",
-        printed=BOUNDED_LENGTH + r". At order 4 and width 1 the sum then tends to $(2 n^2 \lambda^2)^\ell$.",
-        corrected=r"$\ell = \Theta(\log_\gamma n)$; any length that grows will do, as in Lemma B.9.",
+        printed=BOUNDED_LENGTH,
+        corrected=r"""$\ell = \Theta(\log_\gamma n)$, or any length that grows. At a constant length, order 4 and width
+        1, the sum tends to the constant $(2 n^2 \lambda^2)^\ell$.""",
         effect=LENGTH_EFFECT,
         refutation=limit(
-            "At λ = 45/n, length 3", lambda n: PRINTED.divergence(4, n, 3), PRINTED.sizes, to=inf, beyond=1e20
+            "The sum at λ = 45/n and length 3, over 4050³", lambda n: scaled(n, 3), PRINTED.sizes, to=inf, beyond=2
         ),
-        repair=limit("At λ = 45/n, growing length", partial(PRINTED.divergence, 4), PRINTED.sizes, to=inf, beyond=1e20),
+        repair=limit("The same at a growing length", scaled, PRINTED.sizes, to=inf, beyond=1e20),
     )
     lengths = [3, 10, 30, 100]
     yield erratum(
         "proof",
         "typo",
-        printed=r"""The lower bound $\lambda^{2 \ell v} n^{\ell p v/2} v^{(p-2)v/2} e^{-O(v)}$ is said to diverge. For
-        $v^{(p-2)/2} > \gamma / c_p$ it tends to 0.""",
-        corrected=r"$\lambda^{2 \ell v} n^{\ell p v/2} v^{\ell (p-2)v/2} e^{-O(\ell v)}$: the last two factors come in every layer.",
+        printed=r"""The lower bound $\lambda^{2 \ell v} n^{\ell p v/2} v^{(p-2)v/2} e^{-O(v)}$ diverges.""",
+        corrected=r"""$\lambda^{2 \ell v} n^{\ell p v/2} v^{\ell (p-2)v/2} e^{-O(\ell v)}$: the last two factors come in
+        every layer. The printed bound tends to 0 once $v^{(p-2)/2} > \gamma / c_p$.""",
         effect="None.",
         refutation=limit(
             "Its logarithm, at p = 4 and v = 100", proof(lambda k: 1), lengths, to=inf, beyond=0, name="length"
@@ -171,13 +176,14 @@ def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> It
     yield erratum(
         "statement",
         "typo",
-        printed=BOUNDED_LENGTH + r". At order 4 and width 1 the excess then tends to $(2 n^2 \lambda^2)^{-\ell}$.",
-        corrected=GROWING_LENGTH,
+        printed=BOUNDED_LENGTH,
+        corrected=GROWING_LENGTH
+        + r" At a constant length, order 4 and width 1, the excess tends to $(2 n^2 \lambda^2)^{-\ell}$.",
         effect=LENGTH_EFFECT,
         refutation=limit(
-            "At λ = 45/n and length 3, in units of 4050⁻³", lambda n: excess(n, 3), PRINTED.sizes, to=0, within=1e-6
+            "The excess at λ = 45/n and length 3, times 4050³", lambda n: excess(n, 3), PRINTED.sizes, to=0, within=1e-6
         ),
-        repair=limit("At λ = 45/n and a growing length, in the same units", excess, PRINTED.sizes, to=0, within=1e-6),
+        repair=limit("The same at a growing length", excess, PRINTED.sizes, to=0, within=1e-6),
     )
     yield erratum(
         "proof",
@@ -185,7 +191,11 @@ def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> It
         printed=r"$E[\chi_\alpha \chi_\beta] \le \lambda^{4 \ell v - 2k} \Gamma^{2r - pk}$",
         corrected=r"$\lambda^{2 \ell v - 2k}$ in place of $\lambda^{4 \ell v - 2k}$: a copy has $\ell v$ edges here.",
         effect=r"None: the power cancels against $(E P)^2$.",
-        refutation=exhaustive("Two disjoint copies, at p = 4, ℓ = 3, v = 1", grid(lam=[Fraction(1, 2)]), disjoint(12)),
+        refutation=exhaustive(
+            "The moment of two disjoint copies at p = 4, ℓ = 3, v = 1, against the printed bound",
+            grid(lam=[Fraction(1, 2)]),
+            disjoint(12),
+        ),
         repair=exhaustive("Two disjoint copies", grid(lam=[Fraction(1, 2), Fraction(1, 100)]), disjoint(6)),
     )
     yield erratum(
@@ -194,7 +204,7 @@ def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> It
         printed=r"If $r = pk/2$ and the copies meet, then $k \ge 2\ell$.",
         corrected=r"$k \ge \ell$: the ring has $\ell$ layers here.",
         effect="None: it doubles the constant in the length.",
-        refutation=exhaustive("The printed bound, at length 3", every_overlap(small), spans(6)),
+        refutation=exhaustive("The shared edges, against the printed 2ℓ = 6", every_overlap(small), spans(6)),
         repair=exhaustive("Overlaps with r = pk/2 span the ring", every_overlap(small), spans(3)),
     )
     for p in order:
@@ -254,9 +264,10 @@ def remarks(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2, 4
     yield erratum(
         "statement",
         "typo",
-        printed=r"""$c_p \lambda n^{p/4} v > 1$. At order 4 and $\lambda n = C/v$, each edge multiplies
-        $\sum (E \chi_\alpha)^2$ by about $4 C^2 / (e v)$, which is below 1 for a large $v$, whatever $C$ is.""",
-        corrected=r"$c_p \lambda n^{p/4} v^{(p-2)/4} > 1$, as in Theorem C.3. For $p > 2$ a constant width still serves.",
+        printed=r"$c_p \lambda n^{p/4} v > 1$",
+        corrected=r"""$c_p \lambda n^{p/4} v^{(p-2)/4} > 1$, as in Theorem C.3; for $p > 2$ a constant width still
+        serves. At order 4 and $\lambda n = C/v$, each edge multiplies $\sum (E \chi_\alpha)^2$ by about
+        $4 C^2 / (e v)$, which is below 1 for a large $v$, whatever $C$ is.""",
         effect="None: the theorem has the right power.",
         refutation=exhaustive(
             "An edge's factor at λ = 10/(n v)",

@@ -15,6 +15,7 @@ from verify.brute.overlaps import Overlap
 from verify.harness import Note, at_least, control, equal, erratum, exhaustive, grid, limit, mean_above, symbolic
 from verify.overlap_checks import (
     beginnings_fit,
+    bracket_holds,
     every_overlap,
     in_range,
     open_sum,
@@ -39,8 +40,8 @@ from .setting import (
 )
 
 N, LAM = sympy.symbols("n lam")
-SPLIT = r"""The order is $p = p_1 + p_2$ with both parts odd, $p_1 \le p_2$ as close as can be, and the width is odd. Every
-layer runs forward, as in Algorithm 7."""
+SPLIT = r"""The order is $p = p_1 + p_2$ with both parts odd, $p_1 \le p_2$ as close as can be, and the width is odd.
+Every layer runs forward, as in Algorithm 7."""
 
 
 def limiting_overlap(order: int, c: Fraction) -> Fraction:
@@ -53,7 +54,7 @@ def limiting_overlap(order: int, c: Fraction) -> Fraction:
 
 @tensor_claim(
     "theorem-C.4",
-    title="Weak recovery at any order",
+    title="Tensor recovery at any order",
     location="Appendix C.1; proved in C.3",
     statement=r"""If $\delta = c_p \lambda n^{p/4} v^{(p-2)/4} - 1 \ge \Omega(1)$, an estimate with squared cosine
     $\delta^{O(1)}$ can be found in time $n^{O(pv)}$.""",
@@ -77,6 +78,7 @@ def weak_recovery(
         overlap, goal = partial(near(p).overlap, p), limiting_overlap(p, near(p).c)
         yield limit(f"The squared correlation at order {p}", overlap, NEAR.sizes, to=goal, within=0.01)
     wide = [{"order": p, "c": c, "width": ceil(c ** (-4 / (p - 2))) | 1} for p in (4, 5, 6) for c in (0.5, 0.3)]
+    yield bracket_holds("recovery", grid(order=order, length=[3, 6]))
     yield exhaustive("Width makes up for a smaller c", wide, correlated, kind="limit")
     matrices = grid(order=[2], c=[0.9], width=[13])
     yield control(exhaustive("It does so at order 2 too", matrices, correlated, kind="limit"))
@@ -92,9 +94,9 @@ def weak_recovery(
     $$|S_{\ell,v,i,j}|^2 n^{-r} v^{2r - 2(1-p)k + (p-2)k/2} \ell^{O(2r - pk)} e^{O(r)}.$$""",
     hypotheses=SPLIT + r" Also $\ell = O(\log n)$, $v = o(n)$, and $k$ and $r$ are at most $\ell v$.",
     finite_form=r"""With $\ell^{2r - pk} 4^r$ for the last two factors, and with the smaller power
-    $v^{2r + 2(1-p)k + (p-2)k/2}$ that the proof derives and Lemma C.12 uses; the printed bound follows from it. At width
-    1 every profile is counted exactly. The power of $v$ is checked up to $v = 10^4$, on the edge sets that both copies
-    hold in the same layers.""",
+    $v^{2r + 2(1-p)k + (p-2)k/2}$ that the proof derives and Lemma C.12 uses; the printed bound follows from it. At
+    width 1 every profile is counted exactly. The power of $v$ is checked up to $v = 10^4$, on the edge sets that both
+    copies hold in the same layers.""",
     asymptotic=True,
 )
 def pair_count(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
@@ -127,7 +129,8 @@ def pair_count(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
         "proof",
         "typo",
         printed=r"The size of the family has $v^{2\ell - 1}$ in its denominator.",
-        corrected=r"$(v!)^{2\ell - 1}$, since the $v$ edges of a layer come in no order. A factorial may have been lost.",
+        corrected=r"""$(v!)^{2\ell - 1}$, since the $v$ edges of a layer come in no order. A factorial may have been
+        lost.""",
         effect="None: the later steps divide by $k_t!$, as they should.",
         refutation=limit("The size over the printed one, at p = 4, ℓ = 2, v = 3", size(3), DECADES, to=1, within=1e-6),
         repair=limit("The size over the corrected one", size(factorial(3)), DECADES, to=1, within=1e-6),
@@ -147,7 +150,7 @@ def pair_count(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
         printed=r"In $N_{\alpha \setminus \beta}$, the last level has $(p_1 v - 1)/2$ free vertices.",
         corrected=r"It has $(p_2 v - 1)/2$. In the same display, $k_t!$ stands for $(v - k_t)!$.",
         effect="None: the bound that is drawn from it is right.",
-        refutation=exhaustive("The printed count covers every copy", grid(n=[100]), remainder(1)),
+        refutation=exhaustive("The printed count, against the number of copies", grid(n=[100]), remainder(1)),
         repair=exhaustive("The corrected count covers every copy", grid(n=[7, 100, 10**6]), remainder(3)),
     )
 
@@ -158,8 +161,8 @@ def pair_count(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
     location="Appendix C.3",
     statement=r"""Sum $\eta^{r - pk/2} \psi^k$ over the profiles on $2\ell$ levels in a row with $r_0 + 1 \ge p_2 k_0$,
     $r_t \ge \delta(t) \max(k_{t-1}, k_t)$ for $t \ge 1$, and $2r \ge pk + 1$. The result is $o(1)$.""",
-    hypotheses=r"""$\eta = O(\ell^{-10})$, $\psi < 1$ is constant, and $\delta(t)$ is $p_1$ for even $t$ and $p_2$ for odd
-    $t$. Every $k_t$ and $r_t$ is at most $p_2 v$, and the last $r_t$ at most $p_1 v$.""",
+    hypotheses=r"""$\eta = O(\ell^{-10})$, $\psi < 1$ is constant, and $\delta(t)$ is $p_1$ for even $t$ and $p_2$ for
+    odd $t$. Every $k_t$ and $r_t$ is at most $p_2 v$, and the last $r_t$ at most $p_1 v$.""",
     finite_form=r"""By transfer matrices, checked against the sum term by term. At $\eta = \ell^{-10}$ and $\psi = 1/2$
     the sum is at most $\sqrt{\eta}$, on the printed range and on the wider one that Lemma C.12 needs.""",
     asymptotic=True,
@@ -182,8 +185,8 @@ def profile_sum(
     $E \langle P, x x^\top \rangle / \sqrt{E \|P\|_F^2 E \|x\|^4} = 1 - \gamma^{-O(1)}$.""",
     hypotheses=f"{EVEN} {SPLIT}",
     finite_form=rf"""At order 4 and width 1 the exact squared correlation, {ALONG}, tends to
-    $(1 - q)^2 / (1 - q + 1/(3c^2))$ with $q = 1/(6c^4)$. At order 2 and $c = 2$ it tends to $(1 - 1/c^2)^2$. At length 2 the second moment equals the sum over
-    all pairs of copies, as an identity in $n$ and $\lambda$.""",
+    $(1 - q)^2 / (1 - q + 1/(3c^2))$ with $q = 1/(6c^4)$. At order 2 and $c = 2$ it tends to $(1 - 1/c^2)^2$. At length
+    2 the second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$.""",
     depends=("lemma-C.10", "lemma-C.11"),
     asymptotic=True,
     full={"order": (2, 4)},
@@ -205,13 +208,17 @@ def correlation(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iter
     yield erratum(
         "statement",
         "typo",
-        printed=BOUNDED_LENGTH + r". The correlation then falls like $n^{-1/2}$.",
-        corrected=GROWING_LENGTH,
+        printed=BOUNDED_LENGTH,
+        corrected=GROWING_LENGTH + " At a constant length the correlation falls like $n^{-1/2}$.",
         effect=LENGTH_EFFECT,
         refutation=limit(
-            "At λ = 45/n, length 2", lambda n: PRINTED.overlap(4, n, 2), PRINTED.sizes, to=far, within=0.9
+            "The squared correlation at λ = 45/n and length 2",
+            lambda n: PRINTED.overlap(4, n, 2),
+            PRINTED.sizes,
+            to=far,
+            within=0.5,
         ),
-        repair=limit("At λ = 45/n, growing length", partial(PRINTED.overlap, 4), PRINTED.sizes, to=far, within=1e-3),
+        repair=limit("The same at a growing length", partial(PRINTED.overlap, 4), PRINTED.sizes, to=far, within=1e-3),
     )
     yield erratum(
         "proof",
@@ -219,7 +226,7 @@ def correlation(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iter
         printed=r"$2r - s - 2 \ge pk$",
         corrected=r"$2r - s + 2 \ge pk$, since each of the two roots may fill a slot of a shared edge.",
         effect="None.",
-        refutation=exhaustive("The printed inequality", every, degrees(-2)),
+        refutation=exhaustive("2r − s − 2, against pk", every, degrees(-2)),
         repair=exhaustive("The degree constraint", every, degrees(2)),
     )
     yield erratum(
@@ -229,15 +236,20 @@ def correlation(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iter
         form paths from the roots.""",
         corrected=r"The cases compare $2r$ with $pk$, as Lemma C.11 does.",
         effect="None: the sums that follow are those of the corrected cases.",
-        refutation=exhaustive("The printed cases", every, cases(lambda met: 2 * met.r - met.loose - 4 * met.k)),
+        refutation=exhaustive(
+            "With 2r − s < pk, the shared edges against all 3",
+            every,
+            cases(lambda met: 2 * met.r - met.loose - 4 * met.k),
+        ),
         repair=exhaustive("The corrected cases", every, cases(lambda met: 2 * met.r - 4 * met.k)),
     )
     yield erratum(
         "proof",
         "typo",
-        printed=r"""Lemma C.11 is applied to every overlap with $2r > pk$, but its range has $r_0 + 1 \ge p_2 k_0$ and
-        $r_{2\ell-1} \ge p_2 k_{2\ell-2}$. At order 4 and width 1 that leaves out every shared edge at a root.""",
-        corrected=r"$2 r_0 + 1 \ge p_1 k_0$ and $2 r_{2\ell-1} + 1 \ge p_2 k_{2\ell-2}$, as in the proof of Lemma C.10.",
+        printed=r"""Lemma C.11, whose range has $r_0 + 1 \ge p_2 k_0$ and $r_{2\ell-1} \ge p_2 k_{2\ell-2}$, bounds
+        every overlap with $2r > pk$.""",
+        corrected=r"""The range must have $2 r_0 + 1 \ge p_1 k_0$ and $2 r_{2\ell-1} + 1 \ge p_2 k_{2\ell-2}$, as in the
+        proof of Lemma C.10. At order 4 and width 1 the printed one leaves out every shared edge at a root.""",
         effect="None: Lemma C.11 passes on the wider range too.",
         refutation=in_range("Every overlap lies in the printed range", small, printed=True),
         repair=in_range("Every overlap lies in the wider range", small, printed=False),

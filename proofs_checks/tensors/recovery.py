@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 import sympy
@@ -22,7 +23,6 @@ from verify.harness import (
     erratum,
     exhaustive,
     fuzz,
-    grid,
     limit,
     symbolic,
 )
@@ -33,6 +33,7 @@ from verify.tensor_trials import sampled_signal, sampled_variance
 from .setting import ALONG, BOUNDED_LENGTH, GROWING_LENGTH, LENGTH_EFFECT, MODEL, ORDER_3, tensor_claim
 
 N, LAM = sympy.symbols("n lam")
+Edges = tuple[tuple[int, ...], ...]
 
 
 @tensor_claim(
@@ -50,45 +51,43 @@ N, LAM = sympy.symbols("n lam")
     full={"examples": 200},
 )
 def pair_moment(rng: np.random.Generator, examples: int = 10) -> Iterator[object]:
-    family = est.tensor_recovery(3, 2)
-    shapes = sorted(verify.shapes(family), key=lambda shape: (shape.shared_vertices, shape.shared_edges))
+    listed = sorted(verify.shapes(est.tensor_recovery(3, 2)), key=lambda shape: shape.vertices)
+    shapes = {(shape.alpha, shape.beta): shape for shape in listed}
 
-    def bounded(power: Callable[[int], int], chosen: list) -> Callable[..., object]:
-        def check(shape: int, gamma: int, lam: Fraction) -> object:
-            k, r = chosen[shape].shared_edges, chosen[shape].shared_vertices
+    def bounded(power: Callable[[int], int]) -> Callable[..., object]:
+        def check(alpha: Edges, beta: Edges, gamma: int, lam: Fraction) -> object:
+            shape = shapes[alpha, beta]
+            k, r = shape.shared_edges, shape.shared_vertices
             bound = (1 + gamma**2 * lam**2) ** k * lam ** (6 - 2 * k) * Fraction(gamma) ** power(2 * r - 3 * k)
-            return at_most(chosen[shape].moment(lam=lam, prior={4: gamma}), bound)
+            return at_most(shape.moment(lam=lam, prior={4: gamma}), bound)
 
         return check
 
-    def printed(alpha: object, beta: object, gamma: int, lam: Fraction) -> object:
-        return bounded(lambda excess: excess, shapes[-1:])(0, gamma, lam)
-
-    def by_outcomes(shape: int, x: tuple, noise: object) -> object:
-        pair = (shapes[shape].alpha, shapes[shape].beta)
+    def by_outcomes(pair: tuple[Edges, Edges], x: tuple[Fraction, ...], noise: Any) -> object:
         exact = outcomes.pair_moment(*pair, x=x, lam=Fraction(1, 2), noise=noise)
         return equal(verify.pair_moment(*pair, x, Fraction(1, 2)), exact)
 
-    cases = list(grid(gamma=[1, 3, 100], lam=[Fraction(1, 1000)], shape=range(len(shapes))))
-    same = {"alpha": shapes[-1].alpha, "beta": shapes[-1].beta, "gamma": 3, "lam": Fraction(1, 1000)}
+    def cases(*gammas: int) -> list[dict[str, Any]]:
+        return [{"alpha": a, "beta": b, "gamma": g, "lam": Fraction(1, 1000)} for g in gammas for a, b in shapes]
+
     yield erratum(
         "statement",
         "typo",
-        printed=r"""$\Gamma^{2r - 3k}$. For $\alpha = \beta$ this is $1/\Gamma$, while $E \chi_\alpha^2 \ge 1$, however
-        small $\lambda$ is.""",
-        corrected=r"$\Gamma^{\max(2r - 3k, 0)}$",
+        printed=r"$\Gamma^{2r - 3k}$",
+        corrected=r"""$\Gamma^{\max(2r - 3k, 0)}$. For $\alpha = \beta$ the printed factor is $1/\Gamma$, while
+        $E \chi_\alpha^2 \ge 1$ however small $\lambda$ is.""",
         effect=r"""None: such pairs share an edge in every layer, and their total is $n^{-\Omega(1)}$ even after another
         factor $\Gamma = n^{o(1)}$.""",
-        refutation=exhaustive("The printed bound, for a Gaussian spike", [same], printed),
-        repair=exhaustive("Every shape", cases, bounded(lambda excess: max(excess, 0), shapes)),
+        refutation=exhaustive("The moment, against the printed bound", cases(3), bounded(lambda excess: excess)),
+        repair=exhaustive("Every shape", cases(1, 3, 100), bounded(lambda excess: max(excess, 0))),
     )
-    yield control(exhaustive("Γ plays no part", cases[len(shapes) :], bounded(lambda excess: 0, shapes)))
+    yield control(exhaustive("Γ plays no part", cases(3), bounded(lambda excess: 0)))
     yield fuzz(
         "The pair moment, over every outcome",
         by_outcomes,
         rng=rng,
         examples=examples,
-        shape=st.integers(0, len(shapes) - 1),
+        pair=st.sampled_from(list(shapes)),
         x=strategies.spikes(9),
         noise=strategies.noises(finite=True, atoms=2),
     )
@@ -124,22 +123,27 @@ def correlation(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
     yield erratum(
         "statement",
         "typo",
-        printed=BOUNDED_LENGTH + r". The correlation then falls like $n^{-1/4}$.",
-        corrected=GROWING_LENGTH,
+        printed=BOUNDED_LENGTH,
+        corrected=GROWING_LENGTH + " At a constant length the correlation falls like $n^{-1/4}$.",
         effect=LENGTH_EFFECT,
         refutation=limit(
-            "At γ = 2.025, length 2", lambda n: PRINTED.overlap(3, n, 2), PRINTED.sizes, to=far, within=0.9
+            "The squared correlation at γ = 2.025 and length 2",
+            lambda n: PRINTED.overlap(3, n, 2),
+            PRINTED.sizes,
+            to=far,
+            within=0.5,
         ),
         repair=limit(
-            "At γ = 2.025, growing length", lambda n: PRINTED.overlap(3, n), PRINTED.sizes, to=far, within=1e-9
+            "The same at a growing length", lambda n: PRINTED.overlap(3, n), PRINTED.sizes, to=far, within=1e-9
         ),
     )
     yield erratum(
         "proof",
         "typo",
-        printed=r"""Lemma B.18 is applied to every overlap with $2r > 3k$, but its range has $r_0 + 1 \ge k_0$ and
-        $r_{2\ell-1} \ge 2 k_{2\ell-2}$. That leaves out a shared last edge $(u, w, w)$.""",
-        corrected=r"$2 r_0 + 1 \ge k_0$ and $r_{2\ell-1} \ge k_{2\ell-2}$, since a vertex of an end level fills two slots.",
+        printed=r"""Lemma B.18, whose range has $r_0 + 1 \ge k_0$ and $r_{2\ell-1} \ge 2 k_{2\ell-2}$, bounds every
+        overlap with $2r > 3k$.""",
+        corrected=r"""The range must have $2 r_0 + 1 \ge k_0$ and $r_{2\ell-1} \ge k_{2\ell-2}$, since a vertex of an
+        end level fills two slots. The printed one leaves out a shared last edge $(u, w, w)$.""",
         effect="None: Lemma B.18 passes on the wider range too.",
         refutation=in_range("Every overlap lies in the printed range", small, printed=True),
         repair=in_range("Every overlap lies in the wider range", small, printed=False),

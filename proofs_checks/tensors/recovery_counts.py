@@ -3,16 +3,19 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import comb, factorial
+from typing import Any
 
 import numpy as np
 import sympy
+from hypothesis import strategies as st
 
 import estimators as est
 import verify
-from verify.brute import levels
+from verify import strategies
+from verify.brute import levels, outcomes
 from verify.brute.overlaps import Overlap
 from verify.brute.tensor_algorithms import small_integers
-from verify.harness import close, control, equal, erratum, exhaustive, grid, limit
+from verify.harness import close, control, equal, erratum, exhaustive, fuzz, grid, limit
 from verify.overlap_checks import (
     beginnings_fit,
     every_overlap,
@@ -24,7 +27,7 @@ from verify.overlap_checks import (
 )
 from verify.tensor_trials import sampled_signal
 
-from .setting import DECADES, tensor_claim
+from .setting import DECADES, log4, tensor_claim
 
 LAM = sympy.Symbol("lam")
 
@@ -42,16 +45,25 @@ def printed_size(n: int, length: int, v: int, first: int) -> Fraction:
     statement=r"""$E[P_i x_i]$ is $\lambda^{2(\ell - 1)v}$ times the size of the family, which is
     $$(1 - o(1)) \left( \binom{n}{v} \binom{n}{2v} \right)^{\ell - 1} \binom{n}{(v-1)/2} \binom{n}{v}
     \frac{((2v)!)^{2\ell - 1}}{2^{(3v-1)/2}}.$$""",
-    hypotheses=r"""The width $v$ is odd. A free vertex of an end level fills two slots of its layer, so that at width 1 the
-    last edge is $(u, w, w)$.""",
-    finite_form=r"""The size equals the count level by level, and its ratio to the printed one tends to 1. The mean is an
-    identity in $\lambda$. The polynomial that is sampled equals the sum over the listed copies.""",
+    hypotheses=r"""The width $v$ is odd. A free vertex of an end level fills two slots of its layer, so that at width 1
+    the last edge is $(u, w, w)$.""",
+    finite_form=r"""The size equals the count level by level, and its ratio to the printed one tends to 1. The mean is
+    an identity in $\lambda$. The polynomial that is sampled equals the sum over the listed copies, and the mean for a
+    fixed spike is fuzzed against the sum over every outcome of the noise.""",
     asymptotic=True,
-    full={"n": 9, "length": (2, 3, 4, 10, 20)},
+    full={"n": 9, "length": (2, 3, 4, 10, 20), "examples": 200},
 )
 def mean(
-    rng: np.random.Generator, n: int = 7, length: tuple[int, ...] = (2, 3), width: tuple[int, ...] = (1, 3)
+    rng: np.random.Generator,
+    n: int = 7,
+    length: tuple[int, ...] = (2, 3),
+    width: tuple[int, ...] = (1, 3),
+    examples: int = 10,
 ) -> Iterator[object]:
+    def by_outcomes(x: tuple[Fraction, ...], noise: Any) -> object:
+        given: Any = {"x": x, "lam": Fraction(1, 2), "at": (0,)}
+        return equal(verify.mean(family, **given), outcomes.mean(family, noise=noise, **given))
+
     def has_power(power: Callable[[int, int], int]) -> Callable[..., object]:
         return lambda n, length, width: equal(
             verify.mean(est.tensor_recovery(3, length, width), n=n, lam=LAM),
@@ -65,8 +77,7 @@ def mean(
         yield from (equal(est.evaluate(family, Y), exact), close(est.evaluate(family, Y / 1), exact, 1e-6))
 
     def ratio(n: int) -> Fraction:
-        length = n.bit_length() // 2
-        return est.tensor_recovery(3, length, 3).size(n) / printed_size(n, length, 3, 1)
+        return est.tensor_recovery(3, log4(n), 3).size(n) / printed_size(n, log4(n), 3, 1)
 
     family, sizes = est.tensor_recovery(3, 2), grid(n=[1000], length=[k for k in (2, *length) if k > 1], width=width)
     yield erratum(
@@ -76,12 +87,20 @@ def mean(
         corrected=r"$\lambda^{(2\ell - 1)v}$, one factor for each edge",
         effect="None: the lemma's proof and Lemma B.19 use the right power.",
         refutation=exhaustive(
-            "The printed power", grid(n=[5], length=[2], width=[1]), has_power(lambda k, v: 2 * (k - 1) * v)
+            "The exact mean, against the printed one",
+            grid(n=[5], length=[2], width=[1]),
+            has_power(lambda k, v: 2 * (k - 1) * v),
         ),
         repair=exhaustive("The exact mean", sizes, has_power(lambda k, v: (2 * k - 1) * v), kind="symbolic"),
     )
     yield limit("The size over the printed one, at width 3 and length log₄ n", ratio, DECADES, to=1, within=1e-6)
     yield exhaustive("The evaluated polynomial", grid(outlier=[5, 10**12]), evaluated)
+    spikes, noises = strategies.spikes(5), strategies.noises(finite=True, atoms=2)
+    yield fuzz("The mean given x, over every outcome", by_outcomes, rng=rng, examples=examples, x=spikes, noise=noises)
+    biased = strategies.biased_laws()
+    yield control(
+        fuzz("The noise may have a mean", by_outcomes, rng=rng, examples=20, x=st.just((1,) * 5), noise=biased)
+    )
     yield sampled_signal("The mean of ⟨P, x⟩", family, n, rng, lam=Fraction(5, 4))
 
 
@@ -118,7 +137,9 @@ def overlaps(rng: np.random.Generator, length: tuple[int, ...] = (2,), trials: i
         printed=r"In the second case, $k_t = 1$ for all $t \in [2\ell]$.",
         corrected=r"$k_t = 1$ in the first $k$ layers, where $k$ is even, and $k_t = 0$ after them.",
         effect="None: the proof of Lemma B.19 sums over paths of every length.",
-        refutation=exhaustive("The printed cases", smallest, cases(lambda met: set(met.edges) == {1})),
+        refutation=exhaustive(
+            "Every overlap falls under a printed case", smallest, cases(lambda met: set(met.edges) == {1})
+        ),
         repair=exhaustive("Every overlap", every, cases(stops)),
     )
     yield exhaustive("Every edge set of wider and longer copies", wide, cases(stops))

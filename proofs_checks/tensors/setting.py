@@ -4,8 +4,10 @@ from fractions import Fraction
 from functools import partial
 
 from verify.harness import PAPER, claim
+from verify.regimes import NEAR
 
 tensor_claim = partial(claim, source=PAPER, part="Tensors")
+log4 = NEAR.length
 
 MODEL = r"""$Y = \lambda x^{\otimes p} + W$. The entries of $x$ and of $W$ are independent, with mean 0 and variance 1,
 and $\Gamma = E x_i^4 \le n^{o(1)}$."""
@@ -13,8 +15,8 @@ ORDER_3 = MODEL + r" Here $p = 3$ and $\gamma = 0.001 n^{3/2} v^{1/2} \lambda^2 
 EVEN = MODEL + r" Here $p$ is even and $\gamma = c_p n^{p/2} v^{(p-2)/2} \lambda^2 \ge 1 + \Omega(1)$."
 ALONG = r"""at $\lambda = c n^{-p/4}$ with $c = 5/4$ and $\ell = \log_4 n$, up to $n = 2^{40} > 10^{12}$"""
 
-BOUNDED_LENGTH = r"$\ell = O(\log_\gamma n)$, which allows a constant length"
-GROWING_LENGTH = r"$\ell = C \log_\gamma n$ for a large enough constant $C$"
+BOUNDED_LENGTH = r"$\ell = O(\log_\gamma n)$"
+GROWING_LENGTH = r"$\ell = C \log_\gamma n$ for a large enough constant $C$."
 LENGTH_EFFECT = "None: the proof takes a length of that size, and so do the algorithms."
 
 DECADES = tuple(10**k for k in range(3, 13))

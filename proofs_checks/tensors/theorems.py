@@ -16,7 +16,6 @@ from verify.harness import (
     Series,
     Table,
     at_least,
-    at_most,
     control,
     exhaustive,
     grid,
@@ -24,6 +23,7 @@ from verify.harness import (
     mean_above,
     mean_below,
 )
+from verify.overlap_checks import bracket_holds
 from verify.regimes import NEAR
 from verify.tensor_trials import curve, recoveries, sampled_signal, wild
 from verify.widths import ratio_bracket
@@ -33,7 +33,7 @@ from .setting import ALONG, MODEL, WIDTHS, tensor_claim, weak_signal
 
 @tensor_claim(
     "theorem-1.3",
-    title="Recovering a tensor spike under any noise of unit variance",
+    title="Tensor recovery under heavy tails",
     location="Section 1.1; Definition 3.1; proved in appendix B.5.2",
     statement=r"""For all constants $c > 0$ and $\delta < 1$, some polynomial-time estimator has
     $E \langle x, \hat{x} \rangle \ge \delta \sqrt{E \|x\|^2 E \|\hat{x}\|^2}$ whenever $\lambda \ge c n^{-3/4}$.""",
@@ -62,8 +62,8 @@ def recovery(rng: np.random.Generator, n: int = 48, length: int = 2, trials: int
     yield sampled_signal("The mean of ⟨P, x⟩", est.tensor_recovery(3, 2), 6, rng)
 
     methods = [{"method": "saw", "length": length}, {"method": "unfolding"}]
-    walks, unfolded = recoveries(methods, n, 3, 1.75, wild(n, 3, 8), 50, rng)
-    yield mean_above("Walks recover under wild noise, at c = 1.75", walks, 0.6)
+    walks, unfolded = recoveries(methods, n, 3, 1.5, wild(n, 3, 8), 50, rng)
+    yield mean_above("Walks recover under wild noise, at c = 1.5", walks, 0.6)
     yield mean_below("Unfolding fails on the same tensors", unfolded, 0.6)
     yield control(mean_above("Walks recover at c = 0.3", recoveries(methods[:1], 20, 3, 0.3, "gaussian", 25, rng), 0.6))
 
@@ -100,21 +100,19 @@ def recovery(rng: np.random.Generator, n: int = 48, length: int = 2, trials: int
     depends=("lemma-B.19", "lemma-B.21"),
     asymptotic=True,
     main=True,
-    full={"width": (*WIDTHS, 45, 65, 101), "length": (2, 3, 4, 6, 10, 20)},
+    full={"width": (*WIDTHS, 45, 65, 101), "length": (3, 4, 6, 10, 20), "exact_width": (1, 3)},
 )
 def trade_off(
-    rng: np.random.Generator, width: tuple[int, ...] = WIDTHS, length: tuple[int, ...] = (2, 3, 8)
+    rng: np.random.Generator,
+    width: tuple[int, ...] = WIDTHS,
+    length: tuple[int, ...] = (3, 8),
+    exact_width: tuple[int, ...] = (1,),
 ) -> Iterator[object]:
     def bracket(v: int, width: int) -> tuple[float, float]:
         n = v**6
         return ratio_bracket(levels.recovery(3, 2 + NEAR.length(n), width), n, weak_signal(n, 3, v**-0.25))
 
-    def holds_the_exact_ratio(n: int, length: int) -> Iterator[object]:
-        low, high = ratio_bracket(levels.recovery(3, length), n, NEAR.lam(3, n) ** 2)
-        exact = float(1 / NEAR.overlap(3, n, length))
-        yield from (at_most(low, exact * (1 + 1e-9)), at_most(exact, high * (1 + 1e-9)))
-
-    yield exhaustive("The bracket holds the exact ratio", grid(n=NEAR.sizes[::3], length=length), holds_the_exact_ratio)
+    yield bracket_holds("recovery", [*grid(order=[3], length=length), *grid(order=[3], length=[2], width=exact_width)])
     odd = sorted({v | 1 for v in (*WIDTHS, *width) if v >= WIDTHS[0]})
     ends = {v: bracket(v, v) for v in odd}
     yield limit("The squared correlation, from below", lambda v: 1 / ends[v][1], odd, to=1, within=0.02, name="1/c⁴")

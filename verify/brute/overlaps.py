@@ -138,7 +138,7 @@ def beginnings_bound(definition: Definition, n: int, count: int, *, swapped: boo
     for t, free in enumerate(definition.free[: count + 1]):
         sides = (t > 0) + (t < count)
         if t in definition.ends:
-            bound *= comb(n, free) * comb(2 * free + 1, blocks[t] * v)
+            bound *= comb(n, free) * comb(2 * free + (t in definition.ends[: definition.roots]), blocks[t] * v)
         else:
             bound *= comb(n, free) * comb(free, blocks[t - swapped] * v) ** sides
     return bound * (factorial(blocks[0] * v) * factorial(blocks[1] * v) // factorial(v)) ** count
