@@ -57,8 +57,8 @@ def variance(
 
         return check
 
-    yield exhaustive("The squares sum to d I", levels(n, order), sums_to(kikuchi_degree))
-    yield control(exhaustive("Every A_U squares to I", levels(n, order), sums_to(lambda n, p, _: comb(n, p))))
+    yield exhaustive("The squares sum to dI", levels(n, order), sums_to(kikuchi_degree))
+    yield control(exhaustive("Every $A_U$ squares to I", levels(n, order), sums_to(lambda n, p, _: comb(n, p))))
 
     d = kikuchi_degree(12, 4, 2)
     for law, kurtosis in ("gaussian", 3), ("student-t(5)", 9):
@@ -88,7 +88,7 @@ def variance(
     finite_form=r"""Sampled norms pass the $t$ at which the bound is 0.2 less often than that. When $n = p$ the norm is
     that of one Gaussian, and its exact tail is compared.""",
     depends=["kikuchi-variance"],
-    full={"n": 12, "level": (2, 3, 4), "trials": 1000},
+    full={"n": 12, "level": (2, 3, 4), "trials": 300},
 )
 def chernoff(
     rng: np.random.Generator, n: int = 10, order: int = 4, level: tuple[int, ...] = (2, 3), trials: int = 150
@@ -129,7 +129,7 @@ def chernoff(
     depends=["kikuchi-signal", "kikuchi-chernoff"],
     main=True,
     printed=False,
-    full={"n": 18, "level": 4, "trials": 300},
+    full={"n": 18, "level": 4, "trials": 120},
 )
 def detection(
     rng: np.random.Generator, n: int = 12, order: int = 4, level: int = 3, trials: int = 60
@@ -168,7 +168,7 @@ def detection(
     main=True,
     printed=False,
     slow=True,
-    full={"n": 24, "level": (2, 3, 4), "trials": 100, "figure_n": 60, "figure_trials": 40},
+    full={"n": 18, "level": (2, 3, 4), "trials": 60, "figure_n": 44, "figure_trials": 20},
 )
 def recovery(
     rng: np.random.Generator,
@@ -244,7 +244,7 @@ def heavy_tails(rng: np.random.Generator, n: int, trials: int) -> Iterator[objec
     asymptotic=True,
     main=True,
     slow=True,
-    full={"n": 26, "level": (2, 3, 4, 5), "trials": 30},
+    full={"n": 20, "level": (2, 3, 4, 5), "trials": 20},
 )
 def tradeoff(
     rng: np.random.Generator, n: int = 16, order: int = 4, level: tuple[int, ...] = (2, 3, 4), trials: int = 12

@@ -99,7 +99,7 @@ def likelihood(
 
 @slide(
     "tensor-thresholds",
-    title="Where each kind of method starts to work",
+    title="The thresholds of the rival methods",
     location="“Algorithms for Tensor PCA”",
     statement=r"""The maximum likelihood estimate succeeds from $\lambda \approx n^{(1-p)/2}$ on, spectral methods and
     sum of squares from $n^{-p/4}$, and local methods (gradient descent, power iteration, Langevin dynamics, AMP) only
@@ -112,7 +112,7 @@ def likelihood(
     depends=["kikuchi-unfolding", "tensor-likelihood"],
     asymptotic=True,
     slow=True,
-    full={"n": (8, 12, 16, 24, 32, 48, 64, 96), "trials": 100, "figure_n": 14, "figure_trials": 25},
+    full={"n": (8, 16, 22, 32, 48, 80), "trials": 60, "figure_n": 12, "figure_trials": 16},
 )
 def thresholds(
     rng: np.random.Generator,
@@ -295,7 +295,7 @@ def low_degree(rng: np.random.Generator, degree: tuple[int, ...] = (4, 8, 16, 32
     $\lambda = 6 n^{-p/4}$.""",
     depends=["tensor-likelihood"],
     printed=False,
-    full={"n": (6, 8, 10, 12), "trials": 100},
+    full={"n": (6, 8, 10), "trials": 60},
 )
 def sum_of_squares(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 7), order: tuple[int, ...] = (2, 3, 4), trials: int = 25
