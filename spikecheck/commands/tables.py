@@ -76,7 +76,9 @@ def shapes(family: Family, setting: dict[str, Any], dominant: str | None) -> Tab
         found = verify.shapes(family)
     listed = list(islice(found, MOST_SHAPES + 1))
     if len(listed) > MOST_SHAPES:
-        raise TooLarge(f"{family} has over {MOST_SHAPES:,} shapes: use --counts, --dominant, or verify.shapes in Python")
+        raise TooLarge(
+            f"{family} has over {MOST_SHAPES:,} shapes: use --counts, --dominant, or verify.shapes in Python"
+        )
     n, model = setting["n"], {key: value for key, value in setting.items() if key != "n"}
     verify.mean(family, **setting)  # checks the keywords even if no shape fits in [n]
     rows = [

@@ -27,7 +27,7 @@ Entry = tuple[int, ...]
 Support = list[tuple[Any, Any]]  # values with their probabilities
 Statistic = Callable[[Mapping[Entry, Any], Sequence[Any]], Any]
 
-_FLOPS_PER_OUTCOME = 2e6  # an outcome takes tens of exact operations, each as slow as many thousand flops
+_FLOPS_PER_STEP = 3e5  # an exact operation takes as long as this many floating-point ones in a matrix product
 
 
 @dataclass(frozen=True, init=False)
@@ -71,17 +71,20 @@ def expectation(
     prior: Any = "rademacher",
     noise: str | Law | Noise | Dependent = "rademacher",
     model: str = "additive",
+    steps: int = 10,
 ) -> sympy.Expr:
     """E[statistic(Y, x)], for a fixed x or for n i.i.d. coordinates. The statistic may add, subtract and multiply.
 
     Y maps each of `entries` to lam prod x + W; under the binary model, to +-1 with mean lam prod x. The cost is the
-    number of outcomes.
+    number of outcomes times `steps`, the operations that the statistic takes on one.
 
     >>> expectation(lambda Y, x: Y[0, 1] ** 3, [(0, 1)], x=[1, 1], lam=0, noise="example-A.5(0.5)")
     -2*sqrt(3)/3
     """
     if model not in ("additive", "binary"):
         raise ValueError(f"model must be 'additive' or 'binary', not {model!r}")
+    if model == "binary" and isinstance(noise, Dependent):
+        raise ValueError("the binary model has a noise of its own, with independent entries")
     entries, lam = sorted(set(entries)), from_number("lam", lam)
     key = noise.key if isinstance(noise, Dependent) else tuple
     laws = as_noise(noise.law if isinstance(noise, Dependent) else noise)
@@ -96,7 +99,7 @@ def expectation(
             else:
                 draws[key(entry)] = _support(laws.law_at(entry, floats))
         outcomes = spikes * prod(map(len, draws.values()))
-        afford("summing over every outcome", flops=_FLOPS_PER_OUTCOME * outcomes, instead="use a smaller n or support")
+        _afford(outcomes * steps)
         # Each independent draw has an axis of its own, so an expression in Y is a table over all the outcomes.
         axes = np.ix_(*(np.array([w for w, _ in support], dtype=object) for support in draws.values()))
         W = dict(zip(draws, axes, strict=True))
@@ -149,6 +152,7 @@ def _moment(
 ) -> sympy.Expr:
     n = integer("n", model.get("n")) if model.get("x") is None else len(model["x"])
     roots = families[0].roots
+    _afford(max(f.size(n) for f in families) * n ** (roots * projected) * (100 + (colors or 1) ** min(n, 99)))
     places = list(permutations(range(n), roots)) if projected else [tuple(range(roots) if at is None else at)]
     terms = {f: [(place, *term) for place in places for term in copies(f, n, place).items()] for f in families}
     every = {copy for listed in terms.values() for _, copy, _ in listed}
@@ -170,7 +174,13 @@ def _moment(
             total = total + prod(values[family] for family in families) * colorings
         return total
 
-    return expectation(statistic, (edge for copy in every for edge in copy), **model) / kept.total()
+    steps = len(kept) * (sum(map(len, terms.values())) + 4)
+    return expectation(statistic, (edge for copy in every for edge in copy), steps=steps, **model) / kept.total()
+
+
+def _afford(steps: int) -> None:
+    flops = min(steps, 10**200) * _FLOPS_PER_STEP
+    afford("summing over every outcome", flops=flops, instead="use a smaller n, or laws with fewer values")
 
 
 def _support(law: Any) -> Support:

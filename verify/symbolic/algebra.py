@@ -50,6 +50,13 @@ class SquareRoot(sympy.Function):
         return f"sqrt({printer._print(self.args[0])})"
 
 
+def tidy(value: Expr) -> Expr:
+    """Factored, if that is quick."""
+    quick = sympy.count_ops(value) < 200 and all(abs(r.p) * r.q < _LARGEST for r in value.atoms(Rational))
+    degree = max((abs(power.exp) for power in value.atoms(sympy.Pow) if power.exp.is_Rational), default=0)
+    return sympy.factor(value) if quick and degree <= _MOST_DEGREE and not value.is_number else value
+
+
 def over_square_root(above: Expr, below: Expr) -> Expr:
     """above / sqrt(below)."""
     (a, rest), (b, radicand) = above.as_coeff_Mul(rational=True), below.as_coeff_Mul(rational=True)
@@ -142,7 +149,8 @@ class Ring:
         linear = [N - k for k in range(max(terms))]
         rest = Add(*(Mul(c, *linear[lowest:V]) for V, c in cofactors.items()))
         result = Mul(Rational(content, series.denominator), common, *linear[:lowest], rest)
-        return sympy.expand(result) if result.is_number and not result.is_Rational else result
+        surds = self.unknowns and result.is_number and not any(value.has(Add) for value in self.unknowns)
+        return sympy.expand(result) if surds else result
 
     def _factor(self, terms: dict[int, Element]) -> tuple[int, Expr, dict[int, Expr]]:
         content = gcd(*(int(k) for c in terms.values() for k in c.values()))
@@ -184,7 +192,7 @@ def _add_products(terms: Iterable[tuple[int, Expr]]) -> Expr:
 
 
 def _add_monomials(terms: Iterable[tuple[int, Expr]]) -> Expr:
-    """The same expression for distinct monomials in symbols, built without sympy's costly deductions on each integer."""
+    """The same expression for distinct monomials in symbols, without sympy's costly deductions on each integer."""
     products = [
         Integer(c) if m == 1 else m if c == 1 else Mul(Integer(c), *Mul.make_args(m), evaluate=False) for c, m in terms
     ]

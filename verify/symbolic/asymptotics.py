@@ -1,5 +1,6 @@
 """The leading term as n grows, and the shapes that make it."""
 
+from collections import defaultdict
 from functools import cache
 from typing import Any
 
@@ -8,11 +9,12 @@ from sympy import Add, Dummy, Expr, Integer, Mul, Symbol
 
 from estimators.families import Family
 
-from .algebra import exact
-from .setting import Setting, Spike
+from .algebra import exact, tidy
+from .setting import Setting, Spike, symbol_n
 from .shape import MICROSECONDS_A_MOMENT, Shape, Terms, affordable_shapes, class_mean, comparable
 
-Term = tuple[Expr, Expr]  # a coefficient and a power of n
+Order = tuple[Expr, Expr]  # the powers of n and of log n
+Term = tuple[Expr, Order]  # with its coefficient
 
 
 class _Subtle(Exception):
@@ -28,8 +30,7 @@ def leading_term(expression: Any, n: Symbol | None = None) -> Expr:
     n
     """
     expression = exact("the expression", expression)
-    if n is None:
-        n = next((symbol for symbol in expression.free_symbols if str(symbol) == "n"), Symbol("n"))
+    n = symbol_n(expression) if n is None else n
     if not isinstance(n, Symbol):
         raise ValueError(f"the leading term is taken in a symbol, not in {n!r}")
     if any(symbol != n and str(symbol) == str(n) for symbol in expression.free_symbols):
@@ -37,45 +38,54 @@ def leading_term(expression: Any, n: Symbol | None = None) -> Expr:
     if any(power.base.has(n) and not power.exp.is_number for power in expression.atoms(sympy.Pow)):
         raise ValueError(f"which term leads depends on the exponents of {n}: give them as numbers")
     try:
-        coefficient, power = _leading(expression, n)
-        return _tidy(coefficient) * n**power
+        return _written(_leading(expression, n), n)
     except _Subtle:
         return _by_series(expression, n)
 
 
+def _written(term: Term, n: Symbol) -> Expr:
+    coefficient, (power, logarithms) = term
+    return tidy(coefficient) * n**power * sympy.log(n) ** logarithms
+
+
 def _leading(expression: Expr, n: Symbol) -> Term:
+    zero, one = Integer(0), Integer(1)
+
     @cache
     def lead(part: Expr) -> Term:
         if part == n:
-            return Integer(1), Integer(1)
+            return one, (one, zero)
         if not part.has_free(n):
-            return part, Integer(0)
+            return part, (zero, zero)
         if part.is_Pow and not part.exp.has(n):
-            coefficient, power = lead(part.base)
-            return coefficient**part.exp, power * part.exp
+            coefficient, (power, logarithms) = lead(part.base)
+            return coefficient**part.exp, (power * part.exp, logarithms * part.exp)
+        if isinstance(part, sympy.log) and (power := lead(part.args[0])[1][0]) != 0:
+            return power, (zero, one)
         if not (part.is_Mul or part.is_Add):
             raise _Subtle
-        terms = [lead(argument) for argument in part.args]
+        coefficients, orders = zip(*map(lead, part.args), strict=True)
         if part.is_Mul:
-            return Mul(*(c for c, _ in terms)), Add(*(power for _, power in terms))
-        top = max(power for _, power in terms)
-        highest = [c for c, power in terms if power == top]
-        if len(highest) > 1 and _vanishes(Add(*highest)):
+            return Mul(*coefficients), (Add(*(p for p, _ in orders)), Add(*(q for _, q in orders)))
+        top = max(orders)
+        highest = Add(*(c for c, order in zip(coefficients, orders, strict=True) if order == top))
+        if _vanishes(highest):
             raise _Subtle
-        return Add(*highest), top
+        return highest, top
 
-    return lead(expression)
+    term = lead(expression)
+    if _vanishes(term[0]):
+        raise _Subtle
+    return term
 
 
 def _vanishes(coefficient: Expr) -> bool:
     """Whether a sum is identically zero. A wrong yes only costs time."""
+    if not coefficient.has(Add):
+        return coefficient == 0
     point = {symbol: sympy.Rational(2 * k + 13, 11) for k, symbol in enumerate(sympy.ordered(coefficient.free_symbols))}
     value = coefficient.xreplace(point)
     return value == 0 if value.is_Rational else not value.is_number or value.equals(0) is not False
-
-
-def _tidy(coefficient: Expr) -> Expr:
-    return sympy.factor(coefficient) if sympy.count_ops(coefficient) < 200 else coefficient
 
 
 def _by_series(expression: Expr, n: Symbol) -> Expr:
@@ -85,15 +95,14 @@ def _by_series(expression: Expr, n: Symbol) -> Expr:
     if above == 0:
         return Integer(0)
     try:
-        coefficient, power = _leading(above / below, large)
-        return _tidy(coefficient) * n**power
+        return _written(_leading(above / below, large), n)
     except _Subtle:
         pass
     try:
         term = expression.xreplace({n: 1 / small}).as_leading_term(small)
     except (sympy.PoleError, NotImplementedError):
         raise ValueError(f"found no leading term in {n} for {expression}") from None
-    return _tidy(term.subs(small, 1 / large)).xreplace({large: n})
+    return tidy(term.subs(small, 1 / large)).xreplace({large: n})
 
 
 def dominant_shapes(
@@ -119,32 +128,28 @@ def dominant_shapes(
     """
     other = comparable(family, other)
     setting = Setting.of(family.roots, n=n, lam=lam, prior=prior, x=x, at=at, model=model)
-    named = [symbol for symbol in setting.lam.free_symbols if str(symbol) == "n"]
-    if n is None and x is None and named:
-        setting = Setting.of(family.roots, n=named[0], lam=lam, prior=prior, at=at, model=model)
     growing, spike = setting.n, setting.spike
     if not isinstance(growing, Symbol):
         raise ValueError(f"shapes dominate only as n grows, so n must be a symbol, not {growing}")
-    if any(symbol != growing and str(symbol) == str(growing) for symbol in named):
-        raise ValueError(f"lam holds another symbol named {growing}, with other assumptions: pass that one as n")
-
-    def one_mean(terms: Terms) -> Expr:
-        if not isinstance(spike, Spike):
-            terms = tuple((term.times_roots(), count) for term, count in terms)
-        return class_mean(terms, setting)
 
     @cache
-    def order(terms: Terms, separate: tuple[Terms, ...], free: int) -> Expr | None:
+    def order(terms: Terms, means: tuple[Terms, ...], vertices: int) -> Order | None:
         moment = class_mean(terms, setting)
-        if separate:
+        if means:
             scale = 1 if isinstance(spike, Spike) else spike.moment(2) ** family.roots
-            moment -= Mul(*map(one_mean, separate)) / scale
-        term = leading_term(moment, growing)
-        return None if term == 0 else term.as_independent(growing, as_Add=False)[1] * growing**free
+            moment -= Mul(*(class_mean(part, setting) for part in means)) / scale
+        term = leading_term(moment * growing**vertices, growing)
+        try:
+            return None if term == 0 else _leading(term, growing)[1]
+        except _Subtle:
+            raise ValueError(
+                f"cannot rank the order of {term}: let lam and the prior be powers of n and log n"
+            ) from None
 
-    signs, by_order = spike.signs, {}  # type: ignore[var-annotated]
+    signs, fixed = spike.signs, isinstance(spike, Spike)
+    by_order: dict[Any, list[Shape]] = defaultdict(list)
     for shape in affordable_shapes(family, other, MICROSECONDS_A_MOMENT):
-        separate = shape.separate_terms() if centered else ()
-        by_order.setdefault(order(shape.terms(setting.binary, signs), separate, shape.vertices), []).append(shape)
+        means = () if not centered else (shape.terms(False, signs, noise=False),) if fixed else shape.separate_terms()
+        by_order[order(shape.terms(setting.binary, signs), means, shape.vertices)].append(shape)
     by_order.pop(None, None)
-    return by_order[leading_term(Add(*by_order), growing)] if by_order else []
+    return by_order[max(by_order)] if by_order else []

@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from fractions import Fraction
+from functools import reduce
 from math import lcm
+from operator import add
 from typing import Any
 
 import numpy as np
 from sympy import Expr
 
-from estimators.families import Family
+from estimators.families import Family, walk
 
 from . import chains, layered
 from .algebra import Ring, Series, horner
@@ -35,14 +37,15 @@ def shape_counts(family: Family, other: Family | None = None) -> dict[tuple[int,
     A walk or a tensor family of width 1 has no symmetry, so its shapes are counted from its closed form, in about
     length^3 steps. Those of any other family are listed, which serves up to about 9 free vertices.
 
-    >>> from estimators import walk
     >>> shape_counts(walk(3))
     {(0, 0): 1, (0, 1): 2, (1, 1): 2, (1, 2): 1, (3, 2): 1}
     """
     other = comparable(family, other)
-    walks = family.roots and all(set((chains.lengths(f) or {}).values()) == {1} for f in (family, other))
+    lengths = [chains.lengths(side) for side in (family, other)] if family.roots else [None]
     counts: Counter[tuple[int, int]] = Counter()
-    if walks or layered.applies(family, other):
+    if all(lengths) or layered.applies(family, other):
+        if all(lengths):  # shapes do not depend on the weights
+            family, other = (reduce(add, map(walk, side or ())) for side in lengths)
         counts.update({key: int(sum(by_size.values())) for key, by_size in _densities(family, other, "auto").items()})
     else:
         firsts, seconds = affordable_patterns(family, other, 1)
@@ -59,7 +62,6 @@ def pair_counts(
 
     It reaches as far as the second moment does, since no shape is listed.
 
-    >>> from estimators import walk
     >>> pair_counts(walk(2))
     {(0, 0): (n - 3)*(n - 2), (2, 1): n - 2}
     """

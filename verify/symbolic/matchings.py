@@ -89,9 +89,9 @@ def _bijections(k: int, after: tuple[Permutation, ...], before: tuple[Permutatio
     """The permutations of k things up to some moves of their images and of their arguments, with the classes' sizes."""
     every = _permutations(k)
     digits = k ** np.arange(k - 1, -1, -1)
-    moved = [np.array(move)[every] for move in after] + [every[:, move] for move in before]
-    codes = every @ digits if moved else digits
-    least, sizes = orbits(len(every), [np.searchsorted(codes, image @ digits) for image in moved])
+    moved = chain((np.array(move, dtype=np.int8)[every] for move in after), (every[:, move] for move in before))
+    codes = every @ digits  # increasing
+    least, sizes = orbits(len(every), [np.searchsorted(codes, image @ digits).astype(np.int32) for image in moved])
     return every[least], sizes
 
 

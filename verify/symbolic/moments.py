@@ -19,7 +19,7 @@ from sympy import Expr, Integer, Mul
 from estimators.families import Family
 from estimators.inputs import integer
 
-from .algebra import Series, over_square_root
+from .algebra import over_square_root, tidy
 from .overlaps import Census, Overlap, first_moments, summed_over_roots
 from .priors import Prior
 from .routes import second_moments
@@ -124,7 +124,7 @@ def covariance(family: Family, other: Family, **options: Unpack[Options]) -> Exp
     scale = question.target(0)
     if scale == 0:
         return totals.expression(totals(both))
-    product: Series = totals(ours) * totals(theirs)
+    product = totals(ours) * totals(theirs)
     return totals.expression(totals(both) * totals.constant(scale) - product) / scale
 
 
@@ -156,7 +156,7 @@ def bias(family: Family, **options: Unpack[Options]) -> Expr:
     norm = total(census, replace(setting, spike=Prior.of(_one)))
     if norm == 0:
         raise ValueError(f"{family} has mean 0 at x = 1 for this n and lam, so it cannot be scaled to an estimate")
-    return total(census, setting) / norm - question.target()
+    return tidy(total(census, setting) / norm - question.target())
 
 
 def correlation(family: Family, **options: Unpack[Options]) -> Expr:
@@ -176,7 +176,9 @@ def correlation(family: Family, **options: Unpack[Options]) -> Expr:
     elif options.get("at") is not None:
         aligned, norms = total(question.first(family), setting), total(second, setting) * question.target()
     else:
-        roots, setting = setting.roots, _Question(family, **{**options, "projected": True}).setting  # type: ignore[arg-type]
+        roots, everywhere = setting.roots, options.copy()
+        everywhere["projected"] = True
+        setting = _Question(family, **everywhere).setting
         aligned = total(first_moments(family, projected=True), setting)
         # |x|^4 is a sum over two indices that may coincide, just like a pair of copies.
         square = Overlap(0, 0, (), (), ((2, 1),) * (roots > 0), ((2, 1),) * (roots > 1), (0, 0))

@@ -118,6 +118,12 @@ def vertices(part: Profile) -> int:
     return sum([count for _, count in part])
 
 
+def without(part: Profile, k: int) -> Profile:
+    """A profile less one vertex of its k-th exponent."""
+    exponent, count = part[k]
+    return (*part[:k], *[(exponent, count - 1)] * (count > 1), *part[k + 1 :])
+
+
 def whole(weight: Weight) -> Weight:
     """An int where possible, since sums of Fractions are slow."""
     return weight.numerator if weight.denominator == 1 else weight
@@ -146,13 +152,14 @@ def coincidences(left: Profile, right: Profile) -> Iterator[tuple[int, Profile, 
 
 def squares(edges: Sequence[Sequence[int]], exponents: Sequence[int]) -> Counter[tuple[int, tuple[int, ...]]]:
     """Expand x^exponents times the product over the edges of (1 + t x^(2 edge)): {(power of t, exponents): count}."""
+    degrees = Counter(v for edge in edges for v in edge).values()
+    afford_steps(
+        f"expanding a product over {len(edges)} shared edges",
+        2 * len(edges) * min(2 ** len(edges), prod(degree + 1 for degree in degrees)),
+        "use a smaller template, or a spike of signs",
+    )
     terms = Counter([(0, tuple(exponents))])
     for edge in edges:
-        afford_steps(
-            f"expanding {len(edges)} shared edges",
-            100 * len(terms) * len(edges),  # they keep growing, so stop well before the limit
-            "use a smaller template, or a spike of signs",
-        )
         for (t, powers), count in list(terms.items()):
             raised = list(powers)
             for v in edge:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import comb, lcm, prod
 
 from .algebra import Element, Ring
-from .overlaps import Profile, afford_steps, vertices
+from .overlaps import Profile, afford_steps, vertices, without
 from .setting import Spike
 
 
@@ -61,17 +61,17 @@ class Placements:
         pending = [part]  # a stack, since the recursion is as deep as the profile is large
         while pending:
             top = pending[-1]
-            smaller = [(*top[:k], *[(d, c - 1)] * (c > 1), *top[k + 1 :]) for k, (d, c) in enumerate(top)]
+            smaller = [without(top, k) for k in range(len(top))]
             if missing := [other for other in smaller if other not in self.known]:
                 pending += missing
             elif pending.pop() not in self.known:
                 first = zip(self.counts, self.columns[top[0][0]], self.known[smaller[0]][1], strict=True)
                 whole = sum(count * power * barred for count, power, barred in first)
-                without = [whole] * len(self.counts)
+                barring = [whole] * len(self.counts)
                 for (d, c), other in zip(top, smaller, strict=True):
-                    taken = zip(without, self.columns[d], self.known[other][1], strict=True)
-                    without = [value - c * self.below * power * barred for value, power, barred in taken]
-                self.known[top] = whole, without
+                    taken = zip(barring, self.columns[d], self.known[other][1], strict=True)
+                    barring = [value - c * self.below * power * barred for value, power, barred in taken]
+                self.known[top] = whole, barring
         return self.known[part][0]
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import comb
 from typing import Any
 
-from sympy import Add, Expr, Integer, Mul, exp, sqrt
+from sympy import Add, Dummy, Expr, Integer, Mul, exp, factor, sqrt
 
 from estimators.inputs import integer
 from estimators.laws import Law, LogNormal, Pareto, StudentT
@@ -84,7 +84,8 @@ def _law_moment(law: Any, k: int) -> Expr:
         alpha = _tail_index(law, law.alpha, k)
         return _standardized(lambda j: alpha / (alpha - j), k)
     if isinstance(law, LogNormal):
-        return _standardized(lambda j: exp(exact("sigma", law.sigma) ** 2 * comb(j, 2)), k)
+        w = Dummy(positive=True)
+        return factor(_standardized(lambda j: w ** comb(j, 2), k)).subs(w, exp(exact("sigma", law.sigma) ** 2))
     if hasattr(law, "moment"):
         return exact(f"moment {k} of {law}", law.moment(k))
     raise ValueError(f"the moments of {law} are not known: give it a method moment(k), or pass them as prior={{4: 3}}")

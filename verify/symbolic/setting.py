@@ -50,34 +50,45 @@ class Setting:
         model: str = "additive",
         colors: int | None = None,
     ) -> "Setting":
-        if model not in ("additive", "binary"):
-            raise ValueError(f"model must be 'additive' or 'binary', not {model!r}")
+        binary = is_binary(model)
         lam = Symbol("lam") if lam is None else exact("lam", lam)
         places = _places(at, roots)
         spike: Prior | Spike
         if x is None:
+            n = symbol_n(lam) if n is None else n
             n, spike = dimension(n, roots), Prior.of("rademacher" if prior is None else prior)
         elif prior is not None:
             raise ValueError("give either a fixed x or a prior, not both")
         else:
             values = _values(x)
-            entries = Add(*(count for _, count in values))
-            if n is not None and (dimension(n, roots) - entries).expand() != 0:
-                raise ValueError(f"x has {entries} entries, but n = {n}")
-            n = dimension(entries, roots)
+            length = Add(*(count for _, count in values))
+            if n is not None and (dimension(n, roots) - length).expand() != 0:
+                raise ValueError(f"x has {length} entries, but n = {n}")
+            n = dimension(length, roots)
         if n.is_number and any(place >= n for place in places):
             raise ValueError(f"at holds indices from 0 to n - 1 = {n - 1}, so it cannot be {at}")
         if x is not None:
             spike = _spike(values, places)
-        if model == "binary" and lam.is_number and spike.signs and abs(lam) > 1:
+        if binary and lam.is_number and spike.signs and abs(lam) > 1:
             raise ValueError(f"under the binary model lam x_i x_j is the mean of a sign, so lam cannot be {lam}")
-        return Setting(n, lam, spike, roots, model == "binary", colors, len(set(places)) < roots)
+        return Setting(n, lam, spike, roots, binary, colors, len(set(places)) < roots)
+
+
+def is_binary(model: str) -> bool:
+    if model not in ("additive", "binary"):
+        raise ValueError(f"model must be 'additive' or 'binary', not {model!r}")
+    return model == "binary"
 
 
 def as_family(family: Any) -> Family:
     if not isinstance(family, Family):
         raise ValueError(f"expected a family, such as estimators.walk(3) or estimators.Family(edges), not {family!r}")
     return family
+
+
+def symbol_n(expression: Expr) -> Symbol:
+    """The symbol named n in an expression, whatever its assumptions, or else a plain one."""
+    return next((symbol for symbol in expression.free_symbols if str(symbol) == "n"), Symbol("n"))
 
 
 def dimension(n: Any, roots: int) -> Expr:
@@ -107,18 +118,26 @@ def _values(x: Any) -> list[tuple[Expr, Expr]]:
     return values
 
 
+def entries(x: Any, indices: Iterable[Any]) -> dict[int, Expr]:
+    """Some entries of a fixed x."""
+    values = _values(x)
+    return {index: _value_at(values, integer("an index into x", index, 0)) for index in indices}
+
+
+def _value_at(values: Sequence[tuple[Expr, Expr]], index: int) -> Expr:
+    """Indices run through the values as they are listed. A symbolic multiplicity is taken to be large."""
+    passed = 0
+    for value, count in values:
+        if not count.is_number or index < passed + int(count):
+            return value
+        passed += int(count)
+    raise ValueError(f"x has {passed} entries, so it has none at index {index}")
+
+
 def _spike(values: Sequence[tuple[Expr, Expr]], places: Sequence[int]) -> Spike:
-    """Set the roots' values apart. Indices run through the values as listed; a symbolic multiplicity is large."""
-
-    def value_at(index: int) -> Expr:
-        for value, count in values:
-            if not count.is_number or index < count:
-                return value
-            index -= int(count)
-        raise AssertionError("indices were checked against n")
-
+    roots = {place: _value_at(values, place) for place in places}
     others: Counter[Expr] = Counter()
     for value, count in values:
         others[value] += count
-    others.subtract(value_at(place) for place in set(places))
-    return Spike(tuple(map(value_at, places)), tuple(item for item in others.items() if item[1] != 0))
+    others.subtract(roots.values())
+    return Spike(tuple(roots[place] for place in places), tuple(item for item in others.items() if item[1] != 0))

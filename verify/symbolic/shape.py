@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
-from math import comb, prod
-from numbers import Integral
+from math import comb, factorial
 from typing import Any, NamedTuple
 
 from sympy import Expr, Integer, Mul
@@ -16,7 +15,7 @@ from estimators.families import Family
 from .algebra import exact, falling
 from .matchings import afford_classes, blocks, count_classes
 from .overlaps import Census, Overlap, Pattern, patterns, profile, squares, whole
-from .setting import Setting, Spike, as_family, dimension
+from .setting import Setting, Spike, as_family, dimension, entries, is_binary
 from .totals import total
 
 Edges = tuple[tuple[int, ...], ...]
@@ -34,7 +33,7 @@ class _Pair(NamedTuple):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Shape:
-    """A class of ordered pairs (alpha, beta) of copies with the same roots, by one pair on 0..vertices-1, roots first."""
+    """A class of ordered pairs of copies with the same roots, shown by one pair on 0..vertices-1, roots first."""
 
     shared_edges: int
     shared_vertices: int  # not counting the roots
@@ -85,13 +84,13 @@ class Shape:
         setting = Setting.of(self.roots, lam=lam, prior=prior, x=x, at=at, model=model)
         return class_mean(self.terms(setting.binary, setting.spike.signs), setting)
 
-    def terms(self, binary: bool, signs: bool) -> Terms:
-        """E[chi_alpha chi_beta | x], expanded in powers of lam and x."""
+    def terms(self, binary: bool, signs: bool, *, noise: bool = True) -> Terms:
+        """E[chi_alpha chi_beta | x], expanded in powers of lam and x; or the same product without the noise."""
         first, second = self._pair.first, self._pair.second
         exponents = [*first.degrees, *[0] * (second.free - self.shared_vertices)]
         for place, degree in zip(self._places, second.degrees, strict=True):
             exponents[place] += degree
-        shared = set(self.alpha).intersection(self.beta) if self.shared_edges else set()
+        shared = set(self.alpha).intersection(self.beta) if noise and self.shared_edges else set()
         touched = sorted({v for edge in shared for v in edge}.union(range(self.roots)))
         return _terms(
             tuple(sorted(tuple(map(touched.index, edge)) for edge in shared)),
@@ -102,8 +101,8 @@ class Shape:
         )
 
     def separate_terms(self) -> tuple[Terms, Terms]:
-        """E[chi_alpha | x] and E[chi_beta | x]."""
-        first, second = (((p.mean, 1),) for p in self._pair[:2])
+        """E[chi_alpha | x] and E[chi_beta | x], each times x at every root."""
+        first, second = (((p.mean.times_roots(), 1),) for p in self._pair[:2])
         return first, second
 
     def __repr__(self) -> str:
@@ -169,7 +168,7 @@ def affordable_patterns(
 ) -> tuple[list[Pattern], list[Pattern]]:
     """The two families' patterns, unless their shapes are too many to spend `microseconds` on each."""
     free = min(family.vertices, other.vertices) - family.roots
-    afford_classes(str(family), microseconds * prod(range(1, min(free, 60) + 1)))  # before any template is listed
+    afford_classes(str(family), max(microseconds, 20) * factorial(min(free, 60)))  # before any template is listed
     firsts, seconds = patterns(family, projected), patterns(other, projected)
     afford_classes(str(family), microseconds * count_classes(firsts, seconds))
     return firsts, seconds
@@ -202,26 +201,17 @@ def pair_moment(
 ) -> Expr:
     """E[chi_alpha chi_beta] for a fixed x: lam prod x for each unshared edge, and E[Y^2] for each shared one.
 
-    A copy is a list of edges, or the vertices of a walk. By default a matrix is symmetric and a tensor is ordered.
+    A copy is a list of edges, or the vertices of a walk, as indices into x.
+    By default a matrix is symmetric and a tensor is ordered.
 
     >>> from sympy import symbols
     >>> pair_moment([0, 1, 2], [(1, 0), (1, 3)], symbols("a b c d"), symbols("lam"))
     b**2*c*d*lam**2*(a**2*b**2*lam**2 + 1)
     """
-    if model not in ("additive", "binary"):
-        raise ValueError(f"model must be 'additive' or 'binary', not {model!r}")
     first, second, lam = _edge_set(alpha, ordered), _edge_set(beta, ordered), exact("lam", lam)
-
-    def entry(v: Any) -> Expr:
-        try:
-            if not (isinstance(v, Integral) and int(v) < 0):
-                return exact("an entry of x", x[v])
-        except (IndexError, KeyError, TypeError):
-            pass
-        raise ValueError(f"x has no entry for the vertex {v!r}")
-
-    means = {edge: Mul(lam, *map(entry, edge)) for edge in first | second}
-    squared = (Integer(1) if model == "binary" else 1 + means[edge] ** 2 for edge in first & second)
+    values, binary = entries(x, set().union(*first, *second)), is_binary(model)
+    means = {edge: Mul(lam, *(values[v] for v in edge)) for edge in first | second}
+    squared = (Integer(1) if binary else 1 + means[edge] ** 2 for edge in first & second)
     return Mul(*(means[edge] for edge in first ^ second), *squared)
 
 

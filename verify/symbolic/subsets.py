@@ -30,8 +30,8 @@ def cost(side: Sequence[Pattern], variances: bool) -> float:
     total = 0.0
     for p in side:
         subsets = 2.0 ** min(len(p.blocks), 500)
-        each = 20 if p.ordered and max(p.degrees) <= 2 else 150
-        total += subsets * (each / min(p.automorphisms, subsets) + (p.automorphisms > 1))
+        each = 20 if max(p.degrees) <= 2 else 150
+        total += subsets * (each / min(p.automorphisms, subsets) + 4 * (p.automorphisms > 1))
     return total + variances * sum(10 * 3.0 ** min(len(p.blocks), 500) / p.automorphisms for p in side)
 
 

@@ -8,7 +8,7 @@ from math import lcm, perm, prod
 from sympy import Expr
 
 from .algebra import Element, Ring, Series, horner
-from .overlaps import Census, Overlap, Profile, afford_steps, coincidences, count_coincidences, union, vertices
+from .overlaps import Census, Overlap, Profile, afford_steps, coincidences, count_coincidences, union, vertices, without
 from .placements import Placements
 from .setting import Setting, Spike
 
@@ -84,10 +84,11 @@ class Totals:
     def _independent(self, frames: Frames, strength: Strength, prior: dict[int, Expr], placed: bool) -> Series:
         elements, scale = self.ring.embed(prior.values())
         moments = dict(zip(prior, elements, strict=True))
+        unknowns = sum(not isinstance(moment, int) for moment in elements)
         afford_steps(
             "summing over the vertices that two copies share",
-            10 * sum(count_coincidences(*outside) for outside in {frame[1:3] for frame in frames}),
-            "use a smaller family",
+            sum(min(count_coincidences(*sides), 100 << unknowns) for sides in {frame[1:3] for frame in frames}),
+            "use a smaller family, or numbers for the prior's moments",
         )
 
         @cache
@@ -103,9 +104,17 @@ class Totals:
 
         @cache
         def outside(left: Profile, right: Profile) -> dict[int, Element]:
+            """The moments of the vertices outside S, summed over the ways they coincide, by how many they then are."""
             by_count: dict[int, Element] = defaultdict(int)
-            for j, joined, ways in coincidences(left, right):
-                by_count[vertices(left) + vertices(right) - j] += product(joined) * ways
+            if len(left) * len(right) <= 1:
+                for j, joined, ways in coincidences(left, right):
+                    by_count[vertices(left) + vertices(right) - j] += product(joined) * ways
+                return by_count
+            # With several degrees, follow one left vertex: it stays alone, or falls on one of the right.
+            options = [(0, 1, right), *((b, ways, without(right, k)) for k, (b, ways) in enumerate(right))]
+            for b, ways, rest in options:
+                for count, c in outside(without(left, 0), rest).items():
+                    by_count[count + 1] += c * (moments[left[0][0] + b] * ways)
             return by_count
 
         # Each vertex brings one moment and one color, so one factor `step` to the denominator.
