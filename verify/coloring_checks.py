@@ -41,7 +41,10 @@ def colorful_sum(
         listed = definition.polynomial(Y, coloring)
         yield from (equal(value, listed), equal(est.evaluate_colorful(family, Y, coloring), listed))
 
-    return exhaustive(title, cases, check)
+    evidence = exhaustive(title, cases, check)
+    if not evidence.cases:
+        raise ValueError("the algorithm needs a length of 2 or more, and an n no smaller than the vertices of a copy")
+    return evidence
 
 
 def unbiased(family: Family, definition: Definition, sizes: Sequence[int], rng: np.random.Generator) -> list[Evidence]:
@@ -51,7 +54,7 @@ def unbiased(family: Family, definition: Definition, sizes: Sequence[int], rng: 
     def mean_is_exact(chance: Fraction) -> Callable[[int], Comparison]:
         def check(n: int) -> Comparison:
             Y = small_integers(n, family.order, rng)
-            mean = mean_over_colorings(lambda c: np.array(est.evaluate_colorful(family, Y, c), object), n, colors)
+            mean = mean_over_colorings(lambda every: est.evaluate_colorful(family, Y, every), n, colors)
             return equal(mean / chance, definition.polynomial(Y))
 
         return check

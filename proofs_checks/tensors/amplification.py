@@ -48,20 +48,18 @@ def power_step(Y: Array, y: Array) -> Array:
     probability, then so is it that $\hat{x}_i = \sum_{j,k} Y_{ijk} y_j y_k$ has cosine $1 - n^{-\Omega(1)}$ with
     $x$.""",
     hypotheses=ORDER_3 + " The width is constant, and the length is that of the corrected Lemma B.19.",
-    finite_form=r"""The vector that recover returns is that power step. At $\lambda = 1.75 n^{-3/4}$ under Student t(13)
-    noise the step raises the overlap, and leaves less than $2 / \sqrt{n}$ of it missing on average.""",
+    finite_form=r"""The vector that recover returns is that power step. At length 2 and $\lambda = 1.75 n^{-3/4}$ under
+    Student t(13) noise the step raises the overlap, and leaves less than $2 / \sqrt{n}$ of it missing on average.""",
     depends=("lemma-B.19", "lemma-B.23", "lemma-B.24", "lemma-B.25"),
     asymptotic=True,
     full={"n": (24, 32, 48, 64, 100), "trials": 150},
 )
-def strong_recovery(
-    rng: np.random.Generator, n: tuple[int, ...] = (24, 32), length: int = 2, trials: int = 50
-) -> Iterator[object]:
-    weak, strong = ({"method": "saw", "length": length, "amplify": flag} for flag in (False, True))
+def strong_recovery(rng: np.random.Generator, n: tuple[int, ...] = (24, 32), trials: int = 50) -> Iterator[object]:
+    weak, strong = ({"method": "saw", "length": 2, "amplify": flag} for flag in (False, True))
 
     def is_the_step(n: int) -> object:
         T, _ = est.spiked_tensor(n, 3, 2 * n**-0.75, "student-t(13)", rng=rng)
-        step = power_step(T, est.evaluate(est.tensor_recovery(3, length), T))
+        step = power_step(T, est.evaluate(est.tensor_recovery(3, 2), T))
         return close(est.overlap(est.recover(T, **strong), step), 1)
 
     yield exhaustive("The estimator is the power step", grid(n=n), is_the_step)

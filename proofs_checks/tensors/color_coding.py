@@ -93,7 +93,7 @@ def open_(rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[i
 
     def averaged(n: int, rescaled: bool) -> object:
         Y, small = np.ones((n,) * 3, dtype=int), levels.recovery(3, 2)
-        mean = mean_over_colorings(lambda coloring: Matrices(small, Y, coloring, 5).by_roots(0).astype(object), n, 5)
+        mean = mean_over_colorings(lambda every: [Matrices(small, Y, c, 5).by_roots() for c in every], n, 5)
         return equal(mean / (colorful_chance(5) if rescaled else 1), small.polynomial(Y))
 
     small, cases = grid(order=[3], length=[2], n=[5]), list(grid(order=[3], length=length, n=n))

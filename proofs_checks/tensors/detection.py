@@ -96,7 +96,7 @@ def thresholding(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Ite
     main=True,
     full={"n": 40, "trials": 100},
 )
-def strong_detection(rng: np.random.Generator, n: int = 16, length: int = 2, trials: int = 30) -> Iterator[object]:
+def strong_detection(rng: np.random.Generator, n: int = 16, trials: int = 30) -> Iterator[object]:
     def error(v: int, width: int, end: int) -> float:
         n = v**6
         return 8 * (ratio_bracket(levels.detection(3, NEAR.length(n), width), n, weak_signal(n, 3, v**-0.25))[end] - 1)
@@ -105,7 +105,7 @@ def strong_detection(rng: np.random.Generator, n: int = 16, length: int = 2, tri
     yield bracket_holds("detection", [{"order": 3, "length": 8}, {"order": 3, "length": 2, "width": 2}])
     yield limit("The error bound at width 1/c⁴", lambda v: error(v, v, 1), WIDTHS, to=0, within=0.01, name="1/c⁴")
     yield control(limit("Width 1/c²", lambda v: error(v, isqrt(v), 0), WIDTHS, to=0, within=0.01, name="1/c⁴"))
-    found, false = (rejections(n, 3, c, "pareto(2.1)", trials, rng, method="saw", length=length) for c in (3, 0))
+    found, false = (rejections(n, 3, c, "pareto(2.1)", trials, rng, method="saw", length=2) for c in (3, 0))
     yield mean_above("A spike with c = 3 is found", found, 0.5)
     yield mean_below("Pure noise is mostly passed over", false, 0.5)
     yield Note(r"The planted model is printed with $x x^\top$, and is read as $x^{\otimes 3}$, as in Definition B.1.")

@@ -14,7 +14,7 @@ from verify.harness import at_least, control, equal, erratum, exhaustive, grid
 from verify.tensor_trials import sampled_color_coding
 
 from .color_coding import CORNER, LITERALLY, STATES
-from .setting import tensor_claim
+from .setting import even, tensor_claim
 
 
 @tensor_claim(
@@ -32,10 +32,12 @@ def closed(
 ) -> Iterator[object]:
     def averaged(colors: int, factor: int) -> object:
         Y, small = np.ones((6,) * 4, dtype=int), levels.detection(4, 3)
-        mean = mean_over_colorings(lambda coloring: Matrices(small, Y, coloring, colors).corner_trace(), 6, colors)
+        mean = mean_over_colorings(
+            lambda every: [Matrices(small, Y, c, colors).corner_trace() for c in every], 6, colors
+        )
         return equal(mean / colorful_chance(factor), small.size(6))
 
-    cases = [*grid(order=order, length=length, n=n), {"order": 2, "length": 3, "n": 6, "width": 2}]
+    cases = [*grid(order=even(order, 6), length=length, n=n), {"order": 2, "length": 3, "n": 6, "width": 2}]
     smallest = grid(order=[2], length=[3], n=[3])
     yield erratum(
         "statement",
@@ -107,7 +109,7 @@ def closed_average(
     yield unbiased(family, definition, n, rng)
     yield colored_moments(family, definition)
     yield nonzeros(definition, n, rng)
-    for p in order:
+    for p in even(order, 4):
         sampled = est.tensor_detection(p, 3)
         yield sampled_color_coding(sampled, max(sampled.vertices, 5), rng, colorings=16, noises=["pareto(2.1)"])
 
@@ -135,10 +137,13 @@ def open_(
 
     def averaged(n: int, rescaled: bool) -> object:
         Y, small = np.ones((n, n), dtype=int), levels.recovery(2, 2)
-        mean = mean_over_colorings(lambda coloring: Matrices(small, Y, coloring, 4).by_roots().astype(object), n, 4)
+        mean = mean_over_colorings(lambda every: [Matrices(small, Y, c, 4).by_roots() for c in every], n, 4)
         return equal(mean / (colorful_chance(4) if rescaled else 1), small.polynomial(Y))
 
-    cases, sizes = list(grid(order=order, length=length, n=n)), list(grid(order=[2, 4, 6], length=[2, 5], width=[1, 3]))
+    cases, sizes = (
+        list(grid(order=even(order, 6), length=length, n=n)),
+        list(grid(order=[2, 4, 6], length=[2, 5], width=[1, 3])),
+    )
     yield colorful_sum("The product", "recovery", cases, Matrices.by_roots, rng)
     yield control(
         colorful_sum("The power ℓ − 1", "recovery", grid(order=[2], length=[2], n=[5]), lambda m: m.by_roots(1))
@@ -199,6 +204,6 @@ def open_average(
     yield exhaustive("The share of the squared correlation that is kept", cases, keeps(lambda m: 3**7 * m))
     yield control(exhaustive("m colorings are enough", cases, keeps(lambda m: m)))
     yield nonzeros(levels.recovery(2, 3), n, rng)
-    for p in order:
+    for p in even(order, 4):
         sampled = est.tensor_recovery(p, 2)
         yield sampled_color_coding(sampled, max(sampled.vertices, 5), rng, colorings=16, noises=["pareto(2.1)"])

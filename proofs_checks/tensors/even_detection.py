@@ -33,7 +33,7 @@ from verify.regimes import NEAR, PRINTED, near
 from verify.tensor_trials import NOISES, rejections, sampled_signal, sampled_variance
 from verify.widths import ratio_bracket
 
-from .setting import ALONG, BOUNDED_LENGTH, EVEN, GROWING_LENGTH, LENGTH_EFFECT, MODEL, tensor_claim, weak_signal
+from .setting import ALONG, BOUNDED_LENGTH, EVEN, GROWING_LENGTH, LENGTH_EFFECT, MODEL, even, tensor_claim, weak_signal
 
 N, LAM = sympy.symbols("n lam")
 
@@ -207,9 +207,8 @@ def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> It
         refutation=exhaustive("The shared edges, against the printed 2ℓ = 6", every_overlap(small), spans(6)),
         repair=exhaustive("Overlaps with r = pk/2 span the ring", every_overlap(small), spans(3)),
     )
-    for p in order:
-        length = 2 if p % 2 else 3
-        sampled = est.tensor_detection(p, length)
+    for p in even(order, 4):
+        sampled = est.tensor_detection(p, 3)
         yield sampled_variance(f"The variance at order {p}", sampled, max(sampled.vertices, 5), rng)
     yield Note(r"""The proof later writes $\gamma = c_p n^{-p/2} \lambda^{-2} v^{-1/2}$, and drops the power of $\ell$
     from $\ell^s$; both are read as in Lemma B.12.""")

@@ -35,6 +35,7 @@ from .setting import (
     GROWING_LENGTH,
     LENGTH_EFFECT,
     MODEL,
+    even,
     tensor_claim,
     weak_signal,
 )
@@ -171,9 +172,7 @@ def pair_count(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
 def profile_sum(
     order: tuple[int, ...] = (4,), length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)
 ) -> Iterator[object]:
-    for p in order:
-        if p % 2 or p > 6:
-            raise ValueError(f"the order must be 2, 4 or 6, not {p}")
+    for p in even(order, 6):
         yield open_sum(*levels.recovery(p, 2).blocks[:2], length, width, constant=1)
 
 
@@ -264,7 +263,7 @@ def correlation(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iter
         refutation=limit("At p = 2 and λ√n = 2, toward 3/4", matrix, NEAR.sizes, to=gap, within=1e-3),
         repair=limit("At p = 2 and λ√n = 2, toward 9/16", matrix, NEAR.sizes, to=gap**2, within=1e-3),
     )
-    for p in order:
+    for p in even(order, 4):
         sampled = est.tensor_recovery(p, 2)
         yield sampled_signal(f"The mean of ⟨P, xx'⟩ at order {p}", sampled, max(sampled.vertices, 5), rng)
         yield sampled_variance(f"The variance of an entry at order {p}", sampled, max(sampled.vertices, 5), rng)

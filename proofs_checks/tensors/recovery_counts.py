@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
-from math import comb, factorial
+from math import comb, factorial, prod
 from typing import Any
 
 import numpy as np
@@ -61,8 +61,9 @@ def mean(
     examples: int = 10,
 ) -> Iterator[object]:
     def by_outcomes(x: tuple[Fraction, ...], noise: Any) -> object:
-        given: Any = {"x": x, "lam": Fraction(1, 2), "at": (0,)}
-        return equal(verify.mean(family, **given), outcomes.mean(family, noise=noise, **given))
+        edges, lam = [(0, 1, 2), (1, 2, 3), (3, 4, 4)], Fraction(1, 2)
+        one = outcomes.expectation(lambda Y, x: prod(Y[edge] for edge in edges), edges, x=x, lam=lam, noise=noise)
+        return equal(verify.mean(family, x=x, lam=lam, at=(0,)), levels.recovery(3, 2).size(5) * one)
 
     def has_power(power: Callable[[int, int], int]) -> Callable[..., object]:
         return lambda n, length, width: equal(
@@ -96,7 +97,14 @@ def mean(
     yield limit("The size over the printed one, at width 3 and length log₄ n", ratio, DECADES, to=1, within=1e-6)
     yield exhaustive("The evaluated polynomial", grid(outlier=[5, 10**12]), evaluated)
     spikes, noises = strategies.spikes(5), strategies.noises(finite=True, atoms=2)
-    yield fuzz("The mean given x, over every outcome", by_outcomes, rng=rng, examples=examples, x=spikes, noise=noises)
+    yield fuzz(
+        "The mean given x at n = 5, from every outcome on one copy",
+        by_outcomes,
+        rng=rng,
+        examples=examples,
+        x=spikes,
+        noise=noises,
+    )
     biased = strategies.biased_laws()
     yield control(
         fuzz("The noise may have a mean", by_outcomes, rng=rng, examples=20, x=st.just((1,) * 5), noise=biased)
@@ -129,8 +137,10 @@ def overlaps(rng: np.random.Generator, length: tuple[int, ...] = (2,), trials: i
         return met.k % 2 == 0 and met.edges[: met.k] == (1,) * met.k
 
     smallest = every_overlap(levels.recovery(3, 2))
-    every = [case for k in length for case in every_overlap(levels.recovery(3, k))]
-    wide = wide_overlaps([levels.recovery(3, 2, 3), levels.recovery(3, 5)], trials, rng)
+    every = [case for k in sorted({2, *length} & {2, 3}) for case in every_overlap(levels.recovery(3, k))]
+    wide = wide_overlaps(
+        [levels.recovery(3, 2, 3), *(levels.recovery(3, k) for k in (5, *length) if k > 1)], trials, rng
+    )
     yield erratum(
         "statement",
         "typo",

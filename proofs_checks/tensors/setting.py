@@ -1,5 +1,6 @@
 """What the claims about tensors have in common."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
@@ -22,6 +23,13 @@ LENGTH_EFFECT = "None: the proof takes a length of that size, and so do the algo
 DECADES = tuple(10**k for k in range(3, 13))
 # Widths v for the trade-off, each with n = v^6 and c^4 = 1/v, that is c = n^(-1/24).
 WIDTHS = (5, 9, 15, 21, 31)
+
+
+def even(orders: Sequence[int], most: int) -> Sequence[int]:
+    """The orders, if a check of appendix C can take them."""
+    if wrong := [order for order in orders if order % 2 or order > most]:
+        raise ValueError(f"this check takes even orders up to {most}, not {wrong[0]}")
+    return orders
 
 
 def weak_signal(n: int, order: int, c: float | Fraction) -> float:

@@ -48,7 +48,7 @@ from .setting import ALONG, MODEL, WIDTHS, tensor_claim, weak_signal
     slow=True,
     full={"n": 100, "trials": 40},
 )
-def recovery(rng: np.random.Generator, n: int = 48, length: int = 2, trials: int = 8) -> Iterator[object]:
+def recovery(rng: np.random.Generator, n: int = 48, trials: int = 8) -> Iterator[object]:
     def correlated(c: Fraction, width: int) -> object:
         high = ratio_bracket(levels.recovery(3, 60, width), 10**12, weak_signal(10**12, 3, c))[1]
         return at_least(high**-0.5, 0.9)
@@ -61,15 +61,15 @@ def recovery(rng: np.random.Generator, n: int = 48, length: int = 2, trials: int
     yield control(exhaustive("Width 1 serves every c", grid(c=weak[::-1], width=[1]), correlated, kind="limit"))
     yield sampled_signal("The mean of ⟨P, x⟩", est.tensor_recovery(3, 2), 6, rng)
 
-    methods = [{"method": "saw", "length": length}, {"method": "unfolding"}]
-    walks, unfolded = recoveries(methods, n, 3, 1.5, wild(n, 3, 8), 50, rng)
-    yield mean_above("Walks recover under wild noise, at c = 1.5", walks, 0.6)
+    methods = [{"method": "saw", "length": 2}, {"method": "unfolding"}]
+    walks, unfolded = recoveries(methods, 48, 3, 1.5, wild(48, 3, 8), 50, rng)
+    yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", walks, 0.6)
     yield mean_below("Unfolding fails on the same tensors", unfolded, 0.6)
     yield control(mean_above("Walks recover at c = 0.3", recoveries(methods[:1], 20, 3, 0.3, "gaussian", 25, rng), 0.6))
 
     strengths = [0.5, 1, 1.25, 1.5, 2, 3, 4, 6, 9]
     lams = [Fraction(c * n**-0.75).limit_denominator(10**6) for c in strengths]
-    exact = [verify.correlation(est.tensor_recovery(3, length), n=n, lam=lam) ** 2 for lam in lams]
+    exact = [verify.correlation(est.tensor_recovery(3, 2), n=n, lam=lam) ** 2 for lam in lams]
     panels = []
     for name, noise in [("Gaussian noise", "gaussian"), ("About 8 wild entries", wild(n, 3, 8))]:
         runs = [recoveries(methods, n, 3, c, noise, trials, rng) for c in strengths]
@@ -80,7 +80,7 @@ def recovery(rng: np.random.Generator, n: int = 48, length: int = 2, trials: int
         "Walks recover where tensor unfolding fails",
         f"""Mean overlap at $n = {n}$ over {trials} tensors a point, with 95% intervals. Both laws have mean 0 and
         variance 1. Unfolding is the better method under Gaussian noise, but follows the wild entries until the spike
-        outweighs them. The walks (length {length}, then one power step) need no more signal under one law than under
+        outweighs them. The walks (length 2, then one power step) need no more signal under one law than under
         the other: the dashed curve, their exact squared correlation, is the same for both.""",
         panels,
         featured=True,

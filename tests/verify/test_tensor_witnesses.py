@@ -3,18 +3,18 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import chain, combinations, product
-from math import exp, perm
+from math import exp, factorial, perm, prod
 
 import numpy as np
 import pytest
 
 import estimators as est
-from verify.brute.levels import detection, recovery
+from verify.brute.levels import Definition, detection, layers, recovery
 from verify.brute.overlaps import overlap, overlaps, pairs, second_moment
 from verify.brute.tensor_algorithms import Matrices, mean_over_colorings, onto_coloring, small_integers
 from verify.injective import injective_lower, injective_upper
 from verify.profiles import closed_profiles, open_profiles
-from verify.widths import log_share, ratio_bracket
+from verify.widths import detached_variance, log_share, ratio_bracket
 
 SMALL = [detection(3, 2), detection(2, 4), detection(2, 3, 2), recovery(3, 2), recovery(2, 3), recovery(4, 2)]
 
@@ -63,6 +63,19 @@ def test_shares_are_counted_on_fixed_levels(definition):
         assert exp(log_share(definition, *profile)) == pytest.approx(share)
 
 
+@pytest.mark.parametrize("length", [2, 3])
+def test_the_detached_variance_is_built_from_listed_counts(length):
+    n, lam, rootless = 50, Fraction(1, 2), Definition((1, 2) * length, width=2, roots=1)
+    levels = [
+        rootless.level(t, level[t == 0 :][: rootless.free[t]], ()) for t, level in enumerate(rootless.first_placement)
+    ]
+    used = sum(rootless.free)
+    fillings = prod(len(layers(levels[s], levels[t], 2)) for s, t in rootless.joins)
+    sets = fillings * perm(n, used) // prod(map(factorial, rootless.free))
+    share = Fraction((n - used) * recovery(3, length).size(n - used), n * recovery(3, length, 3).size(n))
+    assert detached_variance(length, n, lam) == sets * share**2 / lam ** (4 * len(rootless.joins))
+
+
 @pytest.mark.parametrize(
     "profiles",
     [closed_profiles(2, 1), closed_profiles(1, 3)]
@@ -85,7 +98,8 @@ def test_the_mean_over_colorings_is_over_all_of_them():
     def value(coloring):
         return (len(set(coloring)) == 3) * (1 + (coloring[0] == coloring[3]))
 
-    assert mean_over_colorings(value, 5, 3) == Fraction(sum(map(value, product(range(3), repeat=5))), 3**5)
+    mean = mean_over_colorings(lambda every: list(map(value, every)), 5, 3)
+    assert mean == Fraction(sum(map(value, product(range(3), repeat=5))), 3**5)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from sympy.functions.combinatorial.numbers import stirling
 from sympy.utilities.iterables import multiset_partitions
 
 from estimators.inputs import Array
@@ -23,6 +24,7 @@ from estimators.limits import TooLarge
 from .levels import Definition, Level, layer_sum
 
 _MOST_ENTRIES = 5 * 10**6
+_MOST_COLORINGS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,13 +118,17 @@ def colorful_chance(colors: int) -> Fraction:
     return Fraction(factorial(colors), colors**colors)
 
 
-def mean_over_colorings(value: Callable[[list[int]], Any], n: int, colors: int) -> Any:
-    """The exact mean of `value` over all colorings of [n], if it ignores the colors' names and needs every color.
+def mean_over_colorings(values: Callable[[list[list[int]]], Any], n: int, colors: int) -> Any:
+    """The exact mean, over all colorings of [n], of an integer value that ignores the colors' names and is zero unless
+    every color is used. `values` maps a list of colorings to their values.
 
-    >>> mean_over_colorings(lambda coloring: 1, 3, 3)
+    >>> mean_over_colorings(lambda every: [1 for _ in every], 3, 3)
     Fraction(2, 9)
     """
-    return sum(map(value, _partitions(n, colors))) * Fraction(factorial(colors), colors**n)
+    if stirling(n, colors) > _MOST_COLORINGS:
+        raise TooLarge(f"{n} vertices have too many colorings to list: use a smaller n")
+    total = np.array(values(list(_partitions(n, colors))), dtype=object).sum(axis=0)
+    return total * Fraction(factorial(colors), colors**n)
 
 
 def _partitions(n: int, colors: int) -> Iterator[list[int]]:
