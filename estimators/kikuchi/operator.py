@@ -147,7 +147,7 @@ def _flops(data: Entries | Clauses, level: int) -> int:
 
 
 def default_level(data: Entries | Clauses) -> int:
-    """One above unfolding where that is cheap. For matrices no level improves on the first."""
+    """One above unfolding where that is cheap. For matrices the first level already reaches the threshold."""
     h = data.order // 2
     if data.order == 2 or data.n < data.order + 2:
         return h

@@ -47,7 +47,7 @@ lam = sympy.Symbol("lambda", positive=True)
     of $\langle Y, x^{\otimes p} \rangle$. So the most likely $x$ maximizes that inner product over $\{\pm 1\}^n$.""",
     hypotheses=r"""$x$ is uniform on $\{\pm 1\}^n$ and $Y_U = \lambda x^U + N(0, 1)$ for each $p$-set $U$; as a
     tensor, $Y$ is symmetric and zero where an index repeats.""",
-    finite_form=r"""For every $x$, and symbolic $Y$ and $\lambda$, the Gaussian log-density differs from that exponent
+    finite_form=r"""For symbolic $x$, $Y$ and $\lambda$, the Gaussian log-density differs from that exponent
     by a constant. The method mle finds the $x$ of highest density.""",
     full={"n": (4, 5, 6), "order": (2, 3, 4, 5)},
 )
@@ -57,21 +57,21 @@ def likelihood(
     def log_density(Y: brute.Data, x: Any, lam: Any) -> Any:
         return -sum((value - lam * prod(x[i] for i in U)) ** 2 for U, value in Y.items()) / 2
 
-    def symbols(n: int, order: int) -> brute.Data:
-        return {U: sympy.Symbol("Y" + "".join(str(i + 1) for i in U)) for U in brute.sets(n, order)}
+    def symbols(n: int, order: int) -> tuple[brute.Data, Any]:
+        Y = {U: sympy.Symbol("Y" + "_".join(str(i + 1) for i in U)) for U in brute.sets(n, order)}
+        return Y, sympy.symbols(f"x1:{n + 1}")
 
-    def posterior(n: int, order: int) -> Iterator[object]:
-        Y = symbols(n, order)
-        constant = sum(value**2 + lam**2 for value in Y.values()) / 2
-        yield from (equal(log_density(Y, x, lam) + constant, lam * brute.score(Y, x)) for x in brute.spikes(n))
+    def posterior(n: int, order: int) -> object:
+        Y, x = symbols(n, order)
+        exponent = sympy.expand(log_density(Y, x, lam)).xreplace({sign**2: 1 for sign in x})
+        return equal(exponent + sum(value**2 + lam**2 for value in Y.values()) / 2, lam * brute.score(Y, x))
 
     def inner_product(divisor: Callable[[int], int]) -> Callable[..., object]:
-        def check(n: int, order: int) -> Iterator[object]:
-            Y = symbols(n, order)
+        def check(n: int, order: int) -> object:
+            Y, x = symbols(n, order)
             T = brute.full_tensor(Y, n)
-            for x in brute.spikes(n):
-                inner = sum(T[index] * prod(x[i] for i in index) for index in np.ndindex(T.shape))
-                yield equal(lam * inner / divisor(order), lam * brute.score(Y, x))
+            inner = sympy.Add(*(T[index] * prod(x[i] for i in index) for index in np.ndindex(T.shape) if T[index] != 0))
+            return equal(lam * inner / divisor(order), lam * brute.score(Y, x))
 
         return check
 
@@ -197,7 +197,12 @@ def phase_diagram(rng: np.random.Generator, n: int, trials: int) -> Figure:
         found = overlaps(chosen, n, order, strengths * n ** (-order / 4), trials, rng)
         for title, group in ("local methods", local), ("other methods", [name for name in chosen if name not in local]):
             series = curves(strengths, {name: found[name] for name in group})
-            panels.append(Panel(f"Order {order}, n = {n}: {title}", f"λ n^({order}/4)", "overlap", series))
+            panels.append(
+                Panel(f"Order {order}, n = {n}: {title}", "λ n^(3/4)" if order == 3 else "λ n", "overlap", series)
+            )
+    chosen = {name: methods[name] for name in [*local, "saw", "unfolding", "partial-trace"]}
+    found = overlaps(chosen, 4 * n, 3, strengths * (4 * n) ** -0.75, trials, rng)
+    panels.append(Panel(f"Order 3, n = {4 * n}", "λ n^(3/4)", "overlap", curves(strengths, found)))
     size, strengths = 6 * n, np.array([0.5, 1, 1.4, 2, 3])
     chosen = {name: method for name, method in methods.items() if name == "amp" or not METHODS[name].tensors}
     found = overlaps(chosen | default, size, 2, strengths / sqrt(size), trials, rng)
@@ -205,7 +210,8 @@ def phase_diagram(rng: np.random.Generator, n: int, trials: int) -> Figure:
     best = Series("1 − 1/(λ²n)", above, [1 - snr**-2 for snr in above], dashed=True)
     panels.append(Panel(f"Matrix, n = {size}", "λ √n", "overlap", [*curves(strengths, found), best]))
     caption = f"""Mean overlap on {trials} shared instances a point, with 95% intervals, under Gaussian noise. Local
-    methods have one random start, and walks on tensors have length 2."""
+    methods have one random start, and walks on tensors have length 2. The methods kikuchi, sos and mle ignore the
+    entries with a repeated index, which at these sizes hold much of the signal."""
     return Figure("The phase diagram", caption, panels, featured=True)
 
 

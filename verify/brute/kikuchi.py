@@ -12,6 +12,7 @@ import numpy as np
 import sympy
 
 from estimators.inputs import Array
+from estimators.limits import afford
 
 Data = Mapping[tuple[int, ...], Any]
 
@@ -73,6 +74,7 @@ def score(Y: Data, x: Sequence[Any]) -> Any:
 
 def best_score(variables: Any, values: Any, n: int) -> Any:
     """The largest sum of value * x^U over all +-1 vectors; a set U may be listed more than once."""
+    afford(f"listing 2^{n} assignments", memory=100 * n * 2**n, instead="use n up to 20")
     x = np.array(list(spikes(n)))
     scores = sum(value * x[:, list(U)].prod(axis=1) for U, value in zip(variables, values, strict=True))
     return np.max(scores).item()
