@@ -121,14 +121,15 @@ def rows() -> Iterator[Row]:
         detail = f"auto {interval(table[:, AUTO])}, walks {interval(table[:, WALKS])}"
         yield Row(f"below the threshold: {setting}", float(table[:, AUTO].mean()), "overlap", 0.5, detail=detail)
 
-    trials = np.vstack(tables)
+    laws = "gaussian", "student-t(2.2)", "pareto(2.05)", "example-A.5(2)", "example-A.6(4)", "mixture-A.7(4)"
+    noise = np.vstack(run([Setting(law, 200, 0, law, trials=25) for law in laws]))
+    trials = np.vstack([*tables, noise])  # a low estimate has to serve a faint spike and no spike alike
     for low, high in (0, 0.2), (0.2, 0.4), (0.4, 0.6), (0.6, 0.8), (0.8, 1):
         inside = trials[(low < trials[:, ESTIMATE]) & (trials[:, ESTIMATE] <= high)]
         bias = abs(float((inside[:, ESTIMATE] - inside[:, AUTO]).mean()))
         detail = f"estimated {inside[:, ESTIMATE].mean():.2f}, true {interval(inside[:, AUTO])}, {len(inside)} trials"
         yield Row(f"calibration where the estimate is {low} to {high}", bias, "overlap", at_most=0.15, detail=detail)
 
-    laws = "gaussian", "student-t(2.2)", "pareto(2.05)", "example-A.5(2)", "example-A.6(4)", "mixture-A.7(4)"
-    alarms = np.vstack(run([Setting(law, 200, 0, law, trials=25) for law in laws]))[:, EVIDENCE]
+    alarms = noise[:, EVIDENCE]
     detail = f"{alarms.sum():.0f} of {len(alarms)}"
     yield Row("evidence claimed on pure noise", float(alarms.mean()), "of the trials", at_most=0.03, detail=detail)

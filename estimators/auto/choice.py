@@ -14,7 +14,7 @@ from ..inputs import Array
 from .holdout import Score, coefficient, lead
 from .transforms import Transform, clipping
 
-EVIDENCE = 4.0  # standard errors: beyond what the best of all candidates reaches on pure noise
+EVIDENCE = 4.0  # standard errors: pure noise gets an eigenvector this far a few times in a thousand
 CREDIBLE = 2.75  # enough to act on
 _NEGATIVE = 3.3  # needed to prefer a negative spike, since a faint positive one is the likelier
 _VETO = 2.0
@@ -75,7 +75,8 @@ class Judge:
         return max(close, key=lambda c: 1.0 if c is sharpest else self.lead(c, sharpest), default=sharpest)
 
     def evidence(self, candidate: Candidate) -> bool:
-        return candidate.z > EVIDENCE and not self._false(candidate)
+        # There are several transforms, and each is one more chance for noise to score well.
+        return candidate.z > EVIDENCE + 0.75 * (candidate.transform is not None) and not self._false(candidate)
 
     def coefficient(self, candidate: Candidate) -> float:
         """Of its pattern in the data; from the ordinary entries, where they agree with all and are far less noisy."""

@@ -10,7 +10,7 @@ from ..inputs import Array
 from ..results import Recovery
 from ..spectral import unit
 from .cautions import cautions, effective_rows, spikeless
-from .choice import EVIDENCE, Judge
+from .choice import CREDIBLE, EVIDENCE, Judge
 from .dependence import GRAM, is_gram
 from .directions import Direction, Search
 from .entries import tame, upper_triangle
@@ -148,13 +148,13 @@ def _rivals(other: Direction, winner: Direction) -> bool:
 
 def _overlap(winner: Direction, evidence: bool, n: int) -> float:
     """The expected overlap. Without evidence, much of what the best of several candidates scored is luck."""
-    if winner.method == "sparse" and evidence:  # only its own rows carry noise, but it may have missed some
+    if winner.method == "sparse" and winner.z > CREDIBLE:  # only its own rows carry noise, but it may have missed some
         return (winner.overlap + 2 * max(1 - np.count_nonzero(winner.vector) / (n * winner.eigenvalue**2), 0)) / 3
     if evidence:
         return winner.overlap
     size = max(winner.eigenvalue, 2)  # a spike of strength s has the eigenvalue s + 1/s
     spectral = 1 - 4 / (size + sqrt(size**2 - 4)) ** 2
-    return max((min(spectral, winner.overlap) + winner.overlap * min(max(winner.z, 0) / 3, 1)) / 2, 1 / n)
+    return max((min(spectral, winner.overlap) + 2 * winner.overlap * min(max(winner.z, 0) / 2.5, 1)) / 3, 1 / n)
 
 
 def _shown(spectrum: Array) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..inputs import Array
 
+_HANDFUL = 8
 _THRESHOLDS = (1.0, 1.25, 1.5, 1.75, 2.0, 2.0, 2.25, 2.25)  # in standard deviations of the noise in F v
 
 
@@ -21,6 +22,9 @@ def sparse_direction(product: Callable[[Array], Array], starts: Array, signs: Ar
         V = _shrink(G + np.float32(1.5 / sqrt(n)) * V, threshold / sqrt(n))
     G = signs[:, None] * product(V)
     V = _shrink(G, sqrt(1.5 * log(n) / n), hard=True)
+    # On a handful of rows, one large entry is enough to lift a stray row over that threshold.
+    main = np.abs(V) > 0.4 * np.abs(V).max(axis=1, keepdims=True)
+    V = _shrink(np.where(main | (main.sum(axis=1, keepdims=True) > _HANDFUL), V, 0), 1e-6, hard=True)
     heights = np.einsum("ij,ij->i", signs[:, None] * product(V), V)
     rows = np.count_nonzero(V, axis=1)
     # Choosing k rows of n, and a direction on them, lifts pure noise to just under this height.
