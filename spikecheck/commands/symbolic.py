@@ -56,7 +56,7 @@ def shapes(
     setting, chosen = _setting(n, lam, snr, prior, x, at, model), _style(style, as_json, as_latex)
     if counts and dominant:
         raise ValueError("give --counts or --dominant, not both")
-    tables.show(lambda: tables.counts(family, setting) if counts else tables.shapes(family, setting, dominant), chosen)
+    tables.show(tables.counts(family, setting) if counts else tables.shapes(family, setting, dominant), chosen)
 
 
 def moments(
@@ -86,7 +86,7 @@ def moments(
 
     family = notation.family(name, edges, roots, ordered, length=length, order=order, width=width)
     setting = _setting(n, lam, snr, prior, x, at, model) | {"colored": colored, "projected": projected}
-    tables.show(lambda: tables.moments(family, setting, leading), _style(style, as_json, as_latex))
+    tables.show(tables.moments(family, setting, leading), _style(style, as_json, as_latex))
 
 
 def _style(style: str, as_json: bool, as_latex: bool) -> str:

@@ -2,8 +2,7 @@
 
 import json
 import math
-import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -12,6 +11,7 @@ import sympy
 
 import verify
 from estimators import Family, TooLarge
+from verify.symbolic.printing import every_digit
 
 MOST_SHAPES = 20_000  # rows; each takes a fraction of a millisecond to print
 _WIDEST = 40  # a longer cell does not widen its column, and a longer number is shown as a decimal in a text table
@@ -47,12 +47,13 @@ def moments(family: Family, setting: dict[str, Any], leading: bool) -> Table:
     n = setting["n"]
     if leading and not n.is_Symbol:
         raise ValueError(f"--leading lets n grow, so n must be a symbol, not {n}")
+    null: dict[str, Any] = setting | {"lam": 0}
     values = {
         "size": verify.size(family, n),
         "mean": verify.mean(family, **setting),
         "second_moment": verify.second_moment(family, **setting),
         "variance": verify.variance(family, **setting),
-        "null_variance": verify.variance(family, **setting | {"lam": 0}),
+        "null_variance": verify.variance(family, **null),
     }
     if values["second_moment"] != 0:
         values["correlation"] = verify.correlation(family, **setting)
@@ -114,13 +115,9 @@ def _notes(family: Family, setting: dict[str, Any]) -> list[str]:
     return [*notes, f"{entries} are independent given x, with mean ({setting['lam']}) prod x and {noise}; {spike}."]
 
 
-def show(make: Callable[[], Table], style: str) -> None:
-    table, digits = make(), sys.get_int_max_str_digits()
-    sys.set_int_max_str_digits(0)  # exact moments run to many thousands of digits
-    try:
+def show(table: Table, style: str) -> None:
+    with every_digit():
         print({"table": _text, "latex": _latex, "json": _json}[style](table))
-    finally:
-        sys.set_int_max_str_digits(digits)
 
 
 def _edges(edges: Iterable[Iterable[int]]) -> str:

@@ -39,7 +39,7 @@ def test_moments_prints_what_the_library_computes(cli, words, family, options):
 
 
 def test_long_exact_values_are_whole_in_json_and_rounded_in_a_table(cli):
-    words = "moments", "walk(200)", "--n", "1e12", "--snr", "1.234567"
+    words = "moments", "walk(130)", "--n", "1e12", "--snr", "1.234567"
     printed = json.loads(cli(*words, "--json").out)["moments"]
     assert len(printed["second_moment"]["exact"]) > 5000 and printed["second_moment"]["float"] is None
     assert printed["correlation"]["float"] == pytest.approx(1 - 1.234567**-2)

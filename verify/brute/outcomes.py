@@ -190,7 +190,7 @@ def _support(law: Any) -> Support:
     return [(scale * atom, p) for atom, p in zip(law.atoms, law.probabilities, strict=True)]
 
 
-def _spikes(x: Sequence[Any] | None, n: int | None, prior: Any) -> Iterator[tuple[list[Any], Fraction, int]]:
+def _spikes(x: Sequence[Any] | None, n: int | None, prior: Any) -> Iterator[tuple[list[Any], Any, int]]:
     """Each spike, its probability, and how many spikes there are."""
     if x is not None:
         yield [from_number("x", value) for value in x], Fraction(1), 1

@@ -48,7 +48,7 @@ class Pieces:
             trace = _tracer(edges, self.roots)
             traces = [trace((1 << len(edges)) - 1, start) for start in range(len(edges))]
             least, order = min(traces)
-            form = tuple([(0, tuple(zip(edge))) for edge in self._edges(least)])
+            form: Form = tuple([(0, tuple(zip(edge))) for edge in self._edges(least)])
             number = self._number(form, [other for other, _ in traces].count(least))
             for other, reached in traces:
                 self._labellings[other] = number, [(reached.index(v), filled[v]) for v in order[self.roots :]]

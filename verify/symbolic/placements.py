@@ -26,6 +26,7 @@ class Placements:
         counts, self.below = ring.embed(count for _, count in spike.others)
         self.powers, scale = _powers(ring, values, self.exponents)
         self.scale = scale * self.below
+        self.listed = all(count == 1 for _, count in spike.others)
         self.roots = len(spike.roots)
         merged: dict[tuple[Element, ...], Element] = {}  # v and -v are one value if every exponent is even
         for row, count in zip(self.powers[self.roots :], counts, strict=True):
@@ -36,14 +37,18 @@ class Placements:
 
     def afford(self, terms: int, most: int) -> None:
         """Refuse by cost `terms` terms of up to `most` vertices."""
-        symbols = sum(not isinstance(row[-1], int) for row in zip(*self.columns.values(), strict=True))
+        # Unknown values and multiplicities make every number a polynomial in them.
+        values = sum(not isinstance(power, int) for power in self.columns[self.exponents[-1]])
+        counts = sum(not isinstance(count, int) for count in self.counts)
+        monomials = min(comb(most + values, most), len(self.exponents) ** values if self.listed else 10**200)
+        monomials *= comb(most + counts, most)
         profiles = min(terms * most, comb(most + len(self.exponents) - 1, most))
         digits = 1 + most * (self.scale.bit_length() + 40) / 1000
-        monomials = min(comb(most + symbols, most), 3**symbols)
+        steps = terms * digits**2 / 8 + profiles * len(self.counts) * digits / 2
         afford_steps(
             f"a fixed x of {len(self.counts)} distinct values on {most} vertices",
-            (terms * digits**2 / 2 + profiles * len(self.counts) * digits / 2) * monomials,
-            "use a prior, a shorter length, or an x with fewer distinct values",
+            steps * min(monomials, 10**200),
+            "use a prior, a shorter length, or an x with fewer distinct values or symbols",
         )
 
     def at_roots(self, exponents: tuple[int, ...]) -> Element:

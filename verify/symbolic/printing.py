@@ -1,9 +1,12 @@
 """LaTeX for exact results."""
 
+import sys
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from sympy import Expr, Mul, Symbol
+from sympy import Expr, FallingFactorial, Mul, Symbol
 from sympy.printing.latex import LatexPrinter
 
 from .algebra import exact
@@ -22,9 +25,16 @@ class _Printer(LatexPrinter):
     def _print__Falling(self, symbol: _Falling) -> str:
         return symbol.name
 
-    def _print_FallingFactorial(self, value: Expr, exp: str | None = None) -> str:
-        top, steps = map(self._print, value.args)
-        return f"({top})_{{{steps}}}" + (f"^{{{exp}}}" if exp else "")
+
+@contextmanager
+def every_digit() -> Iterator[None]:
+    """Lift Python's limit on the digits that it prints, since exact moments run to many thousands."""
+    limit = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)
+    try:
+        yield
+    finally:
+        sys.set_int_max_str_digits(limit)
 
 
 def latex(expression: Any) -> str:
@@ -34,10 +44,17 @@ def latex(expression: Any) -> str:
     >>> print(latex(lam**4 * (n - 2) * (n - 3) * (n - 4)))
     \lambda^{4} (n - 2)_{3}
     """
-    return _Printer().doprint(_with_falling_factorials(exact("the expression", expression)))
+    with every_digit():
+        return _Printer().doprint(_with_falling_factorials(exact("the expression", expression)))
+
+
+def _falling(top: Expr, steps: Any) -> _Falling:
+    return _Falling(f"({latex(top)})_{{{latex(steps)}}}")
 
 
 def _with_falling_factorials(expression: Expr) -> Expr:
+    if isinstance(expression, FallingFactorial):
+        return _falling(*expression.args)
     if not (expression.is_Add or expression.is_Mul or expression.is_Pow) or expression.is_number:
         return expression
     if not expression.is_Mul:
@@ -57,6 +74,6 @@ def _with_falling_factorials(expression: Expr) -> Expr:
             steps = next(k for k in range(1, len(powers) + 1) if top - k not in powers)
             power = min(powers[top - k] for k in range(steps))
             powers.subtract({top - k: power for k in range(steps)})
-            run = _Falling(f"({latex(variable + top)})_{{{steps}}}") if steps > 1 else variable + top
+            run = _falling(variable + top, steps) if steps > 1 else variable + top
             factors.append(run ** (sign * power))
     return Mul(*factors)

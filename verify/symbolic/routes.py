@@ -30,7 +30,10 @@ def second_moments(
             route = _cheaper(family, other, projected, variances)
     if route == "shapes":
         return _by_shapes(family, other, projected, binary, signs)
-    return (_closed if route == "closed" else _by_subsets)(family, other, projected, variances)
+    if route == "subsets":
+        return _by_subsets(family, other, projected, variances)
+    large = family.degree ** (2 + variances) > 10_000  # such a census takes many megabytes, so only the last is kept
+    return (_by_large_formula if large else _by_formula)(family, other, projected, variances)
 
 
 def _cheaper(family: Family, other: Family, projected: bool, variances: bool) -> str:
@@ -39,10 +42,11 @@ def _cheaper(family: Family, other: Family, projected: bool, variances: bool) ->
     return "shapes" if shape.MICROSECONDS_A_MOMENT * count_classes(firsts, seconds) < by_subsets else "subsets"
 
 
-@lru_cache(maxsize=32)
 def _closed(family: Family, other: Family, projected: bool, variances: bool) -> Census:
     return layered.census(family, projected) if family.layers else chains.census(family, other, projected, variances)
 
 
+_by_formula = lru_cache(maxsize=64)(_closed)
+_by_large_formula = lru_cache(maxsize=1)(_closed)
 _by_shapes = lru_cache(maxsize=64)(shape.census)
 _by_subsets = lru_cache(maxsize=64)(subsets.census)
