@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
-from threadpoolctl import threadpool_limits
 
 from ..inputs import Array, Rng, integer, real
 from ..limits import afford, limits
 from ..spectral import top_eigenpairs
-from ..threads import thread_count
+from ..threads import one_blas_thread, thread_count
 from .entries import Clauses, Entries, as_entries
 from .sliced import SlicedProduct
 from .subsets import subsets
@@ -135,7 +134,7 @@ class KikuchiOperator(LinearOperator):
             u = self._multiply(u, True, **threads) / scale
             return self._multiply(u, False, **threads) / scale if odd else u
 
-        with threadpool_limits(1, "blas") if threads.get("threads", 1) > 1 else nullcontext():
+        with one_blas_thread() if tiled else nullcontext():
             square = LinearOperator((self.shape[0],) * 2, matvec=step, matmat=step, dtype=float)
             values, vectors = top_eigenpairs(square, rng=rng, tol=tol)
         return float((np.sqrt(values[0]) if odd else values[0]) * scale), vectors[:, 0]

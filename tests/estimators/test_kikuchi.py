@@ -228,3 +228,12 @@ def test_one_wild_entry_is_not_a_spike_and_hides_none():
 def test_bad_input_is_named(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("order", [3, 4])
+def test_top_is_the_same_on_tiles(order, monkeypatch):
+    values, tops = np.random.default_rng(0).standard_normal(comb(12, order)), []
+    for tiles in (False, True):
+        monkeypatch.setattr(operator, "suits", lambda *_, tiles=tiles: tiles)
+        tops.append(kikuchi_operator(values, 4, n=12, order=order).top()[0])
+    assert tops[0] == pytest.approx(tops[1])
