@@ -157,7 +157,9 @@ def lemma_2_3(
         corrected=r"There are $(n - 2)! / (n - \ell - 1)!$.",
         effect=r"None: the next line of the proof uses the right order, $n^{\ell - 1}$.",
         refutation=exhaustive(
-            "The printed count", grid(n=[4], length=[3]), count(lambda n, k: factorial(n - 2) // factorial(n - k + 1))
+            "The walks, counted one by one, against the printed number",
+            grid(n=[4], length=[3]),
+            count(lambda n, k: factorial(n - 2) // factorial(n - k + 1)),
         ),
         repair=exhaustive(
             "The number of walks",
@@ -181,7 +183,9 @@ def lemma_2_3(
         printed=r"The mean of a walk is $\prod_{t=1}^{\ell - 1} \lambda x_{\alpha_t} x_{\alpha_{t+1}}$.",
         corrected=r"The product starts at $t = 0$, so that it has a factor for each of the $\ell$ edges.",
         effect=r"None: the next line has $\lambda^\ell$.",
-        refutation=exhaustive("The product from t = 1", grid(length=[1], lam=[2]), one_walk(1)),
+        refutation=exhaustive(
+            "The printed product, from t = 1, against the mean", grid(length=[1], lam=[2]), one_walk(1)
+        ),
         repair=exhaustive("The product from t = 0", grid(length=[1, 2, 3], lam=[2]), one_walk(0)),
     )
 

@@ -89,14 +89,14 @@ def lemma_2_7(
         effect=r"""They stand. The proof of Lemma 2.1 inherits the gap in its bound on each $E P_{ij}^2$, but uses only
             the sum over $i$ and $j$, and on that average the printed bound holds.""",
         refutation=limit(
-            "The mean over the printed bound, for disjoint walks of length 2 and x_i = x_j = n^(1/4)",
+            "The mean over the printed bound, for disjoint walks of length 2 and xᵢ = xⱼ = n^(1/4)",
             excess,
             SIZES,
             to=1,
             within=1,
         ),
         repair=exhaustive(
-            "The corrected bound on every shape, for x_i = x_j = n^(1/4)",
+            "The corrected bound on every shape, for xᵢ = xⱼ = n^(1/4)",
             grid(n=SIZES[::2], length=length),
             lambda n, length: each(peaked(n), strength(n, snr), length),
             kind="limit",
@@ -127,7 +127,7 @@ def lemma_2_7(
         return prod(Y[range(count), end, inner] for end in (0, 1) for inner in (u, v))
 
     yield sampled_mean(
-        "The sampled class mean of disjoint walks, for x_i = x_j = 2 under Pareto noise",
+        "The sampled class mean of disjoint walks, for xᵢ = xⱼ = 2 under Pareto noise",
         draw,
         exact=exact,
         variance=Fraction(sum(squares), len(squares)) - exact**2,
@@ -152,7 +152,7 @@ def lemma_2_7(
             text.""",
         effect="None.",
         refutation=exhaustive(
-            "The class mean with λ in place of λ², at λ = 1/2", grid(n=[2], length=[1]), partial(by_members, power=1)
+            "At λ = 1/2, the printed moment against the true one", grid(n=[2], length=[1]), partial(by_members, power=1)
         ),
         repair=exhaustive(
             "The class means, member by member", grid(n=n, length=[k for k in length if k < 5]), by_members

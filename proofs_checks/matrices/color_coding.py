@@ -122,7 +122,7 @@ def lemma_a_1(
         return at_most(ratio(length, n=n, lam=strength(n, Fraction(3, 2))), 1 / q(length) - 1) if length < n else None
 
     yield exhaustive(
-        "The second moment of p_c, pair by pair and coloring by coloring", grid(n=n, length=length), by_pairs
+        "The second moment of $p_c$, pair by pair and coloring by coloring", grid(n=n, length=length), by_pairs
     )
     yield exhaustive(
         "One coloring's relative variance is at most 1/q − 1", grid(n=[9, 16, *SIZES[::3]], length=length), bounded
@@ -152,18 +152,25 @@ def lemma_a_1(
         single = np.array([float(polynomial(walk, Y, c)[0, 1] / q(2)) for c in every_coloring(4, 2).tolist()])
         second, fourth = (np.mean((single - single.mean()) ** power) for power in (2, 4))
 
-        def error(count: int, Y: Any = Y, P: float = single.mean()) -> Any:
-            return (
-                est.color_coding(walk, np.broadcast_to(Y, (count, 4, 4)), C, rng, balanced=False).value[:, 0, 1] - P
-            ) ** 2
+        def squared(error: str, count: int, Y: Any = Y, P: float = single.mean()) -> Any:
+            found = est.color_coding(walk, np.broadcast_to(Y, (count, 4, 4)), C, rng, balanced=False)
+            return (found.stderr if error == "reported" else found.value - P)[:, 0, 1] ** 2
 
         yield sampled_mean(
             f"The sampled squared error of {C} colorings is 1/{C} of one's, on a draw of {noise}",
-            error,
+            partial(squared, "actual"),
             exact=second / C,
             variance=(fourth + 3 * (C - 1) * second**2) / C**3 - (second / C) ** 2,
             wrong=second / (C - 1),
             variant=f"1/{C - 1} of it",
+        )
+        yield sampled_mean(
+            "So is the squared standard error that the routine reports",
+            partial(squared, "reported"),
+            exact=second / C,
+            variance=(fourth - (C - 3) / (C - 1) * second**2) / C**3,
+            wrong=second * (C - 1) / C**2,
+            variant="Without Bessel's correction",
         )
     yield Note(r"The last display of the proof sums over $t, i, j$ where the sum over $t$ alone is meant.")
 
@@ -243,7 +250,7 @@ def lemma_a_2(
 
     for noise in HEAVY:
         yield sampled_mean(
-            f"The sampled mean of p_c/q, over colorings and {noise}",
+            f"The sampled mean of $p_c / q$, over colorings and {noise}",
             partial(draw, noise),
             exact=exact,
             variance=variance,
@@ -262,6 +269,14 @@ def lemma_a_2(
         variance=values.var() * (P / values.mean()) ** 2,
         wrong=values.mean() / float(q(2)),
         variant="The factor of uniform colorings",
+    )
+    yield exhaustive(
+        "The operator applies the same estimate",
+        grid(balanced=[True, False]),
+        lambda balanced: close(
+            est.color_coding_operator(walk, Y, 20, 0, balanced=balanced) @ np.arange(4.0),
+            est.color_coding(walk, Y, 20, 0, balanced=balanced).value @ np.arange(4.0),
+        ),
     )
     yield Note(
         r"""The bound $1 + n^{-\Omega(1)}$ needs the length to grow like $\log n$, as it does in Lemma 2.1. The proof

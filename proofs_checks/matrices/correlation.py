@@ -36,7 +36,7 @@ from .setting import HEAVY, SIZES, long_enough, matrix_claim, peaked, strength
 
 @matrix_claim(
     "lemma-2.1",
-    title="The walk matrix is correlated with the spike",
+    title="Walks correlate with the spike",
     location="Section 2",
     statement=r"""For $\ell = O(\log_{1 + \delta} n)$, the matrix $P$ of self-avoiding walks of length $\ell$ has
         $$\frac{E \langle P(Y), x x^\top \rangle}{n \, (E \|P(Y)\|_F^2)^{1/2}} = \delta^{O(1)}.$$""",
@@ -139,7 +139,7 @@ def lemma_2_1(
             noise=noise,
         )
         yield sampled_mean(
-            f"The sampled second moment of P_ij, under {type(noise).__name__}",
+            f"The sampled second moment of Pᵢⱼ, under {type(noise).__name__}",
             partial(squares, noise),
             exact=second,
             variance=fourth - second**2,
@@ -149,7 +149,7 @@ def lemma_2_1(
     for name in HEAVY:
         capped = np.minimum(squares(name, 5000), 30)
         yield mean_below(
-            f"Under {name}, P_ij² capped at 30 stays below the exact second moment", capped, second, bounds=(0, 30)
+            f"Under {name}, Pᵢⱼ² capped at 30 stays below the exact second moment", capped, second, bounds=(0, 30)
         )
 
     sizes = [100**k for k in range(1, 7)]

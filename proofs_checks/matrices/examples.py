@@ -238,7 +238,9 @@ def section_a_5(rng: np.random.Generator, n: int = 160, trials: int = 30) -> Ite
         printed=r"$\Delta_{ij}$ is $s (-1)^{i+j}$ with probability $1 - d/n$, and $-\tau - \lambda x_i x_j$ otherwise.",
         corrected=r"It is 0 with probability $1 - d/n$, and $-(\tau + s)(-1)^{i+j} - \lambda x_i x_j$ otherwise.",
         effect=r"None: the mean $E \Delta$ that the proof goes on to use is right to leading order.",
-        refutation=exhaustive("An unclipped entry of Δ", grid(n=[5], d=[1]), printed_remainder),
+        refutation=exhaustive(
+            "An unclipped entry of Δ, against the printed value", grid(n=[5], d=[1]), printed_remainder
+        ),
         repair=exhaustive("The entries of Δ, and its norm by the fullest row", grid(n=[40, 61], d=[1, 4]), remainder),
     )
 

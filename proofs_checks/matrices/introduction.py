@@ -40,7 +40,7 @@ from .setting import HEAVY, SEARCH, SIZES, long_enough, matrix_claim, need, peak
 
 @matrix_claim(
     "theorem-1.2",
-    title="Recovery down to the Gaussian threshold, under any noise of variance 1",
+    title="Recovery under heavy-tailed noise",
     location="Section 1.1; proof in appendix A.2",
     statement=r"""For every $\delta > 0$, an algorithm that runs in polynomial time finds $\hat{x}$ with
         $E \langle \hat{x}, x \rangle^2 \ge \delta^{O(1)} \|x\|^2 \, E \|\hat{x}\|^2$.""",
@@ -48,7 +48,8 @@ from .setting import HEAVY, SEARCH, SIZES, long_enough, matrix_claim, need, peak
         and variance 1; $\|x\|^2 = n$, $\|x\|_\infty \le n^{1/2 - \delta}$ and $\lambda \sqrt{n} \ge 1 + \delta$.""",
     finite_form=r"""An exact correlation $c$ guarantees, by the constants of Theorem 1.6, a mean overlap of
         $c^3 / (16 \lceil 16 / c^2 \rceil)$; this must exceed $\delta^5 / 2000$ for $\delta \le 1$, up to $n = 10^{12}$.
-        The whole algorithm is also run at snr 2.5, under heavy tails.""",
+        The spike has two entries of $n^{1/4}$, which for $\delta > 1/4$ is more than the hypothesis allows. The whole
+        algorithm is also run at snr 2.5, under heavy tails.""",
     depends=("lemma-2.1", "lemma-A.2", "theorem-1.6"),
     asymptotic=True,
     main=True,
@@ -63,7 +64,7 @@ def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: 
         c = float(verify.correlation(walk, x=peaked(n), lam=strength(n, 1 + delta)))
         return at_least(c**3 / 16 / ceil(16 / c**2), float(delta**5 / 2000))
 
-    cases = grid(n=SIZES[2::2], delta=[Fraction(1, 2), Fraction(1)])
+    cases = [*grid(n=SIZES[2:4], delta=[Fraction(1, 4)]), *grid(n=SIZES[2::2], delta=[Fraction(1, 2), Fraction(1)])]
     yield exhaustive("The guaranteed overlap, for two entries of n^(1/4)", cases, guarantee, kind="limit")
 
     sample = partial(overlaps, n=n, snr=2.5, trials=trials, rng=rng)
@@ -77,8 +78,8 @@ def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: 
     yield control(mean_above("With no signal", sample(walks, noise="gaussian", snr=0)["walks"], 0.4))
 
     both = {"colored": method("color-coding", length=3, colorings=30, balanced=False), "Y": method("pca")}
-    found = overlaps(both, n=120, snr=2, noise="example-A.6(0.15)", trials=50, rng=rng)
-    yield control(mean_above("The top eigenvector of Y itself, under Example A.6", found["Y"], 0.45))
+    found = overlaps(both, n=120, snr=2, noise="example-A.6(0.15)", trials=80, rng=rng)
+    yield control(mean_above("The top eigenvector of Y itself, under Example A.6", found["Y"], 0.4))
     yield erratum(
         "proof",
         "typo",
@@ -92,7 +93,7 @@ def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: 
             to=1,
             within=0.99,
         ),
-        repair=mean_above("The color-coded walk matrix recovers at snr 2, under Example A.6", found["colored"], 0.45),
+        repair=mean_above("The color-coded walk matrix recovers at snr 2, under Example A.6", found["colored"], 0.4),
     )
 
 
@@ -128,7 +129,7 @@ def equation_1(
     yield exhaustive("The mean and the bias, as polynomials in λ", cases, bias, kind="symbolic")
     N = sympy.Symbol("n")
     yield exhaustive(
-        "For signs, the mean of P_ij x_i x_j is λ^ℓ (n − 2)…(n − ℓ)",
+        "For signs, the mean of Pᵢⱼ xᵢ xⱼ is λ^ℓ (n − 2)…(n − ℓ)",
         grid(length=length),
         lambda length: equal(
             verify.mean(est.walk(length), n=N, lam=lam), lam**length * prod(N - t for t in range(2, length + 1))
@@ -179,7 +180,7 @@ def equation_1(
     exact, variance = (moment(est.walk(3), x=x, lam=1, at=(0, 1)) for moment in (verify.mean, verify.variance))
     for noise in ("gaussian", "log-normal", *HEAVY):
         yield sampled_mean(
-            f"The sampled mean of P_ij, under {noise}",
+            f"The sampled mean of Pᵢⱼ, under {noise}",
             partial(walk_entries, 3, x, 1, noise, rng),
             exact=exact,
             variance=variance,

@@ -73,7 +73,11 @@ def chunk_probability(rng: np.random.Generator, length: tuple[int, ...] = (2, 3,
             $D = \min(\ell, \lfloor \sqrt{2 k \ell} \rfloor)$.""",
         effect=r"""None on the main theorems. For fixed $k$ the corrected bound also tends to $e^{-k}$, which is all
             that Theorem A.10 uses.""",
-        refutation=exhaustive("A walk around a triangle and out", [{"walk": (0, 1, 2, 0, 3), "k": 1}], printed),
+        refutation=exhaustive(
+            "The probability for a walk around a triangle and out, against the printed bound",
+            [{"walk": (0, 1, 2, 0, 3), "k": 1}],
+            printed,
+        ),
         repair=exhaustive(
             "The corrected bound, raised to the power D, on every pattern",
             ({**size, "walk": walk} for size in sizes for walk in patterns(**size)),
@@ -157,7 +161,7 @@ def fact_a_9(
         corrected=r"It is $\sum_{\alpha} F_{c, \alpha} \chi_\alpha(Y)$, with the indicator of equation (4).",
         effect="None: equation (4) and the algorithm's header both have the indicator.",
         refutation=exhaustive(
-            "Entry (0, 1) without the indicator, for Y all ones",
+            "For Y all ones, entry (0, 1) of the product against the printed sum",
             [{"n": 3, "length": 2, "k": 1, "coloring": (0, 1, 0)}],
             lambda n, length, k, coloring: equal(
                 algorithm_3(ones, length, k, coloring).product()[0, 1], plain_sum(ones, length, k)[0, 1]
@@ -173,7 +177,7 @@ def fact_a_9(
             and the product is zero whenever $\ell > k + 1$.""",
         effect="None.",
         refutation=exhaustive(
-            "Entry (0, 1) with M as printed, for Y all ones",
+            "For Y all ones, entry (0, 1) with M as printed against the colorful sum",
             [{"n": 3, "length": 3, "k": 1, "coloring": (0, 1, 2)}],
             lambda n, length, k, coloring: equal(
                 algorithm_3(ones, length, k, coloring, as_printed=True).product()[0, 1],

@@ -45,8 +45,9 @@ from .setting import SEARCH, matrix_claim, need
     hypotheses=r"""$\lambda \sqrt{n} = 1 + \epsilon$ with $\epsilon = \Omega(1)$, the noise entries are identically
         distributed, and the entries of $\lambda x x^\top$ are $o(1)$.""",
     finite_form=r"""The proof's decomposition and constants, exactly. For any finite law, the mean of the truncated
-        matrix at $n = 1.2 \cdot 10^9$ has $x$ as its top eigenvector. Sampled runs use $\tau = 3$, since the printed
-        threshold clips next to nothing at any size that can be sampled.""",
+        matrix at $n = 1.2 \cdot 10^9$ has $x$ as its top eigenvector. Sampled runs take the eigenvector, which the coin
+        toss returns half the time, and use $\tau = 3$, since the printed threshold clips next to nothing at any size
+        that can be sampled.""",
     depends=("theorem-A.7", "lemma-A.8"),
     asymptotic=True,
     full={"n": 1000, "trials": 60, "examples": 500},
@@ -92,7 +93,9 @@ def theorem_a_4(rng: np.random.Generator, n: int = 150, trials: int = 60, exampl
             $\bar{x} \bar{x}^\top$.""",
         corrected=r"It also has the cross terms $(x - \bar{x}) \bar{x}^\top + \bar{x} (x - \bar{x})^\top$.",
         effect=r"None: in the case at hand $\|\bar{x}\| = o(\sqrt{n})$, so their norm is $o(n)$.",
-        refutation=exhaustive("Without the cross terms", [{"x": (1, 1, -1)}], partial(centering, cross_terms=False)),
+        refutation=exhaustive(
+            "xx′ against the two printed terms", [{"x": (1, 1, -1)}], partial(centering, cross_terms=False)
+        ),
         repair=exhaustive("With the cross terms", grid(n=range(2, 9)), lambda n: centering(uneven(n), True)),
     )
 
