@@ -58,7 +58,7 @@ def spiked_tensor(
         raise ValueError(f"a fixed x must have n = {n} entries, but has shape {x.shape}")
 
     # Small layouts are kept, since Monte Carlo asks for them again and again.
-    layout = _layout if n**order <= 2**18 else _layout.__wrapped__
+    layout = _kept_layout if n**order <= 2**18 else symmetric_layout
     index, position = layout(n, order) if symmetric else (np.indices((n,) * order, sparse=True), None)
     T = noise.sample(index, x, random)
     if lam:
@@ -69,8 +69,7 @@ def spiked_tensor(
     return (T if position is None else np.take(T, position, axis=-1)), x
 
 
-@lru_cache(maxsize=16)
-def _layout(n: int, order: int) -> tuple[Index, Array]:
+def symmetric_layout(n: int, order: int) -> tuple[Index, Array]:
     """The non-decreasing indices, and for every index of the whole tensor, where its sorted form stands."""
     index: Index = (np.arange(n, dtype=np.int32),)
     position: Array = index[0]
@@ -89,6 +88,9 @@ def _layout(n: int, order: int) -> tuple[Index, Array]:
                 longer[(*corner[:axis], k, *corner[axis:])] = face
         position = longer
     return index, position
+
+
+_kept_layout = lru_cache(maxsize=16)(symmetric_layout)
 
 
 def overlap(x_hat: Any, x: Any) -> float:

@@ -10,7 +10,7 @@ from ..inputs import Array, asymmetry
 from ..limits import cost_limits, limits
 from ..methods import METHODS
 from ..methods.contraction import contract
-from ..models import _layout
+from ..models import symmetric_layout
 from ..results import Recovery
 from ..spectral import unit
 from .cautions import cautions, spikeless
@@ -27,7 +27,7 @@ class Orbits:
     """The free entries of a tensor, grouped by their sorted index. A symmetric tensor has one in each group."""
 
     def __init__(self, Y: Array, seen: Array | None) -> None:
-        index, self.position = _layout.__wrapped__(len(Y), Y.ndim)
+        index, self.position = symmetric_layout(len(Y), Y.ndim)
         self.index = np.array(index)
         self.symmetric = not asymmetry(Y) and (seen is None or not asymmetry(seen))
         self.of = np.arange(len(index[0])) if self.symmetric else self.position.ravel()
