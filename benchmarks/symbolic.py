@@ -35,7 +35,7 @@ def cold(job: Callable[[], object]) -> float:
 
 
 def over_pairs(family: est.Family, n: int, lam: Fraction) -> Fraction:
-    """E[P^2] for a spike of signs, from every pair of copies in [n]."""
+    """E[P^2] at x = 1, from every pair of copies in [n]."""
     every = list(copies(family, n))
     shared = Counter(len(alpha & beta) for alpha in every for beta in every)
     return sum(
@@ -65,7 +65,7 @@ def rows() -> Iterator[Row]:
         yield Row(job, cold(call), "s", at_most=most)
 
     for family, n in (est.walk(4), 12), (est.Family(nx.bull_graph()), 7):
-        ours, plain = partial(moment, family, n=n, lam=LAM), partial(over_pairs, family, n, LAM)
+        ours, plain = partial(moment, family, x=[1] * n, lam=LAM), partial(over_pairs, family, n, LAM)
         assert ours() == plain()
         fast, slow = cold(ours), seconds(plain, 0)
         job = f"second moment, {family.degree} edges, n = {n}"

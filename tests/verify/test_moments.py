@@ -7,6 +7,7 @@ from itertools import permutations
 from random import Random
 
 import networkx as nx
+import numpy as np
 import pytest
 import sympy as sp
 from scipy import stats
@@ -285,6 +286,7 @@ def test_moments_of_the_laws_agree_with_scipy(prior, law):
         (walk(2), {"prior": "gaussian", "x": [1, 1, 1]}, "not both"),
         (walk(2), {"x": [1, 1, 1], "n": 4}, "3 entries"),
         (walk(2), {"x": [1, 1, float("nan")]}, "finite"),
+        (walk(2), {"x": np.array(3)}, "sequence"),
         (walk(2), {"x": {1: -3}}, "multiplicity"),
         (walk(2), {"x": [1, 1, 1], "at": (0, 3)}, "indices"),
         (walk(2), {"x": [1, 1, 1], "at": (0,)}, "each of the 2"),

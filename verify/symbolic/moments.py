@@ -19,7 +19,7 @@ from sympy import Expr, Integer, Mul
 from estimators.families import Family
 from estimators.inputs import integer
 
-from .algebra import over_square_root, tidy
+from .algebra import falling, over_square_root, tidy
 from .overlaps import Census, Overlap, first_moments, summed_over_roots
 from .priors import Prior
 from .routes import second_moments
@@ -125,7 +125,8 @@ def covariance(family: Family, other: Family, **options: Unpack[Options]) -> Exp
     if scale == 0:
         return totals.expression(totals(both))
     product = totals(ours) * totals(theirs)
-    return totals.expression(totals(both) * totals.constant(scale) - product) / scale
+    scaled = totals.expression(totals(both) * totals.constant(scale) - product)
+    return scaled / scale if scale.is_number else tidy(scaled / scale)
 
 
 def variance(family: Family, **options: Unpack[Options]) -> Expr:
@@ -182,7 +183,11 @@ def correlation(family: Family, **options: Unpack[Options]) -> Expr:
         aligned = total(first_moments(family, projected=True), setting)
         # |x|^4 is a sum over two indices that may coincide, just like a pair of copies.
         square = Overlap(0, 0, (), (), ((2, 1),) * (roots > 0), ((2, 1),) * (roots > 1), (0, 0))
-        norms = total(summed_over_roots(second), setting) * total({square: 1}, replace(setting, colors=None))
+        norms = total({square: 1}, replace(setting, colors=None))
+        if isinstance(setting.spike, Spike):
+            norms *= total(summed_over_roots(second), setting)
+        else:  # all entries are alike
+            norms *= falling(setting.n, roots) * total(second, question.setting)
     if norms == 0:
         raise ValueError(f"the correlation is undefined, since {family} or the spike is zero there")
     return over_square_root(aligned, norms)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cache
+from operator import sub
 
 from estimators.families.canonical import Form, canonical
 
@@ -12,7 +13,8 @@ from .symmetry import Permutation, generators
 Residue = tuple[int, ...]  # for each free vertex of a form, its degree in the rest of the template
 Piece = tuple[int, Residue]  # the number of a form, and a residue on it
 Trace = tuple[int, ...]  # the slots of a piece, edge after edge, with its vertices numbered as they are reached
-Labelling = tuple[int, list[tuple[int, int]]]  # a form's number; for each of its free vertices, (name, slots filled)
+# A form's number; and for its free vertices, their numbers in a trace and the slots that they fill.
+Labelling = tuple[int, tuple[int, ...], tuple[int, ...]]
 
 
 class Pieces:
@@ -35,8 +37,8 @@ class Pieces:
             slots, reached = trace(mask, mask.bit_length() - 1)
             if slots not in self._labellings:
                 self._label(slots)
-            number, labelling = self._labellings[slots]
-            return number, tuple([degrees[reached[name]] - filled for name, filled in labelling])
+            number, names, filled = self._labellings[slots]
+            return number, tuple(map(sub, [degrees[reached[name]] for name in names], filled))
 
         return piece
 
@@ -50,13 +52,15 @@ class Pieces:
             least, order = min(traces)
             form: Form = tuple([(0, tuple(zip(edge))) for edge in self._edges(least)])
             number = self._number(form, [other for other, _ in traces].count(least))
+            order = order[self.roots :]
+            counts = tuple([filled[v] for v in order])
             for other, reached in traces:
-                self._labellings[other] = number, [(reached.index(v), filled[v]) for v in order[self.roots :]]
+                self._labellings[other] = number, tuple(map(reached.index, order)), counts
         else:
             tagged = [(0, tuple(zip(edge)) if self.ordered else (edge,)) for edge in edges]
             form, labels, automorphisms = canonical(tagged, self._colors(len(free)))
             order = sorted(free, key=labels.__getitem__)
-            self._labellings[slots] = self._number(form, automorphisms), [(v, filled[v]) for v in order]
+            self._labellings[slots] = self._number(form, automorphisms), tuple(order), tuple([filled[v] for v in order])
 
     def _edges(self, slots: Trace) -> list[tuple[int, ...]]:
         return [slots[k : k + self.order] for k in range(0, len(slots), self.order)]

@@ -107,7 +107,7 @@ def _places(at: Any, roots: int) -> tuple[int, ...]:
 
 
 def _values(x: Any) -> list[tuple[Expr, Expr]]:
-    if isinstance(x, str | set | frozenset) or not (isinstance(x, Iterable) or hasattr(x, "shape")):
+    if isinstance(x, str | set | frozenset) or not getattr(x, "shape", isinstance(x, Iterable)):
         raise ValueError(f"x must be a sequence or {{value: multiplicity}}, not {x!r}; a law goes in prior=")
     if not isinstance(x, Mapping):
         return [(exact("an entry of x", value), Integer(1)) for value in x]

@@ -56,9 +56,8 @@ class Totals:
         if isinstance(setting.spike, Spike):
             series = self._fixed(frames, strength, Placements(self.ring, setting.spike, _exponents(terms)))
         else:
-            series = self._independent(
-                frames, strength, {k: setting.spike.moment(k) for k in _exponents(terms)}, placed
-            )
+            moments = {k: setting.spike.moment(k) for k in _exponents(terms)}
+            series = self._independent(frames, strength, moments, placed)
         return Series(series.terms, series.denominator * scale * below)
 
     def _strength(self, terms: list[Overlap]) -> tuple[Strength, int]:
@@ -69,9 +68,8 @@ class Totals:
         top = max(term.noise for term in terms)
         square, unit = self.ring.powers(self.setting.lam, [0, 2])
         variance = unit - square[2]
-        return cache(
-            lambda signal, k: powers[signal] * (variance**k if k else 1) * unit ** (top - k)
-        ), below * unit**top
+        variances = [(variance**k if k else 1) * unit ** (top - k) for k in range(top + 1)]
+        return lambda signal, noise: powers[signal] * variances[noise], below * unit**top
 
     def _colorful(self, sizes: tuple[int, int], free: int) -> int:
         """In how many colorings of their union, of `free` vertices besides the roots, both copies are colorful."""
