@@ -131,7 +131,8 @@ def beginnings_fit(title: str, definition: Definition, *, swapped: bool) -> Evid
 
 def in_range(title: str, definition: Definition, *, printed: bool) -> Evidence:
     """Every overlap with 2r > pk is a term of the sum in Lemma B.18 or C.11, as printed or widened."""
-    profiles = open_profiles(*definition.blocks[:2], len(definition.blocks) // 2, definition.width, printed=printed)
+    first, second = definition.blocks[:2]
+    profiles = open_profiles(first, second, len(definition.blocks) // 2, definition.width, printed=printed)
     return exhaustive(
         title,
         every_overlap(definition),
@@ -139,8 +140,10 @@ def in_range(title: str, definition: Definition, *, printed: bool) -> Evidence:
     )
 
 
-def open_sum(first: int, second: int, lengths: Sequence[int], widths: Sequence[int], constant: int) -> list[Evidence]:
+def open_sum(order: int, lengths: Sequence[int], widths: Sequence[int], constant: int) -> list[Evidence]:
     """The evidence for Lemma B.18 or C.11: at eta = length^-10 and psi = 1/2, the sum is at most constant sqrt(eta)."""
+
+    first, second = recovery(order, 2).blocks[:2]
 
     def total(length: int, width: int = 1, printed: bool = False, psi: float = 0.5) -> float:
         return open_profiles(first, second, length, width, printed=printed).total(float(length) ** -10, psi)
@@ -152,10 +155,12 @@ def open_sum(first: int, second: int, lengths: Sequence[int], widths: Sequence[i
     def bounded(length: int, width: int, printed: bool) -> Comparison | None:
         return at_most(total(length, width, printed), constant / length**5) if length > 1 else None
 
-    along, order = [2, 4, 8, 16, 64], f"order {first + second}"
+    along = [2, 4, 8, 16, 64]
     return [
-        exhaustive(f"Term by term, at {order}", grid(printed=[True, False]), listed),
-        exhaustive(f"The bound, at {order}", grid(length=[2, *lengths], width=widths, printed=[True, False]), bounded),
-        limit(f"The sum, at {order}", total, along, to=0, within=1e-6, name="length"),
+        exhaustive(f"Term by term, at order {order}", grid(printed=[True, False]), listed),
+        exhaustive(
+            f"The bound, at order {order}", grid(length=[2, *lengths], width=widths, printed=[True, False]), bounded
+        ),
+        limit(f"The sum, at order {order}", total, along, to=0, within=1e-6, name="length"),
         control(limit("ψ may exceed 1", lambda k: total(k, psi=1.5), along, to=0, within=1e-6, name="length")),
     ]

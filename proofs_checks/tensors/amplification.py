@@ -60,7 +60,7 @@ def strong_recovery(rng: np.random.Generator, n: tuple[int, ...] = (24, 32), tri
     def is_the_step(n: int) -> object:
         T, _ = est.spiked_tensor(n, 3, 2 * n**-0.75, "student-t(13)", rng=rng)
         step = power_step(T, est.evaluate(est.tensor_recovery(3, 2), T))
-        return close(est.overlap(est.recover(T, **strong), step), 1)
+        return close(est.overlap(est.recover(T, "saw", length=2), step), 1)
 
     yield exhaustive("The estimator is the power step", grid(n=n), is_the_step)
     runs = {size: recoveries([weak, strong], size, 3, 1.75, "student-t(13)", trials, rng) for size in n}

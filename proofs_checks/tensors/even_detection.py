@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
-from math import ceil, comb, exp, factorial, inf, log, prod, sqrt
+from math import ceil, comb, exp, factorial, inf, log, perm, sqrt
+from typing import Any
 
 import numpy as np
 import sympy
@@ -99,9 +100,7 @@ def divergence(
         if order % 2 == 0 and order * width <= 8:
             count, half = verify.size(est.tensor_detection(order, length, width), 1000), order * width // 2
             yield equal(count, levels.detection(order, length, width).size(1000))
-            yield equal(
-                count, prod(range(1000, 1000 - length * half, -1)) * (factorial(half) // factorial(width)) ** length
-            )
+            yield equal(count, perm(1000, length * half) * (factorial(half) // factorial(width)) ** length)
 
     def proof(powers: Callable[[int], int]) -> Callable[[int], float]:
         """The log of the proof's lower bound at order 4 and width 100, where lam^2 n^2 = 10 / v."""
@@ -231,7 +230,7 @@ def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> It
     full={"order": (2, 3, 4, 5)},
 )
 def remarks(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2, 4)) -> Iterator[object]:
-    def statistic(T: np.ndarray, order: int) -> np.ndarray:
+    def statistic(T: Any, order: int) -> Any:
         return sum(T[..., *index] * T[..., *index[::-1]] for index in combinations(range(n), order))
 
     def is_detects(order: int) -> object:
@@ -245,7 +244,7 @@ def remarks(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2, 4
         return lambda count: statistic(est.spiked_tensor(n, 2, 0.5, noise, rng=rng, size=count)[0], 2)
 
     def cycles(n: int) -> object:
-        options = {"family": est.cycle(NEAR.length(n)), "n": n, "lam": NEAR.lam(2, n)}
+        options: Any = {"family": est.cycle(NEAR.length(n)), "n": n, "lam": NEAR.lam(2, n)}
         rate = 2 * NEAR.length(n) / NEAR.c ** (2 * NEAR.length(n))
         return verify.variance(**options) / verify.mean(**options) ** 2 / rate
 

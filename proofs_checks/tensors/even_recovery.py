@@ -173,7 +173,7 @@ def profile_sum(
     order: tuple[int, ...] = (4,), length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)
 ) -> Iterator[object]:
     for p in even(order, 6):
-        yield open_sum(*levels.recovery(p, 2).blocks[:2], length, width, constant=1)
+        yield open_sum(p, length, width, constant=1)
 
 
 @tensor_claim(

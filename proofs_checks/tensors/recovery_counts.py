@@ -207,4 +207,4 @@ def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12), length: tuple[int, ...]
     full={"width": (1, 3, 5), "length": (2, 3, 4, 8, 16, 64, 256, 1024)},
 )
 def profile_sum(length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)) -> Iterator[object]:
-    yield open_sum(1, 2, length, width, constant=8)
+    yield open_sum(3, length, width, constant=8)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from fractions import Fraction
 from math import ceil, inf, isqrt
+from typing import Any
 
 import numpy as np
 
@@ -46,9 +47,9 @@ from .setting import ALONG, MODEL, WIDTHS, tensor_claim, weak_signal
     asymptotic=True,
     main=True,
     slow=True,
-    full={"n": 100, "trials": 40},
+    full={"n": 100, "trials": 80},
 )
-def recovery(rng: np.random.Generator, n: int = 48, trials: int = 8) -> Iterator[object]:
+def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterator[object]:
     def correlated(c: Fraction, width: int) -> object:
         high = ratio_bracket(levels.recovery(3, 60, width), 10**12, weak_signal(10**12, 3, c))[1]
         return at_least(high**-0.5, 0.9)
@@ -61,13 +62,13 @@ def recovery(rng: np.random.Generator, n: int = 48, trials: int = 8) -> Iterator
     yield control(exhaustive("Width 1 serves every c", grid(c=weak[::-1], width=[1]), correlated, kind="limit"))
     yield sampled_signal("The mean of ⟨P, x⟩", est.tensor_recovery(3, 2), 6, rng)
 
-    methods = [{"method": "saw", "length": 2}, {"method": "unfolding"}]
+    methods: list[dict[str, Any]] = [{"method": "saw", "length": 2}, {"method": "unfolding"}]
     walks, unfolded = recoveries(methods, 48, 3, 1.5, wild(48, 3, 8), 50, rng)
     yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", walks, 0.6)
     yield mean_below("Unfolding fails on the same tensors", unfolded, 0.6)
     yield control(mean_above("Walks recover at c = 0.3", recoveries(methods[:1], 20, 3, 0.3, "gaussian", 25, rng), 0.6))
 
-    strengths = [0.5, 1, 1.25, 1.5, 2, 3, 4, 6, 9]
+    strengths = [0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5]
     lams = [Fraction(c * n**-0.75).limit_denominator(10**6) for c in strengths]
     exact = [verify.correlation(est.tensor_recovery(3, 2), n=n, lam=lam) ** 2 for lam in lams]
     panels = []
@@ -75,7 +76,7 @@ def recovery(rng: np.random.Generator, n: int = 48, trials: int = 8) -> Iterator
         runs = [recoveries(methods, n, 3, c, noise, trials, rng) for c in strengths]
         series = [curve(label, strengths, [run[k] for run in runs]) for k, label in enumerate(["walks", "unfolding"])]
         series.append(Series("walks before the power step, exact", strengths, exact, dashed=True))
-        panels.append(Panel(name, "λ·n^(3/4)", "overlap", series, log_x=True))
+        panels.append(Panel(name, "λ·n^(3/4)", "overlap", series))
     yield Figure(
         "Walks recover where tensor unfolding fails",
         f"""Mean overlap at $n = {n}$ over {trials} tensors a point, with 95% intervals. Both laws have mean 0 and

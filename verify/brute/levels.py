@@ -97,8 +97,11 @@ class Definition:
 
     def size(self, n: int) -> int:
         """The number of copies in [n]: the ways to choose the levels, times the layers that are listed on them."""
-        levels = self.first_placement
-        return self._choices(n) * prod(len(layers(levels[s], levels[t], self.width)) for s, t in self.joins)
+        levels, count = self.first_placement, self._choices(n)
+        for s, t in self.joins:
+            name = (levels[s] + levels[t]).index  # renamed, so that layers of one kind are listed once
+            count *= len(layers(tuple(map(name, levels[s])), tuple(map(name, levels[t])), self.width))
+        return count
 
     def _choices(self, n: int) -> int:
         return perm(n - self.roots, sum(self.free)) // prod(map(factorial, self.free))
