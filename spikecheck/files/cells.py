@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -47,6 +48,9 @@ class Cells:
                 row, column = np.argwhere(where)[0]
                 raise self.error(first_row + row, f"{str(cells[row, column])!r} {cause}")
 
+        with suppress(ValueError):  # plain numbers, which most files hold, need none of the work below
+            if self.delimiter != ";" and np.isfinite(values := cells.astype(float)).all():
+                return np.ma.MaskedArray(values)
         missing = np.logical_or.reduce([cells == mark for mark in MISSING])
         digits = np.where(missing, "0", cells) if missing.any() else cells
         comma, point = (np.strings.find(digits, mark) >= 0 for mark in ",.")
@@ -101,12 +105,12 @@ def split(path: Path, text: str) -> Cells:
         del rows[0]
     while rows and len(rows[-1][1]) != width and is_remark(listed(-1), leading=False):
         del rows[-1]
-    rows = [(line, cells) for line, cells in rows if len(cells) == width or not cells[0].startswith(("#", "%"))]
+    rows = [row for row in rows if len(row[1]) == width or not row[1][0].startswith(("#", "%"))]
     if not rows or width < 2:
         raise ValueError(f"{path} holds no table: expected columns separated by commas, semicolons, tabs or spaces")
     no_corner = len(rows) > 1 and len(rows[0][1]) == width - 1
     if no_corner:
-        rows[0] = (rows[0][0], ["", *rows[0][1]])
+        rows[0] = (rows[0][0], ("", *rows[0][1]))
     for line, cells in rows:
         if len(cells) != width:
             raise ValueError(f"{path}, line {line}: it has {len(cells)} cells, but most lines have {width}")
@@ -115,14 +119,14 @@ def split(path: Path, text: str) -> Cells:
     return Cells(path, delimiter, table[:, used[0] : used[-1] + 1], np.array([line for line, _ in rows]), no_corner)
 
 
-def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, list[str] | Array]]:
+def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, tuple[str, ...] | Array]]:
     lines = (match[0] for match in re.finditer(r".+\n?|\n", text))  # no copy of a large text
     spaced = (line.strip().replace("\t", " ") for line in lines) if delimiter == " " else lines
     reader = csv.reader(spaced, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
-            if any(cells := list(map(str.strip, row))):
-                # A long row takes a third of the memory as an array.
+            if any(cells := tuple(map(str.strip, row))):
+                # A long row takes a third of the memory as an array; tuples spare the garbage collector.
                 yield reader.line_num, np.array(cells, dtype=TEXT) if len(cells) > 100 else cells
     except csv.Error as error:
         raise ValueError(f"{path}, line {reader.line_num}: {error}; is a quotation mark left open?") from None
