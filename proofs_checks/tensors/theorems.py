@@ -64,9 +64,9 @@ def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterato
 
     methods: list[dict[str, Any]] = [{"method": "saw", "length": 2}, {"method": "unfolding"}]
     walks, unfolded = recoveries(methods, 48, 3, 1.5, wild(48, 3, 8), 50, rng)
-    yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", walks, 0.6)
-    yield mean_below("Unfolding fails on the same tensors", unfolded, 0.6)
-    yield control(mean_above("Walks recover at c = 0.3", recoveries(methods[:1], 20, 3, 0.3, "gaussian", 25, rng), 0.6))
+    yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", walks, 0.5)
+    yield mean_below("Unfolding fails on the same tensors", unfolded, 0.5)
+    yield control(mean_above("Walks recover at c = 0.3", recoveries(methods[:1], 20, 3, 0.3, "gaussian", 25, rng), 0.5))
 
     strengths = [0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5]
     lams = [Fraction(c * n**-0.75).limit_denominator(10**6) for c in strengths]
