@@ -80,9 +80,9 @@ def symmetric_layout(n: int, order: int) -> tuple[Index, Array]:
         last = np.repeat(np.arange(n, dtype=np.int32), counts)
         shorter = np.arange(len(last), dtype=np.int32) - starts[last]
         index = (*(i[shorter] for i in index), last)
-        longer = np.empty((n, *position.shape), dtype=np.int32)
+        longer: Array = np.empty((n, *position.shape), dtype=np.int32)
         for k in range(n):  # fill the entries whose largest index is k, wherever it stands
-            corner = (slice(k + 1),) * position.ndim
+            corner: tuple[Any, ...] = (slice(k + 1),) * position.ndim
             face = starts[k] + position[corner]
             for axis in range(longer.ndim):
                 longer[(*corner[:axis], k, *corner[axis:])] = face

@@ -18,10 +18,14 @@ app = typer.Typer(
 )
 app.command()(claims.verify)
 app.command("list")(claims.list_claims)
-for command in (claims.reproduce, claims.errata, claims.fuzz, symbolic.shapes, symbolic.moments):
-    app.command()(command)
-for command in (sweep.sweep, data.recover, data.detect):
-    app.command()(command)
+app.command()(claims.reproduce)
+app.command()(claims.errata)
+app.command()(claims.fuzz)
+app.command()(symbolic.shapes)
+app.command()(symbolic.moments)
+app.command()(sweep.sweep)
+app.command()(data.recover)
+app.command()(data.detect)
 
 
 def _version(asked: bool) -> None:

@@ -11,8 +11,8 @@ from .files.text import read_text
 
 FORMAT = 1
 
-_RUN = {"seed": int, "profile": str, "environment": dict, "claims": list}
-_CLAIM = {"id": str, "verdict": str, "evidence": list, "errata": list}
+_RUN: dict[str, type] = {"seed": int, "profile": str, "environment": dict, "claims": list}
+_CLAIM: dict[str, type] = {"id": str, "verdict": str, "evidence": list, "errata": list}
 
 
 def write(document: dict[str, Any], path: Path) -> None:

@@ -106,7 +106,7 @@ def _matlab(request: Request) -> Read:
 
     with _reading(request.path, "a MATLAB file (save it with -v7, not -v7.3)"):
         variables = loadmat(request.path, appendmat=False)
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, value in variables.items():
         if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:  # a struct, such as Problem.A
             arrays |= {f"{name}.{field}": value[field].item() for field in value.dtype.names}
@@ -117,7 +117,7 @@ def _matlab(request: Request) -> Read:
 
 def _choose(request: Request, arrays: dict[str, Any]) -> Any:
     """The array that --key names, or else the only one that is square."""
-    shapes = {name: getattr(array, "shape", ()) for name, array in arrays.items()}
+    shapes: dict[str, tuple[int, ...]] = {name: getattr(array, "shape", ()) for name, array in arrays.items()}
     square = [name for name, shape in shapes.items() if len(shape) > 1 and len(set(shape)) == 1 and shape[0] > 1]
     if request.key in arrays or (request.key is None and len(square) == 1):
         return arrays[request.key or square[0]]

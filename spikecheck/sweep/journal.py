@@ -24,7 +24,7 @@ def resume(path: Path) -> dict[tuple[Any, ...], Row]:
     """The trials in the journal, the latest for each key. A last line that a kill cut short is removed."""
     stored = path.read_bytes() if path.exists() else b""
     lines = stored.splitlines(keepends=True)
-    rows = {}
+    rows: dict[tuple[Any, ...], Row] = {}
     for number, line in enumerate(lines, 1):
         try:
             record = json.loads(line) if line.strip() else None

@@ -107,7 +107,7 @@ def claim(
 def _parse(name: str, text: str, like: Any) -> Any:
     """Read the text of `--set` as a value of the default's type; a tuple is written 3,5,8 or 3..8."""
     if isinstance(like, tuple):
-        values = []
+        values: list[Any] = []
         for item in text.split(","):
             ends = [_parse(name, end, like[0] if like else 0) for end in item.split("..", 1)]
             values += range(int(ends[0]), int(ends[1]) + 1) if len(ends) == 2 else ends
