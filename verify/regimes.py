@@ -13,7 +13,7 @@ from estimators.families import tensor_detection, tensor_recovery
 @dataclass(frozen=True)
 class Regime:
     """The `sizes` are fourth powers, so that lam is rational. The length is the logarithm of n to the `base`, rounded
-    up; every ratio also takes a fixed `length` instead."""
+    up; every ratio also takes a fixed `length` instead, and most the prior's `fourth` moment."""
 
     c: Fraction
     sizes: tuple[int, ...]
@@ -30,17 +30,17 @@ class Regime:
         family, lam = tensor_detection(order, length or self.length(n)), self.lam(order, n)
         return _fraction(verify.mean(family, n=n, lam=lam) ** 2 / verify.size(family, n))
 
-    def excess(self, order: int, n: int, length: int | None = None, prior: str = "rademacher") -> Fraction:
+    def excess(self, order: int, n: int, length: int | None = None, fourth: int = 1) -> Fraction:
         """E[P^2] / (E P)^2 - 1 for the closed family."""
-        return _relative_variance(tensor_detection(order, length or self.length(n)), n, self.lam(order, n), prior)
+        return _relative_variance(tensor_detection(order, length or self.length(n)), n, self.lam(order, n), fourth)
 
-    def spread(self, order: int, n: int, length: int | None = None, prior: str = "rademacher") -> Fraction:
+    def spread(self, order: int, n: int, length: int | None = None, fourth: int = 1) -> Fraction:
         """E[<P, x>^2] / (E <P, x>)^2 - 1 for the open family."""
-        return _relative_variance(tensor_recovery(order, length or self.length(n)), n, self.lam(order, n), prior)
+        return _relative_variance(tensor_recovery(order, length or self.length(n)), n, self.lam(order, n), fourth)
 
-    def overlap(self, order: int, n: int, length: int | None = None, prior: str = "rademacher") -> Fraction:
+    def overlap(self, order: int, n: int, length: int | None = None, fourth: int = 1) -> Fraction:
         """The squared correlation of the open family with the spike."""
-        return _overlap(tensor_recovery(order, length or self.length(n)), n, self.lam(order, n), prior)
+        return _overlap(tensor_recovery(order, length or self.length(n)), n, self.lam(order, n), fourth)
 
 
 # Just above the exact threshold, with length log_4 n: up to n = 2^40 > 10^12 and length 20.
@@ -56,14 +56,14 @@ def near(order: int) -> Regime:
 
 
 @cache
-def _relative_variance(family: Any, n: int, lam: Fraction, prior: str) -> Fraction:
-    options: Any = {"n": n, "lam": lam, "prior": prior, "projected": family.roots > 0}
+def _relative_variance(family: Any, n: int, lam: Fraction, fourth: int) -> Fraction:
+    options: Any = {"n": n, "lam": lam, "prior": {4: fourth}, "projected": family.roots > 0}
     return _fraction(verify.second_moment(family, **options) / verify.mean(family, **options) ** 2 - 1)
 
 
 @cache
-def _overlap(family: Any, n: int, lam: Fraction, prior: str) -> Fraction:
-    return _fraction(verify.correlation(family, n=n, lam=lam, prior=prior) ** 2)
+def _overlap(family: Any, n: int, lam: Fraction, fourth: int) -> Fraction:
+    return _fraction(verify.correlation(family, n=n, lam=lam, prior={4: fourth}) ** 2)
 
 
 def _fraction(value: Any) -> Fraction:

@@ -44,12 +44,14 @@ def power_step(Y: Array, y: Array) -> Array:
     "theorem-B.22",
     title="Strong recovery by one power step",
     location="Appendix B.6",
-    statement=r"""Let $y$ be the walk estimator. If the injective norm of $W$ is $n^{3/4 - \Omega(1)}$ with high
-    probability, then so is it that $\hat{x}_i = \sum_{j,k} Y_{ijk} y_j y_k$ has cosine $1 - n^{-\Omega(1)}$ with
-    $x$.""",
-    hypotheses=ORDER_3 + " The width is constant, and the length is that of the corrected Lemma B.19.",
-    finite_form=r"""The vector that recover returns is that power step. At length 2 and $\lambda = 1.75 n^{-3/4}$ under
-    Student t(13) noise the step raises the overlap, and leaves less than $2 / \sqrt{n}$ of it missing on average.""",
+    statement=r"""Let $y$ be the walk estimator of length $\ell = O(\log_\gamma n)$. If the injective norm of $W$ is
+    $n^{3/4 - \Omega(1)}$ with high probability, then so is it that $\hat{x}_i = \sum_{j,k} Y_{ijk} y_j y_k$ has cosine
+    $1 - n^{-\Omega(1)}$ with $x$.""",
+    hypotheses=ORDER_3 + "  The width is constant.",
+    finite_form=r"""With the exact correlation and a norm of $4 \sqrt{n}$, Lemma B.24's bound on the sine tends to 0 at
+    length $\log_4 n$. The vector that recover returns is that power step. At length 2 and $\lambda = 1.75 n^{-3/4}$
+    under Student t(13) noise the step raises the overlap, and leaves less than $2 / \sqrt{n}$ of it missing on
+    average.""",
     depends=("lemma-B.19", "lemma-B.23", "lemma-B.24", "lemma-B.25"),
     asymptotic=True,
     full={"n": (24, 32, 48, 64, 100), "trials": 150},
@@ -62,6 +64,14 @@ def strong_recovery(rng: np.random.Generator, n: tuple[int, ...] = (24, 32), tri
         step = power_step(T, est.evaluate(est.tensor_recovery(3, 2), T))
         return close(est.overlap(est.recover(T, "saw", length=2), step), 1)
 
+    def sine(n: int, length: int | None = None) -> float:
+        return 4 * sqrt(n) / float(NEAR.lam(3, n) * NEAR.overlap(3, n, length)) / n**1.5
+
+    yield limit("The bound on the sine", sine, NEAR.sizes, to=0, within=0.01)
+    yield control(limit("The same at length 2", lambda n: sine(n, 2), NEAR.sizes, to=0, within=0.01))
+    yield Note(r"""The theorem inherits its length from Lemma B.19, and is checked with the corrected one. At a constant
+    length the bound on the sine grows like $n^{1/4}$. That refutes the argument and not the amplified vector, whose
+    moments are not computed, so no erratum is repeated here.""")
     yield exhaustive("The estimator is the power step", grid(n=n), is_the_step)
     runs = {size: recoveries([weak, strong], size, 3, 1.75, "student-t(13)", trials, rng) for size in n}
     for size, (before, after) in runs.items():
@@ -77,7 +87,8 @@ def strong_recovery(rng: np.random.Generator, n: tuple[int, ...] = (24, 32), tri
     location="Appendix B.6",
     statement=r"""If the entries of $W$ are bounded by $B = o(n^{1/4})$ with high probability, then its injective norm
     is $O(\sqrt{n})$ with high probability. A bounded moment of order $12 + \epsilon$ gives such a $B$.""",
-    hypotheses="The entries of $W$ are independent, with mean 0 and variance 1, as everywhere in the section.",
+    hypotheses="""We supply, from the model, that the entries are independent, with mean 0 and variance 1; the lemma
+    does not repeat it.""",
     finite_form=r"""The norm is bracketed between a value that unit vectors attain and a spectral certificate. Both ends
     are at most $4 \sqrt{n}$ for signs and for entries in $\{0, \pm n^{1/4}\}$. The certificate itself grows like
     $n^{3/4}$, so beyond $n = 30$ only the lower end is computed. The chance of an entry above $n^{0.24}$ is exact, for
@@ -116,7 +127,7 @@ def injective_norm(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48
 
     yield erratum(
         "proof",
-        "typo",
+        "substantive",
         printed=r"""From independent, centered entries of size at most $B$, the proof is to give $O(\sqrt{n})$.""",
         corrected=r"""It gives $O(B \sqrt{n})$, which is $n^{3/4 - \Omega(1)}$ for $B = n^{1/4 - \Omega(1)}$, as its
         last lines say. Random signs times $B$ show that those properties give no more. The sharper bound would have to
@@ -150,7 +161,7 @@ def injective_norm(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48
     location="Appendix B.6",
     statement=r"""If the injective norm of $W$ is $n^{3/4 - \Omega(1)}$ and a unit vector $y$ has constant cosine with
     $x$, then $\hat{x}_i = \sum_{j,k} Y_{ijk} y_j y_k$ has squared cosine $1 - n^{-\Omega(1)}$ with $x$.""",
-    hypotheses=r"$\lambda = \Omega(n^{-3/4})$, as everywhere in the section. The vector $y$ may depend on $W$.",
+    hypotheses=r"We supply $\lambda = \Omega(n^{-3/4})$ from the section. The vector $y$ may depend on $W$.",
     finite_form=r"""For every $W$ and every unit $y$, the sine of the angle between $\hat{x}$ and $x$ is at most
     $\|W\|_{\mathrm{inj}} / (\lambda \|x\| \langle x, y \rangle^2)$, with the certified upper bound for the norm. It is
     fuzzed over laws and spikes, and tried on noise that is aimed at $y$, where it is nearly attained.""",
@@ -188,10 +199,10 @@ def amplification(rng: np.random.Generator, n: int = 6, examples: int = 40) -> I
     location="Appendix B.6",
     statement=r"""With $\ell = O(\log_\gamma n)$ and $v$ as in Lemma B.19,
     $E \langle P, x \rangle^2 = (1 + o(1)) (E \langle P, x \rangle)^2$.""",
-    hypotheses=ORDER_3,
+    hypotheses=ORDER_3 + " The lemma cites Definition 3.1, of width 1; since it takes a $v$, we read Definition B.13.",
     finite_form=rf"""The exact relative variance at width 1, {ALONG}, for $\pm 1$ and Gaussian spikes. At width 1 it
     vanishes even at a fixed length. At width 3 two copies can share a piece that avoids both roots, and that part of
-    the variance is computed exactly.""",
+    the variance is computed exactly; the full profile sets it against the whole.""",
     depends=("lemma-B.14", "lemma-B.18", "lemma-B.19"),
     asymptotic=True,
     full={"n": 8, "width": (1, 3)},
@@ -210,9 +221,9 @@ def concentration(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] =
     def union(first: int, roots: Callable[[int], int]) -> Callable[[int], Fraction]:
         return lambda n: n * est.tensor_recovery(3, 2, 3).size(n) / (roots(n) * printed_size(n, 2, 3, first))
 
-    for prior in ("rademacher", "gaussian"):
-        spread = partial(NEAR.spread, 3, prior=prior)
-        yield limit(f"The relative variance, for a {prior.title()} spike", spread, NEAR.sizes, to=0, within=1e-3)
+    for fourth in (1, 3):
+        spread = partial(NEAR.spread, 3, fourth=fourth)
+        yield limit(f"The relative variance at Γ = {fourth}", spread, NEAR.sizes, to=0, within=1e-3)
     yield limit("The same at length 2", lambda n: NEAR.spread(3, n, 2), NEAR.sizes, to=0, within=1e-3)
     if 3 in width:
         yield exhaustive("At width 3, the rootless part against the whole variance", grid(n=PRINTED.sizes), is_part)
@@ -231,7 +242,11 @@ def concentration(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] =
             within=1e-3,
         ),
         repair=limit(
-            "That part at a growing length", lambda n: detached(n, PRINTED.length(n)), PRINTED.sizes, to=0, within=1e-3
+            "That obstacle vanishes at a growing length",
+            lambda n: detached(n, PRINTED.length(n)),
+            PRINTED.sizes,
+            to=0,
+            within=1e-3,
         ),
     )
     yield erratum(

@@ -50,8 +50,7 @@ N, LAM = sympy.symbols("n lam")
     probability.""",
     hypotheses="The two cases are equally likely, and the noise has independent entries of mean 0 and variance 1.",
     finite_form=r"""The planted mean and the null variance of $P$ both equal $D$. At the threshold $D/2$, Chebyshev's
-    inequality bounds the two error rates by $4/D$ and $4 (E P^2 / (E P)^2 - 1)$, which are set against sampled rates
-    (with 0.05 added to the first, which is too small for sampling to resolve).
+    inequality bounds the two error rates by $4/D$ and $4 (E P^2 / (E P)^2 - 1)$, which are set against sampled rates.
     The statistic of detect equals $P / \sqrt{D}$, from listed copies, on symmetric data too.""",
     asymptotic=True,
     full={"n": 10, "trials": 5000},
@@ -64,6 +63,7 @@ def thresholding(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Ite
         Y = symmetrize(Y) if symmetric else Y
         merged = Counter(frozenset(tuple(sorted(e)) if symmetric else e for e in copy) for copy in definition.copies(7))
         z = float(definition.polynomial(Y)) / sqrt(sum(weight**2 for weight in merged.values()))
+        yield close(est.evaluate(family.symmetrized() if symmetric else family, Y), definition.polynomial(Y))
         found = est.detect(Y, "saw", variance=1, length=2)
         yield from (close(found.statistic, z), close(found.p_value, 1 / (1 + max(z, 0) ** 2)))
 
@@ -71,10 +71,11 @@ def thresholding(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Ite
     yield symbolic("The planted mean is the null variance", LAM**4 * verify.mean(family, n=N, lam=LAM), LAM**8 * null)
     yield exhaustive("The statistic and its p-value", grid(symmetric=[False, True]), statistic)
     mean, variance = verify.mean(family, n=n, lam=lam), verify.variance(family, n=n, lam=lam)
-    alarms, misses = 4 * verify.size(family, n) / mean**2, 4 * variance / mean**2
+    weak = verify.mean(family, n=8, lam=Fraction(2, 5))  # here 4/D is large enough for sampling to resolve
+    alarms, misses = 4 * verify.size(family, 8) / weak**2, 4 * variance / mean**2
     for name, noise in NOISES.items():
-        false = values(family, n, 0, noise, trials, rng) > float(mean) / 2
-        yield mean_below(f"False alarms under {name}, against 4/D + 0.05", false, alarms + 0.05)
+        false = values(family, 8, 0, noise, trials, rng) > float(weak) / 2
+        yield mean_below(f"False alarms under {name}, against 4/D", false, alarms)
         missed = values(family, n, lam, noise, trials, rng) <= float(mean) / 2
         yield mean_below(f"Misses under {name}, against Chebyshev's bound", missed, misses)
     faint = values(family, n, 0.15, "gaussian", trials, rng) <= float(verify.mean(family, n=n, lam=Fraction(3, 20))) / 2
@@ -105,9 +106,10 @@ def strong_detection(rng: np.random.Generator, n: int = 16, trials: int = 30) ->
     yield bracket_holds("detection", [{"order": 3, "length": 8}, {"order": 3, "length": 2, "width": 2}])
     yield limit("The error bound at width 1/c⁴", lambda v: error(v, v, 1), WIDTHS, to=0, within=0.01, name="1/c⁴")
     yield control(limit("Width 1/c²", lambda v: error(v, isqrt(v), 0), WIDTHS, to=0, within=0.01, name="1/c⁴"))
-    found, false = (rejections(n, 3, c, "pareto(2.1)", trials, rng, method="saw", length=2) for c in (3, 0))
+    found = rejections(n, 3, 3, "pareto(2.1)", trials, rng, method="saw", length=2)
+    false = rejections(8, 3, 0, "pareto(2.1)", 250, rng, method="saw", length=2)
     yield mean_above("A spike with c = 3 is found", found, 0.5)
-    yield mean_below("Pure noise is mostly passed over", false, 0.5)
+    yield mean_below("False alarms are within the level, at n = 8", false, 0.05)
     yield Note(r"The planted model is printed with $x x^\top$, and is read as $x^{\otimes 3}$, as in Definition B.1.")
 
 
@@ -182,8 +184,8 @@ def mean(rng: np.random.Generator, n: int = 7, length: tuple[int, ...] = (2, 3))
     location="Appendix B.3",
     statement=r"For $\ell = \Omega(\log_\gamma n)$, $E P^2 = (1 + o(1)) (E P)^2$.",
     hypotheses=ORDER_3 + r" Also $n = \omega(v^2 \Gamma^2 \mathrm{polylog}\, n)$.",
-    finite_form=rf"""The exact $E P^2 / (E P)^2 - 1$ at width 1, {ALONG}, for $\pm 1$ and Gaussian spikes. At length 2
-    the second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$.""",
+    finite_form=rf"""The exact $E P^2 / (E P)^2 - 1$ at width 1, {ALONG}, for $\Gamma = 1$ and $\Gamma = \log_2 n$. At
+    length 2 the second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$.""",
     depends=("lemma-B.7", "lemma-B.8", "lemma-B.10", "lemma-B.11"),
     asymptotic=True,
     full={"n": 8},
@@ -193,12 +195,13 @@ def concentration(rng: np.random.Generator, n: int = 6) -> Iterator[object]:
     yield symbolic("The second moment, pair by pair", verify.second_moment(family, n=N, lam=LAM), by_pairs)
     curves = {
         "±1 spike": lambda n: NEAR.excess(3, n),
-        "Gaussian spike": lambda n: NEAR.excess(3, n, prior="gaussian"),
+        "spike with Γ = log₂ n": lambda n: NEAR.excess(3, n, fourth=n.bit_length() - 1),
     }
     for name, excess in curves.items():
         yield limit(f"The excess for a {name}", excess, NEAR.sizes, to=0, within=1e-6)
     curves["length 2"] = lambda n: NEAR.excess(3, n, 2)
     yield control(limit("A length of 2", curves["length 2"], NEAR.sizes, to=0, within=1e-6))
+    yield control(limit("Γ = n", lambda n: NEAR.excess(3, n, fourth=n), NEAR.sizes, to=0, within=1e-6))
     yield sampled_variance("The variance", family, n, rng)
     series = [Series(name, NEAR.sizes, list(map(excess, NEAR.sizes))) for name, excess in curves.items()]
     yield Figure(
@@ -208,4 +211,5 @@ def concentration(rng: np.random.Generator, n: int = 6) -> Iterator[object]:
         featured=True,
     )
     yield Note(r"""The length is read as a large constant times $\log_\gamma n$. The proof also needs it to be no more
-    than polylogarithmic, as Lemma B.8 assumes.""")
+    than polylogarithmic, as Lemma B.8 assumes. Its bound on a pair's moment leaves out a factor
+    $(1 + n^{-\Omega(1)})^k$ in the last step, which the next one absorbs.""")

@@ -203,7 +203,7 @@ def open_average(
     yield colored_moments(family, definition)
     yield exhaustive("The share of the squared correlation that is kept", cases, keeps(lambda m: 3**7 * m))
     yield control(exhaustive("m colorings are enough", cases, keeps(lambda m: m)))
-    yield nonzeros(levels.recovery(2, 3), n, rng)
+    yield nonzeros(definition, n, rng)
     for p in even(order, 4):
         sampled = est.tensor_recovery(p, 2)
         yield sampled_color_coding(sampled, max(sampled.vertices, 5), rng, colorings=16, noises=["pareto(2.1)"])

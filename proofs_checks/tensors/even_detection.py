@@ -72,12 +72,13 @@ def strong_detection(
         error = partial(lambda p, n: 8 * near(p).excess(p, n), p)
         yield limit(f"The error bound at order {p}", error, NEAR.sizes, to=0, within=1e-3)
     wide = [{"order": p, "c": c, "width": ceil(c ** (-4 / (p - 2)))} for p in (4, 5, 6) for c in (0.5, 0.3)]
-    yield bracket_holds("detection", grid(order=order, length=[3, 6]))
+    yield bracket_holds("detection", [*grid(order=order, length=[3, 6]), {"order": 2, "length": 3, "width": 2}])
     yield exhaustive("Width makes up for a smaller c", wide, detects, kind="limit")
     yield control(exhaustive("It does so at order 2 too", grid(order=[2], c=[0.9], width=[12]), detects, kind="limit"))
-    found, false = (rejections(n, 4, c, "pareto(2.1)", trials, rng, method="saw", length=3) for c in (5, 0))
+    found = rejections(n, 4, 5, "pareto(2.1)", trials, rng, method="saw", length=3)
+    false = rejections(6, 4, 0, "pareto(2.1)", 250, rng, method="saw", length=3)
     yield mean_above("A spike of order 4 with c = 5 is found", found, 0.5)
-    yield mean_below("Pure noise is mostly passed over", false, 0.5)
+    yield mean_below("False alarms are within the level, at n = 6", false, 0.05)
 
 
 @tensor_claim(
@@ -103,8 +104,8 @@ def divergence(
             yield equal(count, perm(1000, length * half) * (factorial(half) // factorial(width)) ** length)
 
     def proof(powers: Callable[[int], int]) -> Callable[[int], float]:
-        """The log of the proof's lower bound at order 4 and width 100, where lam^2 n^2 = 10 / v."""
-        return lambda length: 100 * (length * log(10 / 100) + powers(length) * log(100))
+        """The log of the proof's lower bound at order 4 and width 10^4, where lam^2 n^2 = 2025 / v."""
+        return lambda length: 10**4 * (length * log(2025 / 10**4) + powers(length) * log(10**4))
 
     def scaled(n: int, length: int | None = None) -> Fraction:
         return PRINTED.divergence(4, n, length) / (2 * PRINTED.c**2) ** 3
@@ -123,7 +124,7 @@ def divergence(
         ),
         repair=limit("The same at a growing length", scaled, PRINTED.sizes, to=inf, beyond=1e20),
     )
-    lengths = [3, 10, 30, 100]
+    lengths = [10, 30, 100, 1000]
     yield erratum(
         "proof",
         "typo",
@@ -132,7 +133,12 @@ def divergence(
         every layer. The printed bound tends to 0 once $v^{(p-2)/2} > \gamma / c_p$.""",
         effect="None.",
         refutation=limit(
-            "Its logarithm, at p = 4 and v = 100", proof(lambda k: 1), lengths, to=inf, beyond=0, name="length"
+            "Its logarithm, at p = 4, γ = 2025 cₚ and v = 10⁴",
+            proof(lambda k: 1),
+            lengths,
+            to=inf,
+            beyond=0,
+            name="length",
         ),
         repair=exhaustive(
             "Each edge gives at least v^((p-2)/2) n^(p/2) λ²",
@@ -158,10 +164,16 @@ def divergence(
 def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterator[object]:
     family, small = est.tensor_detection(4, 3), levels.detection(4, 3)
 
-    def disjoint(power: int) -> Callable[..., object]:
+    def disjoint(lam: Fraction) -> object:
         alpha = [(0, 1, 2, 3), (2, 3, 4, 5), (0, 1, 4, 5)]
         beta = [tuple(v + 6 for v in edge) for edge in alpha]
-        return lambda lam: at_most(verify.pair_moment(alpha, beta, [1] * 12, lam), lam**power)
+        return at_most(verify.pair_moment(alpha, beta, [1] * 12, lam), lam**12)
+
+    def bounded(length: int, gamma: int, lam: Fraction) -> Iterator[object]:
+        for shape in verify.shapes(est.tensor_detection(2, length)):
+            k, r = shape.shared_edges, shape.shared_vertices
+            bound = (1 + gamma * lam**2) ** k * lam ** (2 * length - 2 * k) * gamma ** (2 * r - 2 * k)
+            yield at_most(shape.moment(lam=lam, prior={4: gamma}), bound)
 
     def spans(least: int) -> Callable[..., object]:
         return lambda met: at_least(met.k, least) if 2 * met.r == 4 * met.k > 0 else None
@@ -171,7 +183,7 @@ def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> It
 
     by_pairs = overlaps.second_moment(small, N, LAM)
     yield symbolic("The second moment, pair by pair", verify.second_moment(family, n=N, lam=LAM), by_pairs)
-    yield limit("The excess", lambda n: NEAR.excess(4, n, prior="gaussian"), NEAR.sizes, to=0, within=1e-6)
+    yield limit("The excess", lambda n: NEAR.excess(4, n, fourth=3), NEAR.sizes, to=0, within=1e-6)
     yield erratum(
         "statement",
         "typo",
@@ -188,14 +200,19 @@ def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> It
         "proof",
         "typo",
         printed=r"$E[\chi_\alpha \chi_\beta] \le \lambda^{4 \ell v - 2k} \Gamma^{2r - pk}$",
-        corrected=r"$\lambda^{2 \ell v - 2k}$ in place of $\lambda^{4 \ell v - 2k}$: a copy has $\ell v$ edges here.",
+        corrected=r"""$(1 + \Gamma^{p/2} \lambda^2)^k \lambda^{2 \ell v - 2k} \Gamma^{2r - pk}$: a copy has $\ell v$
+        edges here, and the first factor is $1 + o(1)$.""",
         effect=r"None: the power cancels against $(E P)^2$.",
         refutation=exhaustive(
             "The moment of two disjoint copies at p = 4, ℓ = 3, v = 1, against the printed bound",
             grid(lam=[Fraction(1, 2)]),
-            disjoint(12),
+            disjoint,
         ),
-        repair=exhaustive("Two disjoint copies", grid(lam=[Fraction(1, 2), Fraction(1, 100)]), disjoint(6)),
+        repair=exhaustive(
+            "Every shape of pair at order 2",
+            grid(length=[3, 4], gamma=[1, 3], lam=[Fraction(1, 2), Fraction(1, 100)]),
+            bounded,
+        ),
     )
     yield erratum(
         "proof",
@@ -238,7 +255,15 @@ def remarks(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2, 4
         return close(est.detect(T, "linear", variance=1).statistic, statistic(T, order) / sqrt(comb(n, order)))
 
     def relative_variance(c: Callable[[int], float]) -> Callable[[int], float]:
-        return lambda n: (1 + 2 * (c(n) / n) ** 2) / ((c(n) / n) ** 4 * comb(n, 4))
+        term = (verify.variance(terms[4], n=4, lam=LAM) * verify.size(terms[4], 4)) / verify.mean(
+            terms[4], n=4, lam=LAM
+        ) ** 2
+        return lambda n: term.subs(LAM, c(n) / n) / comb(n, 4)
+
+    def moments(order: int) -> Iterator[object]:
+        size = verify.size(terms[order], N)
+        yield equal(verify.mean(terms[order], n=N, lam=LAM), LAM**2 * size)
+        yield equal(verify.variance(terms[order], n=N, lam=LAM), (1 + 2 * LAM**2) * size)
 
     def draws(noise: str) -> Callable[[int], np.ndarray]:
         return lambda count: statistic(est.spiked_tensor(n, 2, 0.5, noise, rng=rng, size=count)[0], 2)
@@ -248,6 +273,10 @@ def remarks(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2, 4
         rate = 2 * NEAR.length(n) / NEAR.c ** (2 * NEAR.length(n))
         return verify.variance(**options) / verify.mean(**options) ** 2 / rate
 
+    # Every product of an entry and its mirror image. At order 2 that is S; above it, S takes one for each index set.
+    terms = {p: est.Family([tuple(range(p)), tuple(range(p))[::-1]], ordered=True) for p in (2, 3, 4)}
+    yield exhaustive("The terms are uncorrelated, with these moments", grid(order=terms), moments, kind="symbolic")
+    yield sampled_variance("The variance of S", terms[2], n, rng)
     yield exhaustive("The statistic of detect is S, standardized", grid(order=order), is_detects)
     m = comb(n, 2)
     for name, noise in NOISES.items():
@@ -263,14 +292,17 @@ def remarks(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2, 4
         "statement",
         "typo",
         printed=r"$c_p \lambda n^{p/4} v > 1$",
-        corrected=r"""$c_p \lambda n^{p/4} v^{(p-2)/4} > 1$, as in Theorem C.3; for $p > 2$ a constant width still
-        serves. At order 4 and $\lambda n = C/v$, each edge multiplies $\sum (E \chi_\alpha)^2$ by about
-        $4 C^2 / (e v)$, which is below 1 for a large $v$, whatever $C$ is.""",
+        corrected=r"""$c_p \lambda n^{p/4} v^{(p-2)/4} > 1$, as in Theorem C.3. The printed condition is that one at
+        $p = 6$, and suffices above. At order 4 and $\lambda n = C/v$, each edge multiplies $\sum (E \chi_\alpha)^2$ by
+        about $4 C^2 / (e v)$, which is below 1 for a large $v$, whatever $C$ is.""",
         effect="None: the theorem has the right power.",
-        refutation=exhaustive(
-            "An edge's factor at λ = 10/(n v)",
-            grid(width=widths),
-            lambda width: at_least(growth(4, width, 10 / width), 1),
+        refutation=limit(
+            "At λ = C/(n v), C² over an edge's factor is o(√v), as it would be if it were bounded",
+            lambda width: 1 / growth(4, width, 1 / width) / sqrt(width),
+            widths,
+            to=0,
+            within=1,
+            name="v",
         ),
         repair=exhaustive(
             "An edge's factor at λ = 1/(n √v)",

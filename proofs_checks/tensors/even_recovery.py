@@ -12,7 +12,7 @@ import estimators as est
 import verify
 from verify.brute import levels, overlaps
 from verify.brute.overlaps import Overlap
-from verify.harness import Note, at_least, control, equal, erratum, exhaustive, grid, limit, mean_above, symbolic
+from verify.harness import Note, at_least, control, erratum, exhaustive, grid, limit, mean_above, symbolic
 from verify.overlap_checks import (
     beginnings_fit,
     bracket_holds,
@@ -21,6 +21,7 @@ from verify.overlap_checks import (
     open_sum,
     pair_bound,
     pair_totals,
+    wide_overlaps,
     width_bound,
 )
 from verify.regimes import MATRIX, NEAR, PRINTED, near
@@ -79,7 +80,7 @@ def weak_recovery(
         overlap, goal = partial(near(p).overlap, p), limiting_overlap(p, near(p).c)
         yield limit(f"The squared correlation at order {p}", overlap, NEAR.sizes, to=goal, within=0.01)
     wide = [{"order": p, "c": c, "width": ceil(c ** (-4 / (p - 2))) | 1} for p in (4, 5, 6) for c in (0.5, 0.3)]
-    yield bracket_holds("recovery", grid(order=order, length=[3, 6]))
+    yield bracket_holds("recovery", [*grid(order=order, length=[3, 6]), {"order": 2, "length": 2, "width": 3}])
     yield exhaustive("Width makes up for a smaller c", wide, correlated, kind="limit")
     matrices = grid(order=[2], c=[0.9], width=[13])
     yield control(exhaustive("It does so at order 2 too", matrices, correlated, kind="limit"))
@@ -194,16 +195,19 @@ def correlation(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iter
     def degrees(slack: int) -> Callable[[Overlap], object]:
         return lambda met: at_least(2 * met.r - met.loose + slack, 4 * met.k)
 
-    def cases(excess: Callable[[Overlap], int]) -> Callable[[Overlap], object]:
-        return lambda met: equal(met.k, 3) if excess(met) < 0 else met.rooted if excess(met) == 0 else None
+    def printed_cases(met: Overlap) -> object:
+        return at_least(min(met.edges), 1) if 2 * met.r - met.loose < 4 * met.k else None
+
+    def cases(met: Overlap, **_: object) -> bool:
+        excess = 2 * met.r - 4 * met.k
+        return excess > 0 or min(met.edges) >= 1 or (excess == 0 and met.rooted and max(met.edges) <= 1)
 
     family, small = est.tensor_recovery(4, 2), levels.recovery(4, 2)
     goal, far, every = limiting_overlap(4, NEAR.c), limiting_overlap(4, PRINTED.c), every_overlap(small)
+    wide = wide_overlaps([levels.recovery(4, 2, 3), levels.recovery(4, 4)], 3, rng)
     by_pairs = overlaps.second_moment(small, N, LAM)
     yield symbolic("The second moment, pair by pair", verify.second_moment(family, n=N, lam=LAM), by_pairs)
-    yield limit(
-        "For a Gaussian spike", lambda n: NEAR.overlap(4, n, prior="gaussian"), NEAR.sizes, to=goal, within=1e-3
-    )
+    yield limit("For a Gaussian spike", lambda n: NEAR.overlap(4, n, fourth=3), NEAR.sizes, to=goal, within=1e-3)
     yield erratum(
         "statement",
         "typo",
@@ -233,14 +237,15 @@ def correlation(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iter
         "typo",
         printed=r"""The cases compare $2r - s$ with $pk$: below it the shared edges span every layer, and at it they
         form paths from the roots.""",
-        corrected=r"The cases compare $2r$ with $pk$, as Lemma C.11 does.",
-        effect="None: the sums that follow are those of the corrected cases.",
+        corrected=r"""The cases compare $2r$ with $pk$. Below it the shared edges meet every layer. At it they form
+        paths from the roots or, from width 3 on, meet every layer, as in the last case of Lemma B.15.""",
+        effect="None: overlaps that meet every layer add up to $o(1)$ either way.",
         refutation=exhaustive(
-            "With 2r − s < pk, the shared edges against all 3",
+            "With 2r − s < pk, the fewest shared edges in a layer",
             every,
-            cases(lambda met: 2 * met.r - met.loose - 4 * met.k),
+            printed_cases,
         ),
-        repair=exhaustive("The corrected cases", every, cases(lambda met: 2 * met.r - 4 * met.k)),
+        repair=exhaustive("The corrected cases", [*every, *wide], cases),
     )
     yield erratum(
         "proof",

@@ -44,7 +44,8 @@ Edges = tuple[tuple[int, ...], ...]
     $$E[\chi_\alpha \chi_\beta] \le (1 + n^{-\Omega(1)}) \lambda^{-2k} \Gamma^{2r - 3k}
     E[\chi_\alpha x_i] E[\chi_\beta x_i].$$""",
     hypotheses=MODEL
-    + r" Here $p = 3$, $\ell = O(\log n)$, $v \le n^{1/2 - \Omega(1)}$ and $\lambda \le n^{-\Omega(1)}$.",
+    + r""" Here $p = 3$, $\ell = O(\log n)$ and $v \le n^{1/2 - \Omega(1)}$. We supply $\lambda \le n^{-\Omega(1)}$ from
+    the section.""",
     finite_form=r"""With $(1 + \Gamma^2 \lambda^2)^k$ for the first factor, on every shape of pair at length 2, for
     $\Gamma$ from 1 to 100. The pair moments are fuzzed against the sum over every outcome of the noise.""",
     asymptotic=True,
@@ -102,9 +103,9 @@ def pair_moment(rng: np.random.Generator, examples: int = 10) -> Iterator[object
     statement=r"""For $\ell = O(\log_\gamma n)$,
     $E \langle P, x \rangle / \sqrt{E \|P\|^2 E \|x\|^2} = \gamma^{-O(1)}$.""",
     hypotheses=ORDER_3 + r" Also $n = \omega(v^2 \Gamma^2 \mathrm{poly}(\ell))$.",
-    finite_form=rf"""At width 1 the exact squared correlation tends to $1 - 1/(2 n^3 \lambda^4)$ whatever the prior:
-    {ALONG}, and at the paper's own $\gamma$. At length 2 the second moment equals the sum over all pairs of copies, as
-    an identity in $n$ and $\lambda$. Theorem 1.4 covers larger widths.""",
+    finite_form=rf"""At width 1 the exact squared correlation tends to $1 - 1/(2 n^3 \lambda^4)$ for $\Gamma = 1$ and
+    $\Gamma = \log_2 n$: {ALONG}, and at the paper's own $\gamma$. At length 2 the second moment equals the sum over all
+    pairs of copies, as an identity in $n$ and $\lambda$. Theorem 1.4 covers larger widths.""",
     depends=("lemma-B.14", "lemma-B.15", "lemma-B.16", "lemma-B.17", "lemma-B.18"),
     asymptotic=True,
     full={"n": 8},
@@ -115,8 +116,9 @@ def correlation(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
     by_pairs = overlaps.second_moment(small, N, LAM)
     yield symbolic("The second moment, pair by pair", verify.second_moment(family, n=N, lam=LAM), by_pairs)
     yield limit(
-        "For a Gaussian spike", lambda n: NEAR.overlap(3, n, prior="gaussian"), NEAR.sizes, to=near, within=1e-3
+        "At Γ = log₂ n", lambda n: NEAR.overlap(3, n, fourth=n.bit_length() - 1), NEAR.sizes, to=near, within=1e-3
     )
+    yield control(limit("At Γ = n", lambda n: NEAR.overlap(3, n, fourth=n), NEAR.sizes, to=near, within=1e-3))
     yield control(
         limit("The limit is 1 − 1/c⁴", lambda n: NEAR.overlap(3, n), NEAR.sizes, to=2 * near - 1, within=1e-3)
     )

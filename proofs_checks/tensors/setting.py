@@ -18,7 +18,8 @@ ALONG = r"""at $\lambda = c n^{-p/4}$ with $c = 5/4$ and $\ell = \log_4 n$, up t
 
 BOUNDED_LENGTH = r"$\ell = O(\log_\gamma n)$"
 GROWING_LENGTH = r"$\ell = C \log_\gamma n$ for a large enough constant $C$."
-LENGTH_EFFECT = "None: the proof takes a length of that size, and so do the algorithms."
+LENGTH_EFFECT = r"""None: the proof takes a length of that size, and the words are right if read as “for a suitable
+$\ell = O(\log n)$”."""
 
 DECADES = tuple(10**k for k in range(3, 13))
 # Widths v for the trade-off, each with n = v^6 and c^4 = 1/v, that is c = n^(-1/24).

@@ -31,6 +31,8 @@ from verify.widths import ratio_bracket
 
 from .setting import ALONG, MODEL, WIDTHS, tensor_claim, weak_signal
 
+WIDE = {"order": 2, "length": 2, "width": 3}  # the smallest open family with two layers and a width above 1
+
 
 @tensor_claim(
     "theorem-1.3",
@@ -58,6 +60,7 @@ def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterato
     yield limit("The squared correlation at width 1", lambda n: NEAR.overlap(3, n), NEAR.sizes, to=goal, within=1e-3)
     weak = [Fraction(1), Fraction(3, 4), Fraction(3, 5), Fraction(1, 2)]
     wide = [{"c": c, "width": ceil(2 / c**4) | 1} for c in weak]
+    yield bracket_holds("recovery", [{"order": 3, "length": 8}, WIDE])
     yield exhaustive("Width makes up for a smaller c", wide, correlated, kind="limit")
     yield control(exhaustive("Width 1 serves every c", grid(c=weak[::-1], width=[1]), correlated, kind="limit"))
     yield sampled_signal("The mean of ⟨P, x⟩", est.tensor_recovery(3, 2), 6, rng)
@@ -96,8 +99,8 @@ def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterato
     reached in time $n^{O(1/c^4)}$.""",
     hypotheses=MODEL + " Here $p = 3$.",
     finite_form=r"""Take $c = n^{-1/24}$, width $v = 1/c^4$, length $2 + \log_4 n$ and a $\pm 1$ spike. Two transfer
-    matrices bracket the exact squared correlation, and the lower end tends to 1. The bracket is itself checked against
-    exact moments. The time $n^{O(v)}$ is that of Lemma B.21.""",
+    matrices bracket the exact squared correlation, and the lower end tends to 1; so it does, more slowly, at
+    $c = n^{-1/16}$. The bracket is itself checked against exact moments. The time $n^{O(v)}$ is that of Lemma B.21.""",
     depends=("lemma-B.19", "lemma-B.21"),
     asymptotic=True,
     main=True,
@@ -109,14 +112,21 @@ def trade_off(
     length: tuple[int, ...] = (3, 8),
     exact_width: tuple[int, ...] = (1,),
 ) -> Iterator[object]:
-    def bracket(v: int, width: int) -> tuple[float, float]:
-        n = v**6
+    def bracket(v: int, width: int, power: int = 6) -> tuple[float, float]:
+        n = v**power
         return ratio_bracket(levels.recovery(3, 2 + NEAR.length(n), width), n, weak_signal(n, 3, v**-0.25))
 
-    yield bracket_holds("recovery", [*grid(order=[3], length=length), *grid(order=[3], length=[2], width=exact_width)])
+    yield bracket_holds(
+        "recovery", [*grid(order=[3], length=length), *grid(order=[3], length=[2], width=exact_width), WIDE]
+    )
     odd = sorted({v | 1 for v in (*WIDTHS, *width) if v >= WIDTHS[0]})
     ends = {v: bracket(v, v) for v in odd}
     yield limit("The squared correlation, from below", lambda v: 1 / ends[v][1], odd, to=1, within=0.02, name="1/c⁴")
+
+    def weaker(v: int) -> float:
+        return 1 / bracket(v, v, 4)[1]
+
+    yield limit("The same at c = n^(-1/16)", weaker, (*WIDTHS, 45, 65), to=1, within=0.1, name="1/c⁴")
 
     def narrow(v: int) -> float:
         return 1 / bracket(v, isqrt(v) | 1)[0]
