@@ -5,6 +5,7 @@ from math import isclose
 from typing import Any
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
+STANDARD = f"exact values equal, floating ones within {RELATIVE:g} relative or {ABSOLUTE:g} absolute"
 _COMPARED = ("verdict", "parameters", "evidence", "errata", "tables", "figures")
 
 
@@ -17,10 +18,6 @@ def differences(recorded: dict[str, Any], fresh: dict[str, Any]) -> list[str]:
         for field in _COMPARED
         for line in _compare(claim.get(field), again.get(claim["id"].lower(), {}).get(field), field)
     ]
-
-
-def standard(recorded: dict[str, Any], fresh: dict[str, Any]) -> str:
-    return f"exact values equal, floating ones within {RELATIVE:g} relative or {ABSOLUTE:g} absolute"
 
 
 def _compare(old: Any, new: Any, path: str) -> Iterator[str]:

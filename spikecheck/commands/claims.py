@@ -84,7 +84,7 @@ def reproduce(file: ResultsFile, jobs: Jobs = None, claims: ClaimsFile = None, s
     if differences:
         print(f"Not reproduced. Differences: {len(differences)}.")
         raise typer.Exit(1)
-    print(f"Reproduced: {len(chosen)} of {len(chosen)} claims, {reproduction.standard(recorded, fresh)}.")
+    print(f"Reproduced: {len(chosen)} of {len(chosen)} claims, {reproduction.STANDARD}.")
 
 
 def errata(

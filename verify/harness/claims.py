@@ -13,6 +13,8 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
+from .plain import one_line
+
 PAPER = "Ding, Hopkins and Steurer, “Estimating Rank-One Spikes from Heavy-Tailed Noise via Self-Avoiding Walks”"
 SLIDES = "Wein, “The Kikuchi Hierarchy and Tensor PCA”"
 PROFILES = ("quick", "full")
@@ -90,7 +92,7 @@ def claim(
         )
 
     def build(function: Findings) -> Claim:
-        texts = [" ".join(text.split()) for text in (statement or function.__doc__ or "", hypotheses, finite_form)]
+        texts = [one_line(text) for text in (statement or function.__doc__ or "", hypotheses, finite_form)]
         built = Claim(
             id, title or id, texts[0], texts[1], texts[2], source, location, part, tuple(depends),
             asymptotic, main, printed, slow, full or {}, function,

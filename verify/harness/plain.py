@@ -36,7 +36,8 @@ def plain(value: Any) -> Any:
         short = all(abs(r.p).bit_length() + r.q.bit_length() < 60 for r in value.atoms(sympy.Rational))
         return str(value) if short and value.count_ops() < 8 else f"≈{value.evalf(30)}"
     if isinstance(value, Record) and is_dataclass(value):
-        return {f.name: plain(getattr(value, f.name)) for f in fields(value)}
+        parts = {f.name: getattr(value, f.name) for f in fields(value)}
+        return {name: one_line(part) if isinstance(part, str) else plain(part) for name, part in parts.items()}
     if isinstance(value, Mapping):
         return {key if isinstance(key, str) else str(plain(key)): plain(item) for key, item in value.items()}
     if isinstance(value, set | frozenset):
@@ -45,3 +46,8 @@ def plain(value: Any) -> Any:
         return [plain(item) for item in value]
     text = getattr(value, "__name__", None) or str(value)  # a function's repr holds its address, which never repeats
     return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+
+
+def one_line(text: str) -> str:
+    """Prose without the line breaks and indentation of the source file."""
+    return " ".join(text.split())

@@ -12,7 +12,7 @@ from ..parallel import seeded
 from .claims import Claim
 from .evidence import Erratum, Evidence
 from .exhibits import Figure, Note, Table
-from .plain import plain
+from .plain import one_line, plain
 from .sampling import CLAIM_FALSE_ALARM
 
 
@@ -84,7 +84,7 @@ def entry(
             "command": run.command(claim),
             "evidence": [{**plain(e), "passed": e.passed} for e in evidence],
             "errata": errata,
-            "notes": [f.text for f in findings if isinstance(f, Note)],
+            "notes": [one_line(f.text) for f in findings if isinstance(f, Note)],
             "tables": [f for f in findings if isinstance(f, Table)],
             "figures": [f for f in findings if isinstance(f, Figure)],
             "error": error,
