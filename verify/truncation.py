@@ -1,7 +1,8 @@
 """Exact quantities behind the paper's examples of noise that defeats PCA and truncation."""
 
 from bisect import bisect_left
-from math import exp, sqrt
+from fractions import Fraction
+from math import exp, expm1, isqrt, log1p, sqrt
 from typing import Any
 
 import mpmath
@@ -46,6 +47,23 @@ def large_norm_probability(n: int, multiple: float) -> Any:
     The norm is at most twice the largest |v'Wv| over a net of 9^n unit vectors; apply Hoeffding's inequality to each.
     """
     return min(mpmath.mpf(1), 2 * mpmath.exp(n * (mpmath.log(9) - mpmath.mpf(multiple) ** 2 / 16)))
+
+
+def rare_outliers(n: int) -> FiniteLaw:
+    """Signs, but +-4 sqrt(n) with probability 10/n^2, rescaled to variance 1. Its fourth moment is at most 2561."""
+    p, large = Fraction(10, n**2), 4 * isqrt(n)
+    return FiniteLaw([-large, -1, 1, large], [p / 2, (1 - p) / 2, (1 - p) / 2, p / 2])
+
+
+def outlier_norm(n: int) -> float:
+    """A lower bound on E|W| / sqrt(n) under `rare_outliers`: the large value, times the chance that W holds one.
+
+    >>> round(outlier_norm(10**12), 3), round(4 * (1 - exp(-5)), 3)
+    (3.973, 3.973)
+    """
+    law = rare_outliers(n)
+    chance = -expm1(n * (n - 1) / 2 * log1p(-2 * law.probabilities[0]))
+    return float(law.values.max()) * chance / sqrt(n)
 
 
 def pca_overlap_bound(n: int, d: float, snr: float) -> float:

@@ -83,7 +83,7 @@ def lemma_2_7(
     yield erratum(
         "statement",
         "substantive",
-        printed=r"The bound $(1 + n^{-\Omega(1)}) B$ holds for each $i$ and $j$.",
+        printed=r"For any class of pairs from $i$ to $j$, the mean is at most $(1 + n^{-\Omega(1)}) B$.",
         corrected=r"""It needs the factor $\max(1, x_i^2) \max(1, x_j^2)$, since the ends are not averaged over. Two
             disjoint walks have mean moment about $\lambda^{2\ell} x_i^2 x_j^2$, and $B = \lambda^{2\ell}$.""",
         effect=r"""They stand. The proof of Lemma 2.1 inherits the gap in its bound on each $E P_{ij}^2$, but uses only
@@ -183,9 +183,9 @@ def pair_count(n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (1, 2, 3, 
     yield erratum(
         "statement",
         "substantive",
-        printed=r"At most $n^{2(\ell - 1) - r} \ell^{O(r - k)}$ pairs; for $r = k$ that is $n^{2(\ell - 1) - k}$.",
+        printed=r"For fixed $i$, $j$, $r$ and $k$ there are at most $n^{2(\ell - 1) - r} \ell^{O(r - k)}$ pairs.",
         corrected=r"""There is a further factor $k + 1$: the $k$ shared edges can be split between the two ends in that
-            many ways.""",
+            many ways. At $r = k$ the printed bound is $n^{2(\ell - 1) - k}$, with no room for it.""",
         effect=r"""They stand. In Lemma 2.1 the series $\sum q^k$, with $q = 1 / (\lambda^2 n)$, becomes
             $\sum (k + 1) q^k = (1 - q)^{-2}$, which is still $\delta^{-O(1)}$ and gives the exact limit $1 - q$.""",
         refutation=exhaustive(

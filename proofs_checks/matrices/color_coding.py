@@ -16,17 +16,23 @@ from verify import strategies
 from verify.brute.copies import polynomial
 from verify.brute.walk_algorithms import algorithm_1
 from verify.brute.walks import class_members, colorful_probability, pair_classes, walk_sum
-from verify.harness import Note, at_most, close, control, equal, erratum, exhaustive, fuzz, grid, sampled_mean
+from verify.harness import Note, at_most, close, control, equal, erratum, exhaustive, fuzz, grid, limit, sampled_mean
 from verify.matrix_trials import integer_matrix, matrices, with_outlier
 from verify.spikes import uneven
 
 from .pairs import displayed
-from .setting import HEAVY, SIZES, long_enough, matrix_claim, strength
+from .setting import HEAVY, LENGTH_EFFECT, SIZES, long_enough, matrix_claim, strength
 
 
 def q(length: int) -> Fraction:
     """The chance that a walk is colorful."""
     return Fraction(factorial(length + 1), (length + 1) ** (length + 1))
+
+
+def relative_variance(length: int, **model: Any) -> Any:
+    """What one coloring adds to the second moment of an entry, as a share of that of qP."""
+    plain, colored = (verify.second_moment(est.walk(length), colored=flag, **model) for flag in (False, True))
+    return colored / (q(length) ** 2 * plain) - 1 if plain else 0
 
 
 def every_coloring(n: int, length: int) -> Any:
@@ -114,12 +120,9 @@ def lemma_a_1(
         )
         return equal(verify.second_moment(est.walk(length), x=x, lam=lam, at=(0, 1), colored=True), total)
 
-    def ratio(length: int, **model: Any) -> Any:
-        plain, colored = (verify.second_moment(est.walk(length), colored=flag, **model) for flag in (False, True))
-        return colored / (q(length) ** 2 * plain) - 1 if plain else 0
-
     def bounded(n: int, length: int) -> object:
-        return at_most(ratio(length, n=n, lam=strength(n, Fraction(3, 2))), 1 / q(length) - 1) if length < n else None
+        lam = strength(n, Fraction(3, 2))
+        return at_most(relative_variance(length, n=n, lam=lam), 1 / q(length) - 1) if length < n else None
 
     yield exhaustive(
         "The second moment of $p_c$, pair by pair and coloring by coloring", grid(n=n, length=length), by_pairs
@@ -129,7 +132,7 @@ def lemma_a_1(
     )
     yield fuzz(
         "The same for any spike",
-        lambda x: at_most(ratio(3, x=x, lam=1, at=(0, 1)), 1 / q(3) - 1),
+        lambda x: at_most(relative_variance(3, x=x, lam=1, at=(0, 1)), 1 / q(3) - 1),
         rng=rng,
         examples=examples,
         x=strategies.spikes(6),
@@ -141,7 +144,7 @@ def lemma_a_1(
         exhaustive(
             "A relative variance of at most ℓ",
             grid(length=[2, 3, 4]),
-            lambda length: at_most(ratio(length, n=100, lam=Fraction(1, 10)), length),
+            lambda length: at_most(relative_variance(length, n=100, lam=Fraction(1, 10)), length),
         )
     )
 
@@ -182,7 +185,7 @@ def lemma_a_1(
     statement=r"""The mean of $p_c$ over $C = \exp(100 \ell)$ colorings has expectation $q P$, where
         $q = (\ell + 1)! / (\ell + 1)^{\ell + 1}$, and entrywise second moments at most $1 + n^{-\Omega(1)}$ times those
         of $q P$. It takes time $n^{\delta^{-O(1)}}$.""",
-    hypotheses=r"The length is that of Lemma 2.1, of order $\log_{1 + \delta} n$.",
+    hypotheses=r"$\ell = O(\log_{1 + \delta} n)$, where $\lambda \sqrt{n} = 1 + \delta$.",
     finite_form=r"""The expectation over all colorings, exactly, and by sampling. At
         $\ell = \lceil \log_{1 + \delta} n \rceil$ and $\delta \le 1$, the excess in the second moment is at most
         $n^{-99}$, and dense products of the literal matrices take at most $n^{200 / \delta}$ operations.""",
@@ -241,6 +244,33 @@ def lemma_a_2(
         "The exponents of the time and of the excess", grid(n=SIZES, delta=deltas), in_polynomial_time, kind="limit"
     )
 
+    def excess_exponent(n: int, snr: Fraction) -> object:
+        k = long_enough(n, snr)
+        return at_most((log(relative_variance(k, n=n, lam=strength(n, snr))) - 100 * k) / log(n), -99)
+
+    yield erratum(
+        "statement",
+        "typo",
+        printed=r"When $\ell = O(\log_{1 + \delta} n)$.",
+        corrected=r"""$\ell = \Theta(\log_{1 + \delta} n)$, for the factor $1 + n^{-\Omega(1)}$. At a fixed length $C$
+            is a constant, so the excess in the second moment, though minute, does not fall with $n$: at length 2 it
+            tends to $3.5 / C$. The expectation and the running time hold as printed.""",
+        effect=LENGTH_EFFECT,
+        refutation=limit(
+            "The excess times C, at length 2 and snr 3/2",
+            lambda n: relative_variance(2, n=n, lam=strength(n, Fraction(3, 2))),
+            SIZES,
+            to=0,
+            within=1,
+        ),
+        repair=exhaustive(
+            "The exact excess as a power of n, at length log n / log snr",
+            grid(n=SIZES[::2], snr=[Fraction(3, 2), Fraction(2)]),
+            excess_exponent,
+            kind="limit",
+        ),
+    )
+
     x, walk = uneven(4), est.walk(2)
     exact = verify.mean(walk, x=x, lam=2, at=(0, 1))
     variance = verify.second_moment(walk, x=x, lam=2, at=(0, 1), colored=True) / q(2) ** 2 - exact**2
@@ -278,7 +308,4 @@ def lemma_a_2(
             est.color_coding(walk, Y, 20, 0, balanced=balanced).value @ np.arange(4.0),
         ),
     )
-    yield Note(
-        r"""The bound $1 + n^{-\Omega(1)}$ needs the length to grow like $\log n$, as it does in Lemma 2.1. The proof
-        writes $\log_\delta n$ for $\log_{1 + \delta} n$."""
-    )
+    yield Note(r"The proof writes $\log_\delta n$ for $\log_{1 + \delta} n$.")

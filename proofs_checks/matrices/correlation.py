@@ -31,14 +31,14 @@ from verify.matrix_trials import walk_entries
 from verify.spikes import elementary, leading, root_pairs
 
 from .pairs import displayed
-from .setting import HEAVY, SIZES, long_enough, matrix_claim, peaked, strength
+from .setting import HEAVY, LENGTH_EFFECT, SIZES, long_enough, matrix_claim, peaked, strength
 
 
 @matrix_claim(
     "lemma-2.1",
     title="Walks correlate with the spike",
     location="Section 2",
-    statement=r"""For $\ell = O(\log_{1 + \delta} n)$, the matrix $P$ of self-avoiding walks of length $\ell$ has
+    statement=r"""Setting $\ell = O(\log_{1 + \delta} n)$, the matrix $P$ of self-avoiding walks of length $\ell$ has
         $$\frac{E \langle P(Y), x x^\top \rangle}{n \, (E \|P(Y)\|_F^2)^{1/2}} = \delta^{O(1)}.$$""",
     hypotheses=r"""$\|x\|^2 = n$, $\|x\|_\infty^2 = n^{1 - \Omega(1)}$ and $\lambda \sqrt{n} = 1 + \delta$ with
         $\delta = \Omega(1)$; the noise above the diagonal is independent, with mean 0 and variance 1.""",
@@ -84,10 +84,10 @@ def lemma_2_1(
     yield erratum(
         "statement",
         "typo",
-        printed=r"$\ell = O(\log_{1 + \delta} n)$.",
+        printed=r"Setting $\ell = O(\log_{1 + \delta} n)$.",
         corrected=r"""$\ell = \Theta(\log_{1 + \delta} n)$, with $(1 + \delta)^{2 \ell} / n$ growing: the length has to
             be large. At any fixed length the correlation tends to 0.""",
-        effect=r"None: the proof chooses such a length, and the $O$ is surely meant as that choice.",
+        effect=LENGTH_EFFECT,
         refutation=limit(
             "The correlation at length 5 and snr 2",
             lambda n: correlation(n, Fraction(2), 5),
@@ -105,21 +105,29 @@ def lemma_2_1(
     yield limit("At snr 9/10 it vanishes", partial(logarithmic, Fraction(9, 10)), SIZES, to=0, within=1e-6)
     yield control(limit("A limit of 1 − 1/snr", partial(growing, Fraction(2), False), SIZES, to=0.5, within=0.1))
 
+    def printed_ratio(n: int, delta: int, k: int) -> object:
+        lam = strength(n, 1 + delta)
+        return at_most((1 + lam**2) ** k / (n * lam**2), 1 / (1 - Fraction(delta, 2)))
+
+    def corrected_ratio(delta: Fraction, share: Fraction) -> object:
+        """The squared product of lam and the largest entry of x is that `share` of delta."""
+        return at_most((1 + share * delta) / (1 + delta) ** 2, 1 / (1 + delta / 2)), 1 / (1 + delta / 2) < 1
+
     yield erratum(
         "proof",
         "typo",
-        printed=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2)^k \le 1 / (1 - \delta / 2)$, whence the
-            geometric series in $k$ is $\delta^{-O(1)}$.""",
-        corrected=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2) \le 1 / (1 + \delta / 2)$. The printed ratio
-            exceeds 1, so its series diverges.""",
+        printed=r"$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2)^k \le 1 / (1 - \delta / 2)$.",
+        corrected=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2) \le 1 / (1 + \delta / 2)$, once $n$ is so
+            large that $\lambda^2 \|x\|_\infty^2 \le \delta$. The printed bound is negative for $\delta > 2$. For
+            $\delta < 2$ it is true but exceeds 1, so it cannot bound the geometric series that follows.""",
         effect="None.",
         refutation=exhaustive(
-            "The printed ratio is at most 1", grid(delta=[Fraction(1)]), lambda delta: at_most(1 / (1 - delta / 2), 1)
+            "The printed inequality, for a spike of signs", grid(n=[10**4], delta=[3], k=[1]), printed_ratio
         ),
         repair=exhaustive(
             "The corrected ratio holds, and is below 1",
-            grid(delta=[Fraction(k, 10) for k in range(1, 41)]),
-            lambda delta: [at_most((1 + delta) / (1 + delta) ** 2, 1 / (1 + delta / 2)), 1 / (1 + delta / 2) < 1],
+            grid(delta=[Fraction(k, 10) for k in range(1, 41)], share=[Fraction(0), Fraction(1)]),
+            corrected_ratio,
         ),
     )
 
@@ -130,16 +138,18 @@ def lemma_2_1(
     def squares(noise: Any, count: int) -> Any:
         return walk_entries(2, x, lam, noise, rng, count) ** 2
 
-    for noise in (est.Rademacher(), est.ExampleA6(1)):
+    # The variance of a square needs only four moments, which for Student's t with 5 degrees are 0, 1, 0 and 9.
+    like_student = est.FiniteLaw([-3, 0, 3], [Fraction(1, 18), Fraction(8, 9), Fraction(1, 18)])
+    for noise, finite in [("rademacher",) * 2, ("example-A.6(1)",) * 2, ("student-t(5)", like_student)]:
         fourth = outcomes.expectation(
             lambda Y, _: (Y[0, 2] * Y[1, 2] + Y[0, 3] * Y[1, 3]) ** 4,
             [(0, 2), (1, 2), (0, 3), (1, 3)],
             x=x,
             lam=lam,
-            noise=noise,
+            noise=finite,
         )
         yield sampled_mean(
-            f"The sampled second moment of Pᵢⱼ, under {type(noise).__name__}",
+            f"The sampled second moment of Pᵢⱼ, under {noise}",
             partial(squares, noise),
             exact=second,
             variance=fourth - second**2,
@@ -147,10 +157,11 @@ def lemma_2_1(
             variant="Noise of variance 1.2",
         )
     for name in HEAVY:
-        capped = np.minimum(squares(name, 5000), 30)
+        capped = np.minimum(squares(name, 30_000), 30)
         yield mean_below(
             f"Under {name}, Pᵢⱼ² capped at 30 stays below the exact second moment", capped, second, bounds=(0, 30)
         )
+        yield control(mean_below("Shared edges that add no variance", capped, 4 * lam**4, bounds=(0, 30)))
 
     sizes = [100**k for k in range(1, 7)]
     lengths = [1, 2, 3, 5, 8, 12, 16, 20, 25, 30, 36, 42, 50]

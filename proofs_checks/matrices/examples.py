@@ -53,7 +53,10 @@ def balanced(n: int) -> Any:
         Then $\|W\| = \omega(\sqrt{n})$, so PCA fails, and so does truncation at $\tau = \Omega(\sqrt{n})$.""",
     hypotheses=r"$d = \omega(1)$.",
     finite_form=r"""A row with $D$ large entries gives $\|W\|^2 \ge D (n - d) / d$, and the binomial law gives a $D$
-        that some row reaches with probability $1 - 1/n$. For $d = n / 2$, a net argument bounds the norm from
+        that some row reaches with probability $1 - 1/n$. The top eigenvalue is about as large: put half the weight of a
+        unit vector on that row and half, with the sign of its large entries, on their columns. PCA's overlap is at most
+        $\|Y x\|^2 / (n \lambda_{\max}^2)$, so to leading order at most $(\lambda^2 n + 1) d / D$. Clipping at
+        $c \sqrt{n}$ changes no entry once $d \ge 2 / c^2$. For $d = n / 2$, a net argument bounds the norm from
         above.""",
     asymptotic=True,
     full={"n": 1000, "trials": 60},
@@ -67,6 +70,26 @@ def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Ite
         yield at_least(float(np.linalg.norm(W, 2) ** 2), float((W < 0).sum(axis=1).max() * (n - d) / d))
 
     yield exhaustive("The two values, and the bound from the fullest row", grid(n=[20, 60], d=[1, 4]), law)
+
+    def star(n: int, d: int) -> Iterator[object]:
+        """The fullest row of the upper right quarter. The entries among its columns are independent of that choice."""
+        W = est.spiked_matrix(n, 0, est.ExampleA5(d), rng=rng)[0]
+        row = int((W[: n // 2, n // 2 :] < 0).sum(axis=1).argmax())
+        columns = n // 2 + np.flatnonzero(W[row, n // 2 :] < 0)
+        if D := len(columns):
+            rest = (W[row, row] + W[np.ix_(columns, columns)].sum() / D) / 2  # of mean 0 and variance at most 1
+            yield at_least(float(np.linalg.eigvalsh(W)[-1]), sqrt(D * (n - d) / d) + float(rest))
+
+    yield exhaustive("The fullest row bounds the top eigenvalue too", grid(n=[40, 120], d=[2, 4]), star)
+
+    def unclipped(c: float, d: float) -> object:
+        Y = est.spiked_matrix(n, 2, est.ExampleA5(d), rng=rng)[0]
+        return close(truncate(Y, c * sqrt(n)), Y - Y.mean())
+
+    yield exhaustive(
+        "Truncation at c√n only centers Y, at d = 2/c²", [{"c": c, "d": 2 / c**2} for c in (1, 0.5, 0.25)], unclipped
+    )
+    yield control(exhaustive("At d = 1/(2c²)", grid(c=[0.25], d=[8]), unclipped))
     yield bounded_mean(
         "The share of large entries is d/n",
         est.spiked_matrix(8, 0, est.ExampleA5(2), rng=rng, size=3000)[0][:, *np.triu_indices(8)] < 0,
@@ -103,7 +126,15 @@ def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Ite
         ),
     )
     yield limit(
-        "At d = n^(-1/2), a bound on PCA's overlap",
+        "At d = √(log n) and snr 2, the leading order of a bound on PCA's overlap",
+        lambda digits: (2**2 + 1) / norm_over_root_n(digits) ** 2,
+        DIGITS,
+        to=0,
+        within=1e-3,
+        name="digits of n",
+    )
+    yield limit(
+        "At d = n^(-1/2), below the printed range, a bound on PCA's overlap",
         lambda n: pca_overlap_bound(n, n**-0.5, 2),
         SIZES,
         to=0,
@@ -112,6 +143,10 @@ def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Ite
     sample = partial(overlaps, {"pca": method("pca")}, n=n, snr=2, trials=trials, rng=rng)
     yield mean_below("PCA fails at snr 2, with d = 1/4", sample(noise=est.ExampleA5(0.25))["pca"], 0.45)
     yield control(mean_below("With d = n/2", sample(noise=est.ExampleA5(n / 2))["pca"], 0.45))
+    yield Note(
+        r"""For a growing $d$ the failure sets in only at astronomical $n$, so the sampled run takes $d = 1/4$, outside
+        the hypothesis."""
+    )
 
 
 @matrix_claim(
@@ -207,7 +242,7 @@ def section_a_5(rng: np.random.Generator, n: int = 160, trials: int = 30) -> Ite
     yield erratum(
         "proof",
         "substantive",
-        printed=r"$x$ is any vector of signs that is orthogonal to the all-ones vector.",
+        printed=r"$x$ is a vector of signs orthogonal to the all-ones vector.",
         corrected=r"""It must be orthogonal to $h$, as the last step assumes. The choice $x = h$ meets the printed
             condition, and clipping recovers it.""",
         effect="None: the example needs only one spike.",
@@ -256,12 +291,14 @@ def section_a_5(rng: np.random.Generator, n: int = 160, trials: int = 30) -> Ite
     yield erratum(
         "proof",
         "substantive",
-        printed=r"""Its entries being bounded by $2 \tau$, $\|\Delta - E \Delta\| = O(\sqrt{n}) = o(\sqrt{n d})$ over
-            the whole range of $d$.""",
+        printed=r"""For $d = \omega(1)$ and $d = o(n / \tau^2)$, the entries have variance $O(1)$ and are bounded by
+            $2 \tau$, so $\|\Delta - E \Delta\| = O(\sqrt{n}) = o(\sqrt{n d})$.""",
         corrected=r"""As $\tau$ may grow, a row with many large entries breaks this when $d$ is small. For
             $d \ge \log n$ the row sums give $\|\Delta\| = O(\tau d) = o(\sqrt{n d})$.""",
         effect=r"""None on the main theorems. The argument stands for $d \ge \log n$, and so for every
-            $\tau = o(\sqrt{n / \log n})$; Example A.5 as corrected covers $\tau = \omega(\sqrt{n / \log n})$.""",
+            $\tau = o(\sqrt{n / \log n})$; Example A.5 as corrected covers $\tau = \omega(\sqrt{n / \log n})$.
+            Neither covers $\tau = \Theta(\sqrt{n / \log n})$, so there the remark of appendix A.3 that no level of
+            truncation works is left unproved, though not refuted.""",
         refutation=along("At d = (log n)^(1/4) and τ² = n/d^(3/2), a lower bound on ‖Δ − EΔ‖/√(nd)", from_below),
         repair=along("At d = log n and τ² = n/d^(3/2), an upper bound on ‖Δ‖/√(nd)", from_above),
     )

@@ -1,6 +1,7 @@
 """Appendix A.7: the four panels of Figure 2."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from math import sqrt
 from typing import Any
 
@@ -38,6 +39,11 @@ def lead(runs: Runs, winner: str, loser: str, up_to: float = np.inf) -> Array:
     return np.concatenate([run[winner] - run[loser] for point, run in runs.items() if point <= up_to])
 
 
+def scaled_threshold(n: int) -> float:
+    """The same share of the large noise entries, at d = 30, as 5 is at n = 2000."""
+    return 5 * sqrt((n - 30) / (2000 - 30))
+
+
 def panel(title: str, xlabel: str, runs: Runs, snrs: Sequence[float]) -> Panel:
     points, series = list(runs), []
     for name in runs[points[0]]:
@@ -54,16 +60,25 @@ def panel(title: str, xlabel: str, runs: Runs, snrs: Sequence[float]) -> Panel:
     statement=r"""(a, b) Under Example A.6 and under the mixture with Gaussian entries, non-backtracking walks of length
         10 do no worse than self-avoiding walks of length 7, and both far outdo PCA. (c) Under Example A.5,
         non-backtracking walks of length 17 can do much better than PCA. (d) Under Example A.6, truncation at $\tau = 5$
-        can fail badly.""",
+        can fail badly. The text adds that self-avoiding walks outdo truncation.""",
     hypotheses=r"""$x$ is Gaussian. (a, b) $n = 200$, snr 1.5, $0.1 \le d \le 8$. (c) $n = 400$, snr 1.1,
         $0.05 \le d \le 5$. (d) $n = 2000$, $d = 30$, snr from 1.2 to 1.6. Twenty trials a point.""",
-    finite_form=r"""Paired differences of overlap, pooled over a panel. “No worse” allows a mean loss of 0.15, which so
-        few trials can just resolve; the lead over PCA is tested on the three smallest $d$. The full profile has the
-        paper's sizes. The quick one has smaller matrices and shorter walks, and scales $\tau$ with the large noise
-        entries.""",
+    finite_form=r"""Paired differences of overlap, pooled over a panel. The full profile has the paper's sizes.
+        There “no worse” allows a mean loss of 0.1, and the lead over PCA on the three smallest $d$ must exceed 0.15 in
+        (a) and (b), and 0.1 in (c). The quick one has smaller matrices and shorter walks, scales $\tau$ with the large
+        noise entries, allows a loss of 0.15 and asks for leads of 0.1 and 0.05. Self-avoiding walks meet
+        truncation under the noise of (d), at the size of (a).""",
     depends=("example-A.5", "example-A.6", "section-A.5", "fact-A.9"),
     slow=True,
-    full={"n": 200, "length": 7, "nonbacktracking": (10, 17), "largest": 2000, "trials": 20},
+    full={
+        "n": 200,
+        "length": 7,
+        "nonbacktracking": (10, 17),
+        "largest": 2000,
+        "trials": 20,
+        "loss": 0.1,
+        "ahead": 0.15,
+    },
 )
 def figure_2(
     rng: np.random.Generator,
@@ -71,7 +86,9 @@ def figure_2(
     length: int = 5,
     nonbacktracking: tuple[int, ...] = (7, 7),
     largest: int = 160,
-    trials: int = 20,
+    trials: int = 25,
+    loss: float = 0.15,
+    ahead: float = 0.1,
 ) -> Iterator[object]:
     need("n", n, 100)
     need("largest", largest, 160)
@@ -99,14 +116,14 @@ def figure_2(
         yield mean_above(
             f"{label} Non-backtracking walks are no worse than self-avoiding ones",
             lead(runs, NBW, SAW),
-            -0.15,
+            -loss,
             bounds=(-1, 1),
         )
         for walks in (NBW, SAW):
             yield mean_above(
                 f"{label} {walks.capitalize()} walks beat PCA for d ≤ 0.4",
                 lead(runs, walks, PCA, 0.4),
-                0,
+                ahead,
                 bounds=(-1, 1),
             )
         yield control(mean_above(f"{label} PCA beats the walks", lead(runs, PCA, SAW, 0.4), 0, bounds=(-1, 1)))
@@ -114,15 +131,25 @@ def figure_2(
 
     methods = {NBW: method("nonbacktracking", length=nonbacktracking[-1]), PCA: method("pca")}
     runs = {d: run(methods, 2 * n, 1.1, est.ExampleA5(d)) for d in DEGREES_C}
-    yield mean_above("(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(runs, NBW, PCA, 0.2), 0, bounds=(-1, 1))
+    yield mean_above(
+        "(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(runs, NBW, PCA, 0.2), ahead - 0.05, bounds=(-1, 1)
+    )
     panels.append(panel(f"(c) Example A.5, n = {2 * n}, snr 1.1", "d", runs, [1.1] * len(runs)))
 
-    tau = 5 * sqrt((largest - 30) / (2000 - 30))
+    tau = scaled_threshold(largest)
     methods = {NBW: method("nonbacktracking"), CLIP: method("truncation", threshold=tau), PCA: method("pca")}
     runs = {snr: run(methods, largest, snr, est.ExampleA6(30)) for snr in SNRS}
     yield mean_below("(d) Truncation fails", np.concatenate([run[CLIP] for run in runs.values()]), 0.25)
     yield mean_above("(d) Non-backtracking walks beat it", lead(runs, NBW, CLIP), 0.1, bounds=(-1, 1))
     panels.append(panel(f"(d) Example A.6, n = {largest}, d = 30, τ = {tau:.2g}", "snr", runs, SNRS))
+
+    def over_truncation(d: float, tau: float) -> Array:
+        rivals = {SAW: method("saw", length=length), CLIP: method("truncation", threshold=tau)}
+        return lead({repeat: run(rivals, n, 1.5, est.ExampleA6(d)) for repeat in range(3)}, SAW, CLIP)
+
+    beats = partial(mean_above, bounds=(-1, 1))
+    yield beats("Self-avoiding walks beat truncation at d = 30", over_truncation(30, scaled_threshold(n)), ahead)
+    yield control(beats("At d = 0.4 and τ = 5 too", over_truncation(0.4, 5), 0))
 
     yield Figure(
         "Figure 2, rerun",
@@ -135,6 +162,7 @@ def figure_2(
     )
     yield Note(
         """Both walk matrices are evaluated exactly here, where the paper samples colorings. The lead over PCA belongs
-        to small $d$: by $d = 8$ the three methods are alike. Only the caption could be compared, not the plotted
-        points."""
+        to small $d$: by $d = 8$ the three methods are alike. The lead over truncation belongs to
+        large $d$: at $d = 0.4$, clipping at 5 removes nearly all of the noise and beats the walks. Only the caption
+        could be compared, not the plotted points."""
     )

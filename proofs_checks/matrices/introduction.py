@@ -78,12 +78,12 @@ def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: 
     yield control(mean_above("With no signal", sample(walks, noise="gaussian", snr=0)["walks"], 0.4))
 
     both = {"colored": method("color-coding", length=3, colorings=30, balanced=False), "Y": method("pca")}
-    found = overlaps(both, n=120, snr=2, noise="example-A.6(0.15)", trials=80, rng=rng)
+    found = overlaps(both, n=120, snr=2, noise="example-A.6(0.15)", trials=140, rng=rng)
     yield control(mean_above("The top eigenvector of Y itself, under Example A.6", found["Y"], 0.4))
     yield erratum(
         "proof",
         "typo",
-        printed=r"The last step rounds within the top eigenvectors of $Y$.",
+        printed=r"The estimate is a random vector in the span of the top $1 / \delta^{O(1)}$ eigenvectors of $Y$.",
         corrected=r"Those of $p(Y)$, the color-coded walk matrix.",
         effect=r"None: Theorem 1.6, which the step invokes, is about $P(Y)$.",
         refutation=limit(
@@ -165,6 +165,9 @@ def equation_1(
         return close(est.evaluate(est.walk(4), Y), polynomial(est.walk(4), Y), 1e-6)
 
     yield exhaustive("The numeric P is the sum over walks, even beside one wild entry", cases, defined)
+    yield exhaustive(
+        "And at length 5, the first at which a walk can meet a vertex three times", grid(n=[6], length=[5]), defined
+    )
     seeds = st.integers(0, 999)
     yield fuzz(
         "And on draws of any noise",

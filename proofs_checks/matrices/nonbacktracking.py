@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import product
-from math import isqrt, log, perm, prod
+from math import inf, isqrt, log, perm, prod
 from typing import Any
 
 import numpy as np
@@ -67,9 +67,10 @@ def chunk_probability(rng: np.random.Generator, length: tuple[int, ...] = (2, 3,
     yield erratum(
         "statement",
         "substantive",
-        printed=r"The probability is at least $(1 - k / (\ell + 1))^\ell$, for any fixed walk.",
-        corrected=r"""That is so for a walk that revisits no vertex. One that returns to a vertex can meet more than $k$
-            earlier colors there; for every walk the probability is at least $(1 - D / (\ell + 1))^{k \ell / D}$, with
+        printed=r"For a fixed path, the probability is bounded by $(1 - k / (\ell + 1))^\ell$.",
+        corrected=r"""That is a lower bound for a walk that revisits no vertex, which may be all that “path” means.
+            One that returns to a vertex can meet more than $k$ earlier colors there; for every walk the probability is
+            at least $(1 - D / (\ell + 1))^{k \ell / D}$, with
             $D = \min(\ell, \lfloor \sqrt{2 k \ell} \rfloor)$.""",
         effect=r"""None on the main theorems. For fixed $k$ the corrected bound also tends to $e^{-k}$, which is all
             that Theorem A.10 uses.""",
@@ -84,20 +85,32 @@ def chunk_probability(rng: np.random.Generator, length: tuple[int, ...] = (2, 3,
             corrected,
         ),
     )
-    yield exhaustive(
-        "The bound is at least 4^-k",
-        grid(length=range(1, 61), k=range(1, 9)),
-        lambda length, k: (
-            at_least((1 - Fraction(k, length + 1)) ** length, Fraction(1, 4**k)) if 2 * k <= length + 1 else None
+
+    def rate(length: int) -> float:
+        """-log(bound) / k at k = length, which exp(-O(k)) would keep bounded."""
+        return -log(1 - Fraction(length, length + 1))
+
+    along = partial(limit, along=[10**power for power in range(1, 8)], name="length")
+    yield erratum(
+        "statement",
+        "substantive",
+        printed=r"$(1 - k / (\ell + 1))^\ell \ge \exp(-O(k))$.",
+        corrected=r"""It needs $k$ to stay below a fixed share of $\ell$, say $2k \le \ell + 1$. At $k = \ell$ the left
+            side is $(k + 1)^{-k}$.""",
+        effect=r"None: Theorem A.10 has $k = O(1)$, which the authors may have in mind here too.",
+        refutation=along("At k = ℓ, the constant that the exponent needs", rate, to=1, within=9),
+        repair=exhaustive(
+            "For 2k ≤ ℓ + 1 the bound is at least 4^-k",
+            ({"length": steps, "k": k} for steps in range(1, 61) for k in range(1, (steps + 1) // 2 + 1)),
+            lambda length, k: at_least((1 - Fraction(k, length + 1)) ** length, Fraction(1, 4**k)),
         ),
     )
-    yield limit(
+    yield along("At k = ℓ that constant is log(ℓ + 1), which is unbounded", rate, to=inf, beyond=16)
+    yield along(
         "The corrected bound tends to e^-2, at k = 2",
         lambda length: (1 - isqrt(4 * length) / (length + 1)) ** (2 * length / isqrt(4 * length)),
-        [10**power for power in range(1, 8)],
         to=np.exp(-2),
         within=1e-3,
-        name="length",
     )
     yield control(
         exhaustive(

@@ -28,7 +28,8 @@ from verify.harness import (
     mean_above,
     mean_below,
 )
-from verify.matrix_trials import integer_matrix
+from verify.matrix_trials import integer_matrix, method, overlaps
+from verify.truncation import outlier_norm, rare_outliers
 
 from .setting import SIZES, matrix_claim, need
 
@@ -47,7 +48,7 @@ from .setting import SIZES, matrix_claim, need
     asymptotic=True,
     full={"n": 800, "trials": 60},
 )
-def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 30) -> Iterator[object]:
+def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 50) -> Iterator[object]:
     need("n", n, 150)
 
     def sample(snr: float, sigma: float = 1, noise: str = "gaussian") -> tuple[Any, Any]:
@@ -69,7 +70,7 @@ def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 30) -> Ite
     yield erratum(
         "statement",
         "substantive",
-        printed=r"The bound $\lambda n + 1 / \lambda$ holds for any variance up to 1.",
+        printed=r"For entries of variance bounded by 1, $\lambda_{\max}(Y) \ge (1 - o(1)) (\lambda n + 1 / \lambda)$.",
         corrected=r"For variance $\sigma^2$ it is $\lambda n + \sigma^2 / \lambda$.",
         effect=r"""None on the main theorems. Theorem A.4 applies it to truncated noise, whose variance is below 1, and
             survives: it needs only the gap above the noise's top eigenvalue $2 \sigma \sqrt{n}$, which is
@@ -87,8 +88,9 @@ def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 30) -> Ite
     yield erratum(
         "statement",
         "substantive",
-        printed=r"The bound holds for any $\lambda > 0$.",
-        corrected=r"""It needs $\lambda \sqrt{n} \ge \sigma$. Below that the top eigenvalue is
+        printed=r"For $Y = \lambda x x^\top + W$, $\lambda_{\max}(Y) \ge (1 - o(1)) (\lambda n + 1 / \lambda)$.",
+        corrected=r"""No condition on $\lambda$ is stated, and it needs $\lambda \sqrt{n} \ge \sigma$.
+            Below that the top eigenvalue is
             $(2 + o(1)) \sigma \sqrt{n}$.""",
         effect=r"None: it is used only for $\lambda \sqrt{n} > 1$.",
         refutation=limit(
@@ -118,9 +120,10 @@ def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 30) -> Ite
     yield erratum(
         "statement",
         "substantive",
-        printed=r"""Section 1: with five bounded moments, recovery is information-theoretically impossible for
+        printed=r"""With five bounded moments, recovery is information-theoretically impossible for
             $\lambda \sqrt{n} < 1$.""",
-        corrected=r"""That is so for Gaussian noise, as section 1.1 says. Other laws can be easier: under noise $\pm 1$,
+        corrected=r"""This sentence of section 1 is true of Gaussian noise, as section 1.1 says. Other laws can be
+            easier: under noise $\pm 1$,
             subtracting the sign of each entry leaves $\lambda x x^\top$ exactly, however small $\lambda$ is.""",
         effect="None: the threshold of Theorem 1.2 is optimal over its class of laws, which includes the Gaussian.",
         refutation=exhaustive(
@@ -134,6 +137,35 @@ def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 30) -> Ite
             within=1e-3,
         ),
     )
+    norms = np.abs(np.linalg.eigvalsh(est.spiked_matrix(n, 0, "student-t(5)", rng=rng, size=trials)[0])).max(axis=1)
+    yield erratum(
+        "statement",
+        "substantive",
+        printed=r"""If $E |W_{ij}|^4 \le O(1)$, then $E \|W\| \le 2 \sqrt{n}$, so PCA estimates $x$ when
+            $\lambda \sqrt{n} > 2$.""",
+        corrected=r"""This sentence of section 1 is true, with $2 + o(1)$, of one fixed law, which may be what is meant.
+            A law that depends on $n$, as the paper's examples do, needs more, such as a bounded fifth moment. Take
+            signs, but $\pm 4 \sqrt{n}$ with probability $10 / n^2$, rescaled to variance 1: the fourth moment is at
+            most 2561, and $\|W\| \ge (4 - o(1)) \sqrt{n}$ with a probability that tends to $1 - e^{-5}$.""",
+        effect="None: the sentence is background, and no proof uses it.",
+        refutation=limit("For that law, a lower bound on E‖W‖/√n", outlier_norm, SIZES, to=2, within=1),
+        repair=mean_above(
+            "Under one fixed law with no fifth moment, the norm is near 2√n", near(norms / sqrt(n), 2), 0.5
+        ),
+    )
+
+    def fourth_moment(n: int) -> object:
+        law = rare_outliers(n)
+        fourth = sum(p * atom**4 for atom, p in zip(law.atoms, law.probabilities, strict=True))
+        return at_most(fourth * law.scale_squared**2, 2561)
+
+    yield exhaustive(
+        "The law with rare outliers has a bounded fourth moment", grid(n=SIZES), fourth_moment, kind="limit"
+    )
+    yield limit("Its bound on E‖W‖/√n tends to 4(1 − e^-5)", outlier_norm, SIZES, to=4 * (1 - exp(-5)), within=1e-6)
+    spoiled = overlaps({"pca": method("pca")}, n=400, snr=2.2, noise=rare_outliers(400), trials=40, rng=rng)["pca"]
+    yield mean_below("Under it PCA fails at snr 2.2 and n = 400", spoiled, 0.45)
+
     low, high = zip(*(interval(runs[snr][1]) for snr in snrs), strict=True)
     fine = np.linspace(0.5, 3, 26)
     yield Figure(

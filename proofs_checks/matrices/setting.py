@@ -18,6 +18,9 @@ SIZES = tuple(m**4 for m in (4, 10, 20, 50, 100, 300, 1000))
 
 SEARCH = 2000  # the examples that a fuzzed control may try; it stops at the first failure
 
+LENGTH_EFFECT = r"""None: the proof of Lemma 2.1 takes a length of that size, and the authors may well mean the words as
+    that choice, “for a suitable $\ell = O(\log n)$”."""
+
 
 def strength(n: int, snr: Any) -> Fraction:
     """lam = snr / sqrt(n), for a square n."""

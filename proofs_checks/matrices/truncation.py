@@ -89,10 +89,11 @@ def theorem_a_4(rng: np.random.Generator, n: int = 150, trials: int = 60, exampl
     yield erratum(
         "proof",
         "typo",
-        printed=r"""The decomposition of $Y''$ splits $x x^\top$ into $(x - \bar{x})(x - \bar{x})^\top$ and
-            $\bar{x} \bar{x}^\top$.""",
-        corrected=r"It also has the cross terms $(x - \bar{x}) \bar{x}^\top + \bar{x} (x - \bar{x})^\top$.",
-        effect=r"None: in the case at hand $\|\bar{x}\| = o(\sqrt{n})$, so their norm is $o(n)$.",
+        printed=r"""$Y'' = \lambda (x - \bar{x})(x - \bar{x})^\top + (T - E T) + M + \Delta
+            - (H - E T - \lambda \bar{x} \bar{x}^\top)$.""",
+        corrected=r"""It also has the cross terms
+            $\lambda (x - \bar{x}) \bar{x}^\top + \lambda \bar{x} (x - \bar{x})^\top$.""",
+        effect=r"None: in the case at hand $\|\bar{x}\| = o(\sqrt{n})$, so their norm is $o(\lambda n)$.",
         refutation=exhaustive(
             "xx′ against the two printed terms", [{"x": (1, 1, -1)}], partial(centering, cross_terms=False)
         ),
@@ -132,5 +133,8 @@ def theorem_a_4(rng: np.random.Generator, n: int = 150, trials: int = 60, exampl
         [[epsilon, round(100 / epsilon**2), round(100 / epsilon**2) ** 2] for epsilon in (1, 0.5, 0.1)],
     )
     yield Note(
-        r"The last paragraph of the proof writes $\lambda = 1 + \epsilon$ for $\lambda \sqrt{n} = 1 + \epsilon$."
+        r"""Three slips of notation leave the proof intact. It invokes $\sum_i x_i = 0$, where its case assumes, and the
+        step needs, only $\langle x, 1 \rangle^2 = o(n^2)$. In $\langle \hat{x}, \bar{x} \rangle = o(n)$ the square is
+        meant, and may have been lost in extracting the text. Its last paragraph writes $\lambda = 1 + \epsilon$ for
+        $\lambda \sqrt{n} = 1 + \epsilon$."""
     )
