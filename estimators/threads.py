@@ -1,12 +1,13 @@
 """Threads for compiled loops, as many as the BLAS library is allowed."""
 
+import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, islice
-from threading import Lock
+from threading import Lock, local
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +20,18 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 _lock = Lock()
 _holds: list[Any] = []
+_thread = local()  # `pooled` is set on the threads of a pool, which would wait forever for work queued behind their own
+
+
+@lru_cache(maxsize=4)
+def _pool(workers: int) -> ThreadPoolExecutor:
+    """Threads outlive a call, since a product can be too short to repay starting them."""
+    return ThreadPoolExecutor(workers, initializer=setattr, initargs=(_thread, "pooled", True))
+
+
+if hasattr(os, "register_at_fork"):  # a child has none of its parent's threads, so none may hold the lock
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 @cache
@@ -53,17 +66,29 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], most: 
     items = iter(items)
     head = list(islice(items, most))
     workers = min(len(head), thread_count()) if len(head) > 1 else 1
-    if workers <= 1:
+    if workers <= 1 or hasattr(_thread, "pooled"):
         yield from map(function, chain(head, items))
         return
-    with one_blas_thread(), ThreadPoolExecutor(workers) as pool:
-        pending: deque[Future[Result]] = deque()
-        for item in chain(head, items):
-            pending.append(pool.submit(function, item))
-            if len(pending) > 2 * workers:
+    pool = _pool(workers)
+    pending: deque[Future[Result]] = deque()
+    with one_blas_thread():
+        try:
+            for item in chain(head, items):
+                pending.append(pool.submit(function, item))
+                if len(pending) > 2 * workers:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+        finally:  # after an error or an early exit, no work runs on
+            wait([future for future in pending if not future.cancel()])
+
+
+def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """`map` with a thread for each item, the caller's among them: for short calls that need no BLAS."""
+    if len(items) <= 1 or hasattr(_thread, "pooled"):
+        return list(map(function, items))
+    others = _pool(len(items)).map(function, items[1:])
+    return [function(items[0]), *others]
 
 
 def read_only(array: Array) -> Array:

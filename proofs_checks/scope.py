@@ -23,7 +23,9 @@ NOT_COVERED = (
     r"The paper's open questions: the best dependence on $\delta$ in Theorem 1.2, the number of moments that strong "
     "recovery needs, recovery below the threshold without bounded moments, and a guarantee for non-backtracking walks.",
     "The literature on stochastic block models and sparse random graphs, from which the paper takes its motivation.",
+    "The derivation of the Kikuchi Hessian from Kikuchi's free energy over regions. What is checked is the Hessian of "
+    r"the Bethe free energy on the graph of $\ell$-sets, and not the reduction of the one to the other.",
     "The slides' survey: planted clique and other statistical-computational gaps, the optimality of belief propagation "
-    "and its failure at soft thresholds, generalized belief propagation, the quantum algorithm of Hastings, and "
-    "whether statistical physics and sum-of-squares can be unified.",
+    "and its failure at soft thresholds, the generalized belief propagation of Yedidia, Freeman and Weiss, the "
+    "quantum algorithm of Hastings, and whether statistical physics and sum-of-squares can be unified.",
 )

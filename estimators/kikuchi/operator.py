@@ -19,6 +19,7 @@ from .tiled import TiledProduct, suits
 
 MEMORY = 2**28  # bytes of working memory, by default
 _CHEAP = 1e9  # operations of a product up to which the default level is one above unfolding
+_DIRECT_ROWS = 150  # up to here, a dense solver on the flattening beats Lanczos
 _LANCZOS_PRODUCTS, _LANCZOS_VECTORS = 200, 30  # what an eigenvector is budgeted to take
 
 
@@ -126,18 +127,26 @@ class KikuchiOperator(LinearOperator):
         flops = _LANCZOS_PRODUCTS * (1 + odd) * self.flops
         self._afford("the top eigenvector of", flops, self.bytes + 8 * _LANCZOS_VECTORS * self.shape[0])
         scale = max(self._flat.F.max(), -self._flat.F.min()) or 1.0  # M M' would overflow long before M does
+        if self.level == self.order // 2 and isinstance(self._flat.F, np.ndarray) and self.shape[0] <= _DIRECT_ROWS:
+            M = self._flat.F / scale
+            values, vectors = top_eigenpairs(M @ M.T if odd else M, rng=rng)
+        else:
+            values, vectors = self._lanczos(scale, rng, tol)
+        return float((np.sqrt(values[0]) if odd else values[0]) * scale), vectors[:, 0]
+
+    def _lanczos(self, scale: float, rng: Rng, tol: float) -> tuple[Array, Array]:
+        """The top eigenpair of M / scale, or for odd orders of M M' / scale^2."""
         # Tiles run on threads of their own, which the idle threads of BLAS would fight for the cores.
         tiled = all(isinstance(self._product(transposed), TiledProduct) for transposed in (False, True))
         threads = {"threads": thread_count()} if tiled else {}
 
         def step(u: Array) -> Array:
             u = self._multiply(u, True, **threads) / scale
-            return self._multiply(u, False, **threads) / scale if odd else u
+            return self._multiply(u, False, **threads) / scale if self.order % 2 else u
 
         with one_blas_thread() if tiled else nullcontext():
             square = LinearOperator((self.shape[0],) * 2, matvec=step, matmat=step, dtype=float)
-            values, vectors = top_eigenpairs(square, rng=rng, tol=tol)
-        return float((np.sqrt(values[0]) if odd else values[0]) * scale), vectors[:, 0]
+            return top_eigenpairs(square, rng=rng, tol=tol)
 
 
 def _flops(data: Entries | Clauses, level: int) -> int:

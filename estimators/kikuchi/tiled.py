@@ -5,9 +5,7 @@ n = 30. Here F is packed once. The cores R are grouped into panels, and the sets
 so a panel meets a tile only at the sets A that avoid both vertices, and not at all if the two are the same.
 """
 
-import os
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from math import comb
 from typing import Any
@@ -20,7 +18,7 @@ from numba.extending import intrinsic
 
 from ..compiled import kernel
 from ..inputs import Array
-from ..threads import thread_count
+from ..threads import side_by_side, thread_count
 from .entries import Flattening
 from .subsets import padded, unions
 
@@ -70,25 +68,17 @@ class TiledProduct:
     def __call__(self, X: Array, threads: int | None = None) -> Array:
         workers = int(max(1, min(self.flops // _THREAD_FLOPS, threads or thread_count())))
         cuts = [len(self.source) * k // workers for k in range(workers + 1)]
-        product = np.empty((self.rows, X.shape[1]))
+        shares, product = [slice(*ends) for ends in pairwise(cuts)], np.empty((self.rows, X.shape[1]))
         for c in range(X.shape[1]):
-            v = padded(X[:, c]).ravel()
-            others = [_pool(os.getpid()).submit(self._share, v, slice(*ends)) for ends in pairwise(cuts[1:])]
-            total = self._share(v, slice(cuts[1]))
+            total, *others = side_by_side(partial(self._share, padded(X[:, c]).ravel()), shares)
             for other in others:
-                total += other.result()
+                total += other
             product[:, c] = total[:-1]
         return product
 
     def _share(self, v: Array, panels: slice) -> Array:
         source, target, pivots = self.source[panels], self.target[panels], self.panel_pivots[panels]
         return _multiply(v, source, target, pivots, self.F, self.tile_pivots, self.live, self.counts, self.rows)
-
-
-@cache
-def _pool(process: int) -> ThreadPoolExecutor:
-    """Threads outlive a product, which is too short to start them; a forked process needs its own."""
-    return ThreadPoolExecutor()
 
 
 def _stars(n: int, sets: Array, size: int) -> tuple[Array, Array]:

@@ -18,6 +18,11 @@ def kikuchi(Y: Array, *, rng: np.random.Generator, level: int | None = None, mem
     It reads only the entries with distinct indices, and takes some tens to hundreds of products.
     """
     data = Entries.of(Y)
+    if data.n == data.order > 2:
+        raise ValueError(
+            f"at n = order = {data.n} only one entry has distinct indices, and it cannot identify x: "
+            "the Kikuchi method needs n > order, so use method='unfolding'"
+        )
     if not (scale := np.abs(data.values).max()):
         raise ValueError("Y is zero wherever the indices are distinct, and the Kikuchi matrix reads nothing else")
     M = KikuchiOperator(

@@ -32,7 +32,7 @@ from verify.kikuchi import kikuchi_degree
 from verify.kikuchi.thresholds import chernoff_norm, kikuchi_threshold, log_binomial
 from verify.kikuchi.trials import curves, noise_matrix, overlaps, spectral_norm
 
-from .source import DEGREE, EVEN, levels, slide
+from .source import DEGREE, EVEN, finds_the_spike, levels, slide
 
 
 @slide(
@@ -161,10 +161,13 @@ def detection(
     statement=r"""Let $v$ be the top eigenvector of $M$, and $V_{ij} = \sum_S v_S v_{S - i + j}$, over the sets with $i$
     and without $j$. Once $\lambda d$ is well above the norm of the noise, the top eigenvector of $V$ is close to
     $\pm x$.""",
-    hypotheses=rf"{EVEN} The noise is Gaussian and $x \in \{{\pm 1\}}^n$.",
-    finite_form=r"""$V$ is the literal sum, and for $v_S = x^S$ it is $\binom{n-2}{\ell-1} (x x^\top - I)$. At the
-    $\lambda$ of the detection claim, the mean overlap exceeds 0.7. The figure shows other noise.""",
+    hypotheses=rf"""{EVEN} Also $n > p$, since at $n = p$ there is one observation. The noise is Gaussian and
+    $x \in \{{\pm 1\}}^n$.""",
+    finite_form=r"""$V$ is the literal sum, and for $v_S = x^S$ it is $\binom{n-2}{\ell-1} (x x^\top - I)$. Without
+    noise, every level finds $\pm x$ from $n = p + 1$ on. At the $\lambda$ of the detection claim, the mean overlap
+    exceeds 0.7. The figure shows other noise.""",
     depends=["kikuchi-signal", "kikuchi-chernoff"],
+    asymptotic=True,
     main=True,
     printed=False,
     slow=True,
@@ -186,6 +189,7 @@ def recovery(
         yield equal(voting_matrix(brute.products(x.tolist(), level), n, level), unanimous)
 
     yield exhaustive("The voting matrix", grid(n=[6, 7], level=range(1, 6)), votes)
+    yield finds_the_spike(rng, [3, 5, 7, 8], [2, 4, 6])
     for k in level:
         lam = float(kikuchi_threshold(n, order, k, 0.2))
         weak, strong = overlaps({"": {"method": "kikuchi", "level": k}}, n, order, [lam / 20, lam], trials, rng)[""]
@@ -238,8 +242,9 @@ def heavy_tails(rng: np.random.Generator, n: int, trials: int) -> Iterator[objec
     $n^{(1-p)/2}$ in exponential time.""",
     hypotheses=rf"{EVEN} $0 \le \delta \le 1$.",
     finite_form=r"""The exponent of $n$ in the threshold of the detection claim is followed exactly to $n = 10^{768}$,
-    with $\ell = p/2$ for $\delta = 0$ and $\ell = n/2$ for $\delta = 1$. A product takes at most $2 n^{\ell + p/2}$
-    operations. In samples, the norm of the noise over $d$ falls from each level to the next.""",
+    with $\ell = p/2$ for $\delta = 0$ and $\ell = n/2$ for $\delta = 1$. The matrix, written out from its definition,
+    has $\binom{n}{\ell} d \le n^{\ell + p/2}$ nonzeros, which bounds the cost of a product. In samples, the norm of the
+    noise over $d$ falls from each level to the next.""",
     depends=["kikuchi-detection", "kikuchi-recovery"],
     asymptotic=True,
     main=True,
@@ -265,9 +270,13 @@ def tradeoff(
         yield exponent(f"The threshold's exponent for p = {p}, δ = {delta}", p, delta, to)
     yield control(exponent("The exponent is −(1 + δ) p/4, for p = 4, δ = 1/2", 4, Fraction(1, 2), Fraction(-3, 2)))
 
-    def cost(n: int, order: int, level: int) -> object:
-        M = est.kikuchi_operator(np.ones(comb(n, order)), level, n=n, order=order)
-        return at_most(M.flops, 2 * n ** (level + order // 2))
+    def nonzeros(power: Callable[[int, int], int]) -> Callable[..., object]:
+        def check(n: int, order: int, level: int) -> Iterator[object]:
+            count = int(np.count_nonzero(brute.kikuchi_matrix(dict.fromkeys(brute.sets(n, order), 1), n, level)))
+            yield at_most(count, n ** power(order, level))
+            yield equal(count, comb(n, level) * kikuchi_degree(n, order, level))
+
+        return check
 
     def runtime(title: str, log_of_power: Callable[[int], Any]) -> Any:
         """The time n^power is 2^(n^e), and e should tend to δ = 1/2."""
@@ -278,7 +287,9 @@ def tradeoff(
         }
         return limit(title, e.get, digits, to=Fraction(1, 2), within=0.01, name="log₁₀ n")
 
-    yield exhaustive("The operations of a product", levels([8, 12], [2, 4, 6]), cost)
+    cases = list(levels([6, 7, 8], [2, 4, 6]))
+    yield exhaustive("The nonzeros of the matrix", cases, nonzeros(lambda p, level: level + p // 2))
+    yield control(exhaustive(r"There are at most $n^\ell$", cases, nonzeros(lambda p, level: level)))
     yield erratum(
         "statement",
         "typo",

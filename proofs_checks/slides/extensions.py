@@ -16,7 +16,7 @@ from verify.harness import Table, at_most, close, control, equal, exhaustive, gr
 from verify.kikuchi import kikuchi_degree, kikuchi_spectrum
 from verify.kikuchi.trials import overlaps
 
-from .source import levels, slide
+from .source import finds_the_spike, levels, slide
 
 
 @slide(
@@ -70,15 +70,15 @@ def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int 
     statement=r"""For odd $p$, let $M$ have rows at level $\ell$ and columns at level $\ell + 1$. The signal takes the
     products $x^T$ to $\lambda d \, x^S$, and these are its top singular vectors. With $u$ the top left singular vector
     and $w = M^\top u$, the sum of $u_S w_{S+i}$ over the sets without $i$ estimates $x_i$, sign included.""",
-    hypotheses=r"$p$ is odd, $h = (p-1)/2 \le \ell < n - h$ and $d = \binom{\ell}{h} \binom{n-\ell}{h+1}$.",
-    finite_form=r"""The operator, its transpose, its singular values and the votes, at every level. Recovery is sampled
-    at $\lambda = 8 / \sqrt{d}$.""",
+    hypotheses=r"$p$ is odd, $n > p$, $h = (p-1)/2 \le \ell < n - h$ and $d = \binom{\ell}{h} \binom{n-\ell}{h+1}$.",
+    finite_form=r"""The operator, its transpose, its singular values and the votes, at every level. Recovery is exact
+    without noise, from $n = p + 1$ on, and is sampled at $\lambda = 8 / \sqrt{d}$.""",
     depends=["kikuchi-matrix", "kikuchi-signal"],
     printed=False,
     full={"n": (5, 6, 7, 8, 9, 10), "order": (3, 5, 7), "trials": 200},
 )
 def odd_order(
-    rng: np.random.Generator, n: tuple[int, ...] = (5, 7), order: tuple[int, ...] = (3, 5), trials: int = 40
+    rng: np.random.Generator, n: tuple[int, ...] = (5, 6, 7), order: tuple[int, ...] = (3, 5), trials: int = 40
 ) -> Iterator[object]:
     def definition(n: int, order: int, level: int) -> Iterator[object]:
         values, u = rng.integers(-99, 100, comb(n, order)), rng.integers(-9, 10, comb(n, level))
@@ -102,11 +102,12 @@ def odd_order(
 
         return check
 
-    cases = list(levels(n, order, odd=True))
+    cases = [case for case in levels(n, order, odd=True) if case["n"] > case["order"]]
     yield exhaustive("The operator and the votes", cases, definition)
     yield exhaustive("The signal's singular values and vectors", cases, signal(kikuchi_spectrum))
     square = signal(lambda n, p, level: {kikuchi_degree(n, p, level): 1})
     yield control(exhaustive("The top singular value is λd, as for even orders", cases, square))
+    yield finds_the_spike(rng, [4, 6, 7], [3, 5], odd=True)
     for size, p, level in (16, 3, 2), (9, 5, 3):
         lam = 8 / sqrt(kikuchi_degree(size, p, level))
         found = overlaps({"": {"method": "kikuchi", "level": level}}, size, p, [lam], trials, rng)[""]

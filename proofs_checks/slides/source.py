@@ -1,11 +1,14 @@
 """What the claims of the slides share."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import partial, reduce
 from math import comb
 
+import numpy as np
+
+import estimators as est
 from estimators.limits import afford
-from verify.harness import SLIDES, claim
+from verify.harness import SLIDES, Evidence, claim, close, exhaustive
 
 slide = partial(claim, source=SLIDES, part="The Kikuchi hierarchy")
 
@@ -21,3 +24,15 @@ def levels(n: Sequence[int], order: Sequence[int], odd: bool = False) -> Iterato
         for p in order:
             if p % 2 == odd:
                 yield from ({"n": size, "order": p, "level": k} for k in range(p // 2, size - (p + 1) // 2 + 1))
+
+
+def finds_the_spike(rng: np.random.Generator, n: Sequence[int], order: Sequence[int], odd: bool = False) -> Evidence:
+    """Without noise the method returns x, at every level and down to the least n that the hypotheses allow."""
+
+    def check(n: int, order: int, level: int) -> object:
+        x = rng.choice([-1.0, 1.0], n)
+        found = est.recover(reduce(np.multiply.outer, [x] * order), "kikuchi", rng, level=level)
+        return close(est.overlap(found, x), 1)
+
+    cases = [case for case in levels(n, order, odd) if case["n"] > case["order"]]
+    return exhaustive("Without noise, every level finds the spike", cases, check)

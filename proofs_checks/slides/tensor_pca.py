@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from math import comb, factorial, inf, prod, sqrt
 from typing import Any
 
@@ -31,9 +32,10 @@ from verify.harness import (
 )
 from verify.kikuchi import squared_low_degree_ratio
 from verify.kikuchi.low_degree import closed_walks, krawtchouk_moments
-from verify.kikuchi.thresholds import amp_threshold, kikuchi_threshold, mle_threshold, state_evolution
+from verify.kikuchi.thresholds import amp_threshold, kikuchi_threshold, mle_threshold
 from verify.kikuchi.trials import curves, measured_threshold, overlaps, successes
 
+from .evolution import amp_follows_state_evolution
 from .source import slide
 
 lam = sympy.Symbol("lambda", positive=True)
@@ -106,18 +108,20 @@ def likelihood(
     from $n^{-1/2}$.""",
     hypotheses=r"Gaussian noise, $x \in \{\pm 1\}^n$, and a random start for the local methods.",
     finite_form=r"""The exponents of three exact thresholds are followed in $n$: a union bound for the estimate, the
-    Chernoff bound for unfolding, and for AMP the $\lambda$ at which its state evolution, checked by sampling, leaves a
-    random start. At order 3, success (an overlap above 1/2) is sampled on both sides of each threshold, with the
-    same constants at each size.""",
+    Chernoff bound for unfolding, and for AMP the $\lambda$ at which its state evolution leaves a random start.
+    State evolution is sampled at orders 2 and 3. At order 3, success (an overlap above 1/2) of the
+    estimate, unfolding and power iteration is sampled on both sides of each threshold, with the same constants at each
+    size. The thresholds of Langevin dynamics and sum of squares are only drawn, not tested.""",
     depends=["kikuchi-unfolding", "tensor-likelihood"],
     asymptotic=True,
     slow=True,
-    full={"n": (8, 16, 22, 32, 48, 80), "trials": 60, "figure_n": 12, "figure_trials": 16},
+    full={"n": (8, 16, 22, 32, 48, 80), "trials": 60, "amp_n": 180, "figure_n": 12, "figure_trials": 16},
 )
 def thresholds(
     rng: np.random.Generator,
     n: tuple[int, ...] = (8, 16, 32),
     trials: int = 40,
+    amp_n: int = 64,
     figure_n: int = 10,
     figure_trials: int = 4,
 ) -> Iterator[object]:
@@ -125,22 +129,13 @@ def thresholds(
         digits = [4 * 2**k for k in range(8)]
         return limit(title, lambda k: mpmath.log10(threshold(10**k)) / k, digits, to=to, within=0.01, name="log₁₀ n")
 
-    yield exponent("The estimate's exponent at p = 4", lambda n: mle_threshold(n, 4), Fraction(-3, 2))
+    for p in (3, 4):
+        yield exponent(f"The estimate's exponent at p = {p}", partial(mle_threshold, order=p), Fraction(1 - p, 2))
+        yield exponent(f"AMP's exponent at p = {p}", partial(amp_threshold, order=p), Fraction(-1, 2))
     yield exponent("Unfolding's exponent at p = 4", lambda n: kikuchi_threshold(n, 4, 2), Fraction(-1))
-    yield exponent("AMP's exponent at p = 4", lambda n: amp_threshold(n, 4), Fraction(-1, 2))
     yield control(exponent("AMP has the spectral exponent", lambda n: amp_threshold(n, 4), Fraction(-1)))
 
-    def amp(snr: float, steps: int) -> Iterator[est.Recovery]:
-        for _ in range(trials):
-            Y, _ = est.spiked_matrix(400, snr, prior=np.ones(400), rng=rng)
-            yield est.recover(Y, "amp", start=np.arange(400) < 40, steps=steps)
-
-    found = np.array([est.overlap(v, np.ones(400)) for v in amp(2, 3)])
-    one, three = (abs(found - state_evolution(400, 2, 0.1, 0.1, steps)) < 0.12 for steps in (1, 3))
-    yield mean_above("Three steps of AMP end within 0.12 of state evolution (n = 400, p = 2)", three, 0.5)
-    yield control(mean_above("They end within 0.12 of its first step", one, 0.5))
-    weak = np.array([v.diagnostics["field_strength"] < 1 for v in amp(0, 6)])
-    yield mean_above("On pure noise the Onsager term keeps AMP's field weak", weak, 0.5)
+    yield from amp_follows_state_evolution(rng, amp_n, trials)
 
     kinds: dict[str, tuple[dict[str, Any], float, float, float]] = {  # options, exponent, constants below and above
         "maximum likelihood": ({"method": "mle"}, -1, 0.5, 7),
@@ -220,10 +215,13 @@ def phase_diagram(rng: np.random.Generator, n: int, trials: int) -> Figure:
     title="The low-degree likelihood ratio",
     location="“Aside: Low-Degree Likelihood Ratio”",
     statement=r"""The best ratio of a degree-$D$ polynomial's mean under the spike to its root mean square under noise
-    is bounded below $\lambda \approx n^{-p/4} D^{1/2 - p/4}$ and unbounded above it. With $D = n^\delta$ that is the
-    tradeoff which the hierarchy achieves. Its square is $\sum_{k \le D} \lambda^{2k} E[K^k] / k!$, where
+    has its transition at $\lambda = c \, n^{-p/4} D^{1/2 - p/4}$: as $n$ and $D$ tend to infinity, it stays bounded
+    for a small enough constant $c$ and diverges for a large enough one. With $D = n^\delta$ that is the tradeoff which
+    the hierarchy achieves. Its square is $\sum_{k \le D} \lambda^{2k} E[K^k] / k!$, where
     $K = \sum_U x^U$ is a Krawtchouk polynomial in the number of negative signs.""",
-    hypotheses=r"Gaussian noise and uniform $x \in \{\pm 1\}^n$. The slides print the ratio, and not its closed form.",
+    hypotheses=r"""Gaussian noise, uniform $x \in \{\pm 1\}^n$ and $D \le n$. The slides print the ratio and cite it as
+    evidence that the tradeoff is optimal; they print neither its closed form nor its threshold in $D$, which are
+    supplied here.""",
     finite_form=r"""The closed form against the sum over all Hermite products, as polynomials in $\lambda$. Then
     exactly, for $p = 4$, $D = n^{1/2}$ and $\lambda = c \, n^{-1} D^{-1/2}$: the square stays below 2 for $c = 1$ and
     diverges for $c = 5$.""",
@@ -264,8 +262,8 @@ def low_degree(rng: np.random.Generator, degree: tuple[int, ...] = (4, 8, 16, 32
         n = n or D * D
         return squared_low_degree_ratio(n, 4, D, c / (n * sympy.sqrt(D)))
 
-    yield exhaustive("Bounded below", grid(D=degree), lambda D: at_most(square(1, D), 2), kind="limit")
-    yield limit("Unbounded above", lambda D: square(5, D), degree, to=inf, beyond=1e6, name="D")
+    yield exhaustive("It stays bounded for c = 1", grid(D=degree), lambda D: at_most(square(1, D), 2), kind="limit")
+    yield limit("It diverges for c = 5", lambda D: square(5, D), degree, to=inf, beyond=1e6, name="D")
     fixed = limit(
         "Degree 4 does as well there",
         lambda D: squared_low_degree_ratio(D * D, 4, 4, 5 / (D * D * sympy.sqrt(D))),

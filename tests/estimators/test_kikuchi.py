@@ -237,3 +237,9 @@ def test_top_is_the_same_on_tiles(order, monkeypatch):
         monkeypatch.setattr(operator, "suits", lambda *_, tiles=tiles: tiles)
         tops.append(kikuchi_operator(values, 4, n=12, order=order).top()[0])
     assert tops[0] == pytest.approx(tops[1])
+
+
+@pytest.mark.parametrize("order", [3, 4, 5])
+def test_one_observation_is_refused(order):
+    with pytest.raises(ValueError, match="needs n > order"):
+        est.recover(est.spiked_tensor(order, order, 1e6, symmetric=True)[0], "kikuchi")

@@ -1,7 +1,11 @@
+import multiprocessing
+import time
+
 import pytest
+from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
-from estimators.threads import one_blas_thread, thread_count, thread_map
+from estimators.threads import one_blas_thread, side_by_side, thread_count, thread_map
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -28,3 +32,47 @@ def test_an_error_reaches_the_caller_and_restores_the_limit():
         with pytest.raises(ZeroDivisionError):
             list(thread_map(lambda k: 1 / k, [2, 1, 0, 1]))
         assert thread_count() == before
+
+
+def test_no_work_runs_on_after_an_early_exit():
+    running = set()
+
+    def work(k):
+        running.add(k)
+        time.sleep(0.01)
+        running.remove(k)
+
+    with threadpool_limits(2):
+        results = thread_map(work, range(50))
+        next(results)
+        results.close()
+    assert not running
+
+
+def test_calls_may_nest():
+    def inner(k):
+        return side_by_side(abs, [-k, k])
+
+    with threadpool_limits(2):
+        assert list(thread_map(inner, range(9))) == [[k, k] for k in range(9)]
+    assert side_by_side(inner, [1, 2]) == [[1, 1], [2, 2]]
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_forked_process_gets_threads_of_its_own():
+    def both():
+        with threadpool_limits(2):
+            assert list(thread_map(abs, [-1, -2, -3])) == side_by_side(abs, [-1, -2]) + [3]
+
+    both()
+    child = multiprocessing.get_context("fork").Process(target=both)
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+def test_a_loky_worker_uses_threads_and_exits():
+    with ProcessPoolExecutor(1) as workers:
+        assert workers.submit(side_by_side, abs, [-1, -2]).result(120) == [1, 2]

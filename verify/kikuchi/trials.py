@@ -44,9 +44,14 @@ def successes(options: Options, n: int, order: int, lam: Any, trials: int, rng: 
 
 
 def curves(x: Sequence[Any] | Array, found: Mapping[str, Array]) -> list[Series]:
-    """The mean overlaps, with 95% intervals."""
+    """The mean overlaps, with 95% intervals.
+
+    Each overlap is read to two decimals, which is finer than any interval. Its last digits depend on the processor:
+    `auto` works in single precision, and below their thresholds power iteration and AMP amplify rounding errors.
+    """
     series = []
-    for label, rows in found.items():
+    for label, measured in found.items():
+        rows = measured.round(2)
         low, high = zip(*map(interval, rows), strict=True)
         series.append(Series(label, list(x), list(rows.mean(axis=1)), low, high))
     return series
