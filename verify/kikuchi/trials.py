@@ -33,8 +33,9 @@ def overlaps(
     found = {label: np.empty((len(lams), trials)) for label in methods}
     for i, trial in np.ndindex(len(lams), trials):
         T, x = est.spiked_tensor(n, order, float(lams[i]), noise, symmetric=symmetric, rng=rng)
+        seed = int(rng.integers(2**63))  # how many numbers a method draws must not change the later instances
         for label, options in methods.items():
-            found[label][i, trial] = est.overlap(est.recover(T, rng=rng, **options), x)
+            found[label][i, trial] = est.overlap(est.recover(T, rng=seed, **options), x)
     return found
 
 
