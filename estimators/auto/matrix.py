@@ -11,7 +11,7 @@ from ..results import Recovery
 from ..spectral import unit
 from .cautions import cautions, effective_rows, spikeless
 from .choice import CREDIBLE, EVIDENCE, Judge
-from .dependence import GRAM, is_gram
+from .dependence import GRAM, is_dependent
 from .directions import Direction, Search
 from .entries import tame, upper_triangle
 from .fit import Fit, least_squares
@@ -38,7 +38,7 @@ def recover_matrix(Y: Array, seen: Array | None, center: bool, rng: np.random.Ge
         for transform in transforms(entries.sample(rng)):
             found += search.directions(transform.name, transform)
         result = _contest(search, found, center)
-    if seen is None and result.evidence and result.snr is not None and is_gram(Y):
+    if result.evidence and result.snr is not None and is_dependent(Y, seen):
         return replace(result, evidence=None, overlap=None, warnings=(GRAM, *result.warnings))
     return result
 

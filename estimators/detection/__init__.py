@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import inputs
-from ..auto.dependence import GRAM, is_gram
+from ..auto.dependence import GRAM, is_dependent
 from ..auto.missing import observed
 from ..graphs import Graph, from_graph, is_networkx
 from ..inputs import Rng
@@ -69,6 +69,6 @@ def detect(
     else:
         Y = inputs.symmetrize(Y) if symmetrize else inputs.tensor(Y)
     result = run(Y, variance, **options)
-    if chosen and method == "saw" and Y.ndim == 2 and not inputs.asymmetry(Y) and is_gram(Y):
+    if chosen and method == "saw" and Y.ndim == 2 and not inputs.asymmetry(Y) and is_dependent(Y):
         result = replace(result, p_value=None, reason=GRAM)
     return replace(result, method=result.method or method)

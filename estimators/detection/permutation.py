@@ -86,12 +86,12 @@ def _matrix_test(Y: Array, seen: Array | None, permutations: int, rng: np.random
             bounds.append(coin_bound((pattern[first] - pattern[second]) * (values[first] - values[second])))
         return len(bounds) * min(bounds)
 
-    observed, whole = statistic(slice(None)), seen is None
-    if whole and is_gram(Y):
+    observed = statistic(slice(None))
+    if is_gram(Y, seen):
         return Detection(observed, None, null, reason=GRAM)
     shuffle = _shuffler(entries, rng)
     p = p_value(observed, lambda: statistic(shuffle()), bound(), permutations, len(forms) * 2 * n * n * steps_for(n))
-    if whole and p < _BORDERLINE and is_skewed(Y):
+    if p < _BORDERLINE and is_skewed(Y, seen):
         return Detection(observed, None, null, reason=GRAM)
     return Detection(observed, p, null)
 

@@ -8,6 +8,7 @@ import pytest
 from scipy.stats import binom, chisquare
 
 import estimators as est
+from estimators.auto.dependence import is_dependent
 from estimators.detection.rewiring import rewired
 from estimators.detection.sequential import coin_bound, p_value
 
@@ -68,13 +69,42 @@ def test_inner_products_get_no_p_value(n, samples):
     assert est.detect(np.corrcoef(X), variance=1 / samples).p_value is None
 
 
-def test_a_correlation_matrix_is_recognized_without_its_diagonal():
-    assert est.detect(np.corrcoef(np.random.default_rng(0).normal(size=(100, 80))) - np.eye(100)).p_value is None
+@pytest.mark.parametrize(("n", "samples"), [(15, 10), (30, 30), (60, 600), (100, 80)])
+def test_a_correlation_matrix_is_recognized_without_its_diagonal_or_with_gaps(n, samples):
+    C = np.corrcoef(np.random.default_rng(0).normal(size=(n, samples)))
+    diagonal, gaps = np.eye(n, dtype=bool), np.zeros((n, n), dtype=bool)
+    gaps[[1, 5, 2, 2], [5, 1, 7, 2]] = gaps[7, 2] = True
+    erased = np.where(diagonal, 0, C)
+    for Y in erased, erased.round(2), *(np.ma.array(C, mask=mask) for mask in (diagonal, gaps, diagonal | gaps)):
+        assert est.detect(Y).p_value is None
+        assert not est.recover(Y).evidence
+    assert est.detect(erased, variance=1 / samples, length=4).p_value is None
+
+
+def test_a_correlation_matrix_is_recognized_with_gaps_in_most_rows():
+    rng = np.random.default_rng(0)
+    gaps = np.triu(rng.random((60, 60)) < 0.05, 1)
+    assert est.detect(np.ma.array(np.corrcoef(rng.normal(size=(60, 600))), mask=gaps | gaps.T)).p_value is None
+
+
+def test_a_covariance_matrix_is_recognized_without_its_diagonal():
+    rng = np.random.default_rng(0)
+    Y = np.cov(rng.normal(size=(100, 150)) * rng.lognormal(3, 0.5, (100, 1))) * (1 - np.eye(100))
+    assert est.detect(Y).p_value is est.recover(Y).evidence is None
+
+
+@pytest.mark.parametrize("scale", [1e-6, 0.003, 0.03, 1])
+def test_a_zero_diagonal_does_not_make_a_correlation_matrix(scale):
+    Y = scale * est.spiked_matrix(120, 3)[0] * (1 - np.eye(120))
+    assert est.detect(Y).p_value < 0.01
+    assert est.recover(Y).evidence
 
 
 @pytest.mark.parametrize("diagonal", [50, 1e9])
 def test_a_large_diagonal_does_not_make_a_gram_matrix(diagonal):
-    assert est.detect(est.spiked_matrix(200, 3)[0] + diagonal * np.eye(200)).p_value < 0.01
+    Y, gaps = est.spiked_matrix(200, 3)[0] + diagonal * np.eye(200), np.random.default_rng(0).random((200, 200)) < 0.3
+    assert est.detect(Y).p_value < 0.01
+    assert est.detect(np.ma.array(Y, mask=gaps)).p_value < 0.01
 
 
 def test_degenerate_matrices():
@@ -108,3 +138,18 @@ def test_rewiring_is_uniform_on_the_graphs_with_these_degrees():
 def test_bad_input_is_refused(Y, options, cause):
     with pytest.raises(ValueError, match=cause):
         est.detect(Y, **options)
+
+
+@pytest.mark.parametrize("n", [24, 40, 110])
+def test_a_spike_that_dwarfs_the_noise_is_not_taken_for_dependence(n):
+    for seed in range(20):
+        Y, _ = est.spiked_matrix(n, 100, prior="gaussian", rng=seed)
+        assert not is_dependent(Y * (1 - np.eye(n)))
+
+
+def test_sparse_noise_and_rows_of_unequal_noise_are_not_taken_for_dependence():
+    off = 1 - np.eye(70)
+    for seed in range(20):
+        assert not is_dependent(off * est.spiked_matrix(70, 1.5, noise=est.ExampleA5(1), rng=seed)[0])
+        scales = np.random.default_rng(seed).lognormal(0, 0.7, 70)
+        assert not is_dependent(off * np.outer(scales, scales) * est.spiked_matrix(70, 0.1, rng=seed)[0])
