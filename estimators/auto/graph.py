@@ -78,6 +78,12 @@ class Split:
     terms: Array  # of the modularity of its refits, one for each held-out edge
 
 
+def _modularity_terms(graph: Graph, sides: Array, edges: Array | slice) -> Array:
+    """Over all the edges, their mean is twice the modularity of the split."""
+    ends = sides[graph.edges[:, edges]] - np.average(sides, weights=graph.degrees)
+    return ends.prod(axis=0) * graph.weights[edges] / graph.weights.mean()
+
+
 def _score(terms: Array) -> Score:
     if not len(terms):
         return Score(0.0, 0.0)
@@ -99,8 +105,7 @@ def recover_graph(graph: Graph, rng: np.random.Generator) -> Recovery:
         for key, twin in _directions(rest, start, rng)[1].items():
             if key in whole:
                 sides = np.sign(twin) * (rest.degrees > 0)
-                ends = sides[graph.edges[:, held]] - np.average(sides, weights=graph.degrees)
-                terms[key][part] = key[1] * ends.prod(axis=0) * graph.weights[held] / graph.weights.mean()
+                terms[key][part] = key[1] * _modularity_terms(graph, sides, held)
     splits = [Split(*key, vector, terms[key]) for key, vector in whole.items()]
 
     def judged(split: Split) -> tuple[float, float]:
@@ -145,5 +150,8 @@ def _directions(graph: Graph, start: Array, rng: np.random.Generator) -> tuple[A
     # Without enough cycles, or with no split into communities, long walks die out or point anywhere.
     if len(graph.weights) > 1.25 * len(graph.main):
         with suppress(ValueError):
-            found["nonbacktracking", 1] = graph_walks(graph, rng=rng).vector
+            vector = graph_walks(graph, rng=rng).vector
+            # In a nearly complete block they follow the gaps, and so would "predict" the edges that were held out.
+            if _modularity_terms(graph, np.sign(vector), slice(None)).sum() > 0:
+                found["nonbacktracking", 1] = vector
     return spectrum, found | {("pca", 1): vectors[0], ("pca", -1): vectors[-1]}

@@ -128,3 +128,11 @@ def test_political_blogs(rng):
     graph, sides = est.from_graph(G), np.array([side for _, side in G.nodes(data="value")])
     assert len(graph.main) == 1222
     assert misplaced(est.recover(graph, rng=rng).vector[graph.main], sides[graph.main]) <= 60
+
+
+@pytest.mark.parametrize("sizes", [(10, 15), (5, 60), (30, 30)])
+def test_a_complete_bipartite_graph_is_split_into_its_parts(sizes):
+    """The only gaps between the parts are the edges held out, and walks would find those."""
+    result = est.recover(nx.complete_bipartite_graph(*sizes))
+    assert (result.sign, result.evidence, misplaced(result.vector, np.repeat([0, 1], sizes))) == (-1, True, 0)
+    assert all(candidate["z"] < 4 for candidate in result.diagnostics["candidates"] if candidate["sign"] > 0)
