@@ -13,6 +13,7 @@ from .order import PER_BLOCK, PER_ENTRY, PER_STACK, Part, best_order, members, s
 from .tables import ONES, VECTOR, Join, Leaf, Operand, Source, Table, Twins, symmetries
 
 _EDGE, _ONES, _VECTOR = range(3)
+_FEW = 4
 _PLANNING_FLOPS = 3e7  # for each pair of a template's edges
 
 
@@ -100,16 +101,21 @@ def program_for(family: Family, n: int, colors: int, vector_at: int | None = Non
     job, least = f"color coding {family} with {colors} colors", k * comb(k, k // 3)
     afford(job, flops=PER_BLOCK * least, memory=8 * least, instead="use a smaller length or width")
     afford(job, flops=_PLANNING_FLOPS * family.degree**2 * len(family.factored), instead="use a smaller width")
-    return _compiled(family, colors, 2 ** (n // colors).bit_length() * 0.7, vector_at)
+    side = 2 ** (n // colors).bit_length() * 0.7
+    # Among many templates, a few may be too much already. A matrix is spared this, as its operator may still fit.
+    if len(family.factored) > 4 * _FEW and (family.roots < 2 or vector_at is not None):
+        memory = _compiled(family, colors, side, vector_at, _FEW).index_bytes
+        afford(f"{job}, for {_FEW} of its templates alone,", memory=memory, instead="use a smaller length or width")
+    return _compiled(family, colors, side, vector_at, None)
 
 
 @lru_cache(maxsize=128)
-def _compiled(family: Family, colors: int, side: float, vector_at: int | None) -> Program:
+def _compiled(family: Family, colors: int, side: float, vector_at: int | None, templates: int | None) -> Program:
     tables: dict[Hashable, Operand] = {}
     outputs = []
     roots = [root for root in range(family.roots) if root != vector_at]
-    beam = max(32 // len(family.factored), 6)
-    for template, coefficient in family.factored:
+    beam = max(32 // len(family.factored), 16)
+    for template, coefficient in family.factored[:templates]:
         if template.vertices <= colors:
             factors = _factors(template, vector_at)
             whole = best_order(factors, sum(1 << root for root in roots), colors, side, beam)

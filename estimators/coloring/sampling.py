@@ -163,4 +163,8 @@ def _moments(values: Array) -> _Moments:
 
 
 def _norm(a: Array, b: Array, c: Array) -> Array:
-    return np.hypot(np.hypot(a, b) if b.any() else a, c)
+    """The root of the sum of the squares; by `hypot`, which is slow, only where they leave the range of floats."""
+    norm = np.sqrt(a * a + b * b + c * c)
+    unsafe = ~((norm > 1e-140) & (norm < 1e140))
+    norm[unsafe] = np.hypot(np.hypot(a[unsafe], np.broadcast_to(b, a.shape)[unsafe]), c[unsafe])
+    return norm

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..exact.evaluation import scaled
 from ..exact.kernels import zero_diagonals
-from ..exact.planning import default_length
+from ..exact.planning import check_reach, default_length
 from ..exact.rounded import binary
 from ..families import Family, tensor_detection
 from ..inputs import Array, asymmetry, real, tensor
@@ -40,6 +40,7 @@ def threshold(Y: Any, variance: float | None, *, length: int | None = None, widt
         family = tensor_detection(order, length, width)
         return family.symmetrized() if symmetric else family
 
+    check_reach(n, 1 if length is None else length, width)
     if length is None:
         lengths = (4, 6, 8) if order == 2 and n > 3 else range(3 - order % 2, 5)
         length = default_length(family_of, lengths, n)

@@ -7,7 +7,7 @@ edge's vertices apart contribute.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, groupby, permutations, product
 from math import factorial, prod
@@ -69,10 +69,15 @@ def _conflicts(template: Network) -> list[set[int]]:
 
 
 def fewest_partitions(template: Network) -> float:
-    """A lower bound on the number of partitions, by the recurrence for Stirling numbers; exact if chordal."""
+    """A lower bound on the number of partitions; exact if chordal."""
+    return fewest_partitions_given(map(len, _conflicts(template)))
+
+
+def fewest_partitions_given(conflicts: Iterable[int]) -> float:
+    """The same from how many earlier vertices each may not merge with, by the recurrence for Stirling numbers."""
     ways = [1.0]  # by the number of parts
-    for earlier in _conflicts(template):
-        joined = [count * max(parts - len(earlier), 0) for parts, count in enumerate(ways)]
+    for earlier in conflicts:
+        joined = [count * max(parts - earlier, 0) for parts, count in enumerate(ways)]
         ways = [min(a + b, 1e200) for a, b in zip([*joined, 0.0], [0.0, *ways], strict=True)]
     return sum(ways)
 

@@ -10,7 +10,7 @@ from ..families import Family
 from ..inputs import integer
 from ..limits import TooLarge, afford, limits
 from .factoring import compile_program
-from .mobius import Expansion, expansion, fewest_partitions, partitions, quotient
+from .mobius import Expansion, expansion, fewest_partitions, fewest_partitions_given, partitions, quotient
 from .networks import estimate
 from .program import Program
 from .schedule import Schedule
@@ -18,6 +18,7 @@ from .schedule import Schedule
 # Planning is charged to the limit on operations at this rate; by default that allows 20,000 partitions.
 _FLOPS_PER_PARTITION = 5e8
 _QUICK = 4000  # partitions that are planned in about a second
+_HOPELESS = 60  # vertices, beyond any limit
 _WORTH_STORING = 700
 _MODEST_FLOPS = 1e11  # a second or two
 _SLICE_ENTRIES = 2**18  # small enough to stay in cache, large enough for full-speed products
@@ -101,6 +102,19 @@ def affordable_plan(family: Family, n: int, items: int = 1) -> Plan:
     return found
 
 
+def check_reach(n: int, length: int, width: int) -> None:
+    """Refuse one of the paper's families that is far too large, before the slow work of building it.
+
+    Each has at least length * width vertices.
+    """
+    if (least := integer("length", length) * integer("width", width)) <= _HOPELESS:
+        return
+    job = f"length {length}{f' at width {width}' * (width > 1)} takes at least {least} distinct vertices"
+    if least >= n:
+        raise ValueError(f"{job}, but n = {n}: use a shorter length{' or a smaller width' * (width > 1)}")
+    raise TooLarge(f"{job}, and the work doubles with each: use at most about 20")
+
+
 def default_length(family_of: Callable[[int], Family], lengths: Sequence[int], n: int) -> int:
     """The longest of `lengths` that is quick to plan, modest to run and leaves room in [n]; else the shortest."""
 
@@ -169,7 +183,13 @@ def _afford_planning(family: Family) -> float:
 @lru_cache(maxsize=256)
 def _count_partitions(family: Family, most: int) -> float:
     """The number of partitions, or a lower bound if that is above `most` and above what is quick."""
-    templates, most = [template for template, _ in expanded(family).templates], max(most, _QUICK)
+    most = max(most, _QUICK)
+    # Listing layered templates is slow in itself. Each of their vertices lies on two edges, and roots stay apart.
+    if family.layers:
+        conflicts = [2 * (family.order - 1) + 1] * min(family.vertices, 300)
+        if (least := fewest_partitions_given(conflicts)) > most:
+            return least
+    templates = [template for template, _ in expanded(family).templates]
     if (least := sum(map(fewest_partitions, templates))) > most:
         return least
     return sum(1 for _ in islice((part for template in templates for part in partitions(template)), most + 1))

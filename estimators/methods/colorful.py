@@ -7,13 +7,14 @@ import numpy as np
 from .. import coloring
 from ..coloring.colorings import colorful_probability
 from ..coloring.engine import Engine
+from ..exact.planning import check_reach
 from ..families import Family
 from ..inputs import Array, integer
 from ..limits import afford
 from ..magnitudes import normalized
 from ..results import Recovery
 from ..spectral import round_matrix
-from .saw import check_rounding, walk_family, walk_vector
+from .saw import check_rounding, walk_family, walk_family_in, walk_vector
 
 _BUDGET = 1e11  # operations that the defaults may spend: a few seconds
 _PRODUCTS = 60  # that Lanczos iteration needs, allowing for their being bound by memory
@@ -35,7 +36,8 @@ def color_coding(
     """As `saw`, with the polynomial estimated from random colorings. The scale of Y is immaterial.
 
     C colorings that each keep a copy with chance p add 1 / (C p) to the variance of the polynomial's noise. So the
-    default is 3 / p colorings, and the longest length at which they take a few seconds.
+    default is 3 / p colorings, and the longest length at which they take a few seconds. For a matrix that is at
+    least 3, however long it takes.
 
     >>> from estimators import overlap, recover, spiked_matrix
     >>> Y, x = spiked_matrix(100, snr=3, noise="student-t(2.5)", rng=0)
@@ -44,12 +46,11 @@ def color_coding(
     """
     order, n = Y.ndim, len(Y)
     if length is None:
+        check_reach(n, 1, width)
         length = min(3, max(n // 2 - 1, 1)) if order == 2 else 1
         while length < 7 and _is_cheap(walk_family(order, length + 1, width), n):
             length += 1
-    family = walk_family(order, length, width)
-    if n < family.vertices:
-        raise ValueError(f"{family} has {family.vertices} distinct vertices, but n = {n}: use a shorter length")
+    family = walk_family_in(n, order, length, width)
     check_rounding(family.roots, n, rank, amplify)
     colors = family.vertices if colors is None else integer("colors", colors, family.vertices)
     cost, matrix_free = _cheaper_route(family, n, min(colors, n))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..exact.evaluation import scaled
-from ..exact.planning import default_length
+from ..exact.planning import check_reach, default_length
 from ..families import Family, tensor_recovery, walk
 from ..inputs import Array, integer
 from ..results import Recovery
@@ -32,11 +32,10 @@ def saw(
     """
     order, n = Y.ndim, len(Y)
     if length is None:
+        check_reach(n, 1, width)
         lengths = range(min(3, max(n - 2, 1)) if order == 2 else 1, 8)
         length = default_length(lambda length: walk_family(order, length, width), lengths, n)
-    family = walk_family(order, length, width)
-    if n < family.vertices:
-        raise ValueError(f"{family} has {family.vertices} distinct vertices, but n = {n}: use a shorter length")
+    family = walk_family_in(n, order, length, width)
     check_rounding(family.roots, n, rank, amplify)
     vector = walk_vector(scaled(family, Y).mantissa[0], Y, rng=rng, rank=rank, amplify=amplify)
     return Recovery(
@@ -51,6 +50,14 @@ def walk_family(order: int, length: int, width: int = 1) -> Family:
     if integer("width", width) > 1:
         raise ValueError(f"walks on a matrix have width 1, not {width}")
     return walk(length)
+
+
+def walk_family_in(n: int, order: int, length: int, width: int) -> Family:
+    """`walk_family`, refused unless [n] holds a copy."""
+    check_reach(n, length, width)
+    if n < (family := walk_family(order, length, width)).vertices:
+        raise ValueError(f"{family} has {family.vertices} distinct vertices, but n = {n}: use a shorter length")
+    return family
 
 
 def walk_vector(P: Array, Y: Array, *, rng: np.random.Generator, rank: int = 1, amplify: bool = True) -> Array:

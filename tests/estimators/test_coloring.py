@@ -293,3 +293,15 @@ ONES = np.ones((6, 6))
 def test_bad_input_is_named(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_width_three_is_evaluated_within_the_default_limits():
+    """At n = 14 every copy fills one slot with its root and two with each other index."""
+    family, x = tensor_recovery(3, 2, 3), np.random.default_rng(0).uniform(0.5, 1.5, 14)
+    P = est.evaluate(family, np.einsum("i,j,k->ijk", x, x, x))
+    assert P.tolist() == pytest.approx(family.size(14) * x.prod() ** 2 / x)
+
+
+def test_a_family_of_many_templates_is_refused_after_planning_a_few():
+    with pytest.raises(est.TooLarge, match="4 of its templates alone"):
+        est.color_coding(tensor_recovery(3, 3, 3), np.ones((23, 23, 23)))

@@ -1,9 +1,11 @@
 import re
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pytest
 
+import estimators as est
 from estimators import Family, TooLarge, cost_limits, cycle, evaluate, plan, spiked_tensor, tensor_recovery, walk
 from estimators.exact import cache, factoring, mobius, planning
 
@@ -105,3 +107,26 @@ def test_a_damaged_or_missing_cache_costs_only_time(monkeypatch, tmp_path):
     assert cache.stored_program(expansion) == program
     monkeypatch.setenv("XDG_CACHE_HOME", str(stored))  # a file, so no folder can be made in it
     assert cache.stored_program(expansion) == program
+
+
+def test_a_wide_family_is_refused_without_listing_its_templates(monkeypatch):
+    monkeypatch.setattr(planning, "expanded", None)
+    with pytest.raises(TooLarge, match="23 vertices"):
+        evaluate(tensor_recovery(3, 3, 3), np.ones((30, 30, 30)))
+
+
+@pytest.mark.parametrize("family", [tensor_recovery(3, 3), tensor_recovery(4, 2), tensor_recovery(2, 4)], ids=str)
+def test_the_quick_bound_on_partitions_is_a_lower_bound(family):
+    bound = mobius.fewest_partitions_given([2 * family.order - 1] * family.vertices)
+    assert all(bound <= mobius.fewest_partitions(template) for template, _ in planning.expanded(family).templates)
+
+
+@pytest.mark.parametrize("method", ["saw", "color-coding", "detect"])
+@pytest.mark.parametrize(
+    ("shape", "options"),
+    [((24, 24), {"length": 10**9}), ((400, 400), {"length": 399}), ((9, 9, 9), {"width": 10**6 + 1})],
+)
+def test_a_hopeless_family_is_refused_without_being_built(method, shape, options):
+    run = partial(est.detect, variance=1) if method == "detect" else partial(est.recover, method=method)
+    with pytest.raises(ValueError, match=r"takes at least \d+ distinct vertices"):
+        run(np.ones(shape), **options)
