@@ -140,13 +140,13 @@ def lemma_2_1(
 
     # The variance of a square needs only four moments, which for Student's t with 5 degrees are 0, 1, 0 and 9.
     like_student = est.FiniteLaw([-3, 0, 3], [Fraction(1, 18), Fraction(8, 9), Fraction(1, 18)])
-    for noise, finite in [("rademacher",) * 2, ("example-A.6(1)",) * 2, ("student-t(5)", like_student)]:
+    for noise in ("rademacher", "example-A.6(1)", "student-t(5)"):
         fourth = outcomes.expectation(
             lambda Y, _: (Y[0, 2] * Y[1, 2] + Y[0, 3] * Y[1, 3]) ** 4,
             [(0, 2), (1, 2), (0, 3), (1, 3)],
             x=x,
             lam=lam,
-            noise=finite,
+            noise=like_student if noise == "student-t(5)" else noise,
         )
         yield sampled_mean(
             f"The sampled second moment of Pᵢⱼ, under {noise}",

@@ -132,9 +132,7 @@ def figure_2(
 
     methods = {NBW: method("nonbacktracking", length=nonbacktracking[-1]), PCA: method("pca")}
     runs = {d: run(methods, 2 * n, 1.1, est.ExampleA5(d)) for d in DEGREES_C}
-    yield mean_above(
-        "(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(runs, NBW, PCA, 0.2), 0.05, bounds=(-1, 1)
-    )
+    yield mean_above("(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(runs, NBW, PCA, 0.2), 0.05, bounds=(-1, 1))
     panels.append(panel(f"(c) Example A.5, n = {2 * n}, snr 1.1", "d", runs, [1.1] * len(runs)))
 
     tau = scaled_threshold(largest)
