@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from ..inputs import Array, Rng, integer, real
+from ..inputs import Array, Rng, generator, integer, real
 from ..limits import afford, limits
-from ..spectral import top_eigenpairs
+from ..spectral import fix_sign, top_eigenpairs, unit
 from ..threads import one_blas_thread, thread_count
 from .entries import Clauses, Entries, as_entries
 from .sliced import SlicedProduct
@@ -129,7 +129,7 @@ class KikuchiOperator(LinearOperator):
         scale = max(self._flat.F.max(), -self._flat.F.min()) or 1.0  # M M' would overflow long before M does
         if self.level == self.order // 2 and isinstance(self._flat.F, np.ndarray) and self.shape[0] <= _DIRECT_ROWS:
             M = self._flat.F / scale
-            values, vectors = top_eigenpairs(M @ M.T if odd else M, rng=rng)
+            values, vectors = _dense_top(M @ M.T if odd else M, rng)
         else:
             values, vectors = self._lanczos(scale, rng, tol)
         return float((np.sqrt(values[0]) if odd else values[0]) * scale), vectors[:, 0]
@@ -147,6 +147,17 @@ class KikuchiOperator(LinearOperator):
         with one_blas_thread() if tiled else nullcontext():
             square = LinearOperator((self.shape[0],) * 2, matvec=step, matmat=step, dtype=float)
             return top_eigenpairs(square, rng=rng, tol=tol)
+
+
+def _dense_top(A: Array, rng: Rng) -> tuple[Array, Array]:
+    """The top eigenpair. In a repeated eigenvalue rounding would pick the vector, so a random start does instead."""
+    values, vectors = top_eigenpairs(A, 2)
+    start, least = generator(rng).standard_normal(len(A)), values[0] - 1e-9 * abs(values[0])
+    if values[-1] >= least:
+        spectrum, basis = np.linalg.eigh(A)
+        tied = basis[:, spectrum >= least]
+        vectors = fix_sign(unit(tied @ (start @ tied)))[:, None]
+    return values[:1], vectors[:, :1]
 
 
 def _flops(data: Entries | Clauses, level: int) -> int:

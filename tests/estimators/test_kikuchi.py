@@ -243,3 +243,11 @@ def test_top_is_the_same_on_tiles(order, monkeypatch):
 def test_one_observation_is_refused(order):
     with pytest.raises(ValueError, match="needs n > order"):
         est.recover(est.spiked_tensor(order, order, 1e6, symmetric=True)[0], "kikuchi")
+
+
+def test_rounding_does_not_choose_within_a_repeated_eigenvalue():
+    Y = np.kron(np.eye(2), [[0.0, 1.0], [1.0, 0.0]])
+    nudge = 1e-14 * np.kron(np.diag([1, -1]), Y[:2, :2])
+    (value, first), (_, second) = (kikuchi_operator(Y + sign * nudge, 1).top() for sign in (1, -1))
+    np.testing.assert_allclose(Y @ first, value * first)
+    np.testing.assert_allclose(first, second)
