@@ -40,8 +40,8 @@ def _blas() -> ThreadpoolController:
 
 
 def thread_count() -> int:
-    """The BLAS thread limit in force."""
-    return min((library.num_threads for library in _blas().lib_controllers), default=1)
+    """The BLAS thread limit in force. SCS brings a BLAS that is always on one thread, and that is no limit."""
+    return max((library.num_threads for library in _blas().lib_controllers), default=1)
 
 
 @contextmanager

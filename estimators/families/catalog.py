@@ -3,8 +3,17 @@
 from functools import lru_cache
 
 from ..inputs import integer
+from ..limits import TooLarge
 from .family import Family
 from .layers import Layers
+
+MOST_LENGTH = 1000  # beyond what any route can evaluate or take moments of
+
+
+def _length(length: int, name: str = "length", minimum: int = 1) -> int:
+    if integer(name, length, minimum) > MOST_LENGTH:
+        raise TooLarge(f"{name} must be at most {MOST_LENGTH}, not {length}; a length near log n is enough")
+    return int(length)
 
 
 def walk(length: int) -> Family:
@@ -13,7 +22,7 @@ def walk(length: int) -> Family:
     >>> walk(3).size(10)
     56
     """
-    return _chain(integer("length", length), closed=False)
+    return _chain(_length(length), closed=False)
 
 
 def cycle(length: int) -> Family:
@@ -22,7 +31,7 @@ def cycle(length: int) -> Family:
     >>> cycle(4).size(4)
     3
     """
-    return _chain(integer("the length of a cycle", length, 3), closed=True)
+    return _chain(_length(length, "the length of a cycle", 3), closed=True)
 
 
 @lru_cache(maxsize=256)
@@ -39,7 +48,7 @@ def tensor_detection(order: int, length: int, width: int = 1) -> Family:
     >>> tensor_detection(3, 2).size(6)
     2880
     """
-    order, length, width = integer("order", order, 2), integer("length", length), integer("width", width)
+    order, length, width = integer("order", order, 2), _length(length), integer("width", width)
     shortest = 2 if order % 2 else 3
     if length < shortest:
         raise ValueError(
@@ -56,7 +65,7 @@ def tensor_recovery(order: int, length: int, width: int = 1) -> Family:
     >>> tensor_recovery(3, 2).size(6)
     240
     """
-    order, length, width = integer("order", order, 2), integer("length", length), integer("width", width)
+    order, length, width = integer("order", order, 2), _length(length), integer("width", width)
     if width % 2 == 0:
         raise ValueError(
             f"recovery needs an odd width, not {width}: the root fills one slot of the first layer "

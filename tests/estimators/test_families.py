@@ -90,6 +90,7 @@ def test_isomorphic_families_are_equal_and_merge():
         (lambda: est.walk(2) + est.cycle(3), "roots"),
         (lambda: est.walk(2) - est.walk(2), "zero polynomial"),
         (lambda: est.walk(2.0), "integer"),
+        (lambda: est.tensor_detection(2, 10**9), "at most 1000"),
         (lambda: est.cycle(2), "at least 3"),
         (lambda: est.tensor_detection(3, 1), "length >= 2"),
         (lambda: est.tensor_detection(4, 2), "length >= 3"),

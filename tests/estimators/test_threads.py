@@ -1,4 +1,6 @@
 import multiprocessing
+import subprocess
+import sys
 import time
 
 import pytest
@@ -76,3 +78,9 @@ def test_a_forked_process_gets_threads_of_its_own():
 def test_a_loky_worker_uses_threads_and_exits():
     with ProcessPoolExecutor(1) as workers:
         assert workers.submit(side_by_side, abs, [-1, -2]).result(120) == [1, 2]
+
+
+def test_a_library_with_a_single_threaded_blas_costs_no_thread():
+    script = "import scs, threadpoolctl; from estimators.threads import thread_count as count\n"
+    script += "with threadpoolctl.threadpool_limits(2): print(count())"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "2\n"
