@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import betaincinv, logsumexp
+from scipy.special import betaincinv
 
 from estimators.inputs import Array
 
@@ -37,7 +37,7 @@ def _binomial(unit: Array, miss: float) -> float:
 def _betting(unit: Array, miss: float) -> float:
     def surplus(mean: float) -> float:
         capital = np.log1p(np.outer(_BETS, unit / mean - 1)).sum(axis=1)
-        return float(logsumexp(capital)) - log(len(_BETS) / miss)
+        return float(np.logaddexp.reduce(capital)) - log(len(_BETS) / miss)
 
     least = 1e-12
     return float(brentq(surplus, least, 1.0)) if surplus(least) > 0 else 0.0
