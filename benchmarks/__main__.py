@@ -9,7 +9,7 @@ from .measure import Row
 
 
 def target(row: Row) -> str:
-    bounds = [f"{sign} {bound:g}" for sign, bound in (("≥", row.at_least), ("≤", row.at_most)) if bound is not None]
+    bounds = [f"{sign} {bound:.3g}" for sign, bound in (("≥", row.at_least), ("≤", row.at_most)) if bound is not None]
     return ", ".join(bounds) + ("" if row.met else " **missed**")
 
 

@@ -1,10 +1,8 @@
 """Start-up, and every subcommand as a new process, on small, usual and larger inputs with fresh seeds."""
 
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,22 +10,24 @@ import numpy as np
 
 import estimators as est
 
-from .measure import Row, seconds
+from .measure import Row
 
 SCIPY = "import scipy.sparse.linalg"
 # What an analyst would write instead: NumPy's reader, then SciPy's top eigenvector.
 BY_HAND = "import numpy, scipy.sparse.linalg as s; s.eigsh(numpy.loadtxt('Y.csv', delimiter=','), 1, which='LA')"
+# A child starts with its parent's peak memory, so a small parent stands between it and this process.
+LAUNCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def python(folder: str, *words: str) -> tuple[float, float]:
     """The wall time of a new interpreter, and the peak memory in MB of its largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *words], cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"{' '.join(words)} exited with {process.returncode}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e3
+    taken, peak = subprocess.check_output([sys.executable, "-c", LAUNCHER, sys.executable, *words], cwd=folder).split()
+    return float(taken), float(peak) / 1e3
 
 
 def rows() -> Iterator[Row]:
@@ -35,7 +35,7 @@ def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
 
         def best(*words: str) -> float:
-            return seconds(lambda: python(folder, *words), 1.5)
+            return min(python(folder, *words)[0] for _ in range(5))
 
         def command(
             line: str, about: str = "", against: tuple[str, float] | None = None, most: float | None = None

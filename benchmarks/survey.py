@@ -1,7 +1,8 @@
 """Every public function on a small input, a usual one and one with ten times the entries, beside a baseline.
 
 Seeds and sizes are drawn afresh on each run, so nothing can be tuned to them. There are no targets here: the
-baselines are the plain NumPy, SciPy or brute-force jobs nearest to each function, and often do less.
+baselines are the plain NumPy, SciPy or brute-force jobs nearest to each function, and often do less. For the
+symbolic layer, "brute force" is one fixed job: listing the 120 walks of length 4 between two vertices of K8.
 """
 
 from collections.abc import Callable, Iterator
@@ -58,12 +59,12 @@ def coloring(Y: Any, colors: int) -> Any:
     return np.arange(len(Y)) % colors
 
 
-POWER = ("the matrix power", lambda Y: np.linalg.matrix_power(Y, 6))
-STEPS = ("6 matrix-vector products", lambda Y: np.linalg.multi_dot([Y] * 6 + [Y[0]]))
+POWER = ("Y^6", lambda Y: np.linalg.matrix_power(Y, 6))
+STEPS = ("Y^6 v", lambda Y: np.linalg.multi_dot([Y] * 6 + [Y[0]]))
 EIGSH = ("eigsh", lambda Y: eigsh(Y, 1, which="LA"))
-UNFOLDED = ("an SVD of the unfolding", lambda T: np.linalg.svd(T.reshape(len(T), -1), full_matrices=False))
+UNFOLDED = ("SVD", lambda T: np.linalg.svd(T.reshape(len(T), -1), full_matrices=False))
 ONE_PASS = ("a copy of the input", np.copy)
-LISTING = ("listing the walks of length 4 in K8", lambda _: copies(est.walk(4), 8))
+LISTING = ("brute force", lambda _: copies(est.walk(4), 8))
 SOLID = ("scipy's A + A.T", lambda A: A + A.T)
 MATRICES, CUBES, SMALL = (20, 400, 1265), (10, 40, 86), (8, 12, 17)
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -125,7 +126,12 @@ def named(spec: str | Law | Noise) -> Law | Noise:
     """
     if isinstance(spec, Law | Noise):
         return spec
-    match = re.fullmatch(r"([^()]+)(?:\((.+)\))?\s*", spec) if isinstance(spec, str) else None
+    return _look_up(spec if isinstance(spec, str) else repr(spec))
+
+
+@lru_cache(maxsize=256)  # laws are immutable, and making one costs more than drawing a small matrix
+def _look_up(spec: str) -> Law | Noise:
+    match = re.fullmatch(r"([^()]+)(?:\((.+)\))?\s*", spec)
     makers = [make for name, make in NAMES.items() if match and _letters(name) == _letters(match[1])]
     if not (match and makers):
         raise ValueError(f"unknown law {spec!r}: use a law object or one of {', '.join(NAMES)}, as in 'student-t(2.5)'")

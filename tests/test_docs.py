@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 import subprocess
@@ -32,3 +33,10 @@ def test_the_links_resolve(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_table_of_claims_is_that_of_the_reference_run():
+    claims = json.loads((ROOT / "reports/reference/results.json").read_text(encoding="utf-8"))["claims"]
+    page = (ROOT / "docs/claims.md").read_text(encoding="utf-8")
+    listed = re.findall(r"^\| `(\S+)` \|.*\| (\w+) \| (\d*) \|$", page, re.MULTILINE)
+    assert listed == [(claim["id"], claim["verdict"], str(len(claim["errata"]) or "")) for claim in claims]
