@@ -89,6 +89,7 @@ def variance(
     that of one Gaussian, and its exact tail is compared.""",
     depends=["kikuchi-variance"],
     full={"n": 12, "level": (2, 3, 4), "trials": 300},
+    most={"n": 16},
 )
 def chernoff(
     rng: np.random.Generator, n: int = 10, order: int = 4, level: tuple[int, ...] = (2, 3), trials: int = 150
@@ -130,6 +131,7 @@ def chernoff(
     main=True,
     printed=False,
     full={"n": 18, "level": 4, "trials": 120},
+    most={"n": 24},
 )
 def detection(
     rng: np.random.Generator, n: int = 12, order: int = 4, level: int = 3, trials: int = 60
@@ -172,6 +174,7 @@ def detection(
     printed=False,
     slow=True,
     full={"n": 18, "level": (2, 3, 4), "trials": 60, "figure_n": 44, "figure_trials": 20},
+    most={"n": 24},
 )
 def recovery(
     rng: np.random.Generator,
@@ -250,6 +253,7 @@ def heavy_tails(rng: np.random.Generator, n: int, trials: int) -> Iterator[objec
     main=True,
     slow=True,
     full={"n": 20, "level": (2, 3, 4, 5), "trials": 20},
+    most={"n": 26},
 )
 def tradeoff(
     rng: np.random.Generator, n: int = 16, order: int = 4, level: tuple[int, ...] = (2, 3, 4), trials: int = 12

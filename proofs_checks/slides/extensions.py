@@ -34,6 +34,7 @@ from .source import finds_the_spike, levels, slide
     depends=["kikuchi-matrix"],
     printed=False,
     full={"n": (2, 3, 4, 5, 6, 8), "trials": 200},
+    most={"n": 14},
 )
 def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int = 40) -> Iterator[object]:
     def curvature(formula: Callable[[Array], Array]) -> Callable[..., object]:

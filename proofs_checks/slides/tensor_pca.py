@@ -52,6 +52,7 @@ lam = sympy.Symbol("lambda", positive=True)
     finite_form=r"""For symbolic $x$, $Y$ and $\lambda$, the Gaussian log-density differs from that exponent
     by a constant. The method mle finds the $x$ of highest density.""",
     full={"n": (4, 5, 6), "order": (2, 3, 4, 5)},
+    most={"n": 9},
 )
 def likelihood(
     rng: np.random.Generator, n: tuple[int, ...] = (4,), order: tuple[int, ...] = (2, 3, 4)
@@ -116,6 +117,7 @@ def likelihood(
     asymptotic=True,
     slow=True,
     full={"n": (8, 16, 22, 32, 48, 80), "trials": 60, "amp_n": 180, "figure_n": 12, "figure_trials": 16},
+    most={"n": 100},
 )
 def thresholds(
     rng: np.random.Generator,

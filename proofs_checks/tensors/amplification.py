@@ -167,6 +167,7 @@ def injective_norm(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48
     fuzzed over laws and spikes, and tried on noise that is aimed at $y$, where it is nearly attained.""",
     asymptotic=True,
     full={"examples": 1000, "n": 10},
+    most={"n": 20},
 )
 def amplification(rng: np.random.Generator, n: int = 6, examples: int = 40) -> Iterator[object]:
     def bounded(W: Array, x: Array, y: Array, lam: float, power: int = 2) -> object:
@@ -206,6 +207,7 @@ def amplification(rng: np.random.Generator, n: int = 6, examples: int = 40) -> I
     depends=("lemma-B.14", "lemma-B.18", "lemma-B.19"),
     asymptotic=True,
     full={"n": 8, "width": (1, 3)},
+    most={"n": 14},
 )
 def concentration(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] = (1,)) -> Iterator[object]:
     def detached(n: int, length: int) -> Fraction:

@@ -86,6 +86,7 @@ def closed_average(
     hypotheses=STATES + " The matrices $A$ and $B$ hold the first and the last layer.",
     finite_form=LITERALLY + " The printed number of colors is the number of vertices of a copy.",
     full={"n": (5, 6, 7, 8, 9, 10)},
+    most={"n": 12},
 )
 def open_(rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[int, ...] = (2, 3)) -> Iterator[object]:
     def colors(length: int, width: int) -> object:

@@ -54,6 +54,7 @@ N, LAM = sympy.symbols("n lam")
     The statistic of detect equals $P / \sqrt{D}$, from listed copies, on symmetric data too.""",
     asymptotic=True,
     full={"n": 10, "trials": 5000},
+    most={"n": 16},
 )
 def thresholding(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Iterator[object]:
     family, definition, lam = est.tensor_detection(3, 2), levels.detection(3, 2), Fraction(1)
@@ -96,6 +97,7 @@ def thresholding(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Ite
     asymptotic=True,
     main=True,
     full={"n": 40, "trials": 100},
+    most={"n": 60},
 )
 def strong_detection(rng: np.random.Generator, n: int = 16, trials: int = 30) -> Iterator[object]:
     def error(v: int, width: int, end: int) -> float:
@@ -189,6 +191,7 @@ def mean(rng: np.random.Generator, n: int = 7, length: tuple[int, ...] = (2, 3))
     depends=("lemma-B.7", "lemma-B.8", "lemma-B.10", "lemma-B.11"),
     asymptotic=True,
     full={"n": 8},
+    most={"n": 12},
 )
 def concentration(rng: np.random.Generator, n: int = 6) -> Iterator[object]:
     family, by_pairs = est.tensor_detection(3, 2), overlaps.second_moment(levels.detection(3, 2), N, LAM)

@@ -123,6 +123,7 @@ def closed_average(
     hypotheses=STATES + r" The matrix $N$ is read as leading from a level of $p_2 v$ vertices to one of $p_1 v$.",
     finite_form=LITERALLY + r" The printed power $\ell - 2$ is right.",
     full={"n": (4, 6, 7, 8, 9), "length": (2, 3, 4)},
+    most={"n": 11},
 )
 def open_(
     rng: np.random.Generator,

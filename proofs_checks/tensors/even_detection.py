@@ -60,6 +60,7 @@ def growth(order: int, width: int, c: float) -> float:
     asymptotic=True,
     main=True,
     full={"order": (4, 5, 6, 7, 8), "n": 16, "trials": 100},
+    most={"n": 24},
 )
 def strong_detection(
     rng: np.random.Generator, order: tuple[int, ...] = (4, 5), n: int = 8, trials: int = 30

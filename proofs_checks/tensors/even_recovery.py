@@ -68,6 +68,7 @@ def limiting_overlap(order: int, c: Fraction) -> Fraction:
     asymptotic=True,
     main=True,
     full={"order": (4, 5, 6, 7, 8), "n": 16, "trials": 60},
+    most={"n": 24},
 )
 def weak_recovery(
     rng: np.random.Generator, order: tuple[int, ...] = (4, 5), n: int = 10, trials: int = 25

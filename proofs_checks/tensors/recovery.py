@@ -109,6 +109,7 @@ def pair_moment(rng: np.random.Generator, examples: int = 10) -> Iterator[object
     depends=("lemma-B.14", "lemma-B.15", "lemma-B.16", "lemma-B.17", "lemma-B.18"),
     asymptotic=True,
     full={"n": 8},
+    most={"n": 14},
 )
 def correlation(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
     family, small = est.tensor_recovery(3, 2), levels.recovery(3, 2)

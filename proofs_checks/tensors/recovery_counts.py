@@ -52,6 +52,7 @@ def printed_size(n: int, length: int, v: int, first: int) -> Fraction:
     fixed spike is fuzzed against the sum over every outcome of the noise.""",
     asymptotic=True,
     full={"n": 9, "length": (2, 3, 4, 10, 20), "examples": 200},
+    most={"n": 14},
 )
 def mean(
     rng: np.random.Generator,

@@ -50,6 +50,7 @@ WIDE = {"order": 2, "length": 2, "width": 3}  # the smallest open family with tw
     main=True,
     slow=True,
     full={"n": 100, "trials": 80},
+    most={"n": 150},
 )
 def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterator[object]:
     def correlated(c: Fraction, width: int) -> object:

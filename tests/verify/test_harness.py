@@ -90,6 +90,12 @@ def test_a_refused_setting_is_not_a_failure_of_the_claim():
     assert decide(refuses, Run())["verdict"] == "failed"
 
 
+def test_a_setting_beyond_the_most_is_refused_before_any_work():
+    capped = claim("c", most={"n": 9})(lambda n=(2,): 1 / 0)
+    assert decide(capped, Run(settings={"n": "3,10"}))["reason"].endswith("use n of at most 9")
+    assert "ZeroDivisionError" in decide(capped, Run(settings={"n": "9"}))["reason"]
+
+
 def test_settings_take_the_type_of_the_default():
     c = claim("c", full={"k": 9})(lambda n=(1,), snr=Fraction(1), d=0.5, k=2: None)
     expected = {"n": (3, 4, 5, 1000), "snr": Fraction(11, 10), "d": 0.25, "k": 9}

@@ -13,6 +13,8 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
+from estimators.limits import TooLarge
+
 from .plain import one_line
 
 PAPER = "Ding, Hopkins and Steurer, “Estimating Rank-One Spikes from Heavy-Tailed Noise via Self-Avoiding Walks”"
@@ -40,6 +42,7 @@ class Claim:
     printed: bool
     slow: bool
     full: Mapping[str, Any]
+    most: Mapping[str, Any]
     function: Findings
 
     @property
@@ -52,6 +55,13 @@ class Claim:
             raise ValueError(f"unknown profile {profile!r}: choose {' or '.join(PROFILES)}")
         values = self.defaults | (dict(self.full) if profile == "full" else {})
         return values | {k: _parse(k, text, values[k]) for k, text in (settings or {}).items() if k in values}
+
+    def afford(self, parameters: Mapping[str, Any]) -> None:
+        """Refuse values beyond `most`, before any work."""
+        for name, bound in self.most.items():
+            value = parameters[name]
+            if any(item > bound for item in (value if isinstance(value, tuple) else [value])):
+                raise TooLarge(f"its checks would take too long: use {name} of at most {bound}")
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         """A worker imports an installed claim by name; one from a user's file travels whole."""
@@ -77,11 +87,13 @@ def claim(
     printed: bool = True,
     slow: bool = False,
     full: Mapping[str, Any] | None = None,
+    most: Mapping[str, Any] | None = None,
 ) -> Callable[[Findings], Claim]:
     """Turn a generator of evidence, errata and exhibits into a claim.
 
     The function's defaults (int, float, Fraction, str, or a tuple of one of these) are the quick profile; `full`
-    replaces some for the full one. A parameter called `rng` receives a generator seeded by the run and the id.
+    replaces some for the full one, and `most` gives the largest values that it can check in minutes.
+    A parameter called `rng` receives a generator seeded by the run and the id.
     Texts may hold $mathematics$; the statement defaults to the docstring. `part` is the report's heading. An
     `asymptotic` claim is at best "consistent". A `main` theorem is shown on the report's first screen. `printed=False`
     says that the source names the result without stating it. A `slow` claim is started first.
@@ -95,12 +107,12 @@ def claim(
         texts = [one_line(text) for text in (statement or function.__doc__ or "", hypotheses, finite_form)]
         built = Claim(
             id, title or id, texts[0], texts[1], texts[2], source, location, part, tuple(depends),
-            asymptotic, main, printed, slow, full or {}, function,
+            asymptotic, main, printed, slow, full or {}, most or {}, function,
         )  # fmt: skip
         if bare := [name for name, value in built.defaults.items() if value is inspect.Parameter.empty]:
             raise ValueError(f"claim {id}: the parameter {bare[0]!r} needs a default, for the quick profile")
-        if unknown := set(built.full) - set(built.defaults):
-            raise ValueError(f"claim {id}: `full` sets {min(unknown)!r}, which is not one of its parameters")
+        if unknown := {*built.full, *built.most} - set(built.defaults):
+            raise ValueError(f"claim {id}: `full` or `most` names {min(unknown)!r}, which is not one of its parameters")
         return built
 
     return build

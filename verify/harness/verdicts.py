@@ -38,6 +38,7 @@ def decide(claim: Claim, run: Run) -> dict[str, Any]:
     findings: list[Any] = []
     error, refusal, start = None, None, time.perf_counter()
     try:
+        claim.afford(parameters)
         produced = claim.function(**parameters, **({"rng": seeded(run.seed, claim.id)} if takes_rng else {}))
         for finding in _flattened(produced):
             findings.append(finding)
@@ -73,7 +74,9 @@ def entry(
     checks = [f.repair if isinstance(f, Erratum) else f for f in findings if isinstance(f, Evidence | Erratum)]
     evidence = list({id(check): check for check in checks}.values())  # one check may repair several errata
     verdict, reason = _verdict(claim, evidence, errata, error, refusal)
-    described = {f.name: getattr(claim, f.name) for f in fields(claim) if f.name not in ("function", "full", "slow")}
+    described = {
+        f.name: getattr(claim, f.name) for f in fields(claim) if f.name not in ("function", "full", "most", "slow")
+    }
     return plain(
         {
             **described,
