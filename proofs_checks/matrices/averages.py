@@ -16,8 +16,8 @@ import verify
 from verify import strategies
 from verify.brute.walks import chi, self_avoiding
 from verify.harness import at_least, at_most, control, equal, erratum, exhaustive, fuzz, grid, limit, sampled_mean
-from verify.matrix_trials import matrices
-from verify.spikes import Spike, elementary, moment_table, peak, segment_mean, spiky, uneven, without
+from verify.matrices.spikes import Spike, elementary, moment_table, peak, segment_mean, spiky, uneven, without
+from verify.matrices.trials import matrices
 
 from .setting import HEAVY, SIZES, long_enough, matrix_claim, peaked
 

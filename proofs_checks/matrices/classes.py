@@ -26,8 +26,8 @@ from verify.harness import (
     limit,
     sampled_mean,
 )
-from verify.matrix_trials import matrices
-from verify.spikes import Spike, leading, peak, root_pairs, spiky, uneven
+from verify.matrices.spikes import Spike, leading, peak, root_pairs, spiky, uneven
+from verify.matrices.trials import matrices
 
 from .pairs import displayed
 from .setting import SIZES, matrix_claim, peaked, strength

@@ -17,8 +17,8 @@ from verify.brute.copies import polynomial
 from verify.brute.walk_algorithms import algorithm_1
 from verify.brute.walks import class_members, colorful_probability, pair_classes, walk_sum
 from verify.harness import Note, at_most, close, control, equal, erratum, exhaustive, fuzz, grid, limit, sampled_mean
-from verify.matrix_trials import integer_matrix, matrices, with_outlier
-from verify.spikes import uneven
+from verify.matrices.spikes import uneven
+from verify.matrices.trials import integer_matrix, matrices, with_outlier
 
 from .pairs import displayed
 from .setting import HEAVY, LENGTH_EFFECT, SIZES, long_enough, matrix_claim, strength

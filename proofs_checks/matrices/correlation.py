@@ -27,8 +27,8 @@ from verify.harness import (
     mean_below,
     sampled_mean,
 )
-from verify.matrix_trials import walk_entries
-from verify.spikes import elementary, leading, root_pairs
+from verify.matrices.spikes import elementary, leading, root_pairs
+from verify.matrices.trials import walk_entries
 
 from .pairs import displayed
 from .setting import HEAVY, LENGTH_EFFECT, SIZES, long_enough, matrix_claim, peaked, strength

@@ -26,8 +26,8 @@ from verify.harness import (
     mean_above,
     mean_below,
 )
-from verify.matrix_trials import method, overlaps
-from verify.truncation import (
+from verify.matrices.trials import method, overlaps
+from verify.matrices.truncation import (
     alternating,
     certain_degree,
     large_norm_probability,

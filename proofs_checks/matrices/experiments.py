@@ -22,7 +22,7 @@ from verify.harness import (
     mean_above,
     mean_below,
 )
-from verify.matrix_trials import method, overlaps
+from verify.matrices.trials import method, overlaps
 
 from .setting import matrix_claim, need
 

@@ -31,9 +31,9 @@ from verify.harness import (
     mean_above,
     sampled_mean,
 )
-from verify.matrix_trials import integer_matrix, method, overlaps, walk_entries, with_outlier
-from verify.spikes import elementary, spiky, uneven
-from verify.truncation import pca_overlap_bound
+from verify.matrices.spikes import elementary, spiky, uneven
+from verify.matrices.trials import integer_matrix, method, overlaps, walk_entries, with_outlier
+from verify.matrices.truncation import pca_overlap_bound
 
 from .setting import HEAVY, SEARCH, SIZES, long_enough, matrix_claim, need, peaked, strength
 

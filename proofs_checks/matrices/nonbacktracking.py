@@ -28,7 +28,7 @@ from verify.harness import (
     limit,
     mean_above,
 )
-from verify.matrix_trials import integer_matrix, method, overlaps, with_outlier
+from verify.matrices.trials import integer_matrix, method, overlaps, with_outlier
 
 from .setting import SIZES, long_enough, matrix_claim, need
 

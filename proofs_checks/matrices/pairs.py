@@ -26,8 +26,8 @@ from verify.harness import (
     grid,
     sampled_mean,
 )
-from verify.matrix_trials import matrices
-from verify.spikes import uneven
+from verify.matrices.spikes import uneven
+from verify.matrices.trials import matrices
 
 from .setting import HEAVY, SEARCH, matrix_claim
 

@@ -28,8 +28,8 @@ from verify.harness import (
     mean_above,
     mean_below,
 )
-from verify.matrix_trials import integer_matrix, method, overlaps
-from verify.truncation import outlier_norm, rare_outliers
+from verify.matrices.trials import integer_matrix, method, overlaps
+from verify.matrices.truncation import outlier_norm, rare_outliers
 
 from .setting import SIZES, matrix_claim, need
 

@@ -6,7 +6,7 @@ from math import ceil, isqrt, log
 from typing import Any
 
 from verify.harness import PAPER, claim
-from verify.spikes import spiky
+from verify.matrices.spikes import spiky
 
 matrix_claim = partial(claim, source=PAPER, part="Matrices")
 

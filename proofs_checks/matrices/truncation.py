@@ -26,9 +26,9 @@ from verify.harness import (
     mean_above,
     mean_below,
 )
-from verify.matrix_trials import method, overlaps
-from verify.spikes import uneven
-from verify.truncation import (
+from verify.matrices.spikes import uneven
+from verify.matrices.trials import method, overlaps
+from verify.matrices.truncation import (
     mean_clipped_overlap,
 )
 

@@ -27,10 +27,10 @@ from verify.harness import (
     limit,
     mean_above,
 )
-from verify.injective import injective_lower, injective_upper
-from verify.regimes import NEAR, PRINTED
-from verify.tensor_trials import recoveries, sampled_signal, sampled_variance, wild
-from verify.widths import detached_variance
+from verify.tensors.injective import injective_lower, injective_upper
+from verify.tensors.regimes import NEAR, PRINTED
+from verify.tensors.trials import recoveries, sampled_signal, sampled_variance, wild
+from verify.tensors.widths import detached_variance
 
 from .recovery_counts import printed_size
 from .setting import ALONG, DECADES, GROWING_LENGTH, LENGTH_EFFECT, ORDER_3, tensor_claim

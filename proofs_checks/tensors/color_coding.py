@@ -9,10 +9,10 @@ import numpy as np
 import estimators as est
 from verify.brute import levels
 from verify.brute.tensor_algorithms import Matrices, colorful_chance, mean_over_colorings
-from verify.coloring_checks import colored_moments, colorful_sum, nonzeros, unbiased
 from verify.harness import control, equal, erratum, exhaustive, grid, limit
-from verify.regimes import PRINTED
-from verify.tensor_trials import sampled_color_coding
+from verify.tensors.coloring_checks import colored_moments, colorful_sum, nonzeros, unbiased
+from verify.tensors.regimes import PRINTED
+from verify.tensors.trials import sampled_color_coding
 
 from .setting import tensor_claim
 

@@ -29,10 +29,10 @@ from verify.harness import (
     mean_below,
     symbolic,
 )
-from verify.overlap_checks import bracket_holds
-from verify.regimes import NEAR, PRINTED
-from verify.tensor_trials import NOISES, rejections, sampled_signal, sampled_variance, values
-from verify.widths import ratio_bracket
+from verify.tensors.overlap_checks import bracket_holds
+from verify.tensors.regimes import NEAR, PRINTED
+from verify.tensors.trials import NOISES, rejections, sampled_signal, sampled_variance, values
+from verify.tensors.widths import ratio_bracket
 
 from .detection_counts import printed_size
 from .setting import ALONG, DECADES, MODEL, ORDER_3, WIDTHS, tensor_claim, weak_signal

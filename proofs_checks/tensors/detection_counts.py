@@ -11,8 +11,8 @@ import verify
 from verify.brute import levels
 from verify.brute.overlaps import Overlap
 from verify.harness import Note, at_least, at_most, close, control, equal, erratum, exhaustive, grid, limit
-from verify.overlap_checks import every_overlap, pair_bound, pair_totals, wide_overlaps, width_bound
-from verify.profiles import closed_profiles
+from verify.tensors.overlap_checks import every_overlap, pair_bound, pair_totals, wide_overlaps, width_bound
+from verify.tensors.profiles import closed_profiles
 
 from .setting import DECADES, log4, tensor_claim
 

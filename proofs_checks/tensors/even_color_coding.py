@@ -9,9 +9,9 @@ import estimators as est
 import verify
 from verify.brute import levels
 from verify.brute.tensor_algorithms import Matrices, colorful_chance, mean_over_colorings
-from verify.coloring_checks import colored_moments, colorful_sum, nonzeros, unbiased
 from verify.harness import at_least, control, equal, erratum, exhaustive, grid
-from verify.tensor_trials import sampled_color_coding
+from verify.tensors.coloring_checks import colored_moments, colorful_sum, nonzeros, unbiased
+from verify.tensors.trials import sampled_color_coding
 
 from .color_coding import CORNER, LITERALLY, STATES
 from .setting import even, tensor_claim

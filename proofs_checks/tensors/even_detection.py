@@ -29,10 +29,10 @@ from verify.harness import (
     sampled_mean,
     symbolic,
 )
-from verify.overlap_checks import bracket_holds, every_overlap
-from verify.regimes import NEAR, PRINTED, near
-from verify.tensor_trials import NOISES, rejections, sampled_signal, sampled_variance
-from verify.widths import ratio_bracket
+from verify.tensors.overlap_checks import bracket_holds, every_overlap
+from verify.tensors.regimes import NEAR, PRINTED, near
+from verify.tensors.trials import NOISES, rejections, sampled_signal, sampled_variance
+from verify.tensors.widths import ratio_bracket
 
 from .setting import ALONG, BOUNDED_LENGTH, EVEN, GROWING_LENGTH, LENGTH_EFFECT, MODEL, even, tensor_claim, weak_signal
 

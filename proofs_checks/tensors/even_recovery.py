@@ -13,7 +13,7 @@ import verify
 from verify.brute import levels, overlaps
 from verify.brute.overlaps import Overlap
 from verify.harness import Note, at_least, control, erratum, exhaustive, grid, limit, mean_above, symbolic
-from verify.overlap_checks import (
+from verify.tensors.overlap_checks import (
     beginnings_fit,
     bracket_holds,
     every_overlap,
@@ -24,9 +24,9 @@ from verify.overlap_checks import (
     wide_overlaps,
     width_bound,
 )
-from verify.regimes import MATRIX, NEAR, PRINTED, near
-from verify.tensor_trials import recoveries, sampled_signal, sampled_variance
-from verify.widths import ratio_bracket
+from verify.tensors.regimes import MATRIX, NEAR, PRINTED, near
+from verify.tensors.trials import recoveries, sampled_signal, sampled_variance
+from verify.tensors.widths import ratio_bracket
 
 from .setting import (
     ALONG,

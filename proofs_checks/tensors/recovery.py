@@ -26,9 +26,9 @@ from verify.harness import (
     limit,
     symbolic,
 )
-from verify.overlap_checks import in_range
-from verify.regimes import NEAR, PRINTED
-from verify.tensor_trials import sampled_signal, sampled_variance
+from verify.tensors.overlap_checks import in_range
+from verify.tensors.regimes import NEAR, PRINTED
+from verify.tensors.trials import sampled_signal, sampled_variance
 
 from .setting import ALONG, BOUNDED_LENGTH, GROWING_LENGTH, LENGTH_EFFECT, MODEL, ORDER_3, tensor_claim
 

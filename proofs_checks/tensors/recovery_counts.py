@@ -16,7 +16,7 @@ from verify.brute import levels, outcomes
 from verify.brute.overlaps import Overlap
 from verify.brute.tensor_algorithms import small_integers
 from verify.harness import close, control, equal, erratum, exhaustive, fuzz, grid, limit
-from verify.overlap_checks import (
+from verify.tensors.overlap_checks import (
     beginnings_fit,
     every_overlap,
     open_sum,
@@ -25,7 +25,7 @@ from verify.overlap_checks import (
     wide_overlaps,
     width_bound,
 )
-from verify.tensor_trials import sampled_signal
+from verify.tensors.trials import sampled_signal
 
 from .setting import DECADES, log4, tensor_claim
 

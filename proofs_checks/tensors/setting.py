@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 
 from verify.harness import PAPER, claim
-from verify.regimes import NEAR
+from verify.tensors.regimes import NEAR
 
 tensor_claim = partial(claim, source=PAPER, part="Tensors")
 log4 = NEAR.length

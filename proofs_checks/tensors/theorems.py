@@ -24,10 +24,10 @@ from verify.harness import (
     mean_above,
     mean_below,
 )
-from verify.overlap_checks import bracket_holds
-from verify.regimes import NEAR
-from verify.tensor_trials import curve, recoveries, sampled_signal, wild
-from verify.widths import ratio_bracket
+from verify.tensors.overlap_checks import bracket_holds
+from verify.tensors.regimes import NEAR
+from verify.tensors.trials import curve, recoveries, sampled_signal, wild
+from verify.tensors.widths import ratio_bracket
 
 from .setting import ALONG, MODEL, WIDTHS, tensor_claim, weak_signal
 

@@ -11,7 +11,7 @@ import estimators as est
 from verify.brute import walks
 from verify.brute.copies import copies, polynomial
 from verify.brute.walk_algorithms import algorithm_1, algorithm_3
-from verify.matrix_trials import integer_matrix, with_outlier
+from verify.matrices.trials import integer_matrix, with_outlier
 
 
 def matrix(n):

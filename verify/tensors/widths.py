@@ -20,7 +20,7 @@ from scipy.special import gammaln
 from estimators.inputs import Array
 from estimators.limits import afford
 
-from .brute.levels import Definition
+from ..brute.levels import Definition
 
 
 def ratio_bracket(definition: Definition, n: int, lam_squared: Any) -> tuple[float, float]:

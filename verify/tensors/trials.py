@@ -12,8 +12,8 @@ import verify
 from estimators.families import Family
 from estimators.inputs import Array
 
-from .brute.tensor_algorithms import colorful_chance
-from .harness import Evidence, Series, interval, sampled_mean
+from ..brute.tensor_algorithms import colorful_chance
+from ..harness import Evidence, Series, interval, sampled_mean
 
 NOISES = {"Gaussian noise": "gaussian", "Pareto(2.1) noise": "pareto(2.1)"}
 _ENTRIES = 2**20  # in one batch

@@ -13,9 +13,9 @@ import verify
 from estimators.families import Family, tensor_detection, tensor_recovery
 from estimators.limits import TooLarge
 
-from .brute.levels import Definition, detection, recovery
-from .brute.overlaps import beginnings, beginnings_bound, edge_subsets, overlaps, pair_counts, pairs
-from .harness import Comparison, Evidence, at_most, close, control, equal, exhaustive, grid, limit
+from ..brute.levels import Definition, detection, recovery
+from ..brute.overlaps import beginnings, beginnings_bound, edge_subsets, overlaps, pair_counts, pairs
+from ..harness import Comparison, Evidence, at_most, close, control, equal, exhaustive, grid, limit
 from .profiles import open_profiles
 from .regimes import NEAR
 from .widths import log_share, ratio_bracket

@@ -11,10 +11,10 @@ import estimators as est
 import verify
 from estimators.families import Family
 
-from .brute import overlaps
-from .brute.levels import Definition
-from .brute.tensor_algorithms import Matrices, colorful_chance, mean_over_colorings, onto_coloring, small_integers
-from .harness import Comparison, Evidence, at_most, close, control, equal, exhaustive, grid
+from ..brute import overlaps
+from ..brute.levels import Definition
+from ..brute.tensor_algorithms import Matrices, colorful_chance, mean_over_colorings, onto_coloring, small_integers
+from ..harness import Comparison, Evidence, at_most, close, control, equal, exhaustive, grid
 from .overlap_checks import both
 
 

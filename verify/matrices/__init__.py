@@ -1,0 +1,1 @@
+"""Exact quantities and sampled trials that the claims about matrices share."""

@@ -1,0 +1,1 @@
+"""Exact quantities, checks and sampled trials that the claims about tensors share."""
