@@ -105,7 +105,7 @@ def _matlab(request: Request) -> Read:
     from scipy.io import loadmat
 
     with _reading(request.path, "a MATLAB file (save it with -v7, not -v7.3)"):
-        variables = loadmat(request.path, appendmat=False)
+        variables = loadmat(request.path, appendmat=False, spmatrix=False)
     arrays: dict[str, Any] = {}
     for name, value in variables.items():
         if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:  # a struct, such as Problem.A
@@ -132,7 +132,7 @@ def _matrix_market(request: Request) -> Read:
 
     text = read_text(request.path)
     with _reading(request.path, "Matrix Market"):
-        return mmread(io.BytesIO(text.strip().encode() + b"\n")), None
+        return mmread(io.BytesIO(text.strip().encode() + b"\n"), spmatrix=False), None
 
 
 def _gml(request: Request) -> Read:
