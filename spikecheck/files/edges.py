@@ -31,6 +31,8 @@ def edges(cells: Cells, header: bool | None) -> tuple[coo_array, list[str]]:
     """An entry for each line, and the nodes' names in order of appearance."""
     columns = {} if header is False else named_columns(cells)
     if columns:
+        if header is None and _could_be_an_edge(cells, columns):
+            raise _header_or_edge(cells)
         header = True
     else:
         skip = int(cells.table[0, 0] == "" and cells.table.shape[1] > 2)  # the index column of pandas and R
@@ -73,5 +75,16 @@ def _has_header(cells: Cells) -> bool:
         return True  # pandas' names for unnamed columns
     # A header's names occur on no edge; neither do those of an edge that is a component of its own.
     if len(top) == 2 and not any((rest == name).any() for name in top) and is_number(top[0]) <= is_text(rest[0, 0]):
-        raise cells.error(0, f"{top[0]!r} and {top[1]!r} could be a header or an edge: pass --labels or --no-labels")
+        raise _header_or_edge(cells)
     return False
+
+
+def _could_be_an_edge(cells: Cells, columns: dict[str, int]) -> bool:
+    """Nodes may be called v1 and v2, or u and v, just as columns are."""
+    top, ends = cells.table[0].tolist(), cells.table[1:, [columns["source"], columns["target"]]]
+    return len(top) <= 3 and all(map(is_number, top[2:])) and any((ends == name).any() for name in top[:2])
+
+
+def _header_or_edge(cells: Cells) -> ValueError:
+    first, second = cells.table[0, :2].tolist()
+    return cells.error(0, f"{first!r} and {second!r} could be a header or an edge: pass --labels or --no-labels")

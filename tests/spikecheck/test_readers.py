@@ -129,6 +129,8 @@ def test_an_edge_list_reads_the_same_however_it_was_saved(saved, text, weights):
     ("text", "cause"),
     [
         ("left,right\na,b\nb,c\n", "line 1: .* header or an edge"),
+        ("v1,v2\nv2,v3\nv3,v1\n", "line 1: .* header or an edge"),
+        ("u v 2\nv w 1\n", "line 1: .* header or an edge"),
         ("source,target\n1,2\n3,\n", "line 3: an edge needs"),
         ("source,target,weight\n1,2,1\n3,1,\n", "line 3: a weight"),
         ("source,target\n", "no edge"),
@@ -215,3 +217,8 @@ def test_gml_may_repeat_edges_without_saying_so(saved):
 def test_both_spellings_of_an_accent_are_one_node(saved):
     text = "source,target\nJose\u0301,b\nb,Jos\u00e9\n"
     assert edges(split(saved(text), text), None)[1] == ["Jose\u0301", "b"]
+
+
+def test_nodes_named_like_columns_lose_no_edge(saved):
+    text = "v1,v2\nv2,v3\nv3,v1\n"
+    assert [edges(split(saved(text), text), header)[0].nnz for header in (False, True)] == [3, 2]
