@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import inputs
-from ..families import Family
+from ..families import Family, as_family
 from ..inputs import Array
 from ..integers import bit_length, exactly, moduli_for, narrowed, reduced
 from ..magnitudes import in_range
@@ -84,8 +84,7 @@ def _exactly(engine: Engine, Y: Array, which: Array, colorings: Array) -> Array:
 
 def data_for(family: Family, Y: Any, *, batch: bool = True, keep_integers: bool = False) -> Array:
     """Y, checked against the family."""
-    if not isinstance(family, Family):
-        raise ValueError(f"the first argument must be a Family, such as walk(4), not {type(family).__name__}")
+    family = as_family(family)
     check = inputs.tensor if family.ordered else inputs.symmetric
     return check(Y, family.order, batch=batch, keep_integers=keep_integers)
 

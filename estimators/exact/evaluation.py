@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from .. import inputs
-from ..families import Family
+from ..families import Family, as_family
 from ..inputs import Array
 from .execution import batch_size
 from .kernels import per_item
 from .modular import exact_floats, exact_integers
 from .outliers import interpolate
-from .planning import Plan, affordable_plan, can_plan, checked
+from .planning import Plan, affordable_plan, can_plan
 from .rounded import Scaled, run_rounded
 
 _WORTH_INTERPOLATING = 3e6  # flops for one item; below it, all the primes run as one batch
@@ -37,7 +37,7 @@ def evaluate(family: Family, Y: Any) -> Any:
     >>> evaluate(walk(2), Y).tolist(), evaluate(cycle(3), Y)
     ([[0, 6, 3], [6, 0, 2], [3, 2, 0]], 6)
     """
-    Y = inputs.tensor(Y, checked(family).order, batch=True, keep_integers=True)
+    Y = inputs.tensor(Y, as_family(family).order, batch=True, keep_integers=True)
     batch, n = Y.shape[: -family.order], Y.shape[-1]
     P = _floats(scaled(family, Y), family) if Y.dtype.kind == "f" else _integers(family, Y)
     return P.reshape(batch + (n,) * family.roots) if batch or family.roots else P.item()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import islice, takewhile
 
-from ..families import Family
+from ..families import Family, as_family
 from ..inputs import integer
 from ..limits import TooLarge, afford, limits
 from .factoring import compile_program
@@ -69,14 +69,8 @@ def plan(family: Family, n: int) -> Plan:
     >>> cost.terms, cost.exponent, cost.fits
     (75, 3, True)
     """
-    _afford_planning(checked(family))
+    _afford_planning(as_family(family))
     return replace(_plan(family, integer("n", n), limits().memory), family=family)  # equal families differ in name
-
-
-def checked(family: Family) -> Family:
-    if not isinstance(family, Family):
-        raise ValueError(f"family must be a Family, such as walk(3), not {type(family).__name__}")
-    return family
 
 
 def can_plan(family: Family) -> bool:

@@ -1,8 +1,8 @@
 """Templates and families: the definitions that the numeric and the symbolic layer share."""
 
 from .catalog import cycle, tensor_detection, tensor_recovery, walk
-from .family import Family
+from .family import Family, as_family
 from .layers import Layers
 from .template import Template
 
-__all__ = ["Family", "Layers", "Template", "cycle", "tensor_detection", "tensor_recovery", "walk"]
+__all__ = ["Family", "Layers", "Template", "as_family", "cycle", "tensor_detection", "tensor_recovery", "walk"]

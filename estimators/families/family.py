@@ -187,6 +187,12 @@ class Family:
         return self.name
 
 
+def as_family(family: Any) -> Family:
+    if not isinstance(family, Family):
+        raise ValueError(f"expected a family: it must be a Family, such as walk(3), not {type(family).__name__}")
+    return family
+
+
 def _merged(terms: Iterable[tuple[Template, Fraction]]) -> Terms:
     total: dict[Template, Fraction] = defaultdict(Fraction)
     for template, coefficient in terms:

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 from sympy import Expr
 
-from estimators.families import Family, walk
+from estimators.families import Family, as_family, walk
 
 from . import chains, layered
 from .algebra import Ring, Series, horner
 from .matchings import blocks
 from .overlaps import Weight, afford_steps, vertices
 from .routes import second_moments
-from .setting import as_family, dimension
+from .setting import dimension
 from .shape import affordable_patterns, comparable
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from sympy import Add, Expr, Integer, Symbol
 
-from estimators.families import Family
 from estimators.inputs import integer
 
 from .algebra import exact
@@ -78,12 +77,6 @@ def is_binary(model: str) -> bool:
     if model not in ("additive", "binary"):
         raise ValueError(f"model must be 'additive' or 'binary', not {model!r}")
     return model == "binary"
-
-
-def as_family(family: Any) -> Family:
-    if not isinstance(family, Family):
-        raise ValueError(f"expected a family, such as estimators.walk(3) or estimators.Family(edges), not {family!r}")
-    return family
 
 
 def symbol_n(expression: Expr) -> Symbol:

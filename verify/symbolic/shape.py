@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 from sympy import Expr, Integer, Mul
 
-from estimators.families import Family
+from estimators.families import Family, as_family
 
 from .algebra import exact, falling
 from .matchings import afford_classes, blocks, count_classes
 from .overlaps import Census, Overlap, Pattern, patterns, profile, squares, whole
-from .setting import Setting, Spike, as_family, dimension, entries, is_binary
+from .setting import Setting, Spike, dimension, entries, is_binary
 from .totals import total
 
 Edges = tuple[tuple[int, ...], ...]
