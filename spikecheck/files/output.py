@@ -10,6 +10,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+LOCK_NAME = ".spikecheck.lock"
+
 
 def prepare(*paths: Path, keep: Path | None = None) -> None:
     """Make the folders, and fail before the work if a path cannot be written or is the input file `keep`."""
@@ -21,6 +23,31 @@ def prepare(*paths: Path, keep: Path | None = None) -> None:
             raise ValueError(f"{path} is the input file: write the output elsewhere")
         if not os.access(path if path.exists() else path.parent, os.W_OK):
             raise ValueError(f"{path} cannot be written: choose another place with --out")
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Make `folder` and keep other runs out of it for the length of the block.
+
+    The lock belongs to the process, so the system releases it after a kill. A lock file left behind blocks nobody.
+
+    Raises
+    ------
+    ValueError
+        At once, if another run holds the folder.
+    """
+    from filelock import FileLock, Timeout  # commands that write no folder start faster without it
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK_NAME)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise ValueError(f"another run is writing to {folder}: wait for it to end, or choose another --out") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 @contextmanager
