@@ -11,10 +11,12 @@ from scipy.sparse import coo_array, csr_array, issparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator
 
-from .inputs import Array, numbers
+from .containers import unpack
+from .inputs import Array, fill_diagonal_gaps, numbers
 from .limits import afford
 
 _SMALL = 0.1  # a component with less than this share of the largest one's nodes is left out
+_BYTES_PER_NODE = 400  # its label and its value, as Python objects and as text
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,16 +79,17 @@ def edge_matrix(edges: Array, values: Array, n: int) -> Any:
 
 
 def is_networkx(G: Any) -> bool:
-    return hasattr(G, "adjacency") and hasattr(G, "nodes")  # without importing it
+    return hasattr(type(G), "adjacency") and hasattr(type(G), "nodes")  # without importing it
 
 
 def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashable] | None = None) -> Graph:
-    """Prepare a networkx graph, or a sparse or dense adjacency matrix, for `recover` and `detect`.
+    """Prepare a networkx graph, or a sparse or dense adjacency matrix or DataFrame, for `recover` and `detect`.
 
     Direction and loops are dropped, and a repeated edge counts once, with its largest weight. Weights, which must
     not be negative, come from the attribute `weight` or from the matrix; `weight=None` makes them all 1. Isolated
     nodes, and components under a tenth the size of the largest, get 0 in the estimate. `labels` names the rows of a
-    matrix. Time and memory are linear in the edges.
+    matrix. A DataFrame has its own, by which its columns are matched to its rows. A missing entry is no edge. Time and
+    memory are linear in the nodes and edges.
 
     >>> import networkx as nx
     >>> from_graph(nx.MultiDiGraph([("a", "b"), ("b", "a"), ("b", "c"), ("c", "c"), ("d", "d")]))
@@ -94,7 +97,20 @@ def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashab
     """
     if isinstance(G, Graph):
         return G
-    names, ends, values = _networkx_edges(G, weight) if is_networkx(G) else _matrix_edges(G, weight)
+    notes = []
+    if is_networkx(G):
+        names, ends, values = _networkx_edges(G, weight)
+    elif issparse(G):
+        names, ends, values = _matrix_edges(G, weight)
+    else:
+        A, own_labels = unpack(G, "G")
+        A = fill_diagonal_gaps(A)
+        if np.ma.is_masked(A):
+            notes.append(
+                f"missing entries of the adjacency matrix are taken as no edge: {np.ma.count_masked(A)} of them"
+            )
+        names, ends, values = _matrix_edges(numbers(np.ma.filled(A, 0), "G"), weight)
+        names = own_labels or names
     n = len(names)
     if labels is not None and len(names := tuple(labels)) != n:
         raise ValueError(f"the graph has {n} nodes, but {len(names)} labels were given")
@@ -119,7 +135,6 @@ def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashab
     large = (sizes >= _SMALL * sizes.max()) & (sizes >= min(3, sizes.max()))
     kept = large[component]
     inside = kept[edges[0]]
-    notes = []
     if left := int(n - kept.sum()):
         notes.append(f"{left} of {n} nodes are isolated or in small components, and have the value 0")
     if large.sum() > 1:
@@ -140,9 +155,14 @@ def _networkx_edges(G: Any, weight: str | None) -> tuple[tuple[Hashable, ...], A
 
 
 def _matrix_edges(A: Any, weight: str | None) -> tuple[tuple[Hashable, ...], Array, Array]:
-    A = A if issparse(A) else numbers(np.ma.filled(A, 0), "the adjacency matrix")
     if A.ndim != 2 or A.shape[0] != A.shape[1] or A.dtype.kind not in "biuf":
         raise ValueError(f"a graph must be from networkx or a real square matrix, not {A.dtype} of shape {A.shape}")
     A = A.tocoo() if issparse(A) else coo_array(A)
+    # A few entries can declare any dimension, and every node gets a label and a value.
+    afford(
+        f"a graph with {A.shape[0]:,} nodes and only {A.nnz:,} entries",
+        memory=_BYTES_PER_NODE * (A.shape[0] - 2 * A.nnz),
+        instead="renumber the nodes that have an edge, or list the edges by name",
+    )
     values = (A.data != 0 if weight is None else A.data).astype(float)
     return tuple(range(A.shape[0])), np.array([A.row, A.col], dtype=np.int64), values

@@ -1,17 +1,22 @@
 """Validation shared by the public functions. Each check names the cause and leaves its input alone."""
 
 from fractions import Fraction
+from itertools import combinations
 from numbers import Integral, Rational, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .containers import is_frame, masked, unpack
+
 Array = NDArray[Any]
 Rng = int | np.random.Generator | np.random.SeedSequence | None
 
 # Entries that should be equal may differ by the rounding of the products that made them.
 SYMMETRY_TOLERANCE = 1e-10
+_NARROW_TOLERANCES = {np.float32: 4e-6, np.float16: 2e-3}  # some 30 roundings, and 2
+_SKEW_TOLERANCE = 1e-5
 _TILE = 256
 
 
@@ -44,13 +49,17 @@ def generator(rng: Rng) -> np.random.Generator:
         raise ValueError(f"rng must be a non-negative integer seed or a numpy Generator, not {rng!r}") from None
 
 
-def numbers(Y: Any, name: str = "Y", *, keep_integers: bool = False) -> Array:
-    """Return finite real entries as float64, or unchanged if they are integers and `keep_integers` is set."""
-    if np.ma.is_masked(Y):
-        raise ValueError(f"{name} has missing (masked) entries, which only method='auto' accepts")
-    if hasattr(Y, "toarray"):
-        raise ValueError(f"{name} is a sparse matrix: pass {name}.toarray(), or from_graph({name}) for a graph")
-    array = np.asarray(Y)
+def numbers(Y: Any, name: str = "Y", *, keep_integers: bool = False, order: int | None = None) -> Array:
+    """Return finite real entries as float64, or unchanged if they are integers and `keep_integers` is set.
+
+    Narrower floats that are symmetric to their own precision, in all axes or the last `order`, come out symmetric.
+    """
+    array, _ = unpack(Y, name)
+    if np.ma.is_masked(array):
+        raise ValueError(
+            f"{name} has missing (masked) entries, the first at {_first(np.ma.getmaskarray(array))}. "
+            "Only recover and detect accept them, with method='auto'"
+        )
     if array.dtype == object and all(isinstance(entry, Real) for entry in array.flat):
         if keep_integers and all(isinstance(entry, Integral) for entry in array.flat):
             return array
@@ -58,18 +67,84 @@ def numbers(Y: Any, name: str = "Y", *, keep_integers: bool = False) -> Array:
         raise ValueError(f"{name} must hold real numbers, not {array.dtype}")
     elif keep_integers and array.dtype.kind != "f":
         return array.astype(np.int64) if array.dtype == bool else array
-    array = array.astype(np.float64, copy=False)
+    try:
+        floats = array.astype(np.float64, copy=False)
+    except OverflowError:
+        raise ValueError(f"{name} holds a number that is too large for a float: rescale it") from None
+    _check_finite(floats, name)
+    order = array.ndim if order is None else order
+    if array.dtype.type in _NARROW_TOLERANCES and _is_symmetric_by_rounding(array, order):
+        return _sorted_entries(floats, order)  # as float64, its rounding would pass for asymmetry
+    return floats
+
+
+def _check_finite(array: Array, name: str) -> None:
     with np.errstate(over="ignore", invalid="ignore"):
-        suspect = not np.isfinite(array.sum())  # one pass and no temporary; overflow alone is cleared below
-    if suspect and len(bad := np.argwhere(~np.isfinite(array))):
-        at = tuple(bad[0].tolist())
-        raise ValueError(f"{name} must be finite, but holds {'NaN' if np.isnan(array[at]) else 'infinity'} at {at}")
-    return array
+        if np.isfinite(array.sum()):  # one pass and no temporary; overflow alone is cleared below
+            return
+    if (gaps := np.isnan(array)).any():
+        remedy = f". If NaN marks a missing entry, pass np.ma.masked_invalid({name}) to recover or detect"
+        raise ValueError(f"{name} must be finite, but holds NaN at {_first(gaps)}{remedy if array.ndim > 1 else ''}")
+    if (infinite := np.isinf(array)).any():
+        raise ValueError(f"{name} must be finite, but holds infinity at {_first(infinite)}")
+
+
+def _first(where: Array) -> tuple[int, ...]:
+    return tuple(map(int, np.unravel_index(where.argmax(), where.shape)))
+
+
+def _has_equal_sides(Y: Array, order: int) -> bool:
+    return 2 <= order <= Y.ndim and len(set(Y.shape[-order:])) == 1
+
+
+def _is_symmetric_by_rounding(Y: Array, order: int) -> bool:
+    """Whether Y is symmetric to the precision of its dtype, but not exactly."""
+    return _has_equal_sides(Y, order) and asymmetry(Y, order, exact=True) is not None and asymmetry(Y, order) is None
+
+
+def _sorted_entries(Y: Array, order: int) -> Array:
+    """The symmetric tensor that has the entries of Y at sorted indices."""
+    index = np.indices(Y.shape[-order:], sparse=True)
+    for a, b in reversed(list(combinations(range(-order, 0), 2))):  # a sorting network, run backward
+        Y = np.where(index[a] <= index[b], Y, Y.swapaxes(a, b))
+    return Y
+
+
+def diagonal(n: int, order: int) -> Array:
+    """The mask of the entries with a repeated index."""
+    repeated = np.zeros((n,) * order, dtype=bool)
+    for i, j in combinations(np.indices(repeated.shape, sparse=True), 2):
+        repeated |= i == j
+    return repeated
+
+
+def mask_diagonal_nan(Y: Any, order: int | None = None) -> Array:
+    """Y as an array in which NaN on the diagonal is masked. Axes before the last `order` are a batch."""
+    array, _ = unpack(Y)
+    values, order = np.ma.getdata(array), array.ndim if order is None else order
+    if values.dtype.kind != "f" or not _has_equal_sides(values, order):
+        return array
+    if not any(np.isnan(values.diagonal(0, a, b)).any() for a, b in combinations(range(-order, 0), 2)):
+        return array
+    return masked(values, np.ma.getmaskarray(array) | (np.isnan(values) & diagonal(values.shape[-1], order)))
+
+
+def fill_diagonal_gaps(Y: Any, order: int | None = None) -> Array:
+    """Y with 0 for NaN and missing entries on its diagonal: for a computation that never reads the diagonal.
+
+    >>> fill_diagonal_gaps([[np.nan, 2.0], [2.0, 1.0]]).tolist()
+    [[0.0, 2.0], [2.0, 1.0]]
+    """
+    array = mask_diagonal_nan(Y, order)
+    order = array.ndim if order is None else order
+    if not (np.ma.is_masked(array) and _has_equal_sides(array, order)):
+        return array
+    return masked(np.ma.filled(array, 0), np.ma.getmaskarray(array) & ~diagonal(array.shape[-1], order))
 
 
 def tensor(Y: Any, order: int | None = None, *, batch: bool = False, keep_integers: bool = False) -> Array:
     """Return Y as a finite n x ... x n array; with `batch`, axes before the last `order` are free."""
-    array = numbers(Y, keep_integers=keep_integers)
+    array = numbers(Y, keep_integers=keep_integers, order=order)
     order = max(array.ndim, 2) if order is None else order
     sides = array.shape[-order:] if batch else array.shape
     if len(sides) != order or len(set(sides)) != 1 or sides[0] == 0:
@@ -78,12 +153,16 @@ def tensor(Y: Any, order: int | None = None, *, batch: bool = False, keep_intege
     return array
 
 
-def asymmetry(Y: Array, order: int | None = None) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
+def asymmetry(
+    Y: Array, order: int | None = None, *, exact: bool = False
+) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
     """Return two positions that symmetry would make equal but that differ, or None if Y is symmetric.
 
     Floats are compared on the scale of the pair and of a typical entry, so that one huge entry hides nothing.
+    The tolerance follows the dtype; with `exact` there is none.
     """
     order = Y.ndim if order is None else order
+    tolerance = _NARROW_TOLERANCES.get(Y.dtype.type, SYMMETRY_TOLERANCE)
     floor = None
     for axis in range(Y.ndim - order, Y.ndim - 1):
         view = np.moveaxis(Y, (axis, axis + 1), (-2, -1))
@@ -93,9 +172,10 @@ def asymmetry(Y: Array, order: int | None = None) -> tuple[tuple[int, ...], tupl
                 upper = view[..., i : i + _TILE, j : j + _TILE]
                 lower = view[..., j : j + _TILE, i : i + _TILE].swapaxes(-1, -2)
                 differs = upper != lower
-                if Y.dtype.kind == "f" and differs.any():
-                    floor = np.median(np.abs(Y.flat[:: Y.size // 4099 + 1])) if floor is None else floor
-                    differs = np.abs(upper / 2 - lower / 2) > SYMMETRY_TOLERANCE * (np.abs(upper) + floor)
+                if Y.dtype.kind == "f" and not exact and differs.any():
+                    if floor is None:
+                        floor = np.median(np.abs(Y.flat[:: Y.size // 4099 + 1]).astype(float))
+                    differs = np.abs(upper / 2 - lower / 2) > tolerance * (np.abs(upper) + floor)
                 if differs.any():
                     *rest, a, b = np.argwhere(differs)[0].tolist()
                     return (*rest[:axis], i + a, j + b, *rest[axis:]), (*rest[:axis], j + b, i + a, *rest[axis:])
@@ -106,6 +186,7 @@ def symmetric(Y: Any, order: int | None = None, *, batch: bool = False, keep_int
     """Return Y as `tensor` does, refusing it unless it is symmetric."""
     array = tensor(Y, order, batch=batch, keep_integers=keep_integers)
     if pair := asymmetry(array, order):
+        refuse_skew(array)
         a, b = pair
         raise ValueError(
             f"Y is not symmetric: entry {a} is {array[a]} but entry {b} is {array[b]}. To average such entries, "
@@ -114,14 +195,44 @@ def symmetric(Y: Any, order: int | None = None, *, batch: bool = False, keep_int
     return array
 
 
-def symmetrize(Y: Any) -> Array:
+def refuse_skew(Y: Array) -> None:
+    """Refuse a matrix that is minus its transpose off the diagonal, since averaging the two leaves nothing."""
+    if Y.ndim != 2 or Y.dtype.kind not in "if" or not np.allclose(Y[0, 1:], -Y[1:, 0], rtol=_SKEW_TOLERANCE, atol=0):
+        return
+    upper, lower = np.triu(Y, 1), np.triu(Y.T, 1)
+    if upper.any() and np.allclose(upper, -lower, rtol=_SKEW_TOLERANCE, atol=0):
+        raise ValueError(
+            "Y is not symmetric but skew-symmetric: Y[j, i] = -Y[i, j], as in a table of differences or net flows. "
+            "A spike x x' is symmetric, so Y holds none. To rank the rows of such a table, take their means"
+        )
+
+
+def symmetrize(Y: Any) -> Any:
     """Average Y over the permutations of its axes, in order(order - 1)/2 passes.
 
+    Parameters
+    ----------
+    Y : array, masked array or DataFrame
+        A square matrix, or a tensor with equal sides.
+
+    Returns
+    -------
+    array, masked array or DataFrame
+        Of the same kind as Y. An average is missing if one of its terms is.
+
+    Examples
+    --------
     >>> symmetrize([[0, 1], [3, 0]]).tolist()
     [[0.0, 2.0], [2.0, 0.0]]
     """
-    array = np.ma.asarray(Y, dtype=float) if np.ma.is_masked(Y) else tensor(Y)
+    given, labels = unpack(Y)
+    given = mask_diagonal_nan(given)
+    array = tensor(np.ma.filled(given, 0))
+    if np.ma.is_masked(given):
+        array = masked(array, np.ma.getmaskarray(given))
     for last in range(1, array.ndim):
         share = array / (last + 1)
         array = sum((share.swapaxes(axis, last) for axis in range(last)), start=share)
+    if is_frame(Y):
+        return type(Y)(np.ma.filled(array, np.nan), index=list(labels or ()), columns=list(labels or ()))
     return array

@@ -10,17 +10,22 @@ import numpy as np
 
 from . import inputs
 from .auto.missing import observed
+from .containers import unpack
 from .graphs import Graph, from_graph, is_networkx
 from .inputs import Array, Rng
 from .methods import METHODS
 from .results import Recovery
 from .spectral import fix_sign, unit
 
+# These methods never read an entry with a repeated index, so it may be NaN or missing.
+_IGNORE_DIAGONAL = ("saw", "color-coding", "nonbacktracking", "colorful-nonbacktracking", "bethe-hessian", "kikuchi")
+
 
 def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = False, **options: Any) -> Recovery:
     """Estimate the direction of x from a matrix or tensor Y = lam x^(p) + noise, or the split of a graph.
 
     The default needs no tuning, accepts a masked array for missing entries, and says whether to believe its answer.
+    A DataFrame's columns are matched to its rows by label, its NaN or NA is missing, and the result has its labels.
     `options` go to the method. An asymmetric matrix is refused unless `symmetrize` is set. For even orders the
     entry of largest magnitude is made positive; for odd orders <Y, v^(p)> is.
 
@@ -33,13 +38,15 @@ def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = Fa
     run, random = check_method(method, options), inputs.generator(rng)
     if isinstance(Y, Graph) or is_networkx(Y):
         return _recover_graph(from_graph(Y), method, run, random, options)
+    Y, labels = unpack(Y)
     if method == "auto":
         Y = observed(Y, symmetrize)
     else:
-        Y = inputs.tensor(Y)
+        Y = inputs.tensor(inputs.fill_diagonal_gaps(Y) if method in _IGNORE_DIAGONAL else Y)
         if Y.ndim > 2 and not METHODS[method].tensors:
             raise ValueError(f"method {method!r} takes a matrix, but Y has order {Y.ndim}")
         if symmetrize or (Y.ndim > 2 and METHODS[method].symmetrizes and inputs.asymmetry(Y)):
+            inputs.refuse_skew(Y)
             Y = inputs.symmetrize(Y)
         elif Y.ndim == 2:
             Y = inputs.symmetric(Y)
@@ -49,7 +56,7 @@ def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = Fa
     vector = unit(result.vector)
     # `auto` orients by the data without their wild entries and offset.
     vector = vector if method == "auto" and Y.ndim % 2 else orient(vector, Y)
-    return replace(result, vector=vector, method=result.method or method)
+    return replace(result, vector=vector, method=result.method or method, labels=labels)
 
 
 def _recover_graph(

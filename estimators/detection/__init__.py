@@ -39,7 +39,8 @@ def detect(
 
     No test with any power holds its level on every zero-mean law of unknown variance. So `auto` thresholds a walk
     polynomial if `variance` is given, which is valid for all such laws, and otherwise permutes the entries, which is
-    valid if they share one law. Only the permutation test takes graphs and masked arrays.
+    valid if they share one law. Only the permutation test takes graphs and missing entries, which are
+    masked, or NaN or NA in a DataFrame. No test reads the diagonal, which may be NaN.
 
     >>> from estimators import spiked_matrix
     >>> Y, _ = spiked_matrix(100, snr=0.8, noise="pareto(2.1)", rng=0)
@@ -64,10 +65,14 @@ def detect(
         Y = from_graph(Y)
     elif method == "permutation":
         Y = observed(Y, symmetrize)
-    elif np.ma.is_masked(Y):
-        raise ValueError("missing entries need the permutation test: leave out method and variance")
     else:
-        Y = inputs.symmetrize(Y) if symmetrize else inputs.tensor(Y)
+        Y = inputs.fill_diagonal_gaps(Y)
+        if np.ma.is_masked(Y):
+            raise ValueError("missing entries need the permutation test: leave out method and variance")
+        Y = inputs.tensor(Y)
+        if symmetrize:
+            inputs.refuse_skew(Y)
+            Y = inputs.symmetrize(Y)
     result = run(Y, variance, **options)
     if chosen and method == "saw" and Y.ndim == 2 and not inputs.asymmetry(Y) and is_dependent(Y):
         result = replace(result, p_value=None, reason=GRAM)
