@@ -11,12 +11,16 @@ import typer
 
 from .options import Seed, assignments
 
-File = Annotated[Path, typer.Argument(help="CSV, TSV, an edge list, .npy, .npz, .mtx, .mat, .gml or .graphml.")]
+File = Annotated[
+    Path, typer.Argument(help="CSV, TSV, an edge list, .npy, .npz, .mtx, .mat, .gml or .graphml; text may be .gz.")
+]
 Graph = Annotated[bool, typer.Option("--graph", help="The file is an edge list or an adjacency matrix.")]
 Labels = Annotated[
     bool | None, typer.Option("--labels/--no-labels", help="Whether a table has labels, where that is ambiguous.")
 ]
 Key = Annotated[str | None, typer.Option(metavar="NAME", help="The array to take from a .npz or .mat file.")]
+Weight = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column or attribute with the edges' weights.")]
+Unweighted = Annotated[bool, typer.Option("--unweighted", help="Give every edge the weight 1.")]
 Symmetrize = Annotated[bool, typer.Option("--symmetrize", help="Average an asymmetric matrix with its transpose.")]
 Length = Annotated[int | None, typer.Option(help="Of the walks.")]
 Width = Annotated[int | None, typer.Option(help="Of the tensor walks.")]
@@ -25,6 +29,12 @@ Options = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Any other option of the method.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+_VERDICTS = {
+    True: "yes",
+    False: "none: the estimate below is no better than a guess",
+    None: "cannot be judged; see the warning",
+}
 
 
 def recover(
@@ -36,6 +46,8 @@ def recover(
     plot: Annotated[Path | None, typer.Option(metavar="X.png", help="Draw the spectrum and the estimate.")] = None,
     labels: Labels = None,
     key: Key = None,
+    weight: Weight = None,
+    unweighted: Unweighted = False,
     symmetrize: Symmetrize = False,
     center: Annotated[
         bool | None, typer.Option(help="Whether auto fits a constant offset; it does by default.")
@@ -62,7 +74,8 @@ def recover(
     check_method(method, options)
     if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or plot == out):
         raise ValueError(f"--plot takes a file of its own that ends in .png, .svg or .pdf, not {plot}")
-    Y, names = read(Request(file, graph, labels, key))
+    notes: list[str] = []
+    Y, names = read(Request(file, graph, labels, key, weight=weight, unweighted=unweighted, note=notes.append))
     prepare(*filter(None, [out, plot]), keep=file)
     result = est.recover(Y, method, seed, symmetrize=symmetrize, **options)
     names = names or [str(k) for k in range(len(result.vector))]
@@ -73,9 +86,12 @@ def recover(
 
         write_plot(plot, recovery_figure(result, Y))
     if as_json:
-        _print_json(result, labels=names)
+        _print_json(result, labels=names, notes=notes)
         return
-    verdict = {True: "yes", False: "none: the estimate below is no better than a guess", None: None}[result.evidence]
+    _print_notes(notes)
+    verdict = None  # a named method does not judge the evidence
+    if method == "auto" or result.evidence is not None:
+        verdict = _VERDICTS[result.evidence]
     sign = {1: "positive", -1: "negative"}.get(result.sign or 0)
     _print_facts(
         {"method": result.method, "evidence of a spike": verdict, "sign": sign, "strength (snr)": result.snr}
@@ -96,6 +112,8 @@ def detect(
     as_json: AsJson = False,
     labels: Labels = None,
     key: Key = None,
+    weight: Weight = None,
+    unweighted: Unweighted = False,
     symmetrize: Symmetrize = False,
     length: Length = None,
     width: Width = None,
@@ -109,13 +127,19 @@ def detect(
     from ..files.data import Request, read
 
     options = _options(others, {"length": length, "width": width, "level": level})
-    Y, _ = read(Request(file, graph, labels, key))
+    notes: list[str] = []
+    Y, _ = read(Request(file, graph, labels, key, weight=weight, unweighted=unweighted, note=notes.append))
     result = est.detect(Y, method, variance, seed, symmetrize=symmetrize, **options)
     if as_json:
-        _print_json(result)
+        _print_json(result, notes=notes)
         return
-    p_value = f"withheld: {result.reason}" if result.p_value is None else result.p_value
-    _print_facts({"method": result.method, "statistic": result.statistic, "p-value": p_value, "null": result.null})
+    _print_notes(notes)
+    facts = {"method": result.method, "statistic": result.statistic, "p-value": result.p_value, "null": result.null}
+    if result.p_value is None:
+        facts["p-value"] = f"withheld: {result.reason}"
+    elif result.reason:
+        facts["caution"] = result.reason
+    _print_facts(facts)
 
 
 def _options(assigned: list[str] | None, flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -129,6 +153,11 @@ def _options(assigned: list[str] | None, flags: Mapping[str, Any]) -> dict[str, 
     if clash := {"method", "rng", "variance", "symmetrize", "Y"} & set(options):
         raise ValueError(f"{min(clash)} is not set with --set: see --help for its flag")
     return options | {name: flag for name, flag in flags.items() if flag is not None}
+
+
+def _print_notes(notes: list[str]) -> None:
+    for note in notes:
+        print(f"note: {note}")
 
 
 def _print_facts(facts: Mapping[str, Any]) -> None:

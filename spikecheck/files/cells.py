@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +14,12 @@ import numpy as np
 from estimators.inputs import Array
 
 TEXT = np.dtypes.StringDType()
-MISSING = ("", "NA", "N/A", "n/a", "#N/A")
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan")
+SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)")
+_COMMENT = re.compile(rf"\n[ \t]*+(?!{SPREADSHEET_ERROR.pattern})([#%].*)")
 _NUMBER = re.compile(r"[-+−]?((\d+([.,]\d+)*[.,]?|[.,]\d+)([eE][-+−]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
+
+Row = tuple[int, tuple[str, ...] | Array]  # the line on which it ends, and its cells
 
 
 def is_number(cell: str) -> bool:
@@ -28,19 +32,27 @@ def is_text(cell: str) -> bool:
 
 @dataclass(frozen=True)
 class Cells:
-    """A rectangle of stripped cells, without blank rows, titles and footnotes."""
+    """A rectangle of stripped cells, without blank rows, comments, titles and footnotes."""
 
     path: Path
     delimiter: str
     table: Array
     lines: Array  # the line of the file on which each row ends
     no_corner: bool  # the first row was one cell short, as in R's write.table, and now begins with an empty cell
+    quoted: bool  # whether the file has quotation marks
+    comments: dict[int, str]  # by line, those that begin with # or %
+    remarks: dict[int, list[str]]  # by line, the filled cells of titles and footnotes
+    padding: int  # how many empty columns stood at the sides
+
+    def cut(self, line: str) -> list[str]:
+        """The cells of a comment."""
+        return _cut(line, self.delimiter)
 
     def error(self, row: int, cause: str) -> ValueError:
         return ValueError(f"{self.path}, line {self.lines[row]}: {cause}")
 
     def numbers(self, first_row: int, columns: slice) -> np.ma.MaskedArray:
-        """The cells from `first_row` down as finite numbers, masked where they are empty or NA."""
+        """The cells from `first_row` down as finite numbers, masked where they are empty, NA or NaN."""
         cells = self.table[first_row:, columns]
 
         def refuse(where: Array, cause: str) -> None:
@@ -71,8 +83,8 @@ class Cells:
             plain = [[is_number(cell) and cell.count(".") < 2 for cell in row.tolist()] for row in digits]
             refuse(~np.array(plain), "is not a number; leave a missing entry empty")
             values = np.strings.replace(digits, "−", "-").astype(float)
-        refuse(~np.isfinite(values), "is not finite; leave a missing entry empty")
-        return np.ma.MaskedArray(values, missing)
+        refuse(np.isinf(values), "is not finite; leave a missing entry empty")
+        return np.ma.MaskedArray(values, missing | np.isnan(values))
 
 
 def _groups_thousands(cells: Array, marks: str) -> bool:
@@ -80,34 +92,24 @@ def _groups_thousands(cells: Array, marks: str) -> bool:
     return all(map(grouped.fullmatch, cells))
 
 
-def split(path: Path, text: str) -> Cells:
+def split(path: Path, text: str, *, matrix: bool = False) -> Cells:
+    """The table in a text. Only in a `matrix`, whose shape would betray a mistake, may a row begin with # or %."""
+    text, comments = _without_comments(text)
     delimiter = max("\t;, ", key=lambda candidate: _fit(path, text, candidate))
     rows = list(_rows(path, text, delimiter))
     if not rows:
-        raise ValueError(f"{path} is empty")
+        hint = " but for comments; a label that begins with # or % needs quotation marks" if comments else ""
+        raise ValueError(f"{path} is empty{hint}")
     width = _usual_width([cells for _, cells in rows])
-
-    def is_remark(cells: list[str], leading: bool) -> bool:
-        filled = [cell for cell in cells if cell]
-        if filled[0].startswith(("#", "%")) and len(cells) != width:
-            return True
-        if len(filled) == 1:
-            return is_text(filled[0])
-        return leading and len(cells) not in (width - 1, width) and any(map(is_text, filled[-2:]))
-
-    def listed(k: int) -> list[str]:
-        return list(rows[k][1])
-
-    while rows and is_remark(listed(0), leading=True):
-        del rows[0]
-    # A title can happen to have the width of R's header; the real header then follows it.
-    while len(rows) > 2 and len(rows[0][1]) == width - 1 and is_text(rows[1][1][-1]) and not is_text(rows[2][1][-1]):
-        del rows[0]
-    while rows and len(rows[-1][1]) != width and is_remark(listed(-1), leading=False):
-        del rows[-1]
-    rows = [row for row in rows if len(row[1]) == width or not row[1][0].startswith(("#", "%"))]
+    if len(rows[0][1]) > width and not any(rows[0][1][width:]):  # a delimiter after the header's last name
+        rows[0] = (rows[0][0], rows[0][1][:width])
+    remarks = _take_remarks(rows, width)
     if not rows or width < 2:
         raise ValueError(f"{path} holds no table: expected columns separated by commas, semicolons, tabs or spaces")
+    if matrix and comments and (marked := _marked_rows(rows, comments, delimiter, width)):
+        rows = sorted(rows + marked, key=lambda row: row[0])
+        for line, _ in marked:
+            del comments[line]
     no_corner = len(rows) > 1 and len(rows[0][1]) == width - 1
     if no_corner:
         rows[0] = (rows[0][0], ("", *rows[0][1]))
@@ -116,20 +118,102 @@ def split(path: Path, text: str) -> Cells:
             raise ValueError(f"{path}, line {line}: it has {len(cells)} cells, but most lines have {width}")
     table = np.array([cells for _, cells in rows], dtype=TEXT)
     used = np.flatnonzero((table != "").any(axis=0))  # a spreadsheet pads its table with empty columns
-    return Cells(path, delimiter, table[:, used[0] : used[-1] + 1], np.array([line for line, _ in rows]), no_corner)
+    table = table[:, used[0] : used[-1] + 1]
+    if table.shape[1] < 2:
+        raise ValueError(f"{path} holds no table: only one of its columns is filled")
+    return Cells(
+        path,
+        delimiter,
+        table,
+        lines=np.array([line for line, _ in rows]),
+        no_corner=no_corner,
+        quoted='"' in text,
+        comments=comments,
+        remarks=remarks,
+        padding=width - table.shape[1],
+    )
 
 
-def _rows(path: Path, text: str, delimiter: str) -> Iterator[tuple[int, tuple[str, ...] | Array]]:
-    lines = (match[0] for match in re.finditer(r".+\n?|\n", text))  # no copy of a large text
-    spaced = (line.strip().replace("\t", " ") for line in lines) if delimiter == " " else lines
-    reader = csv.reader(spaced, delimiter=delimiter, skipinitialspace=True)
+def _without_comments(text: str) -> tuple[str, dict[int, str]]:
+    """The text with its comment lines left blank, and those comments by line."""
+    if "#" not in text and "%" not in text:
+        return text, {}
+    pieces = _COMMENT.split("\n" + text)
+    between, comments, line = pieces[::2], {}, 0
+    for k, comment in enumerate(pieces[1::2]):
+        line += between[k].count("\n") + 1
+        comments[line] = comment
+    return "\n".join(between)[1:], comments
+
+
+def _cut(line: str, delimiter: str) -> list[str]:
+    cells = line.split() if delimiter == " " else line.split(delimiter)
+    return [cell.strip().strip('"') for cell in cells]
+
+
+def _marked_rows(rows: list[Row], comments: dict[int, str], delimiter: str, width: int) -> list[Row]:
+    """The lines that look like comments, but are a matrix's header, or a row whose label begins with # or %."""
+    first_line, top = rows[0][0], list(rows[0][1])
+    has_header = all(map(is_text, top[1:]))
+    has_labels = any(is_text(cells[0]) for _, cells in rows)
+    marked: list[Row] = []
+    for line, comment in comments.items():
+        label, *rest = _cut(comment, delimiter)
+        if len(rest) != width - 1 or (delimiter == " " and not label.strip("#%")):
+            continue
+        if not any(map(is_text, rest)):
+            if has_labels or label in top:
+                marked.append((line, (label, *rest)))
+        elif line == first_line - 1 and not has_header:  # NumPy writes "# " before a header
+            marked.append((line, (label.removeprefix("# "), *rest)))
+    return marked
+
+
+def _take_remarks(rows: list[Row], width: int) -> dict[int, list[str]]:
+    """Remove the titles above the table and the footnotes below it, and return them by line."""
+    remarks = {}
+
+    def filled(k: int) -> list[str]:
+        return [cell for cell in rows[k][1] if cell]
+
+    def take(k: int) -> None:
+        remarks[rows[k][0]] = filled(k)
+        del rows[k]
+
+    def is_lone_text(k: int) -> bool:
+        return len(filled(k)) == 1 and is_text(filled(k)[0])
+
+    def is_title() -> bool:
+        fits = len(rows[0][1]) in (width - 1, width)
+        return is_lone_text(0) or (not fits and any(map(is_text, filled(0)[-2:])))
+
+    while rows and is_title():
+        take(0)
+    # A title can happen to have the width of R's header; the real header then follows it.
+    while len(rows) > 2 and len(rows[0][1]) == width - 1 and is_text(rows[1][1][-1]) and not is_text(rows[2][1][-1]):
+        take(0)
+    while rows and len(rows[-1][1]) != width and is_lone_text(-1):
+        take(-1)
+    return dict(sorted(remarks.items()))
+
+
+def _rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
+    lines = map(re.Match.group, re.finditer(r".+\n?|\n", text))  # no copy of a large text
+    spaced = (line.strip().replace("\t", " ") + "\n" for line in lines) if delimiter == " " else lines
+    # A blank line at the end is a row of its own, unless a quotation mark was left open.
+    reader = csv.reader(chain(spaced, ["\n"]), delimiter=delimiter, skipinitialspace=True)
+    row: list[str] = []
+    began = ended = 0
     try:
         for row in reader:
+            began, ended = ended + 1, reader.line_num
             if any(cells := tuple(map(str.strip, row))):
                 # A long row takes a third of the memory as an array; tuples spare the garbage collector.
-                yield reader.line_num, np.array(cells, dtype=TEXT) if len(cells) > 100 else cells
+                yield ended, np.array(cells, dtype=TEXT) if len(cells) > 100 else cells
     except csv.Error as error:
-        raise ValueError(f"{path}, line {reader.line_num}: {error}; is a quotation mark left open?") from None
+        raise ValueError(f"{path}, line {ended + 1}: {error}; is a quotation mark left open?") from None
+    if row:
+        raise ValueError(f"{path}, line {began}: a quotation mark is left open")
 
 
 def _usual_width(rows: list) -> int:
@@ -139,10 +223,10 @@ def _usual_width(rows: list) -> int:
 
 def _fit(path: Path, text: str, delimiter: str) -> tuple[bool, bool, int, float]:
     """How well a delimiter explains the first lines: as rows of one width, of numbers and of undivided names."""
-    try:
-        rows = [cells for _, cells in islice(_rows(path, text, delimiter), 60)]
-    except ValueError:  # a whole line taken for one cell is too long for the reader
-        rows = []
+    rows = []
+    with suppress(ValueError):  # a whole line taken for one cell is too long for the reader
+        for _, cells in islice(_rows(path, text, delimiter), 60):
+            rows.append(cells)
     if not rows or (width := _usual_width(rows)) < 2:
         return False, False, 0, 0.0
     body = [row for row in rows if len(row) == width]

@@ -1,174 +1,165 @@
-"""A user's file as input for `recover` and `detect`. Nothing is ever unpickled."""
+"""A user's file as input for `recover` and `detect`: read as its format means, or refused with the cause."""
 
-import io
-import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import replace
+from math import prod
 from typing import Any
 
 import numpy as np
-import scipy.sparse
+from scipy.sparse import coo_array, issparse
 
 import estimators as est
 from estimators.limits import afford
 
-from .cells import split
-from .edges import edges, named_columns
+from .arrays import read_matlab, read_numpy
+from .cells import Cells, split
+from .edges import edges, named_ends, without_dictionaries
 from .matrix import matrix
+from .networks import read_gml, read_graphml
+from .request import Read, Request, listing
 from .text import read_text
+from .weights import SignedMatrix, adjacency
 
+__all__ = ["Request", "read"]
 
-@dataclass(frozen=True)
-class Request:
-    path: Path
-    graph: bool = False
-    labeled: bool | None = None  # whether a table has labels, or an edge list a header
-    key: str | None = None  # the array to take from a file that holds several
-
-
-Read = tuple[Any, list[str] | None]
+_EDGE_LISTS = (".edges", ".edgelist")
+_GRAPHS = (".gml", ".graphml", *_EDGE_LISTS)
+_BINARY = (".npy", ".npz", ".mat")
+_PICKLES = (".pkl", ".pickle", ".gpickle")
+_UNREAD = (*_PICKLES, ".xls", ".xlsx", ".ods", ".rds", ".rdata", ".parquet", ".h5", ".zip", ".tar", ".bz2", ".xz")
+# Up to these sizes, a sparse file may declare far more rows than its entries fill.
+_FREE_ENTRIES = 10**7
+_FREE_NODES = 10**6
 
 
 def read(request: Request) -> Read:
-    """The matrix, tensor or graph in a file, and a label for each index if the file has them."""
-    path = request.path
-    suffix = path.suffix.lower()
-    if suffix in _UNREAD:
-        raise ValueError(f"{path}: {suffix} files are not read; save the data as CSV or .npy")
-    if request.key and suffix not in (".npz", ".mat"):
-        raise ValueError(f"--key chooses an array in a .npz or .mat file, and {path} is neither")
-    if suffix in _GRAPHS + _EDGE_LISTS:
+    """The matrix, tensor or graph in a file, and a label for each index if the file has them.
+
+    An array is masked where the file has NaN or an empty cell. `request.note` is told how many such entries there
+    are, and of everything else that is left out or interpreted.
+    """
+    _check(request)
+    if request.format in _GRAPHS or request.weight is not None or request.unweighted:
         request = replace(request, graph=True)
-    path.open("rb").close()  # so that a missing file is reported as missing, not as damaged
-    data, labels = _READERS.get(suffix, _delimited)(request)
+    data, labels = _READERS.get(request.format, _text)(request)
+    if isinstance(data, SignedMatrix):
+        return data.entries, labels
+    if issparse(data):
+        _check_size(request, data)
+        data = data.tocoo() if request.graph else data.toarray()
+    data = _with_missing_entries(request, data)
     if request.graph:
-        return (est.from_graph(data) if suffix in _GRAPHS else est.from_graph(data, labels=labels)), labels
-    if scipy.sparse.issparse(data):
-        afford(f"{path}, as a dense matrix,", memory=8 * data.shape[0] * data.shape[-1], instead="pass --graph")
-        data = data.toarray()
+        return est.from_graph(data, weight=None if request.unweighted else "weight", labels=labels), labels
     return data, labels
 
 
-@contextmanager
-def _reading(path: Path, kind: str) -> Iterator[None]:
-    """The libraries' readers raise exceptions of every kind on a damaged file."""
-    try:
-        yield
-    except Exception as error:
-        raise ValueError(f"{path} cannot be read as {kind}: {error or type(error).__name__}") from error
+def _check(request: Request) -> None:
+    path, suffix = request.path, request.format
+    if suffix in _UNREAD:
+        raise ValueError(f"{path}: {suffix} files are not read; save the data as CSV or .npy")
+    if suffix in _BINARY and path.suffix.lower() == ".gz":
+        raise ValueError(f"{path}: only text is read from a .gz file; unpack it first")
+    if request.key and suffix not in (".npz", ".mat"):
+        raise ValueError(f"--key chooses an array in a .npz or .mat file, and {path} is neither")
+    if request.weight is not None and request.unweighted:
+        raise ValueError("pass either --weight or --unweighted, not both")
+    if suffix in _BINARY:
+        _refuse_weight(request)
+    path.open("rb").close()  # so that a missing file is reported as missing, not as damaged
 
 
-def _delimited(request: Request) -> Read:
+def _refuse_weight(request: Request) -> None:
+    if request.weight is not None:
+        raise ValueError(f"--weight chooses a column of a list of edges, but {request.path} holds a matrix")
+
+
+def _check_size(request: Request, A: Any) -> None:
+    """Refuse a few entries that declare a huge array, before anything of that size is made."""
+    n, size = max(A.shape), prod(A.shape)
+    large = n > _FREE_NODES if request.graph else size > _FREE_ENTRIES
+    if large and 10 * A.ndim * A.nnz < n:
+        raise ValueError(
+            f"{request.path} has the shape {A.shape}, but its {A.nnz} entries leave over nine tenths of the rows "
+            "empty: renumber the rows that have an entry"
+        )
+    if not request.graph:
+        instead = "pass --graph" if A.ndim == 2 else "keep fewer indices"
+        afford(f"{request.path}, as a dense array,", memory=8 * size, instead=instead)
+
+
+def _with_missing_entries(request: Request, data: Any) -> Any:
+    """NaN is a missing entry: masked in an array, and no edge in a graph."""
+    values = data.data if issparse(data) else np.ma.getdata(data)
+    if values.dtype.kind != "f":
+        return data
+    missing = np.isnan(values)
+    if np.ma.is_masked(data):
+        missing |= data.mask
+    if not missing.any():
+        return data
+    total = prod(data.shape)
+    meaning = ", taken as no edge" if request.graph else ""
+    request.note(f"{np.count_nonzero(missing)} of {total} entries are missing{meaning}")
+    values = np.where(missing, 0, values)
+    if issparse(data):
+        return coo_array((values, data.coords), shape=data.shape)
+    return values if request.graph else np.ma.MaskedArray(values, missing)
+
+
+def _text(request: Request) -> Read:
     text = read_text(request.path)
-    if text.startswith("%%MatrixMarket"):
-        return _matrix_market(request)
-    cells = split(request.path, _without_attributes(text) if request.graph else text)
+    if request.format == ".mtx" or text[:100].lstrip().startswith("%%MatrixMarket"):
+        from .market import read_market  # loads scipy.io
+
+        _refuse_weight(request)
+        return read_market(request, text)
+    if request.graph:
+        request, text = without_dictionaries(request, text)
+    cells = split(request.path, text, matrix=not request.graph)
+    listed = request.graph and (request.format in _EDGE_LISTS or not _is_adjacency_matrix(cells))
+    if request.graph and not listed and cells.comments:
+        cells = split(request.path, text, matrix=True)
     del text
-    height, width = cells.table.shape
-    adjacency = abs(height - width) <= 1 and (width > 4 or (width == 4 and not named_columns(cells)))
-    if request.graph and not adjacency:
-        return edges(cells, request.labeled)
+    _note_skipped_lines(request, cells)
+    if listed:
+        A, names = edges(cells, request.labeled, request)
+        return adjacency(request, A, names), names
+    _refuse_weight(request)
     return matrix(cells, request.labeled)
 
 
-def _without_attributes(text: str) -> str:
-    """networkx ends each line of an edge list with a dictionary, of which only the weight matters."""
-    weighted = "{'weight':" in text or ", 'weight':" in text
-
-    def weight(attributes: re.Match[str]) -> str:
-        found = re.search(r"'weight': (?:np\.\w+\()?([^,})]+)", attributes[2])
-        return f"{attributes[1]}{found[1] if found else 1}" if weighted else ""
-
-    return re.sub(r"(?m)([ ,;\t])(\{(?:'.*)?\})$", weight, text)
-
-
-def _numpy(request: Request) -> Read:
-    with _reading(request.path, "a NumPy file of numbers (pickled objects are never loaded)"):
-        with request.path.open("rb") as file:
-            if file.read(2) not in (b"\x93N", b"PK"):
-                raise ValueError("it is neither a .npy array nor a .npz archive")
-        stored = np.load(request.path, allow_pickle=False)
-        if isinstance(stored, np.ndarray):
-            return stored, None
-        with stored:
-            if {"format", "shape", "data"} <= set(stored.files):
-                return scipy.sparse.load_npz(request.path), None
-            arrays = {name: stored[name] for name in stored.files if request.key in (None, name)} or dict.fromkeys(
-                stored
-            )
-    return _choose(request, arrays), None
+def _is_adjacency_matrix(cells: Cells) -> bool:
+    height, width = cells.table.shape
+    if not height - 1 <= width <= height + len(cells.comments) + 1:
+        return False
+    top = cells.table[0].tolist()
+    ends = named_ends(top)
+    if width > 4:  # u and v, or V1 and V2, may be nodes
+        return not ends or top[ends[0]].lower() not in ("source", "from")
+    if width == 4 and not ends and top[0]:
+        return True
+    try:
+        A, _ = matrix(cells, None)
+    except ValueError:
+        return False
+    # A list of a few edges is square by chance, but is hardly symmetric with a zero diagonal.
+    labeled_alike = sorted(top[1:]) == sorted(cells.table[1:, 0].tolist()) and width == 4
+    return labeled_alike or bool(np.ma.allequal(A, A.T) and not np.ma.filled(A, 0).diagonal().any())
 
 
-def _matlab(request: Request) -> Read:
-    from scipy.io import loadmat
-
-    with _reading(request.path, "a MATLAB file (save it with -v7, not -v7.3)"):
-        variables = loadmat(request.path, appendmat=False, spmatrix=False)
-    arrays: dict[str, Any] = {}
-    for name, value in variables.items():
-        if isinstance(value, np.ndarray) and value.dtype.names and value.size == 1:  # a struct, such as Problem.A
-            arrays |= {f"{name}.{field}": value[field].item() for field in value.dtype.names}
-        elif not name.startswith("__"):
-            arrays[name] = value
-    return _choose(request, arrays), None
+def _note_skipped_lines(request: Request, cells: Cells) -> None:
+    if cells.remarks:
+        request.note(f"lines skipped as titles or footnotes: {listing(cells.remarks)}")
+    if among := [line for line in cells.comments if line > cells.lines[0]]:
+        request.note(f"lines skipped as comments: {listing(among)}")
+    if cells.padding:
+        request.note(f"empty columns skipped at the sides: {cells.padding}")
 
 
-def _choose(request: Request, arrays: dict[str, Any]) -> Any:
-    """The array that --key names, or else the only one that is square."""
-    shapes: dict[str, tuple[int, ...]] = {name: getattr(array, "shape", ()) for name, array in arrays.items()}
-    square = [name for name, shape in shapes.items() if len(shape) > 1 and len(set(shape)) == 1 and shape[0] > 1]
-    if request.key in arrays or (request.key is None and len(square) == 1):
-        return arrays[request.key or square[0]]
-    if request.key or not square:
-        wanted = repr(request.key) if request.key else "with equal sides"
-        raise ValueError(f"{request.path} has no array {wanted}; it holds {', '.join(arrays) or 'nothing'}")
-    raise ValueError(f"{request.path} holds several square arrays ({', '.join(square)}): choose one with --key")
-
-
-def _matrix_market(request: Request) -> Read:
-    from scipy.io import mmread
-
-    text = read_text(request.path)
-    with _reading(request.path, "Matrix Market"):
-        return mmread(io.BytesIO(text.strip().encode() + b"\n"), spmatrix=False), None
-
-
-def _gml(request: Request) -> Read:
-    import networkx as nx
-
-    # Published files repeat edges without declaring a multigraph, which networkx would refuse.
-    text = re.sub(r"(?m)^\s*multigraph\s+\d[ \t]*", "", read_text(request.path))
-    text = re.sub(r'(?m)^([^"\n#]*\bgraph\s*\[)', r"\1 multigraph 1", text, count=1)
-    with _reading(request.path, "GML"):
-        return _named(nx.parse_gml(text, label=None))
-
-
-def _graphml(request: Request) -> Read:
-    import networkx as nx
-
-    with _reading(request.path, "GraphML"):
-        return _named(nx.read_graphml(request.path))
-
-
-def _named(G: Any) -> Read:
-    """Nodes go by their `label` or `name` if each has its own, and otherwise by their ids."""
-    for attribute in ("label", "name"):
-        names = [name for _, name in G.nodes(data=attribute)]
-        if None not in names and len(set(map(str, names))) == len(names):
-            return G, list(map(str, names))
-    return G, list(map(str, G))
-
-
-_GRAPHS = (".gml", ".graphml")
-_EDGE_LISTS = (".edges", ".edgelist")
-_UNREAD = (".pkl", ".pickle", ".gpickle", ".xls", ".xlsx", ".ods", ".rds", ".rdata", ".parquet", ".h5", ".gz", ".zip")
 _READERS: dict[str, Callable[[Request], Read]] = {
-    ".npy": _numpy,
-    ".npz": _numpy,
-    ".mat": _matlab,
-    ".mtx": _matrix_market,
-    ".gml": _gml,
-    ".graphml": _graphml,
+    ".npy": read_numpy,
+    ".npz": read_numpy,
+    ".mat": read_matlab,
+    ".gml": read_gml,
+    ".graphml": read_graphml,
 }

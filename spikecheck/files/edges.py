@@ -1,90 +1,216 @@
-"""A table of cells as a list of edges."""
+"""A table of cells as a list of edges. No line that could be an edge is dropped, and no other line becomes one."""
 
 import re
+from dataclasses import replace
 from unicodedata import normalize
 
 import numpy as np
 from scipy.sparse import coo_array
 
-from .cells import Cells, is_number, is_text
+from estimators.inputs import Array
+from estimators.labels import counts
 
-_ROLES = {
-    "source": r"source|src|from|tail|u|i|row|(node|vertex|id|v|x)[ _.]?[1a]|from[ _]?node[ _]?id",
-    "target": r"target|dst|dest|destination|to|head|v|j|col|column|(node|vertex|id|v|x)[ _.]?[2b]|to[ _]?node[ _]?id",
-    "weight": r"weights?|value|count|w|[vx]3",
-}
+from .cells import SPREADSHEET_ERROR, Cells, is_number, is_text
+from .request import Request
+from .weights import choose_weight, note_absent_weights
 
-
-def named_columns(cells: Cells) -> dict[str, int]:
-    """The columns that the first row names as source, target and weight, if it names the first two."""
-    names = [cell.lstrip("#% ") for cell in cells.table[0].tolist()]
-    found = {
-        role: k
-        for role, pattern in _ROLES.items()
-        for k, name in reversed(list(enumerate(names)))
-        if re.fullmatch(pattern, name, re.IGNORECASE)
-    }
-    return found if {"source", "target"} <= set(found) else {}
+_SOURCE = r"source|src|from|tail|u|i|row|(node|vertex|id|v|x)[ _.]?[1a]|from[ _]?node[ _]?id"
+_TARGET = r"target|dst|dest|destination|to|head|v|j|col|column|(node|vertex|id|v|x)[ _.]?[2b]|to[ _]?node[ _]?id"
+_FOOTER = re.compile(r".*:|(grand )?totals?|sum", re.IGNORECASE)
+_DICTIONARY = re.compile(r"([ ,;\t])(\{(?:'.*)?\})[ \t]*$", re.MULTILINE)
+_ITEM = re.compile(r"'([^']*)': (?:np\.\w+\()?'?([^,})']*)")
+_SAMPLE = 200  # rows enough to tell a column of numbers
 
 
-def edges(cells: Cells, header: bool | None) -> tuple[coo_array, list[str]]:
+def named_ends(header: list[str]) -> list[int]:
+    """The columns that a header names as source and target, or nothing unless it names both."""
+    found = []
+    for pattern in _SOURCE, _TARGET:
+        named = [k for k, name in enumerate(header) if re.fullmatch(pattern, name, re.IGNORECASE)]
+        if not named:
+            return []
+        # In a header such as row,source,target the plainest name is meant.
+        found.append(min(named, key=lambda k: header[k].lower() not in ("source", "target", "from", "to")))
+    return found
+
+
+def without_dictionaries(request: Request, text: str) -> tuple[Request, str]:
+    """networkx ends each line with a dictionary of attributes. Put the weight in its place, and so settle --weight."""
+    if "{" not in text or not (dictionaries := [found for _, found in _DICTIONARY.findall(text)]):
+        return request, text
+    parsed = {dictionary: dict(_ITEM.findall(dictionary)) for dictionary in dict.fromkeys(dictionaries)}
+    attributes = dict.fromkeys(name for items in parsed.values() for name in items)
+    chosen = choose_weight(request, {name: [items.get(name) for items in parsed.values()] for name in attributes})
+    if chosen is None:
+        return request, _DICTIONARY.sub("", text)
+    note_absent_weights(request, chosen, sum(chosen not in parsed[dictionary] for dictionary in dictionaries))
+    text = _DICTIONARY.sub(lambda found: found[1] + parsed[found[2]].get(chosen, "1"), text)
+    return replace(request, weight=None), text
+
+
+def edges(cells: Cells, header: bool | None, request: Request | None = None) -> tuple[coo_array, list[str]]:
     """An entry for each line, and the nodes' names in order of appearance."""
-    columns = {} if header is False else named_columns(cells)
-    if columns:
-        if header is None and _could_be_an_edge(cells, columns):
-            raise _header_or_edge(cells)
-        header = True
-    else:
-        skip = int(cells.table[0, 0] == "" and cells.table.shape[1] > 2)  # the index column of pandas and R
-        width = cells.table.shape[1] - skip
-        if width not in (2, 3):
-            raise cells.error(0, f"an edge list with {width} columns needs a header that names source and target")
-        columns = dict(zip(_ROLES, range(skip, skip + width), strict=False))
-        if header is None:
-            header = bool(skip) or _has_header(cells)
-    if cells.no_corner and not header:
-        raise cells.error(0, "it has one cell fewer than most lines")
+    request = request or Request(cells.path)
+    if header is not False and (commented := _commented_header(cells)):
+        cells, header = commented, True
+    header, columns = _layout(cells, header, request)
     first = int(header)
-    ends = cells.table[first:, [columns["source"], columns["target"]]]
+    ends = cells.table[first:, columns]
     if not len(ends):
-        raise ValueError(f"{cells.path} lists no edge")
-    if (ends == "").any():
-        raise cells.error(first + np.argwhere(ends == "")[0, 0], "an edge needs a source and a target")
-    weights = np.ones(len(ends))
-    if "weight" in columns:
-        given = cells.numbers(first, slice(columns["weight"], columns["weight"] + 1))[:, 0]
-        if (bad := np.flatnonzero(given.filled(-1) < 0)).size:
-            raise cells.error(first + bad[0], "a weight must be given, and must not be negative")
-        weights = given.data
+        hint = "; a name that begins with # or % needs quotation marks" if cells.comments else ""
+        raise ValueError(f"{cells.path} lists no edge{hint}")
+    names = ends.ravel().tolist()
     # An accent can be stored as one character or as two, and the name is the same.
     spelled: dict[str, int] = {}
-    names = ends.ravel().tolist()
     node = {name: spelled.setdefault(normalize("NFC", name), len(spelled)) for name in dict.fromkeys(names)}
-    pairs = np.array([node[name] for name in names]).reshape(-1, 2)
+    _check_names(cells, first, names, node)
+    _check_edges(cells, first, ends, cells.table[0, columns])
+    _check_skipped_lines(cells, node)
+    pairs = np.fromiter(map(node.__getitem__, names), dtype=np.int64, count=len(names)).reshape(-1, 2)
     labels = {k: name for name, k in reversed(node.items())}
-    return coo_array((weights, tuple(pairs.T)), shape=(len(labels),) * 2), [labels[k] for k in range(len(labels))]
+    A = coo_array((_weights(cells, header, columns, request), tuple(pairs.T)), shape=(len(labels),) * 2)
+    return A, [labels[k] for k in range(len(labels))]
+
+
+def _commented_header(cells: Cells) -> Cells | None:
+    """The table with the last comment above it for a header, if that names its columns, as in SNAP's files."""
+    above = [line for line in cells.comments if line < cells.lines[0]]
+    if not above or named_ends(cells.table[0].tolist()):
+        return None
+    names = cells.cut(cells.comments[above[-1]].lstrip("#% "))
+    if len(names) != cells.table.shape[1] or not named_ends(names):
+        return None
+    table = np.vstack([np.array(names, dtype=cells.table.dtype), cells.table])
+    return replace(cells, table=table, lines=np.insert(cells.lines, 0, above[-1]))
+
+
+def _layout(cells: Cells, header: bool | None, request: Request) -> tuple[bool, list[int]]:
+    """Whether the first row is a header, and the columns of the sources and the targets."""
+    top = cells.table[0].tolist()
+    if cells.no_corner and not (header is not False and _has_row_numbers(cells)):
+        raise cells.error(0, "it has one cell fewer than most lines")
+    if header is not False and (columns := named_ends(top)):
+        if header is None and len(top) <= 3 and all(map(is_number, top[2:])) and _occur_below(cells, columns):
+            raise _header_or_edge(cells)  # nodes may be called v1 and v2, or u and v, just as columns are
+        return True, columns
+    indexed = top[0] == "" and len(top) > 2 and header is not False and (header or _is_header_over_index(cells))
+    columns = [1, 2] if indexed else [0, 1]
+    if len(top) - columns[0] > 3:
+        raise cells.error(0, f"an edge list with {len(top)} columns needs a header that names source and target")
+    if header is None:
+        header = bool(indexed) or _has_header(cells)
+        if header:
+            request.note(f"line {cells.lines[0]} is taken as a header")
+    return header, columns
+
+
+def _has_row_numbers(cells: Cells) -> bool:
+    """R's write.table numbers the rows, and gives that column no name. Bare numbers there could be sources too."""
+    index = cells.table[1:, 0].tolist()
+    numbered = all(map(str.isdigit, index)) and len(set(index)) == len(index)
+    if not (numbered and all(map(is_text, cells.table[0, 1:].tolist()))):
+        return False
+    return cells.quoted or (cells.table.shape[1] > 2 and any(map(is_text, cells.table[1:_SAMPLE, 2].tolist())))
+
+
+def _is_header_over_index(cells: Cells) -> bool:
+    """Whether an empty corner is that of pandas and R, and not an edge that lacks its source."""
+    names = cells.table[0, 1:].tolist()
+    if all(map(is_text, names)):
+        return not _occur_below(cells, [1, 2])
+    return counts(names) and names[0] == "0" and all(map(str.isdigit, cells.table[1:, 0].tolist()))
 
 
 def _has_header(cells: Cells) -> bool:
     top, rest = cells.table[0].tolist(), cells.table[1:]
     if not len(rest):
         return False
-    if any(is_text(cell) and all(map(is_number, rest[:200, k].tolist())) for k, cell in enumerate(top)):
+    numeric = [all(map(is_number, column.tolist())) for column in rest[:_SAMPLE].T]
+    if any(is_text(cell) and below for cell, below in zip(top, numeric, strict=True)):
+        if any(map(is_number, top)) or _occur_below(cells, [0, 1]):
+            raise _header_or_edge(cells)
         return True
-    if top == ["0", "1", "2"] and rest[:, 2].tolist().count("2") == 0 and not any(map(is_number, rest[:, 0].tolist())):
+    if top in (["0", "1"], ["0", "1", "2"]) and not any(map(is_number, rest[:, :2].ravel().tolist())):
         return True  # pandas' names for unnamed columns
+    if _could_be_sizes(top, rest):
+        raise cells.error(0, "it could count the nodes and edges, or be an edge: pass --labels or --no-labels")
     # A header's names occur on no edge; neither do those of an edge that is a component of its own.
-    if len(top) == 2 and not any((rest == name).any() for name in top) and is_number(top[0]) <= is_text(rest[0, 0]):
+    if len(top) == 2 and (is_text(rest[0, 0]) or not is_number(top[0])) and not _occur_below(cells, [0, 1]):
         raise _header_or_edge(cells)
     return False
 
 
-def _could_be_an_edge(cells: Cells, columns: dict[str, int]) -> bool:
-    """Nodes may be called v1 and v2, or u and v, just as columns are."""
-    top, ends = cells.table[0].tolist(), cells.table[1:, [columns["source"], columns["target"]]]
-    return len(top) <= 3 and all(map(is_number, top[2:])) and any((ends == name).any() for name in top[:2])
+def _could_be_sizes(top: list[str], rest: Array) -> bool:
+    """Many files begin with the numbers of nodes and of edges."""
+    if not top[0].isdecimal() or top[-1] != str(len(rest)) or len(set(top[:-1])) > 1:
+        return False
+    return int(top[0]) >= len(set(rest[:, :2].ravel().tolist()))
+
+
+def _occur_below(cells: Cells, columns: list[int]) -> bool:
+    """Whether one of the first row's names in these columns is also a node."""
+    return any((cells.table[1:, k] == name).any() for name in cells.table[0, columns].tolist() for k in columns)
 
 
 def _header_or_edge(cells: Cells) -> ValueError:
     first, second = cells.table[0, :2].tolist()
     return cells.error(0, f"{first!r} and {second!r} could be a header or an edge: pass --labels or --no-labels")
+
+
+def _check_names(cells: Cells, first: int, names: list[str], node: dict[str, int]) -> None:
+    for name in node:
+        if not name:
+            cause = "an edge needs a source and a target"
+        elif "\n" in name:
+            cause = "a name runs over several lines; is a quotation mark left open?"
+        elif name[0] == "#" and SPREADSHEET_ERROR.match(name):
+            cause = f"{name!r} is a spreadsheet's error, not a name"
+        elif name.endswith(".0") and name[:-2].isdigit() and name[:-2] in node:
+            cause = f"{name!r} and {name[:-2]!r} would be two nodes: write each name in one way"
+        else:
+            continue
+        raise cells.error(first + names.index(name) // 2, cause)
+
+
+def _check_edges(cells: Cells, first: int, ends: Array, top: Array) -> None:
+    """Refuse a repeated header or a footer that happens to have the width of an edge."""
+    if first:
+        for row in np.flatnonzero(ends[:, 0] == top[0]).tolist():
+            if (cells.table[first + row] == cells.table[0]).all():
+                raise cells.error(first + row, "it repeats the header")
+    last, rest = ends[-1].tolist(), ends[:-1]
+    words_among_numbers = all(map(is_text, last)) and all(map(is_number, rest[-_SAMPLE:].ravel().tolist()))
+    if len(rest) and (_FOOTER.fullmatch(last[0]) or words_among_numbers) and not (rest == last[0]).any():
+        raise cells.error(-1, "it could be a footer or an edge: put # before a footer, or move an edge further up")
+
+
+def _check_skipped_lines(cells: Cells, node: dict[str, int]) -> None:
+    """Refuse a comment, title or footnote that may be an edge, or what is left of one."""
+    for line, comment in cells.comments.items():
+        if (name := cells.cut(comment)[0]) in node:
+            cause = f"it could be a comment or an edge of the node {name!r}: put such names in quotation marks"
+            raise ValueError(f"{cells.path}, line {line}: {cause}")
+    for line, (start, *_) in cells.remarks.items():
+        below = line > cells.lines[-1]
+        set_apart = line > cells.lines[-1] + 1 or ":" in start or not any(map(is_text, node))
+        if start in node or (below and (not set_apart or any(name.startswith(start) for name in node))):
+            cause = f"{start!r} begins no whole edge: complete the line, or put # before it if it is a remark"
+            raise ValueError(f"{cells.path}, line {line}: {cause}")
+
+
+def _weights(cells: Cells, header: bool, ends: list[int], request: Request) -> Array:
+    first = int(header)
+    others = [k for k in range(cells.table.shape[1]) if k not in ends]
+    names = [cells.table[0, k] if header else "weight" for k in others]
+    if header:  # the index column of pandas and R holds no data, but any other column without a name does
+        names = [name or (f"column {k + 1}" if k else "") for k, name in zip(others, names, strict=True)]
+    chosen = choose_weight(request, {name: cells.table[first:, k] for name, k in zip(names, others, strict=True)})
+    if chosen is None:
+        return np.ones(len(cells.table) - first)
+    if names.count(chosen) > 1:
+        raise cells.error(0, f"several columns are called {chosen!r}")
+    column = others[names.index(chosen)]
+    weights = cells.numbers(first, slice(column, column + 1))[:, 0]
+    for row in np.flatnonzero(np.ma.getmaskarray(weights))[:1]:
+        raise cells.error(first + row, "a weight is missing: give it, delete the line, or pass --unweighted")
+    return weights.data

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from estimators.inputs import Array
+from estimators.labels import counts, match
 
 from .cells import MISSING, Cells, is_text
 
@@ -27,16 +28,20 @@ def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]
         raise cells.error(0, f"it has {width - 1} cells, but most lines have {width}")
     Y = cells.numbers(int(header), slice(int(index), None))
     rows, columns = left[header:], top[index:]
-    if header and index and rows != columns and sorted(rows) == sorted(columns):
-        if len(set(rows)) < len(rows):
-            raise cells.error(0, "the columns are in another order than the rows, and some labels repeat")
-        position = {label: k for k, label in enumerate(columns)}
-        Y = Y[:, [position[label] for label in rows]]
-    # R numbers the rows of a matrix that has only column names.
-    labels = (
-        columns if header and (not index or not any(rows) or (_counts(rows) and not _is_generic(columns))) else rows
-    )
-    return (Y if np.ma.is_masked(Y) else Y.data), labels if header or index else None
+    labels = None
+    if header and index and any(rows) and any(columns) and rows != columns:
+        try:
+            matched, order = match(rows, columns)
+        except ValueError as error:
+            raise cells.error(0, str(error)) from None
+        labels = list(map(str, matched))
+        Y = Y if order is None else Y[:, order]
+    elif header or index:
+        labels = rows if index and any(rows) else columns
+    elif cells.padding and (cells.table == "").any():
+        # A triangle without its diagonal has an empty row and column, and would pass for a smaller one.
+        raise cells.error(0, "an empty column at the side could be padding or missing entries: write NA for those")
+    return (Y if np.ma.is_masked(Y) else Y.data), labels
 
 
 def _has_both(cells: Cells, top: list[str], left: list[str]) -> bool:
@@ -54,11 +59,11 @@ def _has_both(cells: Cells, top: list[str], left: list[str]) -> bool:
     whole = all(map(_is_integer, top[1:]))
     if top[0] == "":
         diagonal = any(cell not in MISSING for cell in inner.diagonal())
-        if whole and (diagonal or fractional or _counts(top[1:])):
+        if whole and (diagonal or fractional or counts(top[1:])):
             return True
         if not whole and not diagonal:
             return False
-    elif not is_text(top[0]) and not (_counts(top[1:]) and fractional and len(top) > 4):
+    elif not is_text(top[0]) and not (counts(top[1:]) and fractional and len(top) > 4):
         return False
     raise cells.error(0, "the first row and column could be labels or entries: pass --labels or --no-labels")
 
@@ -72,15 +77,7 @@ def _both_named(top: list[str], left: list[str]) -> bool:
 
 
 def _are_labels(cells: list[str]) -> bool:
-    return any(map(is_text, cells)) or _counts(cells)
-
-
-def _counts(cells: list[str]) -> bool:
-    return cells[:1] in (["0"], ["1"]) and cells == [str(int(cells[0]) + k) for k in range(len(cells))]
-
-
-def _is_generic(cells: list[str]) -> bool:
-    return all(re.fullmatch(r"[VX]?\d+", cell) for cell in cells)
+    return any(map(is_text, cells)) or counts(cells)
 
 
 def _is_integer(cell: str) -> bool:

@@ -99,3 +99,36 @@ def test_political_blogs_split_by_party(cli, name):
         values = [float(dict(rows)[node]) for node, _, _ in truth]
     wrong = sum((value > 0) != (party == "1") for value, (_, party, _) in zip(values, truth, strict=True))
     assert min(wrong, 1222 - wrong) <= 60
+
+
+@pytest.mark.parametrize("command", ["recover", "detect"])
+def test_the_command_counts_the_missing_entries(cli, command):
+    Y, _ = est.spiked_matrix(30, 4)
+    Y[0, 1] = Y[1, 0] = np.nan
+    np.save("Y.npy", Y)
+    assert "note: 2 of 900 entries are missing\n" in cli(command, "Y.npy").out
+    assert json.loads(cli(command, "Y.npy", "--json").out)["notes"] == ["2 of 900 entries are missing"]
+
+
+@pytest.mark.parametrize("command", ["recover", "detect"])
+def test_the_weight_is_chosen_by_a_flag(cli, command):
+    rows = [f"{i},{j},{1 + i * j % 5},{1 + (i + j) % 3}\n" for i in range(12) for j in range(i) if (i + j) % 4]
+    Path("G.csv").write_text("source,target,calls,visits\n" + "".join(rows))
+    Path("calls.csv").write_text("source,target,weight,visits\n" + "".join(rows))
+    assert cli(command, "G.csv", "--graph").status == 2
+    chosen = cli(command, "G.csv", "--weight", "calls")
+    assert chosen.status == 0 and cli(command, "calls.csv", "--graph").out.endswith(chosen.out)
+    assert cli(command, "G.csv", "--unweighted").out not in ("", chosen.out)
+
+
+def test_evidence_that_cannot_be_judged_is_said_so_by_auto_alone(cli, monkeypatch):
+    np.save("Y.npy", np.eye(2))
+    monkeypatch.setattr(est, "recover", lambda *_, **__: est.Recovery(np.ones(2), "pca", warnings=("why",)))
+    assert "evidence of a spike: cannot be judged; see the warning\n" in cli("recover", "Y.npy").out
+    assert "evidence" not in cli("recover", "Y.npy", "--method", "pca").out
+
+
+def test_detect_gives_its_reason_beside_a_p_value(cli):
+    np.save("Y.npy", est.spiked_matrix(20, 3)[0])
+    out = cli("detect", "Y.npy", "--method", "linear", "--variance", 1).out
+    assert "withheld" not in out and "caution: on symmetric data" in out

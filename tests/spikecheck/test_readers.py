@@ -87,7 +87,7 @@ def test_an_ambiguous_first_row_is_settled_by_the_flag(saved):
         (BARE.replace(",3.5\n", "\n"), "line 2: it has 2 cells"),
         (BARE.replace(",2\n", "\n"), "line 1: it has 2 cells"),
         (BARE.replace("0,3.5", "0,oops"), "line 2: 'oops' is not a number"),
-        (BARE.replace("0,3.5", "0,nan"), "line 2: 'nan' is not finite"),
+        (BARE.replace("0,3.5", "0,inf"), "line 2: 'inf' is not finite"),
         (BARE + "4,5.5,6\n", "not a square"),
         (NAMED.rsplit("c,", 1)[0], "not a square"),
         (",0,1,2\n0,0.5,-1.25,2\n1,-1.25,0,3.5\n", "not a square"),
