@@ -56,3 +56,8 @@ def afford(job: str, *, flops: float = 0, memory: float = 0, instead: str) -> No
     if memory > limit.memory:
         over.append(f"{memory / 2**30:.3g} GiB of memory (limit {limit.memory / 2**30:.3g} GiB)")
     raise TooLarge(f"{job} needs {' and '.join(over)}: {instead}, or raise the limit with estimators.cost_limits")
+
+
+def most_steps(by_default: int) -> float:
+    """A limit on preparation in plain Python. It rises with the limit on operations, and never falls."""
+    return by_default * max(limits().flops / Limits.flops, 1)

@@ -8,13 +8,14 @@ from math import comb
 
 from ..families import Family, Template
 from ..families.canonical import Canonical, TaggedEdge, canonical
-from ..limits import afford
+from ..limits import TooLarge, afford, most_steps
 from .order import PER_BLOCK, PER_ENTRY, PER_STACK, Part, best_order, members, sides
 from .tables import ONES, VECTOR, Join, Leaf, Operand, Source, Table, Twins, symmetries
 
 _EDGE, _ONES, _VECTOR = range(3)
 _FEW = 4
 _PLANNING_FLOPS = 3e7  # for each pair of a template's edges
+_MOST_PAIRS = 60**2  # in one template: the search for an order takes a second or two before any cost is known
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,12 @@ def program_for(family: Family, n: int, colors: int, vector_at: int | None = Non
     job, least = f"color coding {family} with {colors} colors", k * comb(k, k // 3)
     afford(job, flops=PER_BLOCK * least, memory=8 * least, instead="use a smaller length or width")
     afford(job, flops=_PLANNING_FLOPS * family.degree**2 * len(family.factored), instead="use a smaller width")
+    edges = max(len(template.blocks) for template, _ in family.factored if template.vertices <= colors)
+    if edges**2 > most_steps(_MOST_PAIRS):
+        raise TooLarge(
+            f"{job} must order the {edges} edges of a template (limit {most_steps(_MOST_PAIRS) ** 0.5:.0f}): "
+            "use fewer edges, or raise the limit with estimators.cost_limits"
+        )
     side = 2 ** (n // colors).bit_length() * 0.7
     # Among many templates, a few may be too much already. A matrix is spared this, as its operator may still fit.
     if len(family.factored) > 4 * _FEW and (family.roots < 2 or vector_at is not None):

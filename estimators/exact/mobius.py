@@ -9,12 +9,13 @@ edge's vertices apart contribute.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, groupby, permutations, product
+from itertools import chain, groupby
 from math import factorial, prod
 from typing import NamedTuple
 
 from ..families import Family, Template
 from ..families.canonical import Blocks
+from ..families.template import block_orders
 from .networks import Indices, Network, network, relabel, vertices_of
 
 # The tensor on an edge, as (weight, slots) pairs: Z[v] is the sum of weight * Y[v[slots[0]], v[slots[1]], ...].
@@ -47,8 +48,8 @@ def _read(edge: Blocks, ordered: bool) -> tuple[Reading, Blocks]:
         return [-block.count(v) for block in edge]
 
     vertices = sorted(set(chain(*edge)), key=role)
-    blocks = [sorted(map(vertices.index, block)) for block in edge]
-    orders = Counter(tuple(chain(*order)) for order in product(*(permutations(b) if ordered else [b] for b in blocks)))
+    blocks = tuple(tuple(sorted(map(vertices.index, block))) for block in edge)
+    orders = Counter(tuple(chain(*order)) for order in (block_orders(blocks) if ordered else [blocks]))
     reading = tuple((weight, slots) for slots, weight in sorted(orders.items()))
     return reading, tuple(tuple(group) for _, group in groupby(vertices, role))
 

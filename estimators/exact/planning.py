@@ -4,11 +4,13 @@ from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
+from math import comb
 
 from ..families import Family, as_family
 from ..inputs import integer
 from ..limits import TooLarge, afford, limits
+from .cache import stored_program
 from .factoring import compile_program
 from .mobius import Expansion, expansion, fewest_partitions, fewest_partitions_given, partitions, quotient
 from .networks import estimate
@@ -18,6 +20,7 @@ from .schedule import Schedule
 # Planning is charged to the limit on operations at this rate; by default that allows 20,000 partitions.
 _FLOPS_PER_PARTITION = 5e8
 _QUICK = 4000  # partitions that are planned in about a second
+_PLAIN_EDGES, _PLAIN_CUTS = 10, 500  # a term with no more of either costs as much to plan as a partition
 _HOPELESS = 60  # vertices, beyond any limit
 _WORTH_STORING = 700
 _MODEST_FLOPS = 1e11  # a second or two
@@ -84,7 +87,7 @@ def can_plan(family: Family) -> bool:
 def affordable_plan(family: Family, n: int, items: int = 1) -> Plan:
     """The plan for a batch of `items` inputs, or `TooLarge` with its cost and what would fit."""
     job = f"evaluating {family} at n = {n}" + (f" on {items:,} inputs" if items > 1 else "")
-    if _afford_planning(family) > _QUICK:  # do not plan at length only to refuse
+    if _afford_planning(family) > _QUICK or family.degree > _PLAIN_EDGES:  # do not plan at length only to refuse
         exponent = _least_exponent(family)
         if not limits().allow(2 * n**exponent):
             most = _largest(n, lambda m: limits().allow(2 * m**exponent))
@@ -132,8 +135,6 @@ expanded: Callable[[Family], Expansion] = lru_cache(maxsize=256)(expansion)
 def _program(family: Family) -> Program:
     if _count_partitions(family, _QUICK) <= _WORTH_STORING:
         return compile_program(expanded(family))
-    from .cache import stored_program  # importing joblib takes longer than most plans do
-
     return stored_program(expanded(family))
 
 
@@ -163,15 +164,38 @@ def _plan(family: Family, n: int, memory: float) -> Plan:
 
 
 def _afford_planning(family: Family) -> float:
-    """The number of partitions that planning goes through, if that is within the limits."""
+    """The work of planning, counted in partitions, if that is within the limits."""
+    instead = "use at most about 10 vertices, or color_coding (evaluate reaches further at n <= 20)"
     count = _count_partitions(family, int(min(limits().flops / _FLOPS_PER_PARTITION, 1e7)))
     if count > _QUICK:
         afford(
             f"planning {family}, through at least {count:.3g} partitions of its {family.vertices} vertices,",
             flops=count * _FLOPS_PER_PARTITION,
-            instead="use at most about 10 vertices, or color_coding (evaluate reaches further at n <= 20)",
+            instead=instead,
         )
-    return count
+    work = max(count, _factoring_work(family, count))
+    if work > _QUICK:
+        afford(
+            f"planning {family}, with {family.degree} edges on {family.vertices} vertices,",
+            flops=work * _FLOPS_PER_PARTITION,
+            instead=f"use fewer edges; {instead}",
+        )
+    return work
+
+
+@lru_cache(maxsize=256)
+def _factoring_work(family: Family, count: float) -> float:
+    """An estimate of the search for contractions, in partitions. A dense template has few, but each term is hard.
+
+    The search tries every cut of up to `order` vertices, and its measured time grows as the fifth power of the edges.
+    """
+    total = 0.0
+    for template, _ in family.factored:
+        cuts = sum(comb(template.free, size) for size in range(family.order + 1))
+        each = max((len(template.blocks) / _PLAIN_EDGES) ** 5, min(cuts, 10**100) / _PLAIN_CUTS)
+        terms = max(int(count) // (len(family.factored) * template.automorphisms), 1)
+        total += terms * each
+    return total
 
 
 @lru_cache(maxsize=256)
@@ -192,8 +216,10 @@ def _count_partitions(family: Family, most: int) -> float:
 @lru_cache(maxsize=256)
 def _least_exponent(family: Family) -> int:
     """The largest exponent among a sample of the terms."""
-    sample = ((t, part) for t, _ in expanded(family).templates for part in partitions(t))
-    return max(estimate(quotient(*term))[1] for term in islice(sample, 0, None, 13))
+    templates = [template for template, _ in expanded(family).templates]
+    terms = ((template, part) for template in templates for part in partitions(template))
+    sample = (quotient(*term) for term in islice(terms, 0, None, 13))
+    return max(estimate(term)[1] for term in chain(templates, sample))
 
 
 def _largest(n: int, fits: Callable[[int], bool]) -> int:

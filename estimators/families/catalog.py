@@ -8,12 +8,20 @@ from .family import Family
 from .layers import Layers
 
 MOST_LENGTH = 1000  # beyond what any route can evaluate or take moments of
+MOST_SLOTS = 30_000  # order * length * width; beyond it, even the number of copies is slow to write down
 
 
 def _length(length: int, name: str = "length", minimum: int = 1) -> int:
     if integer(name, length, minimum) > MOST_LENGTH:
         raise TooLarge(f"{name} must be at most {MOST_LENGTH}, not {length}; a length near log n is enough")
     return int(length)
+
+
+def _sizes(order: int, length: int, width: int) -> tuple[int, int, int]:
+    order, length, width = integer("order", order, 2), _length(length), integer("width", width)
+    if order * length * width > MOST_SLOTS:
+        raise TooLarge(f"order * length * width must be at most {MOST_SLOTS:,}: use a smaller width or length")
+    return order, length, width
 
 
 def walk(length: int) -> Family:
@@ -48,7 +56,7 @@ def tensor_detection(order: int, length: int, width: int = 1) -> Family:
     >>> tensor_detection(3, 2).size(6)
     2880
     """
-    order, length, width = integer("order", order, 2), _length(length), integer("width", width)
+    order, length, width = _sizes(order, length, width)
     shortest = 2 if order % 2 else 3
     if length < shortest:
         raise ValueError(
@@ -65,7 +73,7 @@ def tensor_recovery(order: int, length: int, width: int = 1) -> Family:
     >>> tensor_recovery(3, 2).size(6)
     240
     """
-    order, length, width = integer("order", order, 2), _length(length), integer("width", width)
+    order, length, width = _sizes(order, length, width)
     if width % 2 == 0:
         raise ValueError(
             f"recovery needs an odd width, not {width}: the root fills one slot of the first layer "

@@ -14,6 +14,7 @@ from .layers import Layers
 from .template import Template
 
 MOST_TEMPLATES = 3000
+_EDGES_SHOWN = 20  # in a family's name, which every message about it holds
 
 Terms = tuple[tuple[Template, Fraction], ...]
 
@@ -61,7 +62,7 @@ class Family:
         if _repeats_an_edge(template.blocks):
             raise ValueError("an edge is repeated: the polynomial must be multilinear in the entries of Y")
         self.order, self.roots, self.ordered = len(edges[0]), len(roots), bool(ordered)
-        self.name = f"Family({edges}, roots={roots}{', ordered=True' if ordered else ''})"
+        self.name = f"Family({_listed(edges)}, roots={roots}{', ordered=True' if ordered else ''})"
         self.factored = ((template, Fraction(1, template.automorphisms)),)
 
     @classmethod
@@ -191,6 +192,12 @@ def as_family(family: Any) -> Family:
     if not isinstance(family, Family):
         raise ValueError(f"expected a family: it must be a Family, such as walk(3), not {type(family).__name__}")
     return family
+
+
+def _listed(edges: list[tuple[Hashable, ...]]) -> str:
+    if len(edges) <= _EDGES_SHOWN:
+        return str(edges)
+    return f"[{edges[0]}, {edges[1]}, ... {len(edges):,} edges]"
 
 
 def _merged(terms: Iterable[tuple[Template, Fraction]]) -> Terms:

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import accumulate, combinations
 from math import factorial, prod
 
@@ -51,7 +52,7 @@ class Layers:
         """The number of non-root vertices in each level."""
         return tuple(block * self.width // (1 + self.doubled(t)) for t, block in enumerate(self.blocks))
 
-    @property
+    @cached_property
     def slots(self) -> tuple[tuple[int, ...], ...]:
         """The vertices of each level, repeated by the slots that they fill in a layer. Roots are 0 and 1."""
         starts = accumulate(self.free, initial=self.roots)

@@ -5,8 +5,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, permutations, product
+from math import factorial, prod
 
+from ..limits import TooLarge
 from .canonical import Blocks, canonical
+
+MOST_ORDERS = 30_000  # of one edge; enough for the paper's families up to order 10
+
+
+def block_orders(edge: Blocks) -> Iterator[Blocks]:
+    """The edge with its blocks in every order of their slots, or `TooLarge` if those are too many to list."""
+    if prod(factorial(len(block)) for block in edge) > MOST_ORDERS:
+        raise TooLarge(
+            f"an edge with blocks of {' and '.join(str(len(block)) for block in edge)} slots has more than "
+            f"{MOST_ORDERS:,} orders, too many to list: use a tensor of lower order"
+        )
+    return product(*map(permutations, edge))
 
 
 @dataclass(frozen=True, order=True)
@@ -41,6 +55,6 @@ class Template:
     def order_one_edge(self) -> Iterator["Template"]:
         """Replace the first edge with a block of several slots by each of its orders; (w, w) counts twice."""
         k = max(range(len(self.blocks)), key=lambda e: len(self.blocks[e]) < len(self.edges[e]))
-        for order, times in Counter(product(*map(permutations, self.blocks[k]))).items():
+        for order, times in Counter(block_orders(self.blocks[k])).items():
             edges = [*self.blocks[:k], tuple((v,) for v in chain(*order)), *self.blocks[k + 1 :]]
             yield from [Template.of(edges, self.vertices, self.roots)] * times

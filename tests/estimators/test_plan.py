@@ -102,9 +102,15 @@ def test_a_damaged_or_missing_cache_costs_only_time(monkeypatch, tmp_path):
     expansion = mobius.expansion(walk(3))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     program = cache.stored_program(expansion)
-    (stored,) = tmp_path.rglob("output.pkl")
-    stored.write_bytes(stored.read_bytes()[:40])
-    assert cache.stored_program(expansion) == program
+    (stored,) = tmp_path.rglob("*.plan")
+    intact = stored.read_bytes()
+    cache.stored_program(mobius.expansion(walk(2)))
+    (another,) = set(tmp_path.rglob("*.plan")) - {stored}
+    flipped = [intact[:k] + bytes([intact[k] ^ 1]) + intact[k + 1 :] for k in range(0, len(intact), 7)]
+    for damaged in [b"", intact[:40], b"\xff\xfe\0" * 9, another.read_bytes(), *flipped]:
+        stored.write_bytes(damaged)
+        assert cache.stored_program(expansion) == program
+        assert stored.read_bytes() != damaged
     monkeypatch.setenv("XDG_CACHE_HOME", str(stored))  # a file, so no folder can be made in it
     assert cache.stored_program(expansion) == program
 
