@@ -35,7 +35,8 @@ def top_eigenpairs(A: Any, k: int = 1, *, rng: Rng = 0, tol: float = 1e-10) -> t
         A = A if isinstance(A, np.ndarray) else A @ np.eye(n)
         scale = np.abs(A).max()
     else:
-        start = generator(rng).standard_normal(n)
+        random = generator(rng)
+        start = random.standard_normal(n)
         scale = np.abs(A @ start).max()  # ARPACK's tolerance is absolute for tiny eigenvalues, so rescale
     if not 0 < scale < np.inf:
         raise ValueError(f"the matrix {'is zero' if scale == 0 else 'overflows'}, so it has no top eigenvector")
@@ -46,7 +47,8 @@ def top_eigenpairs(A: Any, k: int = 1, *, rng: Rng = 0, tol: float = 1e-10) -> t
     else:
         try:
             scaled = LinearOperator(A.shape, matvec=lambda v: (A @ v) / scale, dtype=float)
-            values, vectors = eigsh(scaled, k, which="LA", v0=start, tol=tol, maxiter=1000)
+            # On a matrix of low rank the Krylov space runs out, and ARPACK draws further starts from `rng`.
+            values, vectors = eigsh(scaled, k, which="LA", v0=start, tol=tol, maxiter=1000, rng=random)
         except ArpackError:
             raise ValueError("the top eigenvector did not converge: the largest eigenvalues are too close") from None
     order = np.argsort(values)[::-1]

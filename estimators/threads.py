@@ -4,11 +4,11 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
 from itertools import chain, islice
 from threading import Lock, local
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import scipy.linalg  # noqa: F401  (loads the BLAS that compiled loops call, so that the controller finds it)
@@ -18,8 +18,8 @@ from .inputs import Array
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_LIMIT_VARIABLES = ("VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS")  # Accelerate's own, then the customary one
 _lock = Lock()
-_holds: list[Any] = []
 _thread = local()  # `pooled` is set on the threads of a pool, which would wait forever for work queued behind their own
 
 
@@ -39,26 +39,44 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+def _blas_threads() -> int | None:
+    """The BLAS thread limit in force, or None if threadpoolctl sees no BLAS, as with Apple's Accelerate.
+
+    SCS brings a BLAS that was built without threads, and that is no limit.
+    """
+    threaded = [blas for blas in _blas().lib_controllers if getattr(blas, "threading_layer", None) != "disabled"]
+    return max((blas.num_threads for blas in threaded), default=None)
+
+
 def thread_count() -> int:
-    """The BLAS thread limit in force. SCS brings a BLAS that is always on one thread, and that is no limit."""
-    return max((library.num_threads for library in _blas().lib_controllers), default=1)
+    """The threads that a loop may use: as many as BLAS may, or else as the environment says, or else every core."""
+    if threads := _blas_threads():
+        return threads
+    for variable in _LIMIT_VARIABLES:
+        limit = os.environ.get(variable, "")
+        if limit.isdecimal() and int(limit) > 0:
+            return int(limit)
+    return os.cpu_count() or 1
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Hold BLAS to one thread: once woken, its threads spin and take the cores from compiled loops.
 
-    The limit belongs to the process, so when callers on several threads overlap, the last to leave restores it.
+    The limit belongs to the process, and threadpoolctl lets only the thread that set it change it again. So the caller
+    that lowers the limit is the one that restores it, and a caller that overlaps with it changes nothing.
     """
-    with _lock:
-        _holds.append(_holds[0] if _holds else _blas().limit(limits=1))
+    hold = ExitStack()
     try:
+        with _lock:
+            if _blas_threads() not in (None, 1):
+                hold.enter_context(_blas().limit(limits=1))
+                if _blas_threads() != 1:  # the limit is another thread's, so there will be nothing to restore
+                    hold.close()
         yield
     finally:
         with _lock:
-            hold = _holds.pop()
-            if not _holds:
-                hold.restore_original_limits()
+            hold.close()
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item], most: int = 64) -> Iterator[Result]:

@@ -50,6 +50,8 @@ def sos(Y: Array, *, rng: np.random.Generator, degree: int | None = None, tolera
     solution = scs.solve(
         problem, {"s": [rows]}, eps_abs=tolerance, eps_rel=tolerance, max_iters=_ITERATIONS, verbose=False
     )
+    if solution["info"]["status_val"] == scs.SIGINT:  # while it runs, SCS takes Ctrl-C for itself
+        raise KeyboardInterrupt
     y, dual = solution["x"], solution["y"]
     if not (np.isfinite(y).all() and np.isfinite(dual).all()):
         raise ValueError(f"the semidefinite solver failed: {solution['info']['status']}")

@@ -1,31 +1,86 @@
 import multiprocessing
 import subprocess
 import sys
+import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from joblib.externals.loky import ProcessPoolExecutor
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
+from estimators import threads
 from estimators.threads import one_blas_thread, side_by_side, thread_count, thread_map
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-def test_results_come_in_order_and_blas_is_held_meanwhile(threads):
-    with threadpool_limits(threads):
-        before = thread_count()
+@pytest.mark.parametrize("limit", [1, 2])
+def test_results_come_in_order_and_blas_is_held_meanwhile(limit):
+    with threadpool_limits(limit):
         assert list(thread_map(lambda k: (k, thread_count()), range(200))) == [(k, 1) for k in range(200)]
-        assert thread_count() == before
+        assert thread_count() == limit
 
 
-def test_holds_that_overlap_restore_the_limit():
+@pytest.mark.parametrize("mapping", [thread_map, side_by_side])
+def test_items_run_at_the_same_time(mapping):
+    meeting = threading.Barrier(2, timeout=60)  # which one thread alone would break
     with threadpool_limits(2):
-        before, first, second = thread_count(), one_blas_thread(), one_blas_thread()
-        first.__enter__(), second.__enter__()
-        first.__exit__(None, None, None)
-        assert thread_count() == 1
-        second.__exit__(None, None, None)
-        assert thread_count() == before
+        assert sorted(mapping(lambda k: meeting.wait(), [0, 1])) == [0, 1]
+
+
+def test_a_limit_of_one_thread_is_kept():
+    with threadpool_limits(1):
+        assert set(thread_map(lambda k: threading.get_ident(), range(9))) == {threading.get_ident()}
+
+
+@pytest.fixture
+def two_blas_threads():
+    """A limit that no living thread owns, as at the start of a program."""
+    before = thread_count()
+
+    def limit(count):
+        with ThreadPoolExecutor(1) as passing:
+            passing.submit(threadpool_limits, count).result()
+
+    limit(2)
+    yield
+    limit(before)
+
+
+@pytest.mark.parametrize("first_to_leave", [0, 1])
+def test_holds_that_overlap_on_two_threads_restore_the_limit(two_blas_threads, first_to_leave):
+    with ThreadPoolExecutor(1) as one, ThreadPoolExecutor(1) as other:
+        callers = [(one, one_blas_thread()), (other, one_blas_thread())]
+        for thread, hold in callers:
+            thread.submit(hold.__enter__).result()
+            assert thread_count() == 1
+        for thread, hold in (callers[first_to_leave], callers[1 - first_to_leave]):
+            thread.submit(hold.__exit__, None, None, None).result()
+        assert thread_count() == 2
+        with threadpool_limits(1):  # neither thread has kept the limit for itself
+            assert thread_count() == 1
+
+
+def test_a_hold_does_not_bring_back_a_limit_that_has_ended(two_blas_threads):
+    with ThreadPoolExecutor(1) as other:
+        hold = one_blas_thread()
+        with threadpool_limits(1):
+            other.submit(hold.__enter__).result()
+        other.submit(hold.__exit__, None, None, None).result()
+    assert thread_count() == 2
+
+
+def test_a_blas_that_cannot_be_seen_leaves_every_core_to_the_kernels(monkeypatch):
+    monkeypatch.setattr(threads, "_blas", lambda: ThreadpoolController().select(user_api="none"))
+    monkeypatch.setattr("os.cpu_count", lambda: 8)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.delenv("VECLIB_MAXIMUM_THREADS", raising=False)
+    assert thread_count() == 8
+    meeting = threading.Barrier(8, timeout=60)
+    assert sorted(thread_map(lambda k: meeting.wait(), range(8))) == list(range(8))
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    assert thread_count() == 3
+    monkeypatch.setenv("VECLIB_MAXIMUM_THREADS", "1")
+    assert thread_count() == 1
 
 
 def test_an_error_reaches_the_caller_and_restores_the_limit():
