@@ -4,7 +4,6 @@ import csv
 import os
 import re
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -53,20 +52,22 @@ def exclusive(folder: Path) -> Iterator[None]:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch file, which takes the place of `path` if the block finishes."""
-    if (
-        path.exists() and not path.is_file()
-    ):  # a pipe or a device, such as /dev/stdout, is written to and never replaced
+    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout, is never replaced
         yield path
         return
     path = path.resolve()
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".spikecheck-") as folder:
-        scratch = Path(folder, path.name)
+    # An ordinary file beside the target. One from `tempfile` would stay private to its owner after the move.
+    scratch = path.with_name(f".spikecheck-{os.urandom(8).hex()}{path.suffix}")
+    try:
+        scratch.touch(exist_ok=False)
+        if path.exists():
+            shutil.copymode(path, scratch)
         yield scratch
         with scratch.open("rb+") as file:
             os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, scratch)
         scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:

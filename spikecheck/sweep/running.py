@@ -1,6 +1,7 @@
 """Running the trials that are still missing, and summarizing all of them."""
 
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from verify.harness import Figure, Panel, Series, interval
 from verify.parallel import run_tasks
 
-from ..files.output import prepare, write_csv
+from ..files.output import exclusive, prepare, write_csv
 from ..files.plot import write_plot
 from ..progress import progress
 from . import journal
@@ -19,6 +20,11 @@ from .trials import row, run_trial
 
 def run_sweep(grid: Grid, out: Path, jobs: int | None, scheduler: str | None) -> tuple[list[Row], int]:
     """Run the trials that `out` does not hold yet. Returns the grid's rows, and how many were there already."""
+    with exclusive(out):
+        return _complete(grid, out, jobs, scheduler)
+
+
+def _complete(grid: Grid, out: Path, jobs: int | None, scheduler: str | None) -> tuple[list[Row], int]:
     log, table, plot = out / "trials.jsonl", out / "results.csv", out / "overlap.png"
     if table.exists() and not log.exists():
         raise ValueError(f"{table} exists without the journal {log.name} and would be lost: choose another --out")
@@ -26,10 +32,10 @@ def run_sweep(grid: Grid, out: Path, jobs: int | None, scheduler: str | None) ->
     done = journal.resume(log)
     tasks = {journal.key(row((m, i))): (m, i) for i in grid.instances for m in grid.methods}
     waiting = [task for key, task in tasks.items() if key not in done or done[key]["error"]]
-    finished = run_tasks(run_trial, waiting, lost=row, jobs=jobs, scheduler=scheduler)
-    for result in progress(finished, len(waiting), "Running trials"):
-        journal.append(log, [result])
-        done[journal.key(result)] = result
+    with closing(run_tasks(run_trial, waiting, lost=row, jobs=jobs, scheduler=scheduler)) as finished:
+        for result in progress(finished, len(waiting), "Running trials"):
+            journal.append(log, [result])
+            done[journal.key(result)] = result
     # Trials of an earlier, different grid stay in the table.
     write_csv(table, COLUMNS, ([done[key][name] for name in COLUMNS] for key in sorted(done)))
     rows = [done[key] for key in tasks]

@@ -127,3 +127,15 @@ def test_a_table_that_the_sweep_did_not_write_is_left_alone(cli):
     Path("results.csv").write_text("mine")
     assert cli("sweep", "grid.toml", "--out", ".").status == 2
     assert Path("results.csv").read_text() == "mine"
+
+
+def test_a_second_sweep_into_a_busy_folder_is_refused(cli):
+    Path("grid.toml").write_text(LONG)
+    Path("other.toml").write_text(GRID)
+    with sweeping("--jobs", "1") as process:
+        process.send_signal(signal.SIGSTOP)
+        refused = cli("sweep", "other.toml", "--out", "out", "--jobs", 1)
+    assert refused.status == 2
+    assert "another run is writing to out" in refused.err
+    assert "truncation" not in Path("out/trials.jsonl").read_text()
+    assert cli("sweep", "other.toml", "--out", "out", "--jobs", 1).status == 0  # the kill has freed the folder
