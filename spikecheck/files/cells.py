@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -17,7 +18,9 @@ TEXT = np.dtypes.StringDType()
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan")
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)")
 _COMMENT = re.compile(rf"\n[ \t]*+(?!{SPREADSHEET_ERROR.pattern})([#%].*)")
-_NUMBER = re.compile(r"[-+−]?((\d+([.,]\d+)*[.,]?|[.,]\d+)([eE][-+−]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
+_GROUPING_SPACES = "\u00a0\u202f"  # no-break spaces, which separate thousands in French and other spreadsheets
+_DIGITS = rf"\d+([{_GROUPING_SPACES}]\d{{3}})*"
+_NUMBER = re.compile(rf"[-+−]?(({_DIGITS}([.,]\d+)*[.,]?|[.,]\d+)([eE][-+−]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
 
 Row = tuple[int, tuple[str, ...] | Array]  # the line on which it ends, and its cells
 
@@ -28,6 +31,11 @@ def is_number(cell: str) -> bool:
 
 def is_text(cell: str) -> bool:
     return cell not in MISSING and not is_number(cell)
+
+
+def appearance(name: str) -> str:
+    """One spelling for names that look the same: an accent can be stored in two ways, and a space in several."""
+    return name if name.isascii() else normalize("NFC", name).replace("\u00a0", " ").replace("\ufeff", "")
 
 
 @dataclass(frozen=True)
@@ -82,6 +90,8 @@ class Cells:
         except ValueError:
             plain = [[is_number(cell) and cell.count(".") < 2 for cell in row.tolist()] for row in digits]
             refuse(~np.array(plain), "is not a number; leave a missing entry empty")
+            for space in _GROUPING_SPACES:
+                digits = np.strings.replace(digits, space, "")
             values = np.strings.replace(digits, "−", "-").astype(float)
         refuse(np.isinf(values), "is not finite; leave a missing entry empty")
         return np.ma.MaskedArray(values, missing | np.isnan(values))

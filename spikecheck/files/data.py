@@ -49,6 +49,7 @@ def read(request: Request) -> Read:
         data = data.tocoo() if request.graph else data.toarray()
     data = _with_missing_entries(request, data)
     if request.graph:
+        _refuse_signs(request, data)
         return est.from_graph(data, weight=None if request.unweighted else "weight", labels=labels), labels
     return data, labels
 
@@ -73,13 +74,22 @@ def _refuse_weight(request: Request) -> None:
         raise ValueError(f"--weight chooses a column of a list of edges, but {request.path} holds a matrix")
 
 
+def _refuse_signs(request: Request, A: Any) -> None:
+    values = A.data if issparse(A) else np.asarray(A)
+    if not request.unweighted and values.dtype.kind in "if" and (values < 0).any():
+        raise ValueError(
+            f"{request.path} has negative entries, such as {values.min():g}, so it is no adjacency matrix: "
+            "leave out --graph to analyze it as a matrix, or pass --unweighted"
+        )
+
+
 def _check_size(request: Request, A: Any) -> None:
     """Refuse a few entries that declare a huge array, before anything of that size is made."""
     n, size = max(A.shape), prod(A.shape)
     large = n > _FREE_NODES if request.graph else size > _FREE_ENTRIES
     if large and 10 * A.ndim * A.nnz < n:
         raise ValueError(
-            f"{request.path} has the shape {A.shape}, but its {A.nnz} entries leave over nine tenths of the rows "
+            f"{request.path} has the shape {A.shape}, but its {A.nnz} nonzeros leave over nine tenths of the rows "
             "empty: renumber the rows that have an entry"
         )
     if not request.graph:
@@ -97,7 +107,7 @@ def _with_missing_entries(request: Request, data: Any) -> Any:
         missing |= data.mask
     if not missing.any():
         return data
-    total = prod(data.shape)
+    total = prod(np.shape(data))
     meaning = ", taken as no edge" if request.graph else ""
     request.note(f"{np.count_nonzero(missing)} of {total} entries are missing{meaning}")
     values = np.where(missing, 0, values)

@@ -1,7 +1,10 @@
 """A table of cells as a list of edges. No line that could be an edge is dropped, and no other line becomes one."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import count, filterfalse
 from unicodedata import normalize
 
 import numpy as np
@@ -10,8 +13,8 @@ from scipy.sparse import coo_array
 from estimators.inputs import Array
 from estimators.labels import counts
 
-from .cells import SPREADSHEET_ERROR, Cells, is_number, is_text
-from .request import Request
+from .cells import SPREADSHEET_ERROR, Cells, appearance, is_number, is_text
+from .request import Request, listing
 from .weights import choose_weight, note_absent_weights
 
 _SOURCE = r"source|src|from|tail|u|i|row|(node|vertex|id|v|x)[ _.]?[1a]|from[ _]?node[ _]?id"
@@ -60,13 +63,15 @@ def edges(cells: Cells, header: bool | None, request: Request | None = None) -> 
         hint = "; a name that begins with # or % needs quotation marks" if cells.comments else ""
         raise ValueError(f"{cells.path} lists no edge{hint}")
     names = ends.ravel().tolist()
-    # An accent can be stored as one character or as two, and the name is the same.
+    written: dict[str, int] = defaultdict(count().__next__)  # numbers each name as it first appears
+    as_written = np.fromiter(map(written.__getitem__, names), dtype=np.int64, count=len(names))
     spelled: dict[str, int] = {}
-    node = {name: spelled.setdefault(normalize("NFC", name), len(spelled)) for name in dict.fromkeys(names)}
+    node = {name: spelled.setdefault(appearance(name), len(spelled)) for name in written}
     _check_names(cells, first, names, node)
     _check_edges(cells, first, ends, cells.table[0, columns])
     _check_skipped_lines(cells, node)
-    pairs = np.fromiter(map(node.__getitem__, names), dtype=np.int64, count=len(names)).reshape(-1, 2)
+    _note_similar_names(request, spelled)
+    pairs = np.array(list(node.values()))[as_written].reshape(-1, 2)
     labels = {k: name for name, k in reversed(node.items())}
     A = coo_array((_weights(cells, header, columns, request), tuple(pairs.T)), shape=(len(labels),) * 2)
     return A, [labels[k] for k in range(len(labels))]
@@ -170,6 +175,18 @@ def _check_names(cells: Cells, first: int, names: list[str], node: dict[str, int
         else:
             continue
         raise cells.error(first + names.index(name) // 2, cause)
+
+
+def _note_similar_names(request: Request, names: Iterable[str]) -> None:
+    """Names are text, so these stay different nodes, though they are more often slips of typing."""
+    seen: dict[str, str] = {}
+    similar = []
+    for name in filterfalse(str.isdigit, names):
+        earlier = seen.setdefault(normalize("NFKC", name).casefold().rstrip(". \0"), name)
+        if earlier != name:
+            similar.append((earlier, name))
+    if similar:
+        request.note(f"these names are nearly the same, but are different nodes: {listing(similar)}")
 
 
 def _check_edges(cells: Cells, first: int, ends: Array, top: Array) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from estimators.inputs import Array
 from estimators.labels import counts, match
 
-from .cells import MISSING, Cells, is_text
+from .cells import MISSING, Cells, appearance, is_number, is_text
 
 
 def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]:
@@ -31,7 +31,7 @@ def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]
     labels = None
     if header and index and any(rows) and any(columns) and rows != columns:
         try:
-            matched, order = match(rows, columns)
+            matched, order = match(rows, _respelled(columns, rows))
         except ValueError as error:
             raise cells.error(0, str(error)) from None
         labels = list(map(str, matched))
@@ -44,7 +44,19 @@ def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]
     return (Y if np.ma.is_masked(Y) else Y.data), labels
 
 
+def _respelled(columns: list[str], rows: list[str]) -> list[str]:
+    """The columns' labels, each spelled as the row's that differs from it only in case."""
+    spelling = {appearance(row).casefold(): row for row in rows}
+    if len(spelling) < len(rows):  # case tells some rows apart
+        return columns
+    return [spelling.get(appearance(column).casefold(), column) for column in columns]
+
+
 def _has_both(cells: Cells, top: list[str], left: list[str]) -> bool:
+    # A spoiled entry in the first row has a twin in the first column, and the two are no labels.
+    words = [cell for cell in top[1:] if is_text(cell)]
+    if words and is_number(top[0]) and any(map(is_number, top[1:])):
+        raise cells.error(0, f"{words[0]!r} is not a number: correct it, or pass --labels if this row holds labels")
     if sum(map(is_text, top + left[1:])) > 1 or (
         is_text(top[0]) and all(map(_is_integer, top[1:])) and _same(top, left)
     ):

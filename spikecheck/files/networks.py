@@ -17,7 +17,8 @@ Attributes = dict[str, Any]
 Edge = tuple[Hashable, Hashable, Attributes]
 
 _GML_TOKEN = re.compile(
-    r"""(?P<string>"[^"]*")
+    r"""(?=["\#mgNI.\d])(?:  # a quick way past every other character
+    (?P<string>"[^"]*")
     | (?P<comment>\#.*)
     | (?P<declaration>\bmultigraph\s+\d)
     | (?P<graph>\bgraph\s*\[)
@@ -25,7 +26,7 @@ _GML_TOKEN = re.compile(
     | (?<![\w.])(?:
         (?P<exponent>\d++[eE][-+]?\d++)(?![\w.])
         | (?P<malformed>(?>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)[\w.][^\s\]]*)
-    )""",
+    ))""",
     re.VERBOSE,
 )
 

@@ -81,6 +81,7 @@ def test_a_comment_is_no_edge_whatever_its_width(weights, comment, position):
         ("weight,target,source,\n4,a,b\n2,b,c\n1,c,a\n", WEIGHTED),
         ("row,source,target,weight\n7,a,b,4\n8,b,c,2\n9,c,a,1\n", WEIGHTED),
         ("a b {'value': 4, 'kind': 'x'}\nb c {'value': np.float64(2.0)}\nc a {}\n", WEIGHTED),
+        ("a;b;2\u00a0000,5\nb;c;1\u202f000,25\nc;a;500,125\n", WEIGHTED),
         ("0,4,1\n4,0,2\n1,2,0\n", WEIGHTED),
         (",a,b,c\na,0,4,1\nb,4,0,2\nc,1,2,0\n", WEIGHTED),
         ("0,1\na,b\nb,c\nc,a\n", TRIANGLE),
@@ -114,6 +115,7 @@ def test_a_graph_in_text_is_read_as_meant(weights, text, expected):
         ('source,target,kind\na,b,x\nb,c,"y\nc,a,z\n', "line 3: a quotation mark is left open"),
         ("source,target,rating\na,b,4\nb,c,two\nc,a,1\n", "line 3: 'two' is not a number"),
         ("source,target,rating\na,b,4\nb,c,NaN\nc,a,1\n", "line 3: a weight is missing"),
+        ("0,1,-2\n1,0,3\n-2,3,0\n", "such as -2, .* leave out --graph"),
         ("a,b,1\nb,c,1\nb,a,-1\nc,a,1\n", "between 'a' and 'b' has the weights"),
     ],
 )
@@ -143,6 +145,12 @@ def test_a_signed_network_is_its_matrix(load, notes):
     Y, names = load("source,target,sign\na,b,1\nb,c,-1\nb,a,1\n", graph=True)
     assert (Y.tolist(), names) == ([[0, 1, 0], [1, 0, -1], [0, -1, 0]], ["a", "b", "c"])
     assert "1 of 3 weights are negative" in notes[-1]
+
+
+def test_names_that_look_the_same_are_one_node_and_similar_ones_are_noted(load, notes):
+    _, names = load("source,target\nAnn Lee,Bo\nAnn\u00a0Lee,Cy\nCy,BO\n", graph=True)
+    assert names == ["Ann Lee", "Bo", "Cy", "BO"]
+    assert notes == ["these names are nearly the same, but are different nodes: ('Bo', 'BO')"]
 
 
 def test_whatever_is_left_out_is_noted(load, notes):
@@ -241,6 +249,7 @@ def test_nan_is_a_missing_entry_and_is_counted(tmp_path, notes, name, write):
         ("#9,9,9\n0,1,2\n1,0,3\n2,3,0\n", None),
         ("# a,b,c\n0,1,2\n1,0,3\n2,3,0\n", ["a", "b", "c"]),
         (",#1,#2,#3\n#1,0,1,2\n#2,1,0,3\n#3,2,3,0\n", ["#1", "#2", "#3"]),
+        (",B,A,C\na,1,0,2\nb,0,1,3\nc,3,2,0\n", ["a", "b", "c"]),
         (",X7,a.b,c\na b,1,0,2\n7,0,1,3\nc,3,2,0\n", ["a b", "7", "c"]),
     ],
 )
@@ -253,6 +262,7 @@ def test_comments_and_labels_of_a_matrix_are_told_apart(load, text, labels):
     ("text", "cause"),
     [
         (",a,b,d\na,0,1,2\nb,1,0,3\nc,2,3,0\n", "line 1: .* the row 'c' has no column"),
+        ("1,?,2\n?,1,3\n2,3,1\n", r"line 1: '\?' is not a number"),
         (",,,\n1.5,,,\n2.5,3.5,,\n4.5,5.5,6.5,\n", "padding or missing entries"),
     ],
 )
