@@ -53,7 +53,8 @@ def universality(rng: np.random.Generator, examples: int = 20) -> Iterator[objec
 
 @claim("triangle-power", title="Triangles in a block model", asymptotic=True, depends=["triangle-mean"], main=True)
 def power() -> Iterator[object]:
-    r"""In a block model with $\lambda = s/\sqrt{n}$, the squared mean over the variance tends to $s^6/6$."""
+    r"""In a block model of density 1/2 with $\lambda = s/\sqrt{n}$, the squared mean over the variance tends to
+    $s^6/6$."""
 
     def ratio(n: int) -> sympy.Expr:
         options = {"n": n, "lam": 2 / sympy.sqrt(n), "model": "binary"}

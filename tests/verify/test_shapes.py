@@ -132,6 +132,20 @@ def test_pair_moment_reads_matrices_as_symmetric_and_tensors_as_ordered():
         ((n + snr) / (n - 1) - 1, (snr + 1) / n),
         (n * sp.log(n**3 + 1) + 7 * n, 3 * n * sp.log(n)),
         (sp.ff(n, 3) * (snr * n ** F(-3, 4)) ** 2 + n, snr**2 * n ** F(3, 2)),
+        (sp.Symbol("n", positive=True) ** 2 + n, n**2),
+        (n ** (1 / 3) * n ** (1 / 6) + sp.sqrt(n), 2 * sp.sqrt(n)),
+        (sp.binomial(n, 3), n**3 / 6),
+        (sp.binomial(n, 3) - n**3 / 6, -(n**2) / 2),
+        (sp.binomial(n, n - 2), n**2 / 2),
+        (sp.factorial(n) / sp.factorial(n - 2) + n, n**2),
+        (n * sp.log(sp.log(n)) + n, n * sp.log(sp.log(n))),
+        (sp.log(sp.log(n**2 + 1)) + sp.log(sp.log(sp.log(n))), sp.log(sp.log(n))),
+        (sp.log(n + 1) - sp.log(n), 1 / n),
+        (sp.log(2 + 1 / n), sp.log(2)),
+        (2**n + n**5, 2**n),
+        (n * sp.exp(-n) + 1 / n, 1 / n),
+        (sp.exp(snr / n) - 1, snr / n),
+        (sp.exp(sp.sqrt(sp.log(n))) + sp.log(n), sp.exp(sp.sqrt(sp.log(n)))),
     ],
     ids=str,
 )
@@ -142,8 +156,8 @@ def test_leading_term(expression, expected):
 def test_leading_term_refuses_what_it_cannot_rank():
     with pytest.raises(ValueError, match="exponents"):
         verify.leading_term(n**snr + n, n)
-    with pytest.raises(ValueError, match="another symbol"):
-        verify.leading_term(sp.Symbol("n", positive=True) + 1, n)
+    with pytest.raises(ValueError, match="no leading term"):
+        verify.leading_term(n * sp.sin(n) + sp.sqrt(n), n)
 
 
 @pytest.mark.parametrize("centered", [False, True])

@@ -95,6 +95,8 @@ def expectation(
         draws: dict[Hashable, Support] = {}
         for entry, mu in signal.items():
             if model == "binary":
+                if _exceeds_one(mu):
+                    raise ValueError(f"under the binary model entry {entry} is a sign, so its mean cannot exceed 1")
                 draws[key(entry)] = [(y - mu, (1 + y * mu) * Fraction(1, 2)) for y in (-1, 1)]
             else:
                 draws[key(entry)] = _support(laws.law_at(entry, floats))
@@ -176,6 +178,10 @@ def _moment(
 
     steps = len(kept) * (sum(map(len, terms.values())) + 4)
     return expectation(statistic, (edge for copy in every for edge in copy), steps=steps, **model) / kept.total()
+
+
+def _exceeds_one(mean: Any) -> bool:
+    return abs(float(mean)) > 1 and bool(abs(to_sympy(mean)) > 1)  # the float is quick, but may round up
 
 
 def _afford(steps: int) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, cmp_to_key, reduce
 from math import comb, factorial, gcd, lcm, perm, prod
 from operator import sub
@@ -19,9 +20,15 @@ Element = Any  # an int, or an element of a `Ring`; the two mix freely
 # Factoring is slow beyond these, and nobody reads such a polynomial.
 _MOST_TERMS, _MOST_DEGREE, _MOST_UNKNOWNS, _LARGEST = 60, 24, 6, 10**20
 
+# A float this near a fraction with so small a denominator is that fraction, rounded a few times.
+_SIMPLE_DENOMINATOR, _FEW_ROUNDINGS = 10_000, 1e-14
+
 
 def exact(name: str, value: Any) -> Expr:
-    """A number or a sympy expression as an exact sympy value. A float is read as the decimal that it prints as."""
+    """A number or a sympy expression as an exact sympy value.
+
+    A float is read as the decimal that it prints as, or in an exponent, as the simple fraction that it rounds.
+    """
     if not isinstance(value, Expr):
         number = rational(f"{name}, unless it is a sympy expression,", value)
         return Rational(number.numerator, number.denominator)
@@ -29,7 +36,31 @@ def exact(name: str, value: Any) -> Expr:
         return value
     if value.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan) or (value.is_number and value.is_real is False):
         raise ValueError(f"{name} must be real and finite, not {value}")
+    value = simple_exponents(value)
     return value.xreplace({f: Rational(str(f)) for f in value.atoms(sympy.Float)})
+
+
+def simple_exponents(value: Expr) -> Expr:
+    """Undo the rounding of exponents, as in n**(-1/3), where Python divides before sympy sees the numbers."""
+    if not value.has(sympy.Float):
+        return value
+
+    def simple(number: sympy.Float) -> Expr:
+        fraction = Fraction(str(number)).limit_denominator(_SIMPLE_DENOMINATOR)
+        return Rational(fraction) if abs(number - fraction) <= _FEW_ROUNDINGS * abs(number) else number
+
+    def mended(base: Expr, exponent: Expr) -> Expr:
+        return base ** exponent.xreplace({f: simple(f) for f in exponent.atoms(sympy.Float)})
+
+    return value.replace(sympy.Pow, mended)
+
+
+def with_dimension(value: Any, n: Expr) -> Any:
+    """A sympy expression with `n` for every symbol named n, whatever its assumptions. Anything else is unchanged."""
+    if not isinstance(value, Expr):
+        return value
+    namesakes = [symbol for symbol in value.free_symbols if str(symbol) == "n" and symbol != n]
+    return simple_exponents(value).xreplace(dict.fromkeys(namesakes, n)) if namesakes else value
 
 
 class SquareRoot(sympy.Function):

@@ -1,6 +1,8 @@
 """The leading term as n grows, and the shapes that make it."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -13,8 +15,11 @@ from .algebra import exact, tidy
 from .setting import Setting, Spike, symbol_n
 from .shape import MICROSECONDS_A_MOMENT, Shape, Terms, affordable_shapes, class_mean, comparable
 
-Order = tuple[Expr, Expr]  # the powers of n and of log n
+Order = tuple[Expr, ...]  # the powers of n, log n, log log n, and so on
 Term = tuple[Expr, Order]  # with its coefficient
+
+_SCALES = 4  # the length of an order
+_CONSTANT: Order = (Integer(0),) * _SCALES
 
 
 class _Subtle(Exception):
@@ -24,17 +29,34 @@ class _Subtle(Exception):
 def leading_term(expression: Any, n: Symbol | None = None) -> Expr:
     """The term that dominates as n grows, with every other symbol held fixed and generic. Nothing is expanded.
 
+    Parameters
+    ----------
+    expression : sympy.Expr
+        Its exponents of n must be numbers. A float among them is the simple fraction that it rounds.
+    n : sympy.Symbol, optional
+        What grows; by default the symbol named n. Symbols of its name are the same symbol.
+
+    Returns
+    -------
+    sympy.Expr
+        A term whose ratio to the expression tends to 1.
+
+    Examples
+    --------
     >>> n, snr = sympy.symbols("n snr")
     >>> lam = snr / sympy.sqrt(n)
     >>> leading_term((n - 2) * (lam**4 * (n - 3) + (lam**2 + 1) ** 2), n)
     n
+    >>> leading_term(sympy.binomial(n, 3)), leading_term(n * sympy.log(sympy.log(n)) + n)
+    (n**3/6, n*log(log(n)))
     """
     expression = exact("the expression", expression)
     n = symbol_n(expression) if n is None else n
     if not isinstance(n, Symbol):
         raise ValueError(f"the leading term is taken in a symbol, not in {n!r}")
-    if any(symbol != n and str(symbol) == str(n) for symbol in expression.free_symbols):
-        raise ValueError(f"the expression holds another symbol named {n}, with other assumptions: pass that one")
+    expression = expression.xreplace({symbol: n for symbol in expression.free_symbols if str(symbol) == str(n)})
+    if expression.has(sympy.binomial, sympy.ff, sympy.rf, sympy.factorial, sympy.gamma):
+        expression = _without_factorials(expression)
     if any(power.base.has(n) and not power.exp.is_number for power in expression.atoms(sympy.Pow)):
         raise ValueError(f"which term leads depends on the exponents of {n}: give them as numbers")
     try:
@@ -43,30 +65,56 @@ def leading_term(expression: Any, n: Symbol | None = None) -> Expr:
         return _by_series(expression, n)
 
 
+def _without_factorials(expression: Expr) -> Expr:
+    """Binomials, falling factorials and ratios of factorials as products, where they have a fixed length."""
+    expression = sympy.expand_func(expression)
+    return sympy.gammasimp(expression) if expression.has(sympy.factorial, sympy.gamma) else expression
+
+
 def _written(term: Term, n: Symbol) -> Expr:
-    coefficient, (power, logarithms) = term
-    return tidy(coefficient) * n**power * sympy.log(n) ** logarithms
+    coefficient, order = term
+    written, scale = tidy(coefficient), n
+    for power in order:
+        written *= scale**power
+        scale = sympy.log(scale, evaluate=False)
+    return written
+
+
+def _scale(depth: int) -> Order:
+    """The order of n under `depth` logarithms."""
+    if depth >= _SCALES:
+        raise _Subtle
+    return tuple(Integer(1) if k == depth else Integer(0) for k in range(_SCALES))
+
+
+def _logarithm(term: Term) -> Term:
+    """The leading term of the logarithm of anything that `term` leads."""
+    coefficient, order = term
+    for depth, power in enumerate(order):
+        if power != 0:
+            return power, _scale(depth + 1)
+    if _vanishes(coefficient - 1):
+        raise _Subtle
+    return sympy.log(coefficient), _CONSTANT
 
 
 def _leading(expression: Expr, n: Symbol) -> Term:
-    zero, one = Integer(0), Integer(1)
-
     @cache
     def lead(part: Expr) -> Term:
         if part == n:
-            return one, (one, zero)
+            return Integer(1), _scale(0)
         if not part.has_free(n):
-            return part, (zero, zero)
+            return part, _CONSTANT
         if part.is_Pow and not part.exp.has(n):
-            coefficient, (power, logarithms) = lead(part.base)
-            return coefficient**part.exp, (power * part.exp, logarithms * part.exp)
-        if isinstance(part, sympy.log) and (power := lead(part.args[0])[1][0]) != 0:
-            return power, (zero, one)
+            coefficient, order = lead(part.base)
+            return coefficient**part.exp, tuple(power * part.exp for power in order)
+        if isinstance(part, sympy.log):
+            return _logarithm(lead(part.args[0]))
         if not (part.is_Mul or part.is_Add):
             raise _Subtle
         coefficients, orders = zip(*map(lead, part.args), strict=True)
         if part.is_Mul:
-            return Mul(*coefficients), (Add(*(p for p, _ in orders)), Add(*(q for _, q in orders)))
+            return Mul(*coefficients), tuple(Add(*powers) for powers in zip(*orders, strict=True))
         top = max(orders)
         highest = Add(*(c for c, order in zip(coefficients, orders, strict=True) if order == top))
         if _vanishes(highest):
@@ -90,7 +138,7 @@ def _vanishes(coefficient: Expr) -> bool:
 
 def _by_series(expression: Expr, n: Symbol) -> Expr:
     """Clear denominators and multiply out, and if the terms still cancel, leave it to sympy's series."""
-    large, small = Dummy(positive=True), Dummy(positive=True)
+    large = Dummy(positive=True)
     above, below = (sympy.expand(part) for part in expression.xreplace({n: large}).as_numer_denom())
     if above == 0:
         return Integer(0)
@@ -98,11 +146,46 @@ def _by_series(expression: Expr, n: Symbol) -> Expr:
         return _written(_leading(above / below, large), n)
     except _Subtle:
         pass
+    growing = expression.xreplace({n: large})
+    for term in _candidates(growing, large):
+        if _limit(growing / term, large) == 1:  # sympy's series are not always right
+            return tidy(term).xreplace({large: n})
+    raise ValueError(f"found no leading term in {n} for {expression}")
+
+
+def _candidates(expression: Expr, n: Symbol) -> Iterator[Expr]:
+    """What may be the leading term: that of sympy's series, and then the expression's own largest part."""
+    small = Dummy(positive=True)
+    with suppress(sympy.PoleError, NotImplementedError, ValueError, _Subtle):
+        yield _largest_part(expression.xreplace({n: 1 / small}).as_leading_term(small).subs(small, 1 / n), n)
+    with suppress(_Subtle):
+        yield _largest_part(expression, n)
+
+
+def _largest_part(expression: Expr, n: Symbol) -> Expr:
+    """Drop the lesser terms of each sum, such as 2^n + n, by the limits of their ratios."""
+    with suppress(_Subtle):
+        return _written(_leading(expression, n), n)
+    if expression.is_Mul:
+        return Mul(*(_largest_part(factor, n) for factor in expression.args))
+    if expression.is_Pow and not expression.exp.has(n):
+        return _largest_part(expression.base, n) ** expression.exp
+    if not expression.is_Add:
+        return expression
+    for term in expression.args:
+        ratio = _limit(expression / term, n)
+        if ratio is not None and ratio != 0:
+            return ratio * _largest_part(term, n)
+    raise _Subtle
+
+
+def _limit(expression: Expr, n: Symbol) -> Expr | None:
+    """The limit as n grows, if sympy finds a finite one."""
     try:
-        term = expression.xreplace({n: 1 / small}).as_leading_term(small)
-    except (sympy.PoleError, NotImplementedError):
-        raise ValueError(f"found no leading term in {n} for {expression}") from None
-    return tidy(term.subs(small, 1 / large)).xreplace({large: n})
+        value = sympy.limit(expression, n, sympy.oo)
+    except (sympy.PoleError, NotImplementedError, ValueError, TypeError):
+        return None
+    return None if value.has(n, sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.AccumBounds) else value
 
 
 def dominant_shapes(
@@ -127,7 +210,7 @@ def dominant_shapes(
     [Shape(alpha=((0, 1), (0, 2), (1, 2)), beta=((0, 1), (0, 2), (1, 2)), roots=0)]
     """
     other = comparable(family, other)
-    setting = Setting.of(family.roots, n=n, lam=lam, prior=prior, x=x, at=at, model=model)
+    setting = Setting.of(family.roots, family.order, n=n, lam=lam, prior=prior, x=x, at=at, model=model)
     growing, spike = setting.n, setting.spike
     if not isinstance(growing, Symbol):
         raise ValueError(f"shapes dominate only as n grows, so n must be a symbol, not {growing}")

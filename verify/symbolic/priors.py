@@ -1,18 +1,21 @@
 """Exact moments of the prior on a coordinate of x."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import combinations
 from math import comb
 from typing import Any
 
-from sympy import Add, Dummy, Expr, Integer, Mul, exp, factor, sqrt
+from sympy import Add, Dummy, Expr, Integer, Matrix, Mul, exp, factor, sqrt
 
 from estimators.inputs import integer
-from estimators.laws import Law, LogNormal, Pareto, StudentT
+from estimators.laws import Gaussian, Law, LogNormal, Pareto, StudentT
 from estimators.noise import Noise, as_prior
 
-from .algebra import exact
+from .algebra import exact, with_dimension
+
+_MOST_MINORS = 6  # a table is checked against the Hankel matrix of up to this many powers of x
 
 
 @dataclass(frozen=True)
@@ -20,17 +23,19 @@ class Prior:
     """A law, a table of its moments, or a function from k to E[x^k]."""
 
     source: Law | tuple[tuple[int, Expr], ...] | Callable[[int], Any]
+    n: Expr | None = None  # what the name n stands for in a function's moments
+    binary: tuple[Expr, int] | None = None  # lam and the order of a binary model, which bound a function's moments
 
     @staticmethod
-    def of(prior: Any) -> "Prior":
+    def of(prior: Any, n: Expr | None = None) -> "Prior":
         if isinstance(prior, str):
             return _named(prior)
         if isinstance(prior, Law | Noise):
             return Prior(as_prior(prior))  # type: ignore[arg-type]
         if isinstance(prior, Mapping):
-            return Prior(_table(prior))
+            return Prior(_table(prior, n))
         if callable(prior) and not isinstance(prior, Expr | type):
-            return Prior(prior)
+            return Prior(prior, n)
         raise ValueError(
             f"prior must be a law, its name, a table of moments such as {{4: 3}}, or a function from k to E[x^k], "
             f"not {prior!r}; a fixed spike goes in x="
@@ -52,11 +57,54 @@ class Prior:
         if isinstance(self.source, Law):
             return _law_moment(self.source, k)
         if callable(self.source):
-            return exact(f"moment {k} of the prior", self.source(k))
+            moment = _given_moment(k, self.source(k), self.n)
+            if self.binary:
+                _check_binary_moment(k, moment, *self.binary)
+            return moment
         table = dict(self.source)
         if k not in table:
             raise ValueError(f"this needs moment {k} of the prior, which is missing: add {{{k}: ...}} to prior=")
         return table[k]
+
+    def in_binary_model(self, lam: Expr, order: int) -> "Prior":
+        """The prior, unless lam times a product of `order` of its values can exceed 1."""
+        if isinstance(self.source, tuple):
+            for k, moment in self.source:
+                _check_binary_moment(k, moment, lam, order)
+        elif hasattr(self.source, "atoms"):
+            law: Any = self.source
+            largest = max(abs(atom) for atom, p in zip(law.atoms, law.probabilities, strict=True) if p)
+            check_binary_mean(lam * (exact("an atom", largest) * sqrt(exact("a scale", law.scale_squared))) ** order)
+        elif isinstance(self.source, Gaussian | StudentT | Pareto | LogNormal):
+            if lam.is_number and lam != 0:
+                raise ValueError(f"{_NO_BINARY_MODEL}, but {self.source} is unbounded: use a bounded prior")
+        elif isinstance(self.source, Law):
+            _check_binary_moment(2, self.moment(2), lam, order)
+        else:  # a function's moments are checked as they are asked for
+            return replace(self, binary=(lam, order))
+        return self
+
+
+_NO_BINARY_MODEL = "under the binary model lam prod x is the mean of a sign, so it must lie between -1 and 1"
+
+
+def check_binary_mean(mean: Expr) -> None:
+    """Refuse a value of lam prod x that no entry of +1 or -1 has as its mean."""
+    if (abs(mean) - 1).is_positive:
+        raise ValueError(f"{_NO_BINARY_MODEL}, but it reaches {abs(mean)}: lam cannot be so large for this spike")
+
+
+def _check_binary_moment(k: int, moment: Expr, lam: Expr, order: int) -> None:
+    """The mean of (lam prod x)^k is at most 1 if lam prod x is."""
+    if (abs(lam**k * moment**order) - 1).is_positive:
+        raise ValueError(f"{_NO_BINARY_MODEL}, so with E[x^{k}] = {moment}, lam cannot be {lam}")
+
+
+def _given_moment(k: int, value: Any, n: Expr | None) -> Expr:
+    moment = exact(f"moment {k} of the prior", value if n is None else with_dimension(value, n))
+    if k % 2 == 0 and moment.is_negative:
+        raise ValueError(f"no law has these moments: E[x^{k}] = {moment} is below 0")
+    return moment
 
 
 @lru_cache(maxsize=64)
@@ -64,14 +112,26 @@ def _named(name: str) -> Prior:
     return Prior(as_prior(name))
 
 
-def _table(given: Mapping[int, Any]) -> tuple[tuple[int, Expr], ...]:
+def _table(given: Mapping[int, Any], n: Expr | None) -> tuple[tuple[int, Expr], ...]:
     table = {1: Integer(0), 2: Integer(1)}
-    table |= {integer("the order of a moment", k): exact(f"moment {k} of the prior", m) for k, m in given.items()}
+    table |= {integer("the order of a moment", k): _given_moment(k, m, n) for k, m in given.items()}
     for k, m in table.items():
         half = table.get(k // 2, Integer(0))
         if k % 2 == 0 and m.is_number and half.is_number and m < half**2:
             raise ValueError(f"no law has these moments: E[x^{k}] = {m} is below E[x^{k // 2}]^2")
+    _check_hankel({0: Integer(1)} | {k: m for k, m in table.items() if m.is_Rational})
     return tuple(sorted(table.items()))
+
+
+def _check_hankel(moments: Mapping[int, Expr]) -> None:
+    """No polynomial in x has a negative mean square, so no principal minor of (E[x^(i+j)]) is negative."""
+    powers = [k // 2 for k in sorted(moments) if k % 2 == 0][:_MOST_MINORS]
+    for size in range(2, len(powers) + 1):
+        for chosen in combinations(powers, size):
+            orders = {i + j for i in chosen for j in chosen}
+            if orders <= moments.keys() and Matrix([[moments[i + j] for j in chosen] for i in chosen]).det() < 0:
+                listed = ", ".join(f"E[x^{k}] = {moments[k]}" for k in sorted(orders - {0}))
+                raise ValueError(f"no law has these moments: {listed} give a polynomial in x a negative mean square")
 
 
 def _law_moment(law: Any, k: int) -> Expr:

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sympy import Add, Expr, Integer, Symbol
+from sympy import Add, Expr, Integer, Mul, Symbol, ordered
 
 from estimators.inputs import integer
 
-from .algebra import exact
-from .priors import Prior
+from .algebra import exact, with_dimension
+from .priors import Prior, check_binary_mean
 
 Values = tuple[tuple[Expr, Expr], ...]  # with their multiplicities
 
@@ -26,6 +26,14 @@ class Spike:
     def signs(self) -> bool:
         return all(value in (1, -1) for value in (*self.roots, *(value for value, _ in self.others)))
 
+    def largest_product(self, order: int) -> Expr:
+        """The largest |prod x| over `order` distinct indices, among the values that are numbers; 0 if too few are."""
+        sizes = [abs(value) for value in self.roots if value.is_number]
+        for value, count in self.others:
+            if value.is_number:
+                sizes += [abs(value)] * (min(int(count), order) if count.is_number else order)
+        return Mul(*sorted(sizes)[-order:]) if len(sizes) >= order else Integer(0)
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -40,6 +48,7 @@ class Setting:
     @staticmethod
     def of(
         roots: int,
+        order: int,
         *,
         n: Any = None,
         lam: Any = None,
@@ -52,24 +61,28 @@ class Setting:
         binary = is_binary(model)
         lam = Symbol("lam") if lam is None else exact("lam", lam)
         places = _places(at, roots)
-        spike: Prior | Spike
-        if x is None:
-            n = symbol_n(lam) if n is None else n
-            n, spike = dimension(n, roots), Prior.of("rademacher" if prior is None else prior)
-        elif prior is not None:
+        if x is not None and prior is not None:
             raise ValueError("give either a fixed x or a prior, not both")
-        else:
-            values = _values(x)
-            length = Add(*(count for _, count in values))
-            if n is not None and (dimension(n, roots) - length).expand() != 0:
-                raise ValueError(f"x has {length} entries, but n = {n}")
-            n = dimension(length, roots)
+        values = None if x is None else _values(x)
+        n, named_n = _dimension_and_name(n, lam, prior, values, roots)
         if n.is_number and any(place >= n for place in places):
             raise ValueError(f"at holds indices from 0 to n - 1 = {n - 1}, so it cannot be {at}")
-        if x is not None:
-            spike = _spike(values, places)
-        if binary and lam.is_number and spike.signs and abs(lam) > 1:
-            raise ValueError(f"under the binary model lam x_i x_j is the mean of a sign, so lam cannot be {lam}")
+
+        lam = exact("lam", with_dimension(lam, named_n))
+        spike: Prior | Spike
+        if values is None:
+            spike = Prior.of("rademacher" if prior is None else prior, named_n)
+            if binary:
+                spike = spike.in_binary_model(lam, order)
+        else:
+            if not all(value.is_Rational and count.is_Rational for value, count in values):
+                values = _checked((with_dimension(v, named_n), with_dimension(count, named_n)) for v, count in values)
+            length = Add(*(count for _, count in values))
+            if (length - n).expand() != 0:
+                raise ValueError(f"x has {length} entries, but n = {n}")
+            n, spike = length, _spike(values, places)
+            if binary:
+                check_binary_mean(lam * spike.largest_product(order))
         return Setting(n, lam, spike, roots, binary, colors, len(set(places)) < roots)
 
 
@@ -79,9 +92,25 @@ def is_binary(model: str) -> bool:
     return model == "binary"
 
 
-def symbol_n(expression: Expr) -> Symbol:
-    """The symbol named n in an expression, whatever its assumptions, or else a plain one."""
-    return next((symbol for symbol in expression.free_symbols if str(symbol) == "n"), Symbol("n"))
+def symbol_n(*expressions: Any) -> Symbol:
+    """The first symbol named n in some expressions, whatever its assumptions, or else a plain one."""
+    symbols = (symbol for part in expressions if isinstance(part, Expr) for symbol in ordered(part.free_symbols))
+    return next((symbol for symbol in symbols if str(symbol) == "n"), Symbol("n"))
+
+
+def _dimension_and_name(n: Any, lam: Expr, prior: Any, values: Values | None, roots: int) -> tuple[Expr, Expr]:
+    """The dimension, and what the name n stands for in lam and the spike.
+
+    That is the dimension too, unless it is itself written in terms of n, as in n=2*n.
+    """
+    if n is None and values is not None:
+        n = Add(*(count for _, count in values))
+    elif n is None:
+        n = symbol_n(lam, *(prior.values() if isinstance(prior, Mapping) else ()))
+    size = dimension(n, roots)
+    if any(str(symbol) == "n" for symbol in size.free_symbols):
+        return dimension(with_dimension(size, symbol_n(size)), roots), symbol_n(size)
+    return size, size
 
 
 def dimension(n: Any, roots: int) -> Expr:
@@ -99,12 +128,14 @@ def _places(at: Any, roots: int) -> tuple[int, ...]:
     return places
 
 
-def _values(x: Any) -> list[tuple[Expr, Expr]]:
+def _values(x: Any) -> Values:
     if isinstance(x, str | set | frozenset) or not getattr(x, "shape", isinstance(x, Iterable)):
         raise ValueError(f"x must be a sequence or {{value: multiplicity}}, not {x!r}; a law goes in prior=")
-    if not isinstance(x, Mapping):
-        return [(exact("an entry of x", value), Integer(1)) for value in x]
-    values = [(exact("an entry of x", value), exact("a multiplicity", count)) for value, count in x.items()]
+    return _checked(x.items() if isinstance(x, Mapping) else ((value, Integer(1)) for value in x))
+
+
+def _checked(pairs: Iterable[tuple[Any, Any]]) -> Values:
+    values = tuple((exact("an entry of x", value), exact("a multiplicity", count)) for value, count in pairs)
     for _, count in values:
         if count.is_number:
             integer("a multiplicity", count, 0)

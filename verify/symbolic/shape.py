@@ -15,6 +15,7 @@ from estimators.families import Family, as_family
 from .algebra import exact, falling
 from .matchings import afford_classes, blocks, count_classes
 from .overlaps import Census, Overlap, Pattern, patterns, profile, squares, whole
+from .priors import check_binary_mean
 from .setting import Setting, Spike, dimension, entries, is_binary
 from .totals import total
 
@@ -81,7 +82,7 @@ class Shape:
         self, *, lam: Any = None, prior: Any = None, x: Any = None, at: Any = None, model: str = "additive"
     ) -> Expr:
         """The mean of E[chi_alpha chi_beta] over the class. E[P^2] is the sum of weight * count * moment."""
-        setting = Setting.of(self.roots, lam=lam, prior=prior, x=x, at=at, model=model)
+        setting = Setting.of(self.roots, len(self.alpha[0]), lam=lam, prior=prior, x=x, at=at, model=model)
         return class_mean(self.terms(setting.binary, setting.spike.signs), setting)
 
     def terms(self, binary: bool, signs: bool, *, noise: bool = True) -> Terms:
@@ -211,6 +212,9 @@ def pair_moment(
     first, second, lam = _edge_set(alpha, ordered), _edge_set(beta, ordered), exact("lam", lam)
     values, binary = entries(x, set().union(*first, *second)), is_binary(model)
     means = {edge: Mul(lam, *(values[v] for v in edge)) for edge in first | second}
+    if binary:
+        for mean in means.values():
+            check_binary_mean(mean)
     squared = (Integer(1) if binary else 1 + means[edge] ** 2 for edge in first & second)
     return Mul(*(means[edge] for edge in first ^ second), *squared)
 
