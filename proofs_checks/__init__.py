@@ -9,5 +9,7 @@ if TYPE_CHECKING:
 
 def claims() -> "tuple[Claim, ...]":
     """Every built-in claim, in the order of the sources. `pytest -m lemma` and the command both read this."""
+    from verify.harness.claims import distinct
+
     parts = [import_module(f"{__name__}.{part}") for part in ("matrices", "tensors", "slides")]
-    return tuple(claim for part in parts for claim in part.CLAIMS)
+    return distinct(claim for part in parts for claim in part.CLAIMS)

@@ -7,23 +7,25 @@ from typing import Any
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
 STANDARD = f"exact values equal, floating ones within {RELATIVE:g} relative or {ABSOLUTE:g} absolute"
 _COMPARED = ("verdict", "parameters", "evidence", "errata", "tables", "figures")
+_OPTIONAL = {"witness"}  # format 1 does not require it, so a run recorded without it does not differ
 
 
 def differences(recorded: dict[str, Any], fresh: dict[str, Any]) -> list[str]:
     """A line for each value that differs: exact ones at all, floating ones beyond the tolerance."""
-    again = {claim["id"].lower(): claim for claim in fresh["claims"]}
+    again = {claim["id"]: claim for claim in fresh["claims"]}
     return [
         f"{claim['id']}: {line}"
         for claim in recorded["claims"]
         for field in _COMPARED
-        for line in _compare(claim.get(field), again.get(claim["id"].lower(), {}).get(field), field)
+        for line in _compare(claim.get(field), again.get(claim["id"], {}).get(field), field)
     ]
 
 
 def _compare(old: Any, new: Any, path: str) -> Iterator[str]:
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old | new:
-            yield from _compare(old.get(key), new.get(key), f"{path}.{key}")
+            if key in old or key not in _OPTIONAL:
+                yield from _compare(old.get(key), new.get(key), f"{path}.{key}")
     elif isinstance(old, list) and isinstance(new, list):
         if len(old) != len(new):
             yield f"{path}: recorded {len(old)} items, now {len(new)}"

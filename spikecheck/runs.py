@@ -4,6 +4,7 @@ import platform
 import subprocess
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from fnmatch import fnmatchcase
 from functools import partial
@@ -15,8 +16,9 @@ from typing import Any
 from threadpoolctl import threadpool_info
 
 import proofs_checks
-from verify.harness.claims import Claim, load
-from verify.harness.verdicts import Run, decide, entry
+from estimators.limits import TooLarge
+from verify.harness.claims import Claim, distinct, load
+from verify.harness.verdicts import Run, decide, lost
 from verify.parallel import run_tasks
 
 from .progress import progress
@@ -30,13 +32,18 @@ def select(ids: Sequence[str] | None, run: Run) -> list[Claim]:
     known = load(Path(run.claims_file)) if run.claims_file else proofs_checks.claims()
     wanted = set()
     for pattern in ids or ["*"]:
-        if not (found := {claim.id for claim in known if fnmatchcase(claim.id.lower(), pattern.lower())}):
+        found = {claim.id for claim in known if fnmatchcase(claim.id.lower(), pattern.lower())}
+        if not found:
             near = get_close_matches(pattern, [claim.id for claim in known])
             hint = f"did you mean {' or '.join(near)}?" if near else "`spikecheck list` shows them all"
             raise ValueError(f"there is no claim {pattern!r}: {hint}")
-        wanted |= found
+        wanted |= {pattern} if pattern in found else found  # two ids may differ in case alone
     chosen = [claim for claim in known if claim.id in wanted]
-    names = {name for claim in chosen for name in claim.parameters(run.profile, run.settings)}
+    for claim in chosen:
+        for name, text in run.settings.items():
+            with suppress(TooLarge):  # that is not bad usage: it makes the claim inconclusive
+                claim.parameters(run.profile, {name: text})
+    names = {name for claim in chosen for name in claim.parameters(run.profile)}
     if unknown := set(run.settings) - names:
         takes = ", ".join(sorted(names)) or "none"
         raise ValueError(f"no selected claim has the parameter {min(unknown)!r}; they take {takes}")
@@ -46,11 +53,12 @@ def select(ids: Sequence[str] | None, run: Run) -> list[Claim]:
 def execute(claims: Sequence[Claim], run: Run, jobs: int | None, scheduler: str | None = None) -> dict[str, Any]:
     from proofs_checks.scope import NOT_COVERED
 
+    claims = distinct(claims)
     start = time.perf_counter()
     finished = run_tasks(
         partial(decide, run=run),
         sorted(claims, key=lambda claim: not claim.slow),
-        lost=lambda claim, why: entry(claim, run, error=why),
+        lost=partial(lost, run=run),
         jobs=jobs,
         scheduler=scheduler,
     )

@@ -41,6 +41,7 @@ SPIKES: dict[str, Callable[[int], Spike]] = {
         S \ge 1 - \frac{t (|V| + t) \|x\|_\infty^2}{n} \quad (t_2 = 0).$$""",
     asymptotic=True,
     full={"n": tuple(range(4, 17)), "length": 8, "examples": 400},
+    most={"n": 800, "length": 80, "examples": 10_000},
 )
 def lemma_2_2(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 9, 12), length: int = 5, examples: int = 30
@@ -96,6 +97,7 @@ def lemma_2_2(
     depends=("equation-1", "lemma-2.2"),
     asymptotic=True,
     full={"n": (4, 5, 6, 7, 8), "length": (1, 2, 3, 4, 5), "examples": 300},
+    most={"n": 40, "length": 8, "snr": 10_000, "examples": 10_000},
 )
 def lemma_2_3(
     rng: np.random.Generator,
@@ -203,6 +205,7 @@ def lemma_2_3(
     depends=("lemma-2.2",),
     asymptotic=True,
     full={"n": tuple(range(4, 13)), "length": tuple(range(1, 8)), "examples": 300},
+    most={"n": 500, "length": 12, "snr": 10_000, "examples": 10_000},
 )
 def lemma_2_5(
     rng: np.random.Generator,

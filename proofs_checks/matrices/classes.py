@@ -47,6 +47,7 @@ from .setting import SIZES, matrix_claim, peaked, strength
     depends=("pair-moment", "lemma-2.2", "lemma-2.4", "lemma-2.5"),
     asymptotic=True,
     full={"n": (6, 7, 8), "length": (1, 2, 3, 4, 5), "examples": 200},
+    most={"n": 30, "length": 6, "snr": 10_000, "examples": 5000},
 )
 def lemma_2_7(
     rng: np.random.Generator,
@@ -171,6 +172,7 @@ def lemma_2_7(
         $(n - 2)_{2(\ell - 1) - r}$ pairs. For $r = k \le \ell - 2$ there are exactly $k + 1$.""",
     depends=("lemma-2.4",),
     full={"n": (4, 5, 6, 7, 8), "length": (*range(1, 13), 20, 35, 50)},
+    most={"n": 16, "length": 200},
 )
 def pair_count(n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (1, 2, 3, 4, 5, 6, 12, 25)) -> Iterator[object]:
     def shapes_bounded(length: int, base: int | None = None) -> Iterator[object]:

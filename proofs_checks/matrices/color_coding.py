@@ -49,6 +49,7 @@ def every_coloring(n: int, length: int) -> Any:
     finite_form=r"""$H$, $M$ and $N$ are built entry by entry, on all $2^{\ell + 1} n$ indices, from integer data. Their
         product is compared with the sum over all walks and with the fast routine.""",
     full={"n": (4, 5, 6, 7), "length": (2, 3, 4, 5), "examples": 300},
+    most={"n": 30, "length": 7, "examples": 10_000},
 )
 def algorithms_1_and_2(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (2, 3, 4), examples: int = 25
@@ -105,6 +106,7 @@ def algorithms_1_and_2(
         $\exp(-99 \ell)$.""",
     depends=("algorithm-1", "pair-moment"),
     full={"n": (4, 5, 6), "length": (1, 2, 3, 4, 5, 6, 8, 12), "examples": 200},
+    most={"n": 12, "length": 40, "examples": 5000},
 )
 def lemma_a_1(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 5), length: tuple[int, ...] = (1, 2, 3, 4, 6), examples: int = 15
@@ -192,6 +194,7 @@ def lemma_a_1(
     depends=("algorithm-1", "lemma-A.1"),
     asymptotic=True,
     full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4)},
+    most={"n": 10_000, "length": 1000},
 )
 def lemma_a_2(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 5), length: tuple[int, ...] = (1, 2, 3)

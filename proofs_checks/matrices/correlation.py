@@ -49,6 +49,7 @@ from .setting import HEAVY, LENGTH_EFFECT, SIZES, long_enough, matrix_claim, pea
     asymptotic=True,
     main=True,
     full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4), "snr": (Fraction(5, 4), Fraction(3, 2), Fraction(2), Fraction(3))},
+    most={"n": 20, "length": 7, "snr": 10_000},
 )
 def lemma_2_1(
     rng: np.random.Generator,

@@ -60,6 +60,7 @@ def balanced(n: int) -> Any:
         above.""",
     asymptotic=True,
     full={"n": 1000, "trials": 60},
+    most={"n": 3000, "trials": 20_000},
 )
 def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Iterator[object]:
     need("n", n, 150)
@@ -162,6 +163,7 @@ def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Ite
     depends=("example-A.5",),
     asymptotic=True,
     full={"n": 1000, "trials": 60, "examples": 300},
+    most={"n": 3000, "trials": 10_000, "examples": 5000},
 )
 def example_a_6(rng: np.random.Generator, n: int = 160, trials: int = 30, examples: int = 20) -> Iterator[object]:
     need("n", n, 160)
@@ -223,6 +225,7 @@ def example_a_6(rng: np.random.Generator, n: int = 160, trials: int = 30, exampl
     depends=("example-A.6",),
     asymptotic=True,
     full={"n": 1000, "trials": 100},
+    most={"n": 3000, "trials": 20_000},
 )
 def section_a_5(rng: np.random.Generator, n: int = 160, trials: int = 30) -> Iterator[object]:
     need("n", n, 160)

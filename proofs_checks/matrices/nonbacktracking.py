@@ -45,6 +45,7 @@ from .setting import SIZES, long_enough, matrix_claim, need
     finite_form=r"""The exact probability, for every pattern of repeated vertices. The last inequality is checked as
         $(1 - k / (\ell + 1))^\ell \ge 4^{-k}$ for $2k \le \ell + 1$.""",
     full={"length": (2, 3, 4, 5, 6, 7)},
+    most={"length": 8},
 )
 def chunk_probability(rng: np.random.Generator, length: tuple[int, ...] = (2, 3, 4, 5)) -> Iterator[object]:
     def probability(walk: Walk, k: int) -> Fraction:
@@ -143,6 +144,7 @@ def chunk_probability(rng: np.random.Generator, length: tuple[int, ...] = (2, 3,
         sum over all walks and with the fast routines.""",
     depends=("chunk-probability",),
     full={"n": (4, 5, 6), "length": (2, 3, 4, 5)},
+    most={"n": 14, "length": 7},
 )
 def fact_a_9(
     rng: np.random.Generator, n: tuple[int, ...] = (5,), length: tuple[int, ...] = (2, 3, 4)
@@ -243,6 +245,7 @@ def fact_a_9(
     depends=("fact-A.9", "chunk-probability", "theorem-1.6"),
     asymptotic=True,
     full={"n": 200, "trials": 60},
+    most={"n": 800, "trials": 1000},
 )
 def theorem_a_10(rng: np.random.Generator, n: int = 60, trials: int = 30) -> Iterator[object]:
     need("n", n, 60)

@@ -63,6 +63,7 @@ def classes(lengths: Any) -> list[dict[str, Any]]:
         noise. The sampled laws are checked to be the standardized ones.""",
     depends=("equation-1",),
     full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4, 5), "examples": 1000},
+    most={"n": 12, "length": 7, "examples": 5000},
 )
 def pair_moment(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (1, 2, 3, 4), examples: int = 50
@@ -144,6 +145,7 @@ def pair_moment(
     finite_form="""On every shape, segments that the walks run in opposite directions included. The inequality is always
         an equality, as the proof shows.""",
     full={"length": tuple(range(1, 8))},
+    most={"length": 8},
 )
 def lemma_2_4(length: tuple[int, ...] = (1, 2, 3, 4, 5, 6)) -> Iterator[object]:
     def relation(length: int, alpha: Walk, beta: Walk, lonely: int = 1) -> object:

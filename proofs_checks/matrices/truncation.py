@@ -51,6 +51,7 @@ from .setting import SEARCH, matrix_claim, need
     depends=("theorem-A.7", "lemma-A.8"),
     asymptotic=True,
     full={"n": 1000, "trials": 60, "examples": 500},
+    most={"n": 2000, "trials": 10_000, "examples": 5000},
 )
 def theorem_a_4(rng: np.random.Generator, n: int = 150, trials: int = 60, examples: int = 40) -> Iterator[object]:
     need("n", n, 150)

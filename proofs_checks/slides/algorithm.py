@@ -28,6 +28,7 @@ from .source import DEGREE, EVEN, levels, slide
     finite_form="""At every level, on random integers, the fast operator equals the matrix written out from the
     definition, whether it is given a tensor, a list of values or clauses, and under a small memory cap.""",
     full={"n": (4, 5, 6, 7, 8, 9, 10), "order": (2, 4, 6, 8)},
+    most={"n": 12, "order": 12},
 )
 def matrix(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 7), order: tuple[int, ...] = (2, 4, 6)
@@ -72,6 +73,7 @@ def matrix(
     depends=["kikuchi-matrix"],
     printed=False,
     full={"n": (4, 5, 6, 7, 8, 9, 10, 11, 12)},
+    most={"n": 14, "order": 14},
 )
 def signal(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6, 8, 9), order: tuple[int, ...] = (2, 4, 6)
@@ -126,6 +128,7 @@ def signal(
     $P^\top P = (p/2)! \, I$. The eigenvalue that the Kikuchi method reports is set against the flattening's.""",
     depends=["kikuchi-matrix"],
     full={"n": (6, 7, 8, 9, 10)},
+    most={"n": 14, "order": 14},
 )
 def unfolding(
     rng: np.random.Generator, n: tuple[int, ...] = (6, 7), order: tuple[int, ...] = (2, 4, 6)

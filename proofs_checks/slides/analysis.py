@@ -46,6 +46,7 @@ from .source import DEGREE, EVEN, finds_the_spike, levels, slide
     is sampled under Gaussian noise and under Student's $t$ with 5 degrees of freedom.""",
     depends=["kikuchi-matrix"],
     full={"n": (4, 5, 6, 7, 8, 9)},
+    most={"n": 12, "order": 12},
 )
 def variance(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 7), order: tuple[int, ...] = (2, 4, 6)
@@ -89,7 +90,7 @@ def variance(
     that of one Gaussian, and its exact tail is compared.""",
     depends=["kikuchi-variance"],
     full={"n": 12, "level": (2, 3, 4), "trials": 300},
-    most={"n": 16},
+    most={"n": 16, "order": 8, "level": 8, "trials": 20_000},
 )
 def chernoff(
     rng: np.random.Generator, n: int = 10, order: int = 4, level: tuple[int, ...] = (2, 3), trials: int = 150
@@ -131,7 +132,7 @@ def chernoff(
     main=True,
     printed=False,
     full={"n": 18, "level": 4, "trials": 120},
-    most={"n": 24},
+    most={"n": 24, "order": 6, "level": 10, "trials": 10_000},
 )
 def detection(
     rng: np.random.Generator, n: int = 12, order: int = 4, level: int = 3, trials: int = 60
@@ -174,7 +175,7 @@ def detection(
     printed=False,
     slow=True,
     full={"n": 18, "level": (2, 3, 4), "trials": 60, "figure_n": 44, "figure_trials": 20},
-    most={"n": 24},
+    most={"n": 24, "order": 6, "level": 6, "trials": 1000, "figure_n": 50, "figure_trials": 100},
 )
 def recovery(
     rng: np.random.Generator,
@@ -253,7 +254,7 @@ def heavy_tails(rng: np.random.Generator, n: int, trials: int) -> Iterator[objec
     main=True,
     slow=True,
     full={"n": 20, "level": (2, 3, 4, 5), "trials": 20},
-    most={"n": 26},
+    most={"n": 26, "order": 6, "level": 6, "trials": 500},
 )
 def tradeoff(
     rng: np.random.Generator, n: int = 16, order: int = 4, level: tuple[int, ...] = (2, 3, 4), trials: int = 12

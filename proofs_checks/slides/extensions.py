@@ -34,7 +34,7 @@ from .source import finds_the_spike, levels, slide
     depends=["kikuchi-matrix"],
     printed=False,
     full={"n": (2, 3, 4, 5, 6, 8), "trials": 200},
-    most={"n": 14},
+    most={"n": 14, "trials": 10_000},
 )
 def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int = 40) -> Iterator[object]:
     def curvature(formula: Callable[[Array], Array]) -> Callable[..., object]:
@@ -77,6 +77,7 @@ def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int 
     depends=["kikuchi-matrix", "kikuchi-signal"],
     printed=False,
     full={"n": (5, 6, 7, 8, 9, 10), "order": (3, 5, 7), "trials": 200},
+    most={"n": 14, "order": 13, "trials": 10_000},
 )
 def odd_order(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6, 7), order: tuple[int, ...] = (3, 5), trials: int = 40
@@ -127,6 +128,7 @@ def odd_order(
     depends=["kikuchi-signal"],
     printed=False,
     full={"n": (6, 8, 10, 12), "order": (2, 4, 6)},
+    most={"n": 14, "order": 12},
 )
 def xor(rng: np.random.Generator, n: tuple[int, ...] = (6, 8), order: tuple[int, ...] = (2, 4)) -> Iterator[object]:
     def formula(n: int, k: int, kind: str) -> Clauses:

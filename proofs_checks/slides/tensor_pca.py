@@ -52,7 +52,7 @@ lam = sympy.Symbol("lambda", positive=True)
     finite_form=r"""For symbolic $x$, $Y$ and $\lambda$, the Gaussian log-density differs from that exponent
     by a constant. The method mle finds the $x$ of highest density.""",
     full={"n": (4, 5, 6), "order": (2, 3, 4, 5)},
-    most={"n": 9},
+    most={"n": 9, "order": 9},
 )
 def likelihood(
     rng: np.random.Generator, n: tuple[int, ...] = (4,), order: tuple[int, ...] = (2, 3, 4)
@@ -117,7 +117,7 @@ def likelihood(
     asymptotic=True,
     slow=True,
     full={"n": (8, 16, 22, 32, 48, 80), "trials": 60, "amp_n": 180, "figure_n": 12, "figure_trials": 16},
-    most={"n": 100},
+    most={"n": 100, "trials": 500, "amp_n": 250, "figure_n": 14, "figure_trials": 50},
 )
 def thresholds(
     rng: np.random.Generator,
@@ -229,6 +229,7 @@ def phase_diagram(rng: np.random.Generator, n: int, trials: int) -> Figure:
     diverges for $c = 5$.""",
     asymptotic=True,
     full={"degree": (4, 8, 16, 32, 64, 128, 256)},
+    most={"degree": 1024},
 )
 def low_degree(rng: np.random.Generator, degree: tuple[int, ...] = (4, 8, 16, 32, 64)) -> Iterator[object]:
     def hermite(formula: Callable[..., Any]) -> Callable[..., object]:
@@ -302,6 +303,7 @@ def low_degree(rng: np.random.Generator, degree: tuple[int, ...] = (4, 8, 16, 32
     depends=["tensor-likelihood"],
     printed=False,
     full={"n": (6, 8, 10), "trials": 60},
+    most={"n": 14, "order": 4, "trials": 5000},
 )
 def sum_of_squares(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 7), order: tuple[int, ...] = (2, 3, 4), trials: int = 25

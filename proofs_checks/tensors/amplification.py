@@ -55,6 +55,7 @@ def power_step(Y: Array, y: Array) -> Array:
     depends=("lemma-B.19", "lemma-B.23", "lemma-B.24", "lemma-B.25"),
     asymptotic=True,
     full={"n": (24, 32, 48, 64, 100), "trials": 150},
+    most={"n": 160, "trials": 2000},
 )
 def strong_recovery(rng: np.random.Generator, n: tuple[int, ...] = (24, 32), trials: int = 50) -> Iterator[object]:
     weak, strong = ({"method": "saw", "length": 2, "amplify": flag} for flag in (False, True))
@@ -95,6 +96,7 @@ def strong_recovery(rng: np.random.Generator, n: tuple[int, ...] = (24, 32), tri
     a Pareto tail.""",
     asymptotic=True,
     full={"n": (8, 12, 16, 24, 30, 64, 100, 200)},
+    most={"n": 400},
 )
 def injective_norm(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48)) -> Iterator[object]:
     def bracket(W: Array) -> tuple[float, ...]:
@@ -167,7 +169,7 @@ def injective_norm(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48
     fuzzed over laws and spikes, and tried on noise that is aimed at $y$, where it is nearly attained.""",
     asymptotic=True,
     full={"examples": 1000, "n": 10},
-    most={"n": 20},
+    most={"n": 20, "examples": 10_000},
 )
 def amplification(rng: np.random.Generator, n: int = 6, examples: int = 40) -> Iterator[object]:
     def bounded(W: Array, x: Array, y: Array, lam: float, power: int = 2) -> object:
@@ -207,7 +209,7 @@ def amplification(rng: np.random.Generator, n: int = 6, examples: int = 40) -> I
     depends=("lemma-B.14", "lemma-B.18", "lemma-B.19"),
     asymptotic=True,
     full={"n": 8, "width": (1, 3)},
-    most={"n": 14},
+    most={"n": 14, "width": 3},
 )
 def concentration(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] = (1,)) -> Iterator[object]:
     def detached(n: int, length: int) -> Fraction:

@@ -33,6 +33,7 @@ sets suggest was meant. Every step adds a color, so no state returns to itself, 
     hypotheses=STATES + " The matrix $Q$ closes the ring, with level 0 first in each edge.",
     finite_form=LITERALLY,
     full={"n": (6, 7, 9, 10), "length": (2, 3)},
+    most={"n": 14, "length": 4},
 )
 def closed(rng: np.random.Generator, n: tuple[int, ...] = (6, 7), length: tuple[int, ...] = (2,)) -> Iterator[object]:
     def forward(built: Matrices) -> int:
@@ -66,6 +67,7 @@ def closed(rng: np.random.Generator, n: tuple[int, ...] = (6, 7), length: tuple[
     depends=("algorithm-4", "lemma-B.12"),
     asymptotic=True,
     full={"n": (6, 7, 8, 9), "noise": ("gaussian", "pareto(2.1)")},
+    most={"n": 11},
 )
 def closed_average(
     rng: np.random.Generator, n: tuple[int, ...] = (6, 7), noise: tuple[str, ...] = ("pareto(2.1)",)
@@ -86,7 +88,7 @@ def closed_average(
     hypotheses=STATES + " The matrices $A$ and $B$ hold the first and the last layer.",
     finite_form=LITERALLY + " The printed number of colors is the number of vertices of a copy.",
     full={"n": (5, 6, 7, 8, 9, 10)},
-    most={"n": 12},
+    most={"n": 12, "length": 5},
 )
 def open_(rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[int, ...] = (2, 3)) -> Iterator[object]:
     def colors(length: int, width: int) -> object:
@@ -142,6 +144,7 @@ def open_(rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[i
     depends=("algorithm-5", "lemma-B.19"),
     asymptotic=True,
     full={"n": (5, 6, 7, 8), "noise": ("gaussian", "pareto(2.1)")},
+    most={"n": 11},
 )
 def open_average(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6), noise: tuple[str, ...] = ("pareto(2.1)",)

@@ -54,7 +54,7 @@ N, LAM = sympy.symbols("n lam")
     The statistic of detect equals $P / \sqrt{D}$, from listed copies, on symmetric data too.""",
     asymptotic=True,
     full={"n": 10, "trials": 5000},
-    most={"n": 16},
+    most={"n": 16, "trials": 100_000},
 )
 def thresholding(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Iterator[object]:
     family, definition, lam = est.tensor_detection(3, 2), levels.detection(3, 2), Fraction(1)
@@ -97,7 +97,7 @@ def thresholding(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Ite
     asymptotic=True,
     main=True,
     full={"n": 40, "trials": 100},
-    most={"n": 60},
+    most={"n": 60, "trials": 1000},
 )
 def strong_detection(rng: np.random.Generator, n: int = 16, trials: int = 30) -> Iterator[object]:
     def error(v: int, width: int, end: int) -> float:
@@ -128,6 +128,7 @@ def strong_detection(rng: np.random.Generator, n: int = 16, trials: int = 30) ->
     depends=("lemma-B.6",),
     asymptotic=True,
     full={"length": (2, 3, 5, 10, 20, 40), "width": (1, 2, 3, 5, 10, 30)},
+    most={"length": 1000, "width": 5000},
 )
 def divergence(
     rng: np.random.Generator, length: tuple[int, ...] = (2, 5, 20), width: tuple[int, ...] = (1, 2, 5)
@@ -158,6 +159,7 @@ def divergence(
     depends=("lemma-B.6",),
     asymptotic=True,
     full={"n": 9, "length": (2, 3, 4, 10, 20)},
+    most={"n": 14, "length": 1000},
 )
 def mean(rng: np.random.Generator, n: int = 7, length: tuple[int, ...] = (2, 3)) -> Iterator[object]:
     def identity(length: int, prior: str) -> object:

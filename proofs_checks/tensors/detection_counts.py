@@ -32,6 +32,7 @@ def printed_size(n: int, length: int, width: int) -> int:
     printed value lies between $1 - (3\ell v)^2/n$ and 1.""",
     asymptotic=True,
     full={"n": (6, 7, 8, 9), "length": (2, 3, 4, 10, 40), "width": (1, 2, 3, 4)},
+    most={"n": 12, "length": 1000, "width": 4},
 )
 def size(
     n: tuple[int, ...] = (6, 7), length: tuple[int, ...] = (2, 3, 10), width: tuple[int, ...] = (1, 2, 3)
@@ -67,6 +68,7 @@ def size(
     finite_form="""Every way to lay one copy on another at width 1 and length 2. For longer and wider families, every
     set of edges of a random copy, with at most one more vertex, which includes overlaps that no pair attains.""",
     full={"length": (2, 3), "trials": 8},
+    most={"length": 4, "width": 4, "trials": 1000},
 )
 def overlaps(
     rng: np.random.Generator, length: tuple[int, ...] = (2,), width: tuple[int, ...] = (1, 2), trials: int = 1
@@ -97,6 +99,7 @@ def overlaps(
     sets that both copies hold in the same layers.""",
     depends=("lemma-B.6", "lemma-B.7"),
     asymptotic=True,
+    most={"n": 10**100},
 )
 def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
     small, family = levels.detection(3, 2), est.tensor_detection(3, 2)
@@ -134,6 +137,7 @@ def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
     $\psi \le 3/4$ the sum is at most $8 \ell / \eta$ from $\ell = 16$ on, so $\eta = \omega(\ell)$ would do.""",
     asymptotic=True,
     full={"width": (1, 2, 3, 5, 8), "length": (16, 32, 64, 256, 1024, 4096)},
+    most={"length": 10**6, "width": 50},
 )
 def profile_sum(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] = (1, 2)) -> Iterator[object]:
     def total(length: int, width: int = 2, psi: float = 0.75) -> float:

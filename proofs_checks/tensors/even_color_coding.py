@@ -26,6 +26,7 @@ from .setting import even, tensor_claim
     hypotheses=STATES + " The matrix $N$ closes the ring, with level 0 first in each edge.",
     finite_form=LITERALLY + " Order 2 is also built at width 2.",
     full={"n": (6, 7, 8, 9), "length": (3, 4)},
+    most={"n": 18, "length": 1000, "order": 6},
 )
 def closed(
     rng: np.random.Generator, n: tuple[int, ...] = (7,), length: tuple[int, ...] = (3,), order: tuple[int, ...] = (2, 4)
@@ -80,6 +81,7 @@ def closed(
     depends=("algorithm-6", "lemma-C.7"),
     asymptotic=True,
     full={"n": (6, 7, 8), "order": (2, 4)},
+    most={"n": 11, "order": 4},
 )
 def closed_average(
     rng: np.random.Generator, n: tuple[int, ...] = (6, 7), order: tuple[int, ...] = (2,)
@@ -123,7 +125,7 @@ def closed_average(
     hypotheses=STATES + r" The matrix $N$ is read as leading from a level of $p_2 v$ vertices to one of $p_1 v$.",
     finite_form=LITERALLY + r" The printed power $\ell - 2$ is right.",
     full={"n": (4, 6, 7, 8, 9), "length": (2, 3, 4)},
-    most={"n": 11},
+    most={"n": 11, "length": 5, "order": 6},
 )
 def open_(
     rng: np.random.Generator,
@@ -185,6 +187,7 @@ def open_(
     depends=("algorithm-7", "lemma-C.12"),
     asymptotic=True,
     full={"n": (7, 8, 9), "order": (2, 4)},
+    most={"n": 11, "order": 4},
 )
 def open_average(
     rng: np.random.Generator, n: tuple[int, ...] = (7,), order: tuple[int, ...] = (2,)

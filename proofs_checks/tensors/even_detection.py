@@ -60,7 +60,7 @@ def growth(order: int, width: int, c: float) -> float:
     asymptotic=True,
     main=True,
     full={"order": (4, 5, 6, 7, 8), "n": 16, "trials": 100},
-    most={"n": 24},
+    most={"order": 40, "n": 24, "trials": 2000},
 )
 def strong_detection(
     rng: np.random.Generator, order: tuple[int, ...] = (4, 5), n: int = 8, trials: int = 30
@@ -94,6 +94,7 @@ def strong_detection(
     is $\lambda^{{2 \ell v}}$ times that. It diverges {ALONG}.""",
     asymptotic=True,
     full={"order": (2, 4, 6), "length": (3, 4, 5, 10, 40)},
+    most={"order": 10_000, "length": 1000},
 )
 def divergence(
     rng: np.random.Generator, order: tuple[int, ...] = (2, 4), length: tuple[int, ...] = (3, 4, 10)
@@ -161,6 +162,7 @@ def divergence(
     depends=("lemma-C.6", "lemma-B.11"),
     asymptotic=True,
     full={"order": (2, 4)},
+    most={"order": 4},
 )
 def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterator[object]:
     family, small = est.tensor_detection(4, 3), levels.detection(4, 3)
@@ -246,6 +248,7 @@ def concentration(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> It
     depends=("theorem-B.3", "lemma-C.6", "lemma-C.7"),
     asymptotic=True,
     full={"order": (2, 3, 4, 5)},
+    most={"n": 80, "order": 8},
 )
 def remarks(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2, 4)) -> Iterator[object]:
     def statistic(T: Any, order: int) -> Any:

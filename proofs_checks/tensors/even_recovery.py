@@ -68,7 +68,7 @@ def limiting_overlap(order: int, c: Fraction) -> Fraction:
     asymptotic=True,
     main=True,
     full={"order": (4, 5, 6, 7, 8), "n": 16, "trials": 60},
-    most={"n": 24},
+    most={"order": 40, "n": 24, "trials": 1000},
 )
 def weak_recovery(
     rng: np.random.Generator, order: tuple[int, ...] = (4, 5), n: int = 10, trials: int = 25
@@ -101,6 +101,7 @@ def weak_recovery(
     width 1 every profile is counted exactly. The power of $v$ is checked up to $v = 10^4$, on the edge sets that both
     copies hold in the same layers.""",
     asymptotic=True,
+    most={"n": 10**100},
 )
 def pair_count(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
     def size(layer: int) -> Callable[[int], Fraction]:
@@ -170,6 +171,7 @@ def pair_count(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
     the sum is at most $\sqrt{\eta}$, on the printed range and on the wider one that Lemma C.12 needs.""",
     asymptotic=True,
     full={"order": (2, 4, 6), "length": (2, 3, 4, 8, 16, 64, 256, 1024)},
+    most={"order": 6, "length": 10**6, "width": 25},
 )
 def profile_sum(
     order: tuple[int, ...] = (4,), length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)
@@ -191,6 +193,7 @@ def profile_sum(
     depends=("lemma-C.10", "lemma-C.11"),
     asymptotic=True,
     full={"order": (2, 4)},
+    most={"order": 4},
 )
 def correlation(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterator[object]:
     def degrees(slack: int) -> Callable[[Overlap], object]:

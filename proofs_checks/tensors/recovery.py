@@ -50,6 +50,7 @@ Edges = tuple[tuple[int, ...], ...]
     $\Gamma$ from 1 to 100. The pair moments are fuzzed against the sum over every outcome of the noise.""",
     asymptotic=True,
     full={"examples": 200},
+    most={"examples": 1000},
 )
 def pair_moment(rng: np.random.Generator, examples: int = 10) -> Iterator[object]:
     listed = sorted(verify.shapes(est.tensor_recovery(3, 2)), key=lambda shape: shape.vertices)

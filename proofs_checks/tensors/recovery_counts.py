@@ -52,7 +52,7 @@ def printed_size(n: int, length: int, v: int, first: int) -> Fraction:
     fixed spike is fuzzed against the sum over every outcome of the noise.""",
     asymptotic=True,
     full={"n": 9, "length": (2, 3, 4, 10, 20), "examples": 200},
-    most={"n": 14},
+    most={"n": 14, "length": 1000, "width": 3, "examples": 5000},
 )
 def mean(
     rng: np.random.Generator,
@@ -124,6 +124,7 @@ def mean(
     finite_form="""Every way to lay one copy on another at width 1. For longer and wider families, every set of edges of
     a random copy, with at most one more vertex.""",
     full={"length": (2, 3), "trials": 8},
+    most={"length": 8, "trials": 1000},
 )
 def overlaps(rng: np.random.Generator, length: tuple[int, ...] = (2,), trials: int = 1) -> Iterator[object]:
     def cases(path: Callable[[Overlap], bool], slack: int = 1) -> Callable[..., bool]:
@@ -170,6 +171,7 @@ def overlaps(rng: np.random.Generator, length: tuple[int, ...] = (2,), trials: i
     depends=("lemma-B.14",),
     asymptotic=True,
     full={"length": (2, 3)},
+    most={"n": 10**100, "length": 4},
 )
 def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12), length: tuple[int, ...] = (2,)) -> Iterator[object]:
     def totals(length: int, n: int) -> object:
@@ -206,6 +208,7 @@ def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12), length: tuple[int, ...]
     the sum is at most $8 \sqrt{\eta}$, on the printed range and on the wider one that Lemma B.19 needs.""",
     asymptotic=True,
     full={"width": (1, 3, 5), "length": (2, 3, 4, 8, 16, 64, 256, 1024)},
+    most={"length": 10**6, "width": 35},
 )
 def profile_sum(length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)) -> Iterator[object]:
     yield open_sum(3, length, width, constant=8)

@@ -50,7 +50,7 @@ WIDE = {"order": 2, "length": 2, "width": 3}  # the smallest open family with tw
     main=True,
     slow=True,
     full={"n": 100, "trials": 80},
-    most={"n": 150},
+    most={"n": 150, "trials": 500},
 )
 def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterator[object]:
     def correlated(c: Fraction, width: int) -> object:
@@ -106,6 +106,7 @@ def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterato
     asymptotic=True,
     main=True,
     full={"width": (*WIDTHS, 45, 65, 101), "length": (3, 4, 6, 10, 20), "exact_width": (1, 3)},
+    most={"width": 301, "length": 60, "exact_width": 3},
 )
 def trade_off(
     rng: np.random.Generator,

@@ -9,6 +9,14 @@ import typer
 from .options import ClaimsFile, Ids, Jobs, Scheduler, Seed, Settings, assignments
 
 ResultsFile = Annotated[Path, typer.Argument(metavar="RESULTS.json", help="Written by `spikecheck verify`.")]
+ReportFolder = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        help="Gets index.html and results.json. By default reports/latest, or a folder beside it if that would "
+        "replace the report of a different run.",
+    ),
+]
 
 
 def verify(
@@ -17,31 +25,29 @@ def verify(
     settings: Settings = None,
     seed: Seed = 0,
     jobs: Jobs = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets index.html and results.json.")] = Path(
-        "reports/latest"
-    ),
+    out: ReportFolder = None,
     claims: ClaimsFile = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Decide the claims and write the report."""
     from verify.harness.verdicts import Run
 
-    from .. import results, runs
-    from ..files.output import prepare, write_text
+    from .. import folders, runs
+    from ..files.output import prepare
 
     run = Run(seed, profile, assignments(settings), str(claims) if claims else None)
     chosen = runs.select(ids, run)
-    prepare(out / "results.json", out / "index.html")
-    document = runs.execute(chosen, run, jobs, scheduler)
-    results.write(document, out / "results.json")  # first, so that a fault in the page cannot lose the run
-
-    from ..report import render
-
-    write_text(out / "index.html", render(document))
+    request = folders.Request(run, [claim.id for claim in chosen] if ids else None)
+    with folders.reserved(request, out) as folder:
+        prepare(folder / folders.RESULTS, folder / folders.PAGE)
+        document = runs.execute(chosen, run, jobs, scheduler)
+        if out is None and not request.may_replace(folder):
+            print(f"The report of a different run has moved from {folder} to {folders.set_aside(folder)}\n")
+        folders.write(document, folder)
     for result in document["claims"]:
         corrections = f"  errata: {len(result['errata'])}" if result["errata"] else ""
         print(f"{result['id']:22} {result['verdict']:13}{result['seconds']:7.1f} s{corrections}")
-    _conclude(document, f"The report is {out / 'index.html'}")
+    _conclude(document, f"The report is {folder / folders.PAGE}")
 
 
 def _conclude(document: dict[str, Any], remark: str = "") -> None:
@@ -121,8 +127,8 @@ def fuzz(
 
     from .. import runs
 
-    run = Run(seed, "quick", {"examples": str(examples)}, str(claims) if claims else None)
-    chosen = [claim for claim in runs.select(ids, Run(claims_file=run.claims_file)) if "examples" in claim.defaults]
+    run = Run(seed, claims_file=str(claims) if claims else None, examples=examples)
+    chosen = [claim for claim in runs.select(ids, run) if "examples" in claim.defaults]
     if not chosen:
         raise ValueError("none of these claims is fuzzed: `spikecheck list` shows `examples` beside those that are")
     document = runs.execute(chosen, run, jobs)

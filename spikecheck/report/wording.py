@@ -112,7 +112,11 @@ def outcome(found: Plain, holds: bool = False) -> str:
     if limit := re.fullmatch(r"is (within \S+) of, and nears,|exceeds (\S+) and grows to", found.get("relation") or ""):
         goal = f"approach {value(found['right'])} ({span(limit[1])})" if limit[1] else f"grow past {span(limit[2])}"
         return f"{value(found['left'])} at {where}: the sequence {'is seen to' if holds else 'does not'} {goal}"
-    return " at ".join(filter(None, [comparison(found, holds=holds), where]))
+    text = " at ".join(filter(None, [comparison(found, holds=holds), where]))
+    if witness := found.get("witness"):
+        sides = f"{value(witness['left'])} and {value(witness['right'])}"
+        text += f"; at {case(witness['at'])} the sides are {sides}; their difference is {value(witness['difference'])}"
+    return text
 
 
 def extent(evidence: Plain) -> str:

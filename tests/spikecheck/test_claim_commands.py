@@ -24,6 +24,16 @@ def cubes(rng, examples: int = 20):
     yield fuzz("Cubes", lambda k: at_least(k**3, k), rng=rng, examples=examples, k=st.integers(0, 99))
     yield control(fuzz("Small cubes", lambda k: at_most(k**3, 100), rng=rng, examples=examples, k=st.integers(0, 99)))
 """
+FALSE_IDENTITY = """
+from sympy.abc import n
+
+@claim("square")
+def square():
+    yield symbolic("The square of a sum", (n + 1) ** 2, n**2 + 1)
+    yield limit("Not a number", lambda n: float("nan"), [1, 2, 3], to=0, within=1)
+    yield limit("Beyond floats", lambda n: 10**400, [1, 2, 3], to=10**400, within=1)
+    yield exhaustive("No bound", [{}], lambda: at_most(1, float("inf")))
+"""
 BROKEN = """
 @claim("crashes")
 def crashes():
@@ -87,6 +97,20 @@ def test_bad_usage_exits_2_before_any_work(verify, words, cause):
     done = verify(*words)
     assert (done.status, done.out) == (2, "")
     assert cause in done.err
+
+
+def test_a_range_too_long_to_list_is_inconclusive_and_can_be_reproduced(cli, verify):
+    done = verify("--set", "n=2..10000000000")
+    assert [claim["verdict"] for claim in done.results["claims"]] == ["inconclusive", "holds"]
+    assert "too many values" in Path("out/index.html").read_text()
+    assert cli("reproduce", "out/results.json", "--jobs", 1, "--claims", "mine.py").status == 0
+
+
+def test_a_false_identity_shows_its_counterexample_on_the_page(verify):
+    Path("mine.py").write_text(CLAIMS + FALSE_IDENTITY)
+    done = verify("square")
+    for text in done.out, Path("out/index.html").read_text():
+        assert "the sides are 9 and 5; their difference is 2*n" in text
 
 
 def test_reproduce_names_each_difference(cli, verify):

@@ -6,8 +6,8 @@ import runpy
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
@@ -16,12 +16,16 @@ from typing import Any
 from estimators.limits import TooLarge
 
 from .plain import one_line
+from .settings import parse
 
 PAPER = "Ding, Hopkins and Steurer, “Estimating Rank-One Spikes from Heavy-Tailed Noise via Self-Avoiding Walks”"
 SLIDES = "Wein, “The Kikuchi Hierarchy and Tensor PCA”"
 PROFILES = ("quick", "full")
 
 Findings = Callable[..., Iterable[Any] | None]
+
+# While a claims file runs: each claim that is made, with the file whose top level made it.
+_made: ContextVar[list[tuple["Claim", str]] | None] = ContextVar("made", default=None)
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,7 @@ class Claim:
         if profile not in PROFILES:
             raise ValueError(f"unknown profile {profile!r}: choose {' or '.join(PROFILES)}")
         values = self.defaults | (dict(self.full) if profile == "full" else {})
-        return values | {k: _parse(k, text, values[k]) for k, text in (settings or {}).items() if k in values}
+        return values | {k: parse(k, text, values[k]) for k, text in (settings or {}).items() if k in values}
 
     def afford(self, parameters: Mapping[str, Any]) -> None:
         """Refuse values beyond `most`, before any work."""
@@ -113,49 +117,63 @@ def claim(
             raise ValueError(f"claim {id}: the parameter {bare[0]!r} needs a default, for the quick profile")
         if unknown := {*built.full, *built.most} - set(built.defaults):
             raise ValueError(f"claim {id}: `full` or `most` names {min(unknown)!r}, which is not one of its parameters")
+        if (made := _made.get()) is not None:
+            made.append((built, _running_file()))
         return built
 
     return build
 
 
-def _parse(name: str, text: str, like: Any) -> Any:
-    """Read the text of `--set` as a value of the default's type; a tuple is written 3,5,8 or 3..8."""
-    if isinstance(like, tuple):
-        values: list[Any] = []
-        for item in text.split(","):
-            ends = [_parse(name, end, like[0] if like else 0) for end in item.split("..", 1)]
-            values += range(int(ends[0]), int(ends[1]) + 1) if len(ends) == 2 else ends
-        return tuple(values)
-    if isinstance(like, str):
-        return text
-    try:
-        number = Fraction(text)
-    except (ValueError, ZeroDivisionError):
-        raise ValueError(f"--set {name} takes a number, not {text!r}") from None
-    if isinstance(like, int) and number.denominator != 1:
-        raise ValueError(f"--set {name} takes a whole number, not {text!r}")
-    return type(like)(number)
+def _running_file() -> str:
+    """The file whose top level is running, whichever functions it has called."""
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return frame.f_code.co_filename if frame else ""
 
 
 def collect(*modules: ModuleType | Mapping[str, Any]) -> tuple[Claim, ...]:
     """The claims in some modules, in the order in which they are written."""
     spaces = [module if isinstance(module, Mapping) else vars(module) for module in modules]
-    claims = {id(value): value for space in spaces for value in space.values() if isinstance(value, Claim)}
-    if repeated := [name for name, count in Counter(c.id for c in claims.values()).items() if count > 1]:
+    return distinct(value for space in spaces for value in space.values() if isinstance(value, Claim))
+
+
+def distinct(claims: Iterable[Claim]) -> tuple[Claim, ...]:
+    """Each claim once. Results are kept by id, so two claims with one id are refused."""
+    once = tuple({id(claim): claim for claim in claims}.values())
+    if repeated := [name for name, count in Counter(c.id for c in once).items() if count > 1]:
         raise ValueError(f"two claims have the id {repeated[0]!r}")
-    return tuple(claims.values())
+    return once
 
 
 def load(path: Path) -> tuple[Claim, ...]:
-    """Run a user's Python file and return its claims."""
+    """Run a user's Python file and return the claims that it imports or makes, whatever their functions are called."""
     if not path.is_file():
         raise ValueError(f"there is no claims file {path}")
+    file = str(path.resolve())
+    made: list[tuple[Claim, str]] = []
+    token = _made.set(made)
     try:
-        namespace = runpy.run_path(str(path.resolve()))
-    except Exception as error:
-        lines = [f.lineno for f in inspect.trace() if f.filename == str(path.resolve())]
+        namespace = runpy.run_path(file)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # sys.exit and pytest.skip too, which would end the run with no claim decided
+        lines = [f.lineno for f in inspect.trace() if f.filename == file]
         place = f", line {lines[-1]}" if lines else ""
         raise ValueError(f"{path}{place}: {type(error).__name__}: {error}") from error
-    if not (claims := collect(namespace)):
+    finally:
+        _made.reset(token)
+    named = collect(namespace)
+    names = {name for name, value in namespace.items() if isinstance(value, Claim)}
+
+    def belongs(made_claim: Claim, maker: str) -> bool:
+        if maker == file or made_claim in named:
+            return True
+        # One that is imported from a file beside this one is hidden, too, by a later function of the same name.
+        is_beside = Path(maker).resolve().parent == Path(file).parent
+        return is_beside and getattr(made_claim.function, "__name__", "") in names
+
+    kept = [made_claim for made_claim, maker in made if belongs(made_claim, maker)]
+    if not (claims := distinct([*(c for c in named if c not in kept), *kept])):
         raise ValueError(f"{path} defines no claim: decorate a function with verify.harness.claim")
     return claims

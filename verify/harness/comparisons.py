@@ -1,70 +1,233 @@
-"""The outcome of one case: two sides, and whether they stand in the claimed relation."""
+"""Exact and approximate comparisons. None passes or fails on a value that is undefined or has overflowed."""
 
-from dataclasses import dataclass
+import math
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fractions import Fraction
+from numbers import Number, Rational
 from typing import Any
 
+import mpmath
 import numpy as np
 import sympy
+from scipy.linalg import norm
 
+from .formulas import identity, inequality
+from .outcomes import Comparison
+from .values import as_float, as_sympy, has_overflowed, is_real, is_sound, is_undefined, native
 
-@dataclass(frozen=True)
-class Comparison:
-    passed: bool
-    left: Any = None
-    relation: str = ""
-    right: Any = None
-    tightness: float | None = None  # the share of a bound or a tolerance that the case uses up; above 1 it fails
+_UNDEFINED = "a side is undefined: it is nan or masked, or divides by zero"
+_OVERFLOWED = "a side has overflowed the range of floats: use exact numbers, or sympy.oo for infinity"
+_NOT_REAL = "a side is not real"
 
-    def __bool__(self) -> bool:
-        return self.passed
+_ARRAYS = np.ndarray | sympy.MatrixBase
+_SEQUENCES = list | tuple | _ARRAYS
+_EXACT = (int, Fraction)
+# Floats decide `close` if the tolerance is well above their rounding, and the sizes are well within their range.
+_FINEST_FLOAT_TOLERANCE, _FLOAT_RANGE = 1e-14, (1e-250, 1e250)
+_GUARD_DIGITS = 30
 
 
 def equal(left: Any, right: Any) -> Comparison:
-    """Exact equality of numbers, arrays, containers or sympy expressions. For floats use `close`."""
-    if isinstance(left, np.ndarray) or isinstance(right, np.ndarray):
-        same = np.array_equal(left, right)
-    else:
-        same = bool(left == right)
-        if not same and (isinstance(left, sympy.Expr) or isinstance(right, sympy.Expr)):
-            same = _vanishes(sympy.expand_func(sympy.sympify(left) - sympy.sympify(right)))
-    return Comparison(same, left, "=", right)
+    """Exact equality of numbers, arrays, containers or sympy expressions. For floats use `close`.
+
+    Parameters
+    ----------
+    left, right
+        In formulas, symbols of one name are one symbol, and n is positive.
+
+    Returns
+    -------
+    Comparison
+        Two formulas are unequal only at a numeric counterexample. With neither that nor a proof it is undecided.
+
+    Examples
+    --------
+    >>> n = sympy.Symbol("n")
+    >>> equal([sympy.sqrt(n**2), 1], [n, 1]).passed
+    True
+    >>> equal((n + 1) ** 2, n**2 + 1).witness
+    {'at': {'n': 2}, 'left': 9, 'right': 5, 'difference': 2*n}
+    """
+    if type(left) in _EXACT and type(right) in _EXACT:
+        return Comparison(left == right, left, "=", right)
+    return replace(_equality(left, right), left=left, relation="=", right=right)
 
 
-def _vanishes(difference: sympy.Expr) -> bool:
-    if difference.is_rational_function() and not difference.is_number:
-        return sympy.expand(sympy.numer(sympy.together(difference))) == 0
-    return difference == 0 or (not difference.is_Rational and sympy.simplify(difference) == 0)
+def _equality(left: Any, right: Any) -> Comparison:
+    if isinstance(left, _ARRAYS) or isinstance(right, _ARRAYS):
+        return _equal_arrays(left, right)
+    if isinstance(left, Mapping) and isinstance(right, Mapping) and left.keys() == right.keys():
+        return _equal_pairs((left[key], right[key]) for key in left)
+    if isinstance(left, _SEQUENCES) and isinstance(right, _SEQUENCES):
+        return _equal_pairs(zip(left, right, strict=True)) if len(left) == len(right) else Comparison(False)
+    left, right = native(left), native(right)
+    if doubt := _doubt(left, right):
+        return Comparison(False, doubt=doubt)
+    sides = (left, right)
+    if any(isinstance(s, sympy.Expr) for s in sides) and all(isinstance(s, sympy.Expr | Number) for s in sides):
+        return identity(left, right)
+    same = bool(left == right)
+    return Comparison(False, doubt=_UNDEFINED) if same and not is_sound(left) else Comparison(same)
+
+
+def _equal_arrays(left: Any, right: Any) -> Comparison:
+    if np.ma.is_masked(left) or np.ma.is_masked(right):
+        return Comparison(False, doubt=_UNDEFINED)
+    a, b = (np.asarray(side, dtype=None if isinstance(side, np.ndarray) else object) for side in (left, right))
+    if a.shape != b.shape:
+        return Comparison(False)
+    if a.dtype == b.dtype != object and is_sound(a) and is_sound(b):
+        return Comparison(np.array_equal(a, b))
+    return _equal_pairs(zip(a.ravel().tolist(), b.ravel().tolist(), strict=True))
+
+
+def _equal_pairs(pairs: Iterable[tuple[Any, Any]]) -> Comparison:
+    """The first pair that is unequal decides, or else any that is undecided."""
+    outcome = Comparison(True)
+    for left, right in pairs:
+        if type(left) in _EXACT and type(right) in _EXACT and left == right:
+            continue
+        part = _equality(left, right)
+        if part.refuted:
+            return part
+        if part.doubt:
+            outcome = part
+    return outcome
+
+
+def _doubt(left: Any, right: Any) -> str:
+    """Why two scalars cannot be compared, if so. An infinite float still exceeds all that a float can hold."""
+    if is_undefined(left) or is_undefined(right):
+        return _UNDEFINED
+    for side, other in (left, right), (right, left):
+        if has_overflowed(side) and not _is_within_floats(other):
+            return _OVERFLOWED
+    return ""
+
+
+def _is_within_floats(value: Any) -> bool:
+    is_number = isinstance(value, Number) or getattr(value, "is_number", False)
+    return is_number and bool(abs(value) <= sys.float_info.max)
 
 
 def at_most(value: Any, bound: Any) -> Comparison:
-    """value <= bound, exactly. The report shows the case in which value / bound is largest."""
-    return Comparison(bool(value <= bound), value, "<=", bound, _ratio(value, bound))
+    """value <= bound, exactly. The report shows the case in which value / bound is largest.
+
+    Parameters
+    ----------
+    value, bound
+        Real numbers or sympy expressions.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> at_most(3, 4).tightness
+    0.75
+    """
+    return _ordered(value, bound, (value, "<=", bound))
 
 
 def at_least(value: Any, bound: Any) -> Comparison:
-    """value >= bound, exactly. The report shows the case in which bound / value is largest."""
-    return Comparison(bool(value >= bound), value, ">=", bound, _ratio(bound, value))
+    """value >= bound, exactly: the mirror image of `at_most`."""
+    comparison = _ordered(bound, value, (value, ">=", bound))
+    if witness := comparison.witness:
+        mirrored = {"left": witness["right"], "right": witness["left"], "difference": -witness["difference"]}
+        return replace(comparison, witness={**witness, **mirrored})
+    return comparison
+
+
+def _ordered(small: Any, large: Any, statement: tuple[Any, str, Any]) -> Comparison:
+    """Decide small <= large, which the reader sees as `statement`."""
+    if type(small) not in _EXACT or type(large) not in _EXACT:
+        small, large = native(small), native(large)
+        if isinstance(small, _SEQUENCES) or isinstance(large, _SEQUENCES):
+            raise TypeError("at_most and at_least compare two numbers: return one comparison for each entry")
+        if doubt := _doubt(small, large):
+            return Comparison(False, *statement, doubt=doubt)
+        if not (is_real(small) and is_real(large)):
+            return Comparison(False, *statement, doubt=_NOT_REAL)
+        if any(isinstance(side, sympy.Expr | complex) for side in (small, large)):
+            small, large = as_sympy(small), as_sympy(large)
+            if not (small.is_Rational and large.is_Rational):
+                found = inequality(small, large)
+                is_numeric = small.is_number and large.is_number and not found.doubt
+                tightness = _ratio(small.evalf(), large.evalf()) if is_numeric else None
+                return Comparison(found.passed, *statement, tightness, doubt=found.doubt, witness=found.witness)
+    return Comparison(bool(small <= large), *statement, _ratio(small, large))
 
 
 def _ratio(small: Any, large: Any) -> float | None:
-    return as_float(small / large) if large > 0 and small >= 0 else None
-
-
-def as_float(value: Any) -> float:
-    """A float for a plot or a margin; beyond the range of floats, the nearest one."""
+    if not (large > 0 and small >= 0):
+        return None
     try:
-        return max(min(float(value), 1e300), -1e300)
-    except OverflowError:
-        return 1e300 if value > 0 else -1e300
+        ratio = as_float(small / large)
+    except (OverflowError, ZeroDivisionError):  # a side, or the ratio, is beyond the range of floats
+        ratio = as_float(as_sympy(small) / as_sympy(large))
+    return None if math.isnan(ratio) else ratio
 
 
 def close(value: Any, reference: Any, tolerance: float = 1e-9, *, scale: float | Fraction = 0) -> Comparison:
-    """|value - reference| <= tolerance * max(|reference|, scale), in the Frobenius norm. Give `scale` near zero."""
-    a, b = np.asarray(value, dtype=float), np.asarray(reference, dtype=float)
+    """|value - reference| <= tolerance * max(|reference|, scale), in the Frobenius norm.
+
+    Parameters
+    ----------
+    value, reference
+        Numbers or arrays of one shape, real or complex. Exact ones may lie far beyond the range of floats.
+    tolerance
+        The relative error that is allowed.
+    scale
+        What the error is relative to, if the reference is smaller. Give it near zero.
+
+    Returns
+    -------
+    Comparison
+        Undecided if a side is not finite.
+
+    Examples
+    --------
+    >>> close(0.1 + 0.2, 0.3).passed, close(Fraction(1, 10**400), Fraction(1, 10**500)).passed
+    (True, False)
+    """
+    if not (0 <= tolerance < math.inf and 0 <= scale < math.inf):
+        raise ValueError(f"tolerance and scale must be finite and not negative, but are {tolerance} and {scale}")
+    a, b = np.asanyarray(value), np.asanyarray(reference)
     if a.shape != b.shape:
         return Comparison(False, a.shape, "has the shape of", b.shape)
-    unit = max(np.abs(b).max(initial=0), float(scale)) or 1.0
-    error = float(np.linalg.norm((a - b) / unit))
-    allowed = tolerance * max(float(np.linalg.norm(b / unit)), float(scale) / unit)
-    return Comparison(bool(error <= allowed < np.inf), value, f"= (to {tolerance:g})", reference)
+    statement = (value, f"= (to {float(tolerance):g})", reference)
+    not_finite = "a side is undefined, or has overflowed the range of floats"
+    if not (is_sound(a) and is_sound(b)):
+        return Comparison(False, *statement, doubt=not_finite)
+    if tolerance == 0:
+        return replace(equal(value, reference), relation=statement[1])
+    if tolerance >= _FINEST_FLOAT_TOLERANCE and all(map(_suits_floats, (a, b, np.asarray(scale)))):
+        a, b = (np.ravel(side).astype(complex if np.iscomplexobj(side) else float) for side in (a, b))
+        return Comparison(norm(a - b) <= tolerance * max(norm(b), scale), *statement)
+    with mpmath.workdps(_GUARD_DIGITS + max(0, -int(mpmath.log10(_precise(tolerance))))):
+        xs, ys = ([_precise(entry) for entry in np.asarray(side, dtype=object).flat] for side in (value, reference))
+        if not all(map(mpmath.isfinite, xs + ys)):
+            return Comparison(False, *statement, doubt=not_finite)
+        error = mpmath.norm([x - y for x, y in zip(xs, ys, strict=True)])
+        return Comparison(error <= _precise(tolerance) * max(mpmath.norm(ys), _precise(scale)), *statement)
+
+
+def _suits_floats(array: np.ndarray) -> bool:
+    if not np.can_cast(array.dtype, complex):
+        return False
+    largest = float(np.abs(array).max(initial=0))
+    return largest == 0 or _FLOAT_RANGE[0] < largest < _FLOAT_RANGE[1]
+
+
+def _precise(number: Any) -> Any:
+    """A number at mpmath's working precision, whose exponents have no limit."""
+    number = native(number)
+    if isinstance(number, Rational):
+        return mpmath.mpf(int(number.numerator)) / int(number.denominator)
+    if isinstance(number, float | complex):
+        return mpmath.mpmathify(number)
+    value = as_sympy(number).evalf(mpmath.mp.dps)
+    return mpmath.inf if value.is_infinite else mpmath.mpmathify(value)

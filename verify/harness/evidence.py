@@ -1,18 +1,17 @@
 """Exact evidence, controls and errata."""
 
-import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import pairwise, product
+from itertools import product
 from numbers import Real
 from typing import Any, Literal
 
-import numpy as np
-
-from .comparisons import Comparison, as_float, equal
+from .comparisons import equal
 from .exhibits import Record
+from .outcomes import Comparison, run_check
 from .plain import plain
+from .values import as_float
 
 Kind = Literal["symbolic", "exhaustive", "limit", "monte-carlo", "fuzz", "control"]
 Status = Literal["passed", "failed", "inconclusive"]
@@ -30,7 +29,7 @@ class Evidence(Record):
     range: str = ""
     example: Case | None = None  # one case that passed: {"case", "left", "relation", "right"}
     margin: Case | None = None  # the tightest case of an inequality, likewise, with its "tightness"
-    counterexample: Case | None = None  # the first case that failed, likewise
+    counterexample: Case | None = None  # the first case that failed, likewise; of formulas, with a "witness"
     curve: Case | None = None  # of a limit: {"name", "x", "y", "to"}
     estimate: Case | None = None  # of sampling: {"value", "low", "high", "method"} and "exact", "wrong" or "threshold"
     counts: Mapping[str, int] = field(default_factory=dict)  # of fuzzing: the cases of each kind
@@ -53,20 +52,20 @@ def grid(**ranges: Iterable[Any]) -> Iterator[Case]:
     return (dict(zip(ranges, values, strict=True)) for values in product(*ranges.values()))
 
 
-def comparisons(outcome: Any) -> list[Comparison]:
-    if outcome is None:
-        return []
-    if isinstance(outcome, Comparison):
-        return [outcome]
-    if isinstance(outcome, bool | np.bool_):
-        return [Comparison(bool(outcome))]
-    if isinstance(outcome, list | tuple | Iterator):
-        return [comparison for part in outcome for comparison in comparisons(part)]
-    raise TypeError(f"a check returns equal(...), at_most(...), close(...) or a bool, not {outcome!r}")
-
-
 def shown(case: Case, comparison: Comparison) -> Case:
-    return plain({"case": case, "left": comparison.left, "relation": comparison.relation, "right": comparison.right})
+    found = {"case": case, "left": comparison.left, "relation": comparison.relation, "right": comparison.right}
+    return plain({**found, "witness": comparison.witness} if comparison.witness else found)
+
+
+def assigned(case: Case) -> str:
+    """A case in one line."""
+    return ", ".join(f"{name} = {value}" for name, value in plain(case).items())
+
+
+def undecided(case: Case, results: Iterable[Comparison]) -> str:
+    """Why a case is undecided, if it is."""
+    doubt = next((result.doubt for result in results if result.doubt), "")
+    return f"at {assigned(case)}, {doubt}" if doubt and case else doubt
 
 
 def exhaustive(title: str, cases: Iterable[Case], check: Check, *, kind: Kind = "exhaustive") -> Evidence:
@@ -75,36 +74,44 @@ def exhaustive(title: str, cases: Iterable[Case], check: Check, *, kind: Kind = 
     Cases that are identities in symbols are of `kind="symbolic"`, and bounds along n to infinity of `kind="limit"`.
     """
     count, example, tightest, failure = 0, None, None, None
+    doubt = ""
     seen: dict[str, dict[Any, None]] = defaultdict(dict)
     for case in cases:
-        results = comparisons(check(**case))
+        results = run_check(check, case)
         if not results:
             continue
         count += 1
         for name, value in case.items():
             if isinstance(value, Real | str):
                 seen[name][value] = None
-        if wrong := [result for result in results if not result.passed]:
+        if wrong := [result for result in results if result.refuted]:
             failure = shown(case, wrong[0])
             break
+        if not all(result.passed for result in results):
+            doubt = doubt or undecided(case, results)  # a later case may still fail
+            continue
         example = (case, results[0])
         for result in results:
             if result.tightness is not None and (tightest is None or result.tightness > tightest[0]):
                 tightest = (result.tightness, case, result)
+    if not count:
+        doubt = "no case lies in the range"
     return Evidence(
         kind,
         title,
-        "failed" if failure else "passed" if count else "inconclusive",
+        "failed" if failure else "inconclusive" if doubt else "passed",
         count,
-        range="; ".join(_span(name, list(values)) for name, values in seen.items()),
+        range="; ".join(span(name, list(values)) for name, values in seen.items()),
         example=shown(*example) if example else None,
         margin={**shown(*tightest[1:]), "tightness": tightest[0]} if tightest else None,
         counterexample=failure,
-        reason="" if count else "no case lies in the range",
+        reason="" if failure else doubt,
     )
 
 
-def _span(name: str, values: list[Any]) -> str:
+def span(name: str, values: list[Any]) -> str:
+    """The values that a parameter took, in a few words."""
+
     def text(value: Any) -> str:
         short = str(plain(value))
         return f"{as_float(value):.4g}" if isinstance(value, Real) and len(short) > 7 else short
@@ -115,51 +122,14 @@ def _span(name: str, values: list[Any]) -> str:
 
 
 def symbolic(title: str, left: Any, right: Any) -> Evidence:
-    """One identity between sympy expressions."""
+    """One identity between sympy expressions. It fails only at a numeric counterexample; see `equal`."""
     return exhaustive(title, [{}], lambda: equal(left, right), kind="symbolic")
-
-
-def limit(
-    title: str,
-    f: Callable[[Any], Any],
-    along: Sequence[Any],
-    *,
-    to: Any,
-    within: float | None = None,
-    beyond: float | None = None,
-    name: str = "n",
-) -> Evidence:
-    """The exact sequence f(n) heads for `to`: over the later half of `along` it never moves away, and it ends
-    `within` that distance of it. For `to=math.inf` it must grow there, and end `beyond` the given value.
-    """
-    if len(along) < 3 or (beyond if to == math.inf else within) is None:
-        raise ValueError("a limit needs three points or more, and `within` (or `beyond`, if it is infinite)")
-    exact = [f(point) for point in along]
-    values = [as_float(value) for value in exact]
-    later = slice(min(len(along) // 2, len(along) - 3), None)
-    if to == math.inf:
-        passed = all(a < b for a, b in pairwise(exact[later])) and exact[-1] >= beyond
-    else:
-        distances = [abs(value - float(to)) for value in values]
-        rounding = 1e-14 * abs(float(to))
-        passed = all(b <= a + rounding for a, b in pairwise(distances[later])) and distances[-1] <= (within or 0)
-    relation = f"exceeds {beyond:g} and grows to" if to == math.inf else f"is within {within:g} of, and nears,"
-    end = shown({name: along[-1]}, Comparison(bool(passed), values[-1], relation, to))
-    return Evidence(
-        "limit",
-        title,
-        "passed" if passed else "failed",
-        len(along),
-        range=_span(name, list(along)),
-        example=end if passed else None,
-        counterexample=None if passed else end,
-        curve=plain({"name": name, "x": [as_float(point) for point in along], "y": values, "to": float(to)}),
-    )
 
 
 def control(check: Evidence) -> Evidence:
     """A plausible wrong variant, put through the same check, which must reject it. Its title says what is wrong."""
     rejected = check.status == "failed" or check.contradicted
+    doubt = check.reason or "the check did not reject the wrong variant, so it has too little power"
     return replace(
         check,
         kind="control",
@@ -167,7 +137,7 @@ def control(check: Evidence) -> Evidence:
         status="passed" if rejected else "inconclusive",
         false_alarm=0.0,
         margin=None,
-        reason="" if rejected else "the check did not reject the wrong variant, so it has too little power",
+        reason="" if rejected else doubt,
     )
 
 

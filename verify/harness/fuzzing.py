@@ -1,13 +1,22 @@
 """Evidence from cases that Hypothesis generates, and shrinks when one fails."""
 
 from collections import Counter
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
+from estimators.inputs import integer
+
 from ..kinds import kinds
-from .evidence import Case, Check, Evidence, comparisons, shown
+from .evidence import Case, Check, Evidence, shown, undecided
+from .outcomes import run_check
+
+# From this release on, Hypothesis mixes in literals from whichever modules happen to be imported, so that the cases
+# would depend on the claims that ran before. It has no setting for that, so the method that draws them is replaced.
+_DRAWS_LITERALS_SINCE = (6, 131, 1)
+_DRAW_LITERAL = "hypothesis.internal.conjecture.providers.HypothesisProvider._maybe_draw_constant"
 
 
 class _Refuted(Exception):
@@ -19,19 +28,22 @@ def fuzz(title: str, check: Check, *, rng: np.random.Generator, examples: int, *
 
     A claim that takes `examples` as a parameter is one that `spikecheck fuzz` runs for longer.
     """
-    # Hypothesis is slow to import, and most claims do without it.
-    from unittest import mock
+    import hypothesis  # it is slow to import, and most claims do without it
 
-    import hypothesis
-    from hypothesis.internal.conjecture.providers import HypothesisProvider
+    try:
+        no_literals = _without_literals(hypothesis.__version_info__)
+    except (ImportError, AttributeError):
+        reason = f"Hypothesis {hypothesis.__version__} cannot be made to repeat its cases: install an earlier release"
+        return Evidence("fuzz", title, "inconclusive", 0, reason=reason)
 
     counts: Counter[str] = Counter()
     passed: list[Case] = []
     failures: list[Case] = []
+    doubts: list[str] = []
 
     @hypothesis.seed(int(rng.integers(2**63)))
     @hypothesis.settings(
-        max_examples=examples,
+        max_examples=integer("examples", examples),
         database=None,
         deadline=None,
         derandomize=False,
@@ -42,26 +54,36 @@ def fuzz(title: str, check: Check, *, rng: np.random.Generator, examples: int, *
     )
     @hypothesis.given(hypothesis.strategies.fixed_dictionaries(strategies))
     def attempt(case: Case) -> None:
-        results = comparisons(check(**case))
-        if wrong := [result for result in results if not result.passed]:
+        results = run_check(check, case)
+        if wrong := [result for result in results if result.refuted]:
             failures.append(shown(case, wrong[0]))  # the last one is the shrunk one
             raise _Refuted
-        if results and not failures:
+        if doubt := undecided(case, results):
+            doubts.append(doubt)
+        elif results and not failures:
             passed.append(shown(case, results[0]))
             counts.update({kind for value in case.values() for kind in kinds(value)})
 
-    # Hypothesis mixes in literals from whichever modules happen to be imported, so that the cases would depend on
-    # the claims that ran before. It has no setting for that.
-    no_literals = mock.patch.object(HypothesisProvider, "_maybe_draw_constant", lambda *_, **__: None, create=True)
-    with no_literals, suppress(_Refuted):
+    with no_literals, suppress(_Refuted, hypothesis.errors.Unsatisfiable):
         attempt()
+    if not passed:
+        doubts.append("no generated case met the hypotheses")
     return Evidence(
         "fuzz",
         title,
-        "failed" if failures else "passed" if passed else "inconclusive",
+        "failed" if failures else "inconclusive" if doubts else "passed",
         len(passed) + bool(failures),
         example=passed[-1] if passed else None,
         counterexample=failures[-1] if failures else None,
         counts=dict(sorted(counts.items())),
-        reason="" if passed or failures else "no generated case met the hypotheses",
+        reason=doubts[0] if doubts and not failures else "",
     )
+
+
+def _without_literals(version: tuple[int, ...]) -> AbstractContextManager[Any]:
+    from unittest import mock
+
+    if version < _DRAWS_LITERALS_SINCE:
+        return nullcontext()
+    resolve_name(_DRAW_LITERAL)  # raises if a release has renamed it
+    return mock.patch(_DRAW_LITERAL, lambda *_, **__: None)

@@ -1,6 +1,6 @@
 """Confidence intervals that hold at every sample size and use no sample standard error as if it were exact."""
 
-from math import ceil, log, sqrt
+from math import ceil, inf, log, sqrt
 from typing import Any
 
 import numpy as np
@@ -21,11 +21,16 @@ def interval(samples: Any, bounds: tuple[float, float] = (0, 1), miss: float = 0
     """
     samples = np.ravel(samples)
     low, high = map(float, bounds)
+    if not -inf < low < high < inf:
+        raise ValueError(f"bounds must be finite, with the lower one first, not {bounds}")
+    if np.iscomplexobj(samples) or np.ma.is_masked(samples):
+        raise ValueError("the interval needs real samples, with none masked")
     unit = (samples.astype(float) - low) / (high - low)
     if not (len(unit) and unit.min() >= -1e-9 and unit.max() <= 1 + 1e-9):
         raise ValueError(f"the interval needs at least one sample, and all of them within {low:g} and {high:g}")
     unit = np.clip(unit, 0, 1)
-    lower = _binomial if samples.dtype == bool else _betting if len(unit) <= _MOST_BETTING else _bernstein
+    is_frequency = samples.dtype == bool and (low, high) == (0, 1)
+    lower = _binomial if is_frequency else _betting if len(unit) <= _MOST_BETTING else _bernstein
     return low + (high - low) * lower(unit, miss / 2), high - (high - low) * lower(1 - unit, miss / 2)
 
 

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import sympy
 
+from ..symbolic.printing import every_digit
 from .exhibits import Record
 
 _LONGEST_TEXT = 2000
 _MOST_ENTRIES = 150
+_LONGEST_COEFFICIENT = 1000  # bits
 _LARGEST_INTEGER = 2**53  # what every JSON reader holds exactly
 
 
@@ -20,7 +22,7 @@ def plain(value: Any) -> Any:
     """`value` in JSON's types. An exact number too long to read is kept to 30 digits, marked with ≈."""
     if isinstance(value, np.ndarray):
         return plain(value.tolist()) if value.size <= _MOST_ENTRIES else f"an array of shape {value.shape}"
-    if isinstance(value, np.generic):
+    if isinstance(value, np.generic) and not isinstance(value.item(), np.generic):  # a long double stays one
         return plain(value.item())
     if value is None or isinstance(value, bool | str):
         return value
@@ -44,8 +46,18 @@ def plain(value: Any) -> Any:
         return sorted(map(plain, value), key=str)
     if isinstance(value, list | tuple | range):
         return [plain(item) for item in value]
-    text = getattr(value, "__name__", None) or str(value)  # a function's repr holds its address, which never repeats
+    text = getattr(value, "__name__", None) or _text(value)  # a function's repr holds its address, which never repeats
     return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
+
+
+def _text(value: Any) -> str:
+    """Python refuses to print very long integers, and in a formula they would crowd out the symbols."""
+    if isinstance(value, sympy.Expr):
+        long = [r for r in value.atoms(sympy.Rational) if max(abs(r.p), r.q).bit_length() > _LONGEST_COEFFICIENT]
+        if long:
+            return f"≈{value.xreplace({r: r.evalf(30) for r in long})}"
+    with every_digit():
+        return str(value)
 
 
 def one_line(text: str) -> str:

@@ -10,11 +10,14 @@ from estimators.inputs import Array
 
 from .evidence import Evidence, Status, control
 from .intervals import interval, median_of_means_design
+from .values import LARGEST_FLOAT, as_float, is_finite_real, is_sound
 
 CLAIM_FALSE_ALARM = 1e-8  # the budget of a whole claim
 FALSE_ALARM = 1e-10  # what one test spends of it
 DOUBT = 1e-3  # a one-sided comparison passes at this level
 _BATCH = 8192
+_RESOLUTION = 1e-12  # the least relative gap that a mean of floats can show
+_LEAST_DISTANCE, _MOST_DISTANCE = 1e-140, 1e140  # between these, a square is still a float
 
 
 def sampled_mean(
@@ -32,15 +35,25 @@ def sampled_mean(
     The median of means is sized to tell `exact` from `wrong`, the value under the wrong `variant`; the cost is
     about 1400 variance / (exact - wrong)^2 samples. Returns the test and its control.
     """
+    if doubt := _unusable(exact=exact, wrong=wrong, variance=variance):
+        return [_undecided(title, doubt)]
+    if variance < 0:
+        raise ValueError(f"a variance is not negative, but this one is {variance}")
     distance = abs(float(exact - wrong)) / 2
-    if not distance:
-        return [Evidence("monte-carlo", title, "inconclusive", 0, reason="the wrong variant has the same mean")]
+    if exact == wrong:
+        return [_undecided(title, "the wrong variant has the same mean")]
+    resolution = _RESOLUTION * max(abs(float(exact)), float(variance) ** 0.5)
+    if not max(resolution, _LEAST_DISTANCE) < distance < _MOST_DISTANCE:
+        return [_undecided(title, "floats cannot tell the mean from its wrong variant")]
     groups, size = median_of_means_design(float(variance), distance, FALSE_ALARM)
     count = groups * size
     if count > most:
         reason = f"telling the mean from its wrong variant needs {count:.2g} samples, and at most {most:.2g} are drawn"
-        return [Evidence("monte-carlo", title, "inconclusive", 0, reason=reason)]
-    samples = np.concatenate([draw(min(_BATCH, count - done)) for done in range(0, count, _BATCH)])
+        return [_undecided(title, reason)]
+    batches = [draw(min(_BATCH, count - done)) for done in range(0, count, _BATCH)]
+    if doubt := next(filter(None, map(_unusable_samples, batches)), ""):
+        return [_undecided(title, doubt)]
+    samples = np.concatenate(batches).astype(float, copy=False)
     if samples.shape != (count,):
         raise ValueError(f"draw(count) must return count numbers, but the draws add up to shape {samples.shape}")
     value = float(np.median(samples.reshape(groups, size).mean(axis=1)))
@@ -52,9 +65,30 @@ def bounded_mean(
     title: str, samples: Any, *, bounds: tuple[float, float] = (0, 1), exact: Any, wrong: Any, variant: str
 ) -> list[Evidence]:
     """As `sampled_mean`, for i.i.d. samples (or booleans) that are certain to lie within `bounds`."""
+    if doubt := _unusable(exact=exact, wrong=wrong) or _unusable_samples(samples):
+        return [_undecided(title, doubt)]
     low, high = interval(samples, bounds, FALSE_ALARM)
     estimate = {"value": float(np.mean(samples)), "low": low, "high": high, "method": "mean of bounded samples"}
     return _against(title, estimate, int(np.size(samples)), exact, wrong, variant)
+
+
+def _unusable(**numbers: Any) -> str:
+    """Why samples cannot be held against these numbers, if so."""
+    for name, number in numbers.items():
+        if not is_finite_real(number) or abs(as_float(number)) == LARGEST_FLOAT:
+            return f"`{name}` is not a real number within the range of floats"
+    return ""
+
+
+def _unusable_samples(samples: Any) -> str:
+    samples = np.asanyarray(samples)
+    if not samples.size:
+        return "there is no sample"
+    return "a sample is not a finite real number" if np.iscomplexobj(samples) or not is_sound(samples) else ""
+
+
+def _undecided(title: str, reason: str) -> Evidence:
+    return Evidence("monte-carlo", title, "inconclusive", 0, reason=reason)
 
 
 def _against(title: str, estimate: dict[str, Any], count: int, exact: Any, wrong: Any, variant: str) -> list[Evidence]:
@@ -83,15 +117,19 @@ def mean_above(title: str, samples: Any, threshold: Any, *, bounds: tuple[float,
     It passes if that holds with confidence 99.9%, fails if the opposite holds but for a chance of 1e-10, and is
     inconclusive in between.
     """
-    return _one_sided(title, samples, float(threshold), bounds, above=True)
+    return _one_sided(title, samples, threshold, bounds, above=True)
 
 
 def mean_below(title: str, samples: Any, threshold: Any, *, bounds: tuple[float, float] = (0, 1)) -> Evidence:
     """The mirror image of `mean_above`."""
-    return _one_sided(title, samples, float(threshold), bounds, above=False)
+    return _one_sided(title, samples, threshold, bounds, above=False)
 
 
-def _one_sided(title: str, samples: Any, threshold: float, bounds: tuple[float, float], above: bool) -> Evidence:
+def _one_sided(title: str, samples: Any, threshold: Any, bounds: tuple[float, float], above: bool) -> Evidence:
+    if doubt := _unusable(threshold=threshold) or _unusable_samples(samples):
+        return _undecided(title, doubt)
+    threshold = float(threshold)
+
     def side(low: float, high: float) -> bool | None:
         return above if low > threshold else not above if high < threshold else None
 

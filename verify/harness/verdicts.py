@@ -4,16 +4,21 @@ import inspect
 import shlex
 import time
 import traceback
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from estimators.limits import TooLarge
+
 from ..parallel import seeded
 from .claims import Claim
-from .evidence import Erratum, Evidence
+from .evidence import Erratum, Evidence, assigned
 from .exhibits import Figure, Note, Table
 from .plain import one_line, plain
 from .sampling import CLAIM_FALSE_ALARM
+
+# How code breaks on values that it was not written for.
+_OUT_OF_RANGE = (ValueError, ArithmeticError, LookupError, RuntimeError, StopIteration)
 
 
 @dataclass(frozen=True)
@@ -24,41 +29,87 @@ class Run:
     profile: str = "quick"
     settings: Mapping[str, str] = field(default_factory=dict)
     claims_file: str | None = None
+    examples: int | None = None  # of `spikecheck fuzz`, which is meant to run long, so that no `most` bounds it
+
+    def parameters(self, claim: Claim) -> dict[str, Any]:
+        values = claim.parameters(self.profile, self.settings)
+        return values | {"examples": self.examples} if self.examples else values
+
+    def alters(self, claim: Claim) -> bool:
+        """Whether the claim is run on values of the reader's own."""
+        return any(name in claim.defaults for name in self.settings)
 
     def command(self, claim: Claim) -> str:
-        words = ["spikecheck", "verify", claim.id, "--seed", str(self.seed), "--profile", self.profile]
-        words += [w for k, v in self.settings.items() if k in claim.defaults for w in ("--set", f"{k}={v}")]
-        return shlex.join(words + (["--claims", self.claims_file] if self.claims_file else []))
+        if self.examples:
+            words = ["fuzz", claim.id, "--seed", str(self.seed), "--examples", str(self.examples)]
+        else:
+            words = ["verify", claim.id, "--seed", str(self.seed), "--profile", self.profile]
+            words += [w for k, v in self.settings.items() if k in claim.defaults for w in ("--set", f"{k}={v}")]
+        return shlex.join(["spikecheck", *words, *(["--claims", self.claims_file] if self.claims_file else [])])
 
 
 def decide(claim: Claim, run: Run) -> dict[str, Any]:
     """Run the claim and return its entry in results.json. A crash is a verdict, and keeps what came before it."""
-    parameters = claim.parameters(run.profile, run.settings)
     takes_rng = "rng" in inspect.signature(claim.function).parameters
     findings: list[Any] = []
     error, refusal, start = None, None, time.perf_counter()
     try:
-        claim.afford(parameters)
-        produced = claim.function(**parameters, **({"rng": seeded(run.seed, claim.id)} if takes_rng else {}))
-        for finding in _flattened(produced):
+        claim.afford(claim.parameters(run.profile, run.settings))
+        randomness = {"rng": seeded(run.seed, claim.id)} if takes_rng else {}
+        for finding in _flattened(claim.function(**run.parameters(claim), **randomness)):
+            plain(finding)  # one that cannot be stored is this claim's crash, and not the whole run's
             findings.append(finding)
-    except (Exception, SystemExit) as caught:
-        # A refusal of the reader's own n or length says nothing against the claim.
-        if isinstance(caught, ValueError) and set(run.settings) & set(parameters):
-            refusal = f"the values of --set cannot be checked: {caught}"
-        else:
-            error = "".join(traceback.format_exception(caught, limit=-4))
+    except KeyboardInterrupt:
+        raise
+    except BaseException as caught:  # sys.exit and pytest's outcomes too
+        refusal = _refusal(caught, run.alters(claim))
+        error = None if refusal else "".join(traceback.format_exception(caught, limit=-4))
     return entry(claim, run, findings, error=error, refusal=refusal, seconds=time.perf_counter() - start)
+
+
+def _refusal(caught: BaseException, altered: bool) -> str | None:
+    """Why an exception says nothing against the claim, if that is so."""
+    if isinstance(caught, MemoryError):
+        return "its checks ran out of memory"
+    if altered and isinstance(caught, _OUT_OF_RANGE):
+        cause = caught if isinstance(caught, ValueError) else f"{type(caught).__name__}: {caught}"
+        return f"the values of --set cannot be checked: {cause}"
+    if isinstance(caught, TooLarge):
+        return f"it is too large to check: {caught}"
+
+    from unittest import SkipTest
+
+    import pytest  # slow to import, and needed only here
+
+    if isinstance(caught, pytest.skip.Exception | pytest.xfail.Exception | SkipTest):
+        return f"the check was skipped: {caught}"
+    return None
+
+
+def lost(claim: Claim, why: str, run: Run) -> dict[str, Any]:
+    """The entry of a claim that killed its worker. With the reader's own values, that is likely for want of memory."""
+    if run.alters(claim):
+        return entry(claim, run, refusal=f"the values of --set cannot be checked: {why}")
+    return entry(claim, run, error=why)
 
 
 def _flattened(produced: Any) -> Iterator[Any]:
     if isinstance(produced, Evidence | Erratum | Figure | Note | Table):
         yield produced
+    elif isinstance(produced, Generator):
+        for item in _with_returned(produced):
+            yield from _flattened(item)
     elif isinstance(produced, Iterable) and not isinstance(produced, str):
         for item in produced:
             yield from _flattened(item)
     elif produced is not None:
         raise TypeError(f"a claim yields evidence such as exhaustive(...), errata and exhibits, not {produced!r}")
+
+
+def _with_returned(generator: Generator[Any, Any, Any]) -> Iterator[Any]:
+    """A loop would drop evidence that is returned in place of a last yield."""
+    returned = yield from generator
+    yield returned
 
 
 def entry(
@@ -73,7 +124,11 @@ def entry(
     errata = [f for f in findings if isinstance(f, Erratum)]
     checks = [f.repair if isinstance(f, Erratum) else f for f in findings if isinstance(f, Evidence | Erratum)]
     evidence = list({id(check): check for check in checks}.values())  # one check may repair several errata
-    verdict, reason = _verdict(claim, evidence, errata, error, refusal)
+    verdict, reason = _verdict(claim, evidence, errata, error, refusal, altered=run.alters(claim))
+    try:
+        parameters = run.parameters(claim)
+    except TooLarge:  # they are too large even to list, so they are recorded as they were typed
+        parameters = {name: run.settings.get(name, value) for name, value in claim.parameters(run.profile).items()}
     described = {
         f.name: getattr(claim, f.name) for f in fields(claim) if f.name not in ("function", "full", "most", "slow")
     }
@@ -83,11 +138,11 @@ def entry(
             "verdict": verdict,
             "reason": reason,
             "seconds": round(seconds, 3),
-            "parameters": claim.parameters(run.profile, run.settings),
+            "parameters": parameters,
             "command": run.command(claim),
             "evidence": [{**plain(e), "passed": e.passed} for e in evidence],
             "errata": errata,
-            "notes": [one_line(f.text) for f in findings if isinstance(f, Note)],
+            "notes": [one_line(str(f.text)) for f in findings if isinstance(f, Note)],
             "tables": [f for f in findings if isinstance(f, Table)],
             "figures": [f for f in findings if isinstance(f, Figure)],
             "error": error,
@@ -106,13 +161,23 @@ def _code(claim: Claim) -> str:
 
 
 def _verdict(
-    claim: Claim, evidence: list[Evidence], errata: list[Erratum], error: str | None, refusal: str | None
+    claim: Claim,
+    evidence: list[Evidence],
+    errata: list[Erratum],
+    error: str | None,
+    refusal: str | None,
+    *,
+    altered: bool,
 ) -> tuple[str, str]:
     """The verdict and, if it is a bad one, why. The first rule that applies wins."""
     controls = [e for e in evidence if e.kind == "control"]
     failures = [f"{e.title}: fails" for e in evidence if e.status == "failed"]
-    failures += [f"{e.refutation.title}: the erratum has no counterexample" for e in errata if e.refutation.passed]
     doubts = [f"{e.title}: {e.reason}" for e in evidence + [e.refutation for e in errata] if e.status == "inconclusive"]
+    unrefuted = [f"{e.refutation.title}: the erratum has no counterexample" for e in errata if e.refutation.passed]
+    if altered:  # the reader's range need not hold one
+        doubts += unrefuted
+    else:
+        failures += unrefuted
     rules = [
         (error, "failed", f"the check crashed: {error.strip().splitlines()[-1] if error else ''}"),
         (failures, "failed", "; ".join(failures)),
@@ -151,6 +216,9 @@ def explain(result: Mapping[str, Any]) -> str:
 
 def describe(found: Mapping[str, Any]) -> str:
     """A counterexample in one line."""
-    case = ", ".join(f"{name} = {value}" for name, value in found["case"].items())
     sides = f"it is false that {found['left']} {found['relation']} {found['right']}" if found["relation"] else ""
-    return "; ".join(filter(None, [case, sides]))
+    parts = [assigned(found["case"]), sides]
+    if witness := found.get("witness"):
+        parts.append(f"at {assigned(witness['at'])} the sides are {witness['left']} and {witness['right']}")
+        parts.append(f"their difference is {witness['difference']}")
+    return "; ".join(filter(None, parts))

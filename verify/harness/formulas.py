@@ -1,0 +1,161 @@
+"""Relations between sympy expressions. One is true if sympy proves it, and false only at a numeric counterexample."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import sympy
+from sympy import Expr, Rational, Symbol
+from sympy.core.assumptions import check_assumptions
+from sympy.core.evalf import PrecisionExhausted
+
+from ..symbolic.algebra import simple_exponents, tidy
+from .outcomes import Comparison
+from .plain import plain
+from .values import as_sympy, is_undefined
+
+# The values that symbols take in the search for a counterexample. The dimension n takes only the positive integers.
+_HALF, _THIRD, _HUNDREDTH = Rational(1, 2), Rational(1, 3), Rational(1, 100)
+_VALUES = tuple(map(Rational, (2, 3, 7, _HALF, 5, -1, 12, _THIRD, -2, 31, 1, -_HALF, 4, 0, -7, 100, _HUNDREDTH)))
+_LARGE_VALUES = (Rational(10**4 + 7), Rational(10**9 + 7))  # cheap only in a rational function
+_DIGITS, _MOST_DIGITS = 30, 1000
+_ROUNDING = Rational(1, 10**12)  # floats that agree to this may be meant as equal
+_DOUBLE_BITS = 53
+
+
+def identity(left: Any, right: Any) -> Comparison:
+    """left = right, for all values of the symbols."""
+    rounded = any(isinstance(side, float | complex) or as_sympy(side).has(sympy.Float) for side in (left, right))
+    a, b = _with_shared_symbols(_decimal(left), _decimal(right))
+    if a == b:
+        return Comparison(True, left, "=", right)
+
+    def differ(x: Expr, y: Expr) -> bool:
+        gap = _certain_value(x - y)
+        if gap is None or gap == 0:
+            return False
+        return not rounded or gap.is_infinite or bool(abs(gap) > _ROUNDING * abs(y.evalf(_DIGITS)))
+
+    difference = sympy.expand_func(a - b)
+    if _expands_to_zero(difference):
+        return Comparison(True, left, "=", right)
+    # Simplifying is slow, and a false identity between numbers or rational functions shows without it.
+    quick = difference.is_number or difference.is_rational_function()
+    if not quick and _simplifies_to_zero(difference):
+        return Comparison(True, left, "=", right)
+    if witness := _counterexample(a, b, differ):
+        return Comparison(False, left, "=", right, witness=witness if witness["at"] else None)
+    if quick and _simplifies_to_zero(difference):
+        return Comparison(True, left, "=", right)
+    doubt = "the sides hold floats, and agree up to rounding: use exact numbers, or close"
+    return Comparison(False, left, "=", right, doubt=doubt if rounded else _open(difference))
+
+
+def inequality(small: Any, large: Any) -> Comparison:
+    """small <= large, for all values of the symbols."""
+    a, b = _with_shared_symbols(as_sympy(small), as_sympy(large))
+
+    def exceeds(x: Expr, y: Expr) -> bool:
+        gap = _certain_value(x - y)
+        return gap is not None and bool(gap.is_extended_positive)
+
+    slack = sympy.Integer(0) if a == b else sympy.expand_func(b - a)
+    value = _certain_value(slack) if slack.is_number else tidy(slack)
+    if value is not None and value.is_extended_nonnegative:
+        return Comparison(True, small, "<=", large)
+    if witness := _counterexample(a, b, exceeds):
+        return Comparison(False, small, "<=", large, witness=witness if witness["at"] else None)
+    if _simplifies_to_zero(slack):
+        return Comparison(True, small, "<=", large)
+    return Comparison(False, small, "<=", large, doubt=_open(a - b))
+
+
+def _open(difference: Expr) -> str:
+    return f"neither a proof nor a counterexample was found; the difference is {plain(tidy(difference))}"
+
+
+def _decimal(value: Any) -> Expr:
+    """Each float as the decimal that it prints as, or in an exponent, as the simple fraction that it rounds."""
+    expression = simple_exponents(sympy.sympify(value) if isinstance(value, float | complex) else as_sympy(value))
+    floats = expression.atoms(sympy.Float)
+    return expression.xreplace({f: Rational(_digits(f)) for f in floats})
+
+
+def _digits(number: sympy.Float) -> str:
+    is_double = number._prec == _DOUBLE_BITS and sympy.Float(float(number)) == number
+    return repr(float(number)) if is_double else str(number)
+
+
+def _with_shared_symbols(left: Expr, right: Expr) -> tuple[Expr, Expr]:
+    """Symbols of one name become one symbol, with the assumptions of them all, and n is positive."""
+    symbols = [symbol for symbol in left.free_symbols | right.free_symbols if type(symbol) is Symbol]
+    merged = {}
+    for name in {symbol.name for symbol in symbols}:
+        namesakes = [symbol for symbol in symbols if symbol.name == name]
+        facts = {fact for symbol in namesakes for fact in symbol.assumptions0.items()}
+        if len(dict(facts)) < len(facts):
+            raise ValueError(f"the symbols named {name} have assumptions that contradict each other")
+        assumptions = {"positive": True} | dict(facts) if name == "n" else dict(facts)
+        if len(namesakes) > 1 or assumptions != dict(facts):
+            merged.update(dict.fromkeys(namesakes, Symbol(name, **assumptions)))
+    return left.xreplace(merged), right.xreplace(merged)
+
+
+def _expands_to_zero(difference: Expr) -> bool:
+    if difference.is_number or not difference.is_rational_function():
+        return difference == 0
+    return sympy.expand(sympy.numer(sympy.together(difference))) == 0
+
+
+def _simplifies_to_zero(difference: Expr) -> bool:
+    return sympy.simplify(difference) == 0 or (difference.is_number and difference.equals(0) is True)
+
+
+def _certain_value(number: Expr) -> Expr | None:
+    """A number, exactly or to 30 digits; or None if it cannot be told from zero."""
+    if is_undefined(number) or not number.is_number:
+        return None
+    if number.is_Rational or number.is_infinite:
+        return number
+    try:
+        value = number.evalf(_DIGITS, maxn=_MOST_DIGITS, strict=True)
+    except PrecisionExhausted:
+        return None
+    is_numeric = all(part.is_Number for part in value.as_real_imag())
+    return value if is_numeric and value != 0 else None
+
+
+def _counterexample(left: Expr, right: Expr, refutes: Callable[[Expr, Expr], Any]) -> dict[str, Any] | None:
+    """Values of the symbols at which both sides are defined, and refute the relation."""
+    is_complex = left.has(sympy.I) or right.has(sympy.I)
+    for point in _points(left, right):
+        x, y = (side.subs(point).doit() for side in (left, right))
+        if is_undefined(x) or is_undefined(y):
+            continue
+        if point and not is_complex and (x.is_real is False or y.is_real is False):
+            continue  # outside the domain of a root or a logarithm
+        if refutes(x, y):
+            at = {str(symbol): value for symbol, value in point.items()}
+            return {"at": at, "left": x, "right": y, "difference": tidy(sympy.expand_func(left - right))}
+    return None
+
+
+def _points(left: Expr, right: Expr) -> Iterator[dict[Expr, Expr]]:
+    """Values that meet each symbol's assumptions. Two symbols seldom get the same one."""
+    free = left.free_symbols | right.free_symbols
+    labels = {symbol.base.label for symbol in free if isinstance(symbol, sympy.Indexed)}
+    symbols = list(sympy.ordered(free - labels))
+    is_rational = left.is_rational_function() and right.is_rational_function()
+    values = _VALUES + _LARGE_VALUES if is_rational else _VALUES
+    choices = [[value for value in values if _admits(symbol, value)] for symbol in symbols]
+    if not all(choices):
+        return
+    for stride in (1, 3) if len(symbols) > 1 else (1,):
+        for start in range(max(map(len, choices), default=1)):
+            picks = [allowed[(start + stride * k) % len(allowed)] for k, allowed in enumerate(choices)]
+            yield dict(zip(symbols, picks, strict=True))
+
+
+def _admits(symbol: Expr, value: Expr) -> bool:
+    if str(symbol) == "n" and not value.is_Integer:
+        return False
+    return check_assumptions(value, **symbol.assumptions0) is True

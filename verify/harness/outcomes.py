@@ -1,0 +1,66 @@
+"""What a check returns for one case. A comparison is true, false, or undecided."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy
+from sympy.logic.boolalg import BooleanAtom
+
+# The undecided comparisons that the running check has used as a bool, as in `not equal(a, b)`.
+_used_as_bool: ContextVar[list["Comparison"] | None] = ContextVar("used_as_bool", default=None)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Two sides, and whether they stand in the claimed relation. With a `doubt`, that is not known."""
+
+    passed: bool
+    left: Any = None
+    relation: str = ""
+    right: Any = None
+    tightness: float | None = None  # the share of a bound or a tolerance that the case uses up; above 1 it fails
+    doubt: str = ""  # why it is undecided
+    witness: Mapping[str, Any] | None = None  # of false formulas: {"at", "left", "right", "difference"}
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.passed, bool | np.bool_ | BooleanAtom):
+            raise TypeError(f"a comparison has passed or not, so it takes True or False, not {self.passed!r}")
+        object.__setattr__(self, "passed", bool(self.passed))
+
+    @property
+    def refuted(self) -> bool:
+        return not self.passed and not self.doubt
+
+    def __bool__(self) -> bool:
+        if self.doubt and (used := _used_as_bool.get()) is not None:
+            used.append(self)
+        return self.passed
+
+
+def run_check(check: Callable[..., Any], case: Mapping[str, Any]) -> list[Comparison]:
+    """The comparisons that `check` makes on one case; none if the case is outside the hypotheses."""
+    undecided: list[Comparison] = []
+    token = _used_as_bool.set(undecided)
+    try:
+        results = _comparisons(check(**case))
+    finally:
+        _used_as_bool.reset(token)
+    # Whatever the check made of an undecided comparison, it is no better known than that one.
+    return undecided or results
+
+
+def _comparisons(outcome: Any) -> list[Comparison]:
+    if outcome is None:
+        return []
+    if isinstance(outcome, Comparison):
+        return [outcome]
+    if isinstance(outcome, bool | np.bool_ | BooleanAtom):
+        return [Comparison(bool(outcome))]
+    if isinstance(outcome, list | tuple | Iterator):
+        return [comparison for part in outcome for comparison in _comparisons(part)]
+    if isinstance(outcome, sympy.Rel):
+        return [Comparison(False, doubt="sympy left the relation open: use equal, at_most or at_least")]
+    raise TypeError(f"a check returns equal(...), at_most(...), close(...) or a bool, not {outcome!r}")
