@@ -1,7 +1,7 @@
 """Compilation of inner loops. Import this only from modules that are themselves loaded on first use."""
 
-import ast
 import hashlib
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,6 +12,9 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+# `from .module import names`, at the top level. Parsing the modules would add a tenth of a second to an import.
+_RELATIVE_IMPORT = re.compile(r"^from (\.\S*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
 def kernel(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -65,10 +68,9 @@ def _fingerprint(module: str) -> str:
 def _relative_imports(name: str) -> list[str]:
     """The modules that the relative imports at the top of a loaded module name."""
     module, names = sys.modules[name], []
-    for statement in ast.parse(getsource(module)).body:
-        if isinstance(statement, ast.ImportFrom) and statement.level:
-            origin = resolve_name("." * statement.level + (statement.module or ""), module.__package__)
-            for alias in statement.names:
-                submodule = f"{origin}.{alias.name}"
-                names.append(submodule if submodule in sys.modules else origin)
+    for relative, imported in _RELATIVE_IMPORT.findall(getsource(module)):
+        origin = resolve_name(relative, module.__package__)
+        for word in re.findall(r"\w+", imported):
+            submodule = f"{origin}.{word}"
+            names.append(submodule if submodule in sys.modules else origin)
     return [name for name in dict.fromkeys(names) if name in sys.modules]
