@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
+LOWEST ?= $(VENV)/lowest
 BIN := $(VENV)/bin
 
-.PHONY: report test lint benchmarks faults reference
+.PHONY: report test lint lowest benchmarks faults reference
 
 report: $(VENV)/installed
 	$(BIN)/spikecheck verify
@@ -15,6 +16,14 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The claims and the tests, with every direct dependency at its lower bound, in an environment of their own.
+lowest:
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(PYTHON) .ci/lowest.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/pip install -q --disable-pip-version-check -c $(LOWEST)/constraints.txt -e '.[cluster]' pandas pytest-xdist
+	$(LOWEST)/bin/spikecheck verify --out $(LOWEST)/report
+	$(LOWEST)/bin/pytest -q -n auto tests/estimators tests/verify tests/spikecheck --ignore-glob "*browser*"
 
 benchmarks: $(VENV)/installed
 	$(BIN)/pip install -q -c constraints.txt -e '.[benchmarks]'

@@ -14,6 +14,7 @@ jobs:
     timeout-minutes: 30
     strategy:
       matrix:
+        # On the first, which is the oldest allowed, .ci/run also tests the lower bounds of the dependencies.
         python: ["3.11", "3.13"]
     steps:
       - uses: actions/checkout@v4
