@@ -94,6 +94,7 @@ def figure_2(
 ) -> Iterator[object]:
     need("n", n, 100)
     need("largest", largest, 160)
+    need("loss", loss, 0)
 
     def run(methods: Any, n: int, snr: float, noise: Any) -> Mapping[str, Array]:
         return overlaps(methods, n=n, snr=snr, noise=noise, prior="gaussian", trials=trials, rng=rng)

@@ -142,6 +142,7 @@ def test_pair_moment_reads_matrices_as_symmetric_and_tensors_as_ordered():
         (sp.log(sp.log(n**2 + 1)) + sp.log(sp.log(sp.log(n))), sp.log(sp.log(n))),
         (sp.log(n + 1) - sp.log(n), 1 / n),
         (sp.log(2 + 1 / n), sp.log(2)),
+        (abs(1 - n), n),
         (2**n + n**5, 2**n),
         (n * sp.exp(-n) + 1 / n, 1 / n),
         (sp.exp(snr / n) - 1, snr / n),
@@ -156,8 +157,9 @@ def test_leading_term(expression, expected):
 def test_leading_term_refuses_what_it_cannot_rank():
     with pytest.raises(ValueError, match="exponents"):
         verify.leading_term(n**snr + n, n)
-    with pytest.raises(ValueError, match="no leading term"):
-        verify.leading_term(n * sp.sin(n) + sp.sqrt(n), n)
+    for expression in n * sp.sin(n) + sp.sqrt(n), sp.binomial(n, snr):
+        with pytest.raises(ValueError, match="no leading term"):
+            verify.leading_term(expression, n)
 
 
 @pytest.mark.parametrize("centered", [False, True])

@@ -23,7 +23,10 @@ _NOT_REAL = "a side is not real"
 
 _ARRAYS = np.ndarray | sympy.MatrixBase
 _SEQUENCES = list | tuple | _ARRAYS
-_EXACT = (int, Fraction)
+_FORMULAS = sympy.Expr | sympy.Poly
+_FORMULA_LIKE = _FORMULAS | Number | str
+_EXACT = {int, Fraction, sympy.Integer, sympy.Rational}  # these compare with each other exactly, and quickly
+_WHOLE_IN_FLOATS = 2**53  # below this, NumPy's conversion of an integer to a float loses nothing
 # Floats decide `close` if the tolerance is well above their rounding, and the sizes are well within their range.
 _FINEST_FLOAT_TOLERANCE, _FLOAT_RANGE = 1e-14, (1e-250, 1e250)
 _GUARD_DIGITS = 30
@@ -66,10 +69,13 @@ def _equality(left: Any, right: Any) -> Comparison:
     if doubt := _doubt(left, right):
         return Comparison(False, doubt=doubt)
     sides = (left, right)
-    if any(isinstance(s, sympy.Expr) for s in sides) and all(isinstance(s, sympy.Expr | Number) for s in sides):
-        return identity(left, right)
-    same = bool(left == right)
-    return Comparison(False, doubt=_UNDEFINED) if same and not is_sound(left) else Comparison(same)
+    if any(isinstance(side, _FORMULAS) for side in sides) and all(isinstance(side, _FORMULA_LIKE) for side in sides):
+        return identity(*(sympy.sympify(s).as_expr() if isinstance(s, sympy.Poly | str) else s for s in sides))
+    if left == right:
+        return Comparison(True) if is_sound(left) else Comparison(False, doubt=_UNDEFINED)
+    if all(isinstance(side, sympy.Basic) and side.free_symbols for side in sides):
+        return Comparison(False, doubt="the sides are written differently, and only expressions can be compared")
+    return Comparison(False)
 
 
 def _equal_arrays(left: Any, right: Any) -> Comparison:
@@ -78,9 +84,19 @@ def _equal_arrays(left: Any, right: Any) -> Comparison:
     a, b = (np.asarray(side, dtype=None if isinstance(side, np.ndarray) else object) for side in (left, right))
     if a.shape != b.shape:
         return Comparison(False)
-    if a.dtype == b.dtype != object and is_sound(a) and is_sound(b):
+    if _compare_exactly(a, b):
         return Comparison(np.array_equal(a, b))
     return _equal_pairs(zip(a.ravel().tolist(), b.ravel().tolist(), strict=True))
+
+
+def _compare_exactly(a: np.ndarray, b: np.ndarray) -> bool:
+    """Whether NumPy's own comparison of two arrays can be trusted."""
+    if object in (a.dtype, b.dtype):
+        return all(side.dtype.kind in "iu" or set(map(type, side.flat)) <= _EXACT for side in (a, b))
+    if not (is_sound(a) and is_sound(b)):
+        return False
+    integers = [side for side in (a, b) if side.dtype.kind in "iu" and side.size]
+    return a.dtype == b.dtype or all(max(int(side.max()), -int(side.min())) < _WHOLE_IN_FLOATS for side in integers)
 
 
 def _equal_pairs(pairs: Iterable[tuple[Any, Any]]) -> Comparison:
@@ -200,26 +216,35 @@ def close(value: Any, reference: Any, tolerance: float = 1e-9, *, scale: float |
         return Comparison(False, a.shape, "has the shape of", b.shape)
     statement = (value, f"= (to {float(tolerance):g})", reference)
     not_finite = "a side is undefined, or has overflowed the range of floats"
+    if tolerance >= _FINEST_FLOAT_TOLERANCE and (scale == 0 or _FLOAT_RANGE[0] < scale < _FLOAT_RANGE[1]):
+        x, y = _as_floats(a), _as_floats(b)
+        if x is not None and y is not None:
+            error, size = norm(x - y, check_finite=False), norm(y, check_finite=False)
+            return Comparison(bool(error <= tolerance * max(size, float(scale))), *statement)
     if not (is_sound(a) and is_sound(b)):
         return Comparison(False, *statement, doubt=not_finite)
     if tolerance == 0:
         return replace(equal(value, reference), relation=statement[1])
-    if tolerance >= _FINEST_FLOAT_TOLERANCE and all(map(_suits_floats, (a, b, np.asarray(scale)))):
-        a, b = (np.ravel(side).astype(complex if np.iscomplexobj(side) else float) for side in (a, b))
-        return Comparison(norm(a - b) <= tolerance * max(norm(b), scale), *statement)
     with mpmath.workdps(_GUARD_DIGITS + max(0, -int(mpmath.log10(_precise(tolerance))))):
         xs, ys = ([_precise(entry) for entry in np.asarray(side, dtype=object).flat] for side in (value, reference))
         if not all(map(mpmath.isfinite, xs + ys)):
             return Comparison(False, *statement, doubt=not_finite)
-        error = mpmath.norm([x - y for x, y in zip(xs, ys, strict=True)])
+        error = mpmath.norm([ours - theirs for ours, theirs in zip(xs, ys, strict=True)])
         return Comparison(error <= _precise(tolerance) * max(mpmath.norm(ys), _precise(scale)), *statement)
 
 
-def _suits_floats(array: np.ndarray) -> bool:
-    if not np.can_cast(array.dtype, complex):
-        return False
-    largest = float(np.abs(array).max(initial=0))
-    return largest == 0 or _FLOAT_RANGE[0] < largest < _FLOAT_RANGE[1]
+def _as_floats(array: np.ndarray) -> np.ndarray | None:
+    """The entries as a vector of floats, or None if that could lose more than their last digits."""
+    if np.ma.is_masked(array) or array.dtype.kind not in "biufcO":
+        return None
+    if array.dtype == object and not set(map(type, array.flat)) <= {*_EXACT, float}:
+        return None
+    try:
+        floats = np.asarray(array, dtype=complex if array.dtype.kind == "c" else float).ravel()
+    except OverflowError:
+        return None
+    largest = np.abs(floats).max(initial=0)
+    return floats if _FLOAT_RANGE[0] < largest < _FLOAT_RANGE[1] or not array.any() else None
 
 
 def _precise(number: Any) -> Any:

@@ -13,10 +13,11 @@ from .outcomes import Comparison
 from .plain import plain
 from .values import as_sympy, is_undefined
 
-# The values that symbols take in the search for a counterexample. The dimension n takes only the positive integers.
+# The values that symbols take in the search for a counterexample.
 _HALF, _THIRD, _HUNDREDTH = Rational(1, 2), Rational(1, 3), Rational(1, 100)
 _VALUES = tuple(map(Rational, (2, 3, 7, _HALF, 5, -1, 12, _THIRD, -2, 31, 1, -_HALF, 4, 0, -7, 100, _HUNDREDTH)))
 _LARGE_VALUES = (Rational(10**4 + 7), Rational(10**9 + 7))  # cheap only in a rational function
+_MOST_IN_A_TOWER = 7  # such as 2**2**n
 _DIGITS, _MOST_DIGITS = 30, 1000
 _ROUNDING = Rational(1, 10**12)  # floats that agree to this may be meant as equal
 _DOUBLE_BITS = 53
@@ -144,9 +145,13 @@ def _points(left: Expr, right: Expr) -> Iterator[dict[Expr, Expr]]:
     free = left.free_symbols | right.free_symbols
     labels = {symbol.base.label for symbol in free if isinstance(symbol, sympy.Indexed)}
     symbols = list(sympy.ordered(free - labels))
-    is_rational = left.is_rational_function() and right.is_rational_function()
-    values = _VALUES + _LARGE_VALUES if is_rational else _VALUES
-    choices = [[value for value in values if _admits(symbol, value)] for symbol in symbols]
+    values = _affordable_values(left, right)
+    sums = left.atoms(sympy.Sum, sympy.Product) | right.atoms(sympy.Sum, sympy.Product)
+    ends = {symbol for total in sums for limits in total.limits for symbol in limits.free_symbols}
+    choices = []
+    for symbol in symbols:
+        counts = str(symbol) == "n" or symbol in ends
+        choices.append([value for value in values if _admits(symbol, value, counts=counts)])
     if not all(choices):
         return
     for stride in (1, 3) if len(symbols) > 1 else (1,):
@@ -155,7 +160,17 @@ def _points(left: Expr, right: Expr) -> Iterator[dict[Expr, Expr]]:
             yield dict(zip(symbols, picks, strict=True))
 
 
-def _admits(symbol: Expr, value: Expr) -> bool:
-    if str(symbol) == "n" and not value.is_Integer:
+def _affordable_values(*sides: Expr) -> tuple[Expr, ...]:
+    if all(side.is_rational_function() for side in sides):
+        return _VALUES + _LARGE_VALUES
+    exponents = [power.exp for side in sides for power in side.atoms(sympy.Pow)]
+    if all(exponent.is_rational_function() for exponent in exponents):
+        return _VALUES
+    return tuple(value for value in _VALUES if abs(value) <= _MOST_IN_A_TOWER)
+
+
+def _admits(symbol: Expr, value: Expr, *, counts: bool) -> bool:
+    """A symbol that `counts`, like n or the end of a sum, is a positive integer."""
+    if counts and not (value.is_Integer and value > 0):
         return False
     return check_assumptions(value, **symbol.assumptions0) is True

@@ -9,6 +9,8 @@ import numpy as np
 import sympy
 from sympy.logic.boolalg import BooleanAtom
 
+_BOOLEANS = (bool, np.bool_, BooleanAtom)
+
 # The undecided comparisons that the running check has used as a bool, as in `not equal(a, b)`.
 _used_as_bool: ContextVar[list["Comparison"] | None] = ContextVar("used_as_bool", default=None)
 
@@ -26,7 +28,9 @@ class Comparison:
     witness: Mapping[str, Any] | None = None  # of false formulas: {"at", "left", "right", "difference"}
 
     def __post_init__(self) -> None:
-        if not isinstance(self.passed, bool | np.bool_ | BooleanAtom):
+        if type(self.passed) is bool:
+            return
+        if not isinstance(self.passed, _BOOLEANS):
             raise TypeError(f"a comparison has passed or not, so it takes True or False, not {self.passed!r}")
         object.__setattr__(self, "passed", bool(self.passed))
 
@@ -57,7 +61,7 @@ def _comparisons(outcome: Any) -> list[Comparison]:
         return []
     if isinstance(outcome, Comparison):
         return [outcome]
-    if isinstance(outcome, bool | np.bool_ | BooleanAtom):
+    if isinstance(outcome, _BOOLEANS):
         return [Comparison(bool(outcome))]
     if isinstance(outcome, list | tuple | Iterator):
         return [comparison for part in outcome for comparison in _comparisons(part)]

@@ -18,7 +18,7 @@ from .plain import one_line, plain
 from .sampling import CLAIM_FALSE_ALARM
 
 # How code breaks on values that it was not written for.
-_OUT_OF_RANGE = (ValueError, ArithmeticError, LookupError, RuntimeError, StopIteration)
+_OUT_OF_RANGE = (ValueError, TypeError, ArithmeticError, LookupError, RuntimeError, StopIteration)
 
 
 @dataclass(frozen=True)

@@ -110,6 +110,9 @@ def _leading(expression: Expr, n: Symbol) -> Term:
             return coefficient**part.exp, tuple(power * part.exp for power in order)
         if isinstance(part, sympy.log):
             return _logarithm(lead(part.args[0]))
+        if isinstance(part, sympy.Abs):
+            coefficient, order = lead(part.args[0])
+            return abs(coefficient), order
         if not (part.is_Mul or part.is_Add):
             raise _Subtle
         coefficients, orders = zip(*map(lead, part.args), strict=True)
@@ -148,9 +151,15 @@ def _by_series(expression: Expr, n: Symbol) -> Expr:
         pass
     growing = expression.xreplace({n: large})
     for term in _candidates(growing, large):
-        if _limit(growing / term, large) == 1:  # sympy's series are not always right
+        if _is_one_term(term, large) and _limit(growing / term, large) == 1:  # sympy's series are not always right
             return tidy(term).xreplace({large: n})
     raise ValueError(f"found no leading term in {n} for {expression}")
+
+
+def _is_one_term(term: Expr, n: Symbol) -> bool:
+    """Other functions of n, such as Max or a binomial of unknown length, hide lesser terms."""
+    functions = [function for function in term.atoms(sympy.Function, sympy.Max, sympy.Min) if function.has(n)]
+    return all(isinstance(function, sympy.exp | sympy.log | sympy.gamma | sympy.factorial) for function in functions)
 
 
 def _candidates(expression: Expr, n: Symbol) -> Iterator[Expr]:

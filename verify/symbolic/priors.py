@@ -119,12 +119,14 @@ def _table(given: Mapping[int, Any], n: Expr | None) -> tuple[tuple[int, Expr], 
         half = table.get(k // 2, Integer(0))
         if k % 2 == 0 and m.is_number and half.is_number and m < half**2:
             raise ValueError(f"no law has these moments: E[x^{k}] = {m} is below E[x^{k // 2}]^2")
-    _check_hankel({0: Integer(1)} | {k: m for k, m in table.items() if m.is_Rational})
+    _check_hankel(tuple((k, m) for k, m in table.items() if m.is_Rational))
     return tuple(sorted(table.items()))
 
 
-def _check_hankel(moments: Mapping[int, Expr]) -> None:
+@lru_cache(maxsize=64)
+def _check_hankel(known: tuple[tuple[int, Expr], ...]) -> None:
     """No polynomial in x has a negative mean square, so no principal minor of (E[x^(i+j)]) is negative."""
+    moments = {0: Integer(1), **dict(known)}
     powers = [k // 2 for k in sorted(moments) if k % 2 == 0][:_MOST_MINORS]
     for size in range(2, len(powers) + 1):
         for chosen in combinations(powers, size):
