@@ -41,7 +41,7 @@ SPIKES: dict[str, Callable[[int], Spike]] = {
         S \ge 1 - \frac{t (|V| + t) \|x\|_\infty^2}{n} \quad (t_2 = 0).$$""",
     asymptotic=True,
     full={"n": tuple(range(4, 17)), "length": 8, "examples": 400},
-    most={"n": 800, "length": 80, "examples": 10_000},
+    most={"n": 800, "length": 60, "examples": 10_000},
 )
 def lemma_2_2(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 9, 12), length: int = 5, examples: int = 30

@@ -49,7 +49,7 @@ def every_coloring(n: int, length: int) -> Any:
     finite_form=r"""$H$, $M$ and $N$ are built entry by entry, on all $2^{\ell + 1} n$ indices, from integer data. Their
         product is compared with the sum over all walks and with the fast routine.""",
     full={"n": (4, 5, 6, 7), "length": (2, 3, 4, 5), "examples": 300},
-    most={"n": 30, "length": 7, "examples": 10_000},
+    most={"n": 24, "length": 7, "examples": 10_000},
 )
 def algorithms_1_and_2(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (2, 3, 4), examples: int = 25

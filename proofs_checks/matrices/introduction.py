@@ -54,7 +54,7 @@ from .setting import HEAVY, SEARCH, SIZES, long_enough, matrix_claim, need, peak
     asymptotic=True,
     main=True,
     full={"n": 200, "length": 6, "trials": 40},
-    most={"n": 300, "length": 6, "trials": 1000},
+    most={"n": 1000, "length": 9, "trials": 1000},
 )
 def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: int = 30) -> Iterator[object]:
     need("n", n, 60)
@@ -110,7 +110,7 @@ def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: 
         elementary symmetric polynomial of the other squared entries. The numeric $P$ is compared with its
         definition.""",
     full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4, 5), "examples": 400},
-    most={"n": 18, "length": 7, "examples": 2000},
+    most={"n": 16, "length": 7, "examples": 2000},
 )
 def equation_1(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 5, 6), length: tuple[int, ...] = (1, 2, 3, 4), examples: int = 30

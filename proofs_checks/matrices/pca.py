@@ -206,7 +206,7 @@ def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 50) -> Ite
     finite_form=r"""$\gamma \langle \xi, x \rangle^2 \ge \lambda_{\max}(N) - \lambda_{\max}(M)$, up to rounding of
         $10^{-9} \|N\|_F$, with $\xi$ from PCA and the eigenvalues from an independent solver.""",
     full={"n": (2, 3, 5, 8, 30, 100, 350), "examples": 500},
-    most={"n": 3000, "examples": 10_000},
+    most={"n": 2000, "examples": 10_000},
 )
 def lemma_a_8(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 5, 8, 30), examples: int = 40) -> Iterator[object]:
     def bound(M: Any, x: Any, gamma: float, top: Any = lambda N: est.recover(N, "pca").vector) -> object:

@@ -28,7 +28,7 @@ from .source import DEGREE, EVEN, levels, slide
     finite_form="""At every level, on random integers, the fast operator equals the matrix written out from the
     definition, whether it is given a tensor, a list of values or clauses, and under a small memory cap.""",
     full={"n": (4, 5, 6, 7, 8, 9, 10), "order": (2, 4, 6, 8)},
-    most={"n": 12, "order": 12},
+    most={"n": 10, "order": 10},
 )
 def matrix(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 7), order: tuple[int, ...] = (2, 4, 6)

@@ -46,7 +46,7 @@ from .source import DEGREE, EVEN, finds_the_spike, levels, slide
     is sampled under Gaussian noise and under Student's $t$ with 5 degrees of freedom.""",
     depends=["kikuchi-matrix"],
     full={"n": (4, 5, 6, 7, 8, 9)},
-    most={"n": 12, "order": 12},
+    most={"n": 10, "order": 10},
 )
 def variance(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 7), order: tuple[int, ...] = (2, 4, 6)

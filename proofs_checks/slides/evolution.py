@@ -10,10 +10,13 @@ from verify.harness import close, control, exhaustive, grid, mean_above, mean_be
 from verify.kikuchi.thresholds import amp_threshold, state_evolution
 
 _TENSORS = 140
+_LEAST_SIDE = 16
 
 
 def amp_follows_state_evolution(rng: np.random.Generator, n: int, trials: int) -> Iterator[object]:
     """`trials` matrices of a fixed size, then tensors of order 3 and side n."""
+    if n < _LEAST_SIDE:
+        raise ValueError(f"state evolution is asymptotic, so the tensors need a side of at least {_LEAST_SIDE}")
 
     def stalls(n: int, order: int) -> object:
         return close(n * state_evolution(n, order, float(amp_threshold(n, order)), 1 / n, 1), 1)

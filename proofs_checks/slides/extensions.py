@@ -128,7 +128,7 @@ def odd_order(
     depends=["kikuchi-signal"],
     printed=False,
     full={"n": (6, 8, 10, 12), "order": (2, 4, 6)},
-    most={"n": 14, "order": 12},
+    most={"n": 12, "order": 12},
 )
 def xor(rng: np.random.Generator, n: tuple[int, ...] = (6, 8), order: tuple[int, ...] = (2, 4)) -> Iterator[object]:
     def formula(n: int, k: int, kind: str) -> Clauses:

@@ -303,7 +303,7 @@ def low_degree(rng: np.random.Generator, degree: tuple[int, ...] = (4, 8, 16, 32
     depends=["tensor-likelihood"],
     printed=False,
     full={"n": (6, 8, 10), "trials": 60},
-    most={"n": 14, "order": 4, "trials": 5000},
+    most={"n": 20, "order": 4, "trials": 5000},
 )
 def sum_of_squares(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 7), order: tuple[int, ...] = (2, 3, 4), trials: int = 25

@@ -78,6 +78,8 @@ def overlaps(
         if 2 * met.r == 3 * met.k:
             yield met.r == 0 or min(met.edges) == max(met.edges) >= 1
 
+    if min(length) < 2:
+        raise ValueError("the family needs a length of at least 2, or its closing layer can repeat an edge")
     every = every_overlap(levels.detection(3, 2))
     yield exhaustive("Every overlap", every, lemma)
     wide = [levels.detection(3, *size.values()) for size in grid(length=length, width=width)]
@@ -137,7 +139,7 @@ def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
     $\psi \le 3/4$ the sum is at most $8 \ell / \eta$ from $\ell = 16$ on, so $\eta = \omega(\ell)$ would do.""",
     asymptotic=True,
     full={"width": (1, 2, 3, 5, 8), "length": (16, 32, 64, 256, 1024, 4096)},
-    most={"length": 10**6, "width": 50},
+    most={"length": 10**6, "width": 40},
 )
 def profile_sum(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] = (1, 2)) -> Iterator[object]:
     def total(length: int, width: int = 2, psi: float = 0.75) -> float:

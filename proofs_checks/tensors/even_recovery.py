@@ -171,7 +171,7 @@ def pair_count(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
     the sum is at most $\sqrt{\eta}$, on the printed range and on the wider one that Lemma C.12 needs.""",
     asymptotic=True,
     full={"order": (2, 4, 6), "length": (2, 3, 4, 8, 16, 64, 256, 1024)},
-    most={"order": 6, "length": 10**6, "width": 25},
+    most={"order": 6, "length": 10**6, "width": 20},
 )
 def profile_sum(
     order: tuple[int, ...] = (4,), length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)

@@ -208,7 +208,7 @@ def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12), length: tuple[int, ...]
     the sum is at most $8 \sqrt{\eta}$, on the printed range and on the wider one that Lemma B.19 needs.""",
     asymptotic=True,
     full={"width": (1, 3, 5), "length": (2, 3, 4, 8, 16, 64, 256, 1024)},
-    most={"length": 10**6, "width": 35},
+    most={"length": 10**6, "width": 30},
 )
 def profile_sum(length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)) -> Iterator[object]:
     yield open_sum(3, length, width, constant=8)

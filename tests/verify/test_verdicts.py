@@ -122,6 +122,15 @@ def test_every_huge_value_is_refused_before_any_work(built_in):
             assert decide(idle, Run(settings={name: text}))["verdict"] == "inconclusive", (name, text)
 
 
+@pytest.mark.parametrize(
+    ("id", "settings"),
+    [("lemma-B.7", {"length": "1"}), ("lemma-2.2", {"examples": "0"}), ("figure-2", {"loss": "-1"})],
+)
+def test_a_value_too_small_to_mean_anything_refutes_nothing(id, settings):
+    (built_in,) = (c for c in proofs_checks.claims() if c.id == id)
+    assert decide(built_in, Run(settings=settings))["verdict"] == "inconclusive"
+
+
 @pytest.mark.parametrize(("text", "cause"), [("5..3", "is empty"), ("1.5..3", "whole number"), ("nan", "a number")])
 def test_a_range_is_read_as_written_or_refused(text, cause):
     with pytest.raises(ValueError, match=cause):
