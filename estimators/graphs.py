@@ -25,8 +25,10 @@ class Graph:
 
     labels: tuple[Hashable, ...]  # of all nodes
     main: Array  # the positions of the nodes that are analyzed
-    edges: Array  # 2 x m, each once with i < j, numbered within `main`
+    edges: Array  # 2 x m, each once, numbered within `main`
     weights: Array  # positive, at most 1
+    all_edges: Array  # with those of small components, numbered among all nodes: what a random graph is compared with
+    all_weights: Array
     notes: tuple[str, ...] = ()  # what was left out
 
     def __repr__(self) -> str:
@@ -130,18 +132,31 @@ def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashab
     firsts = np.flatnonzero(np.diff(keys, prepend=-1))
     edges, values = np.array(np.divmod(keys[firsts], n)), np.maximum.reduceat(values[order], firsts)
 
-    _, component = connected_components(coo_array((np.ones(len(values)), tuple(edges)), (n, n)), directed=False)
+    return main_part(names, edges.astype(np.int32), values, tuple(notes))
+
+
+def main_part(labels: tuple[Hashable, ...], edges: Array, weights: Array, notes: tuple[str, ...] = ()) -> Graph:
+    """The graph with these edges, each given once, of which the large components are analyzed."""
+    n = len(labels)
+    _, component = connected_components(coo_array((np.ones(len(weights)), tuple(edges)), (n, n)), directed=False)
     sizes = np.bincount(component)
     large = (sizes >= _SMALL * sizes.max()) & (sizes >= min(3, sizes.max()))
     kept = large[component]
-    inside = kept[edges[0]]
     if left := int(n - kept.sum()):
-        notes.append(f"{left} of {n} nodes are isolated or in small components, and have the value 0")
+        notes += (f"{left} of {n} nodes are isolated or in small components, and have the value 0",)
     if large.sum() > 1:
-        notes.append(f"the graph has {large.sum()} large components, which may be all that a split reflects")
-    weights = np.maximum(values[inside] / values[inside].max(), 1e-30)  # so that no degree underflows
-    renumbered = (np.cumsum(kept) - 1).astype(np.int32)[edges[:, inside]]
-    return Graph(names, np.flatnonzero(kept), renumbered, weights, tuple(notes))
+        notes += (f"the graph has {large.sum()} large components, which may be all that a split reflects",)
+    inside = kept[edges[0]]
+    relative = np.maximum(weights[inside] / weights[inside].max(), 1e-30)  # so that no degree underflows
+    return Graph(
+        labels=labels,
+        main=np.flatnonzero(kept),
+        edges=(np.cumsum(kept) - 1).astype(np.int32)[edges[:, inside]] if left else edges,
+        weights=relative,
+        all_edges=edges,
+        all_weights=weights,
+        notes=notes,
+    )
 
 
 def _networkx_edges(G: Any, weight: str | None) -> tuple[tuple[Hashable, ...], Array, Array]:

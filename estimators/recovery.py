@@ -62,7 +62,7 @@ def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = Fa
 def _recover_graph(
     graph: Graph, method: str, run: Callable[..., Recovery], rng: np.random.Generator, options: Mapping[str, Any]
 ) -> Recovery:
-    from .auto.graph import GRAPH_METHODS
+    from .auto.graph_methods import GRAPH_METHODS
 
     if method != "auto" and method not in GRAPH_METHODS:
         raise ValueError(

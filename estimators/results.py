@@ -15,9 +15,9 @@ class Recovery:
     method: str = ""
     diagnostics: Mapping[str, Any] = field(default_factory=dict)  # particular to the method; plain numbers and text
     warnings: tuple[str, ...] = ()
-    labels: tuple[Hashable, ...] | None = None  # a graph's node names, in the order of `vector`
+    labels: tuple[Hashable, ...] | None = None  # of a graph's nodes or a DataFrame's rows, in the order of `vector`
     sign: int | None = None  # of the spike
     snr: float | None = None  # lam n^(order / 4) in units of the noise; None without evidence, or without noise
     overlap: float | None = None  # the estimated squared cosine with the spike
-    evidence: bool | None = None  # whether the data show a spike at all; None if that cannot be judged
+    evidence: bool | None = None  # whether the data show a spike at all; None if they cannot tell
     offset: float | None = None  # the constant that was fitted and removed from every entry

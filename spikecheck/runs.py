@@ -24,7 +24,7 @@ from verify.parallel import run_tasks
 from .progress import progress
 from .results import FORMAT
 
-_PACKAGES = ("numpy", "scipy", "sympy", "mpmath", "numba", "networkx", "hypothesis", "opt_einsum", "scs")
+_PACKAGES = ("numpy", "scipy", "sympy", "mpmath", "numba", "networkx", "hypothesis", "scs")
 
 
 def select(ids: Sequence[str] | None, run: Run) -> list[Claim]:

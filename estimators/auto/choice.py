@@ -4,21 +4,26 @@ The linear score is honest under any noise, but as noisy as the data. A transfor
 the false spikes that the transform makes where laws differ by entry. So the first vetoes and the second ranks.
 """
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from ..inputs import Array
-from .holdout import Score, coefficient, lead
-from .transforms import Transform, clipping
+from .evidence import Scores
+from .holdout import Score, coefficient, lead, opposing_skewness
+from .transforms import Transform, clipping, implied_shift
 
-EVIDENCE = 4.0  # standard errors: pure noise gets an eigenvector this far a few times in a thousand
+# In standard errors.
+CLEAR = 4.0  # pure noise gets an eigenvector this far a few times in a thousand
 CREDIBLE = 2.75  # enough to act on
 _NEGATIVE = 3.3  # needed to prefer a negative spike, since a faint positive one is the likelier
-_VETO = 2.0
-_TIE = 0.03  # in overlap
+_VETO = 2.0  # a lead in the linear score that rules a candidate out
+_UNDONE = 3.5  # a shortfall of the linear score, against the ordinary entries, that marks a false spike
+
+_TIE = 0.03  # overlaps this close are left to the linear score
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +31,9 @@ class Candidate:
     method: str
     transform: Transform | None
     vector: Array
-    pattern: Array  # v_i v_j ... on the held-out entries, each from a refit that did not see it
+    twins: Array  # its refits, a row for each fold that was left out
+    held: Array  # the transformed entries that were held out
+    pattern: Array  # v_i v_j ... on the held-out entries, each from the twin that did not see it
     linear: Score  # of the pattern in the data
     own: Score  # of the pattern in the transformed data
     overlap: float  # with whatever the transformed data hold, as `own` implies
@@ -48,11 +55,11 @@ class Candidate:
 C = TypeVar("C", bound=Candidate)
 
 
-class Judge:
-    """Compares candidates on the held-out entries. `typical` is the mean square of an evenly spread pattern."""
+class Contest:
+    """Compares candidates on the held-out entries. `typical` and `groups` are as for `coefficient`."""
 
-    def __init__(self, held: Array, typical: float) -> None:
-        self.held, self.typical = held, typical
+    def __init__(self, held: Array, typical: float, groups: Array | None = None) -> None:
+        self.held, self.typical, self.groups = held, typical, groups
         self.clipped = held
         if len(held):
             clip = clipping(held[: 2**18])
@@ -74,23 +81,37 @@ class Judge:
         # A sharp transform can bend a strong spike, say toward its signs, and only the linear score sees that.
         return max(close, key=lambda c: 1.0 if c is sharpest else self.lead(c, sharpest), default=sharpest)
 
-    def evidence(self, candidate: Candidate) -> bool:
-        # There are several transforms, and each is one more chance for noise to score well.
-        return candidate.z > EVIDENCE + 0.75 * (candidate.transform is not None) and not self._false(candidate)
+    def scores(self, winner: Candidate, pattern: Array, candidates: Sequence[Candidate]) -> Scores:
+        """What `judge` needs to know of the winner, measured along `pattern`."""
+        pattern = winner.sign * pattern
+        linear = self.score(pattern, self.held)
+        skewness = opposing_skewness(pattern, self.held - linear.value * pattern)
+        singled_out = Counter(id(c.held) for c in candidates if c.method != "sparse" and abs(c.own.z) > CLEAR)
+        return Scores(
+            linear=replace(linear, skewness=skewness),
+            own=self.score(pattern, winner.held),
+            implied=implied_shift(winner.transform, self.held, pattern) if winner.transform else None,
+            folds=len(winner.twins),
+            candidates=len(candidates),
+            fixed=max(singled_out.values(), default=1),
+        )
+
+    def score(self, pattern: Array, values: Array) -> Score:
+        return coefficient(pattern, values, self.typical, self.groups)
 
     def coefficient(self, candidate: Candidate) -> float:
         """Of its pattern in the data; from the ordinary entries, where they agree with all and are far less noisy."""
-        ordinary, linear = coefficient(candidate.pattern, self.clipped, self.typical), candidate.linear
+        ordinary, linear = self.score(candidate.pattern, self.clipped), candidate.linear
         agrees = abs(ordinary.value - linear.value) < 2 * linear.stderr
         return (ordinary if agrees and ordinary.stderr < linear.stderr / 2 else linear).value
-
-    def _false(self, candidate: Candidate) -> bool:
-        """A true spike shifts all entries. A false one shifts the ordinary ones and leaves the rare ones to undo it."""
-        if abs(candidate.linear.z) > EVIDENCE or candidate.transform is None:
-            return False
-        promised = coefficient(candidate.pattern, self.clipped, self.typical).value
-        return bool(np.sign(promised) * (promised - candidate.linear.value) > 3.5 * candidate.linear.stderr)
 
     def lead(self, first: Candidate, second: Candidate) -> float:
         """By how many standard errors the first has the larger linear score."""
         return lead(first.sign * first.pattern, second.sign * second.pattern, self.held, self.typical).z
+
+    def _false(self, candidate: Candidate) -> bool:
+        """A true spike shifts all entries. A false one shifts the ordinary ones and leaves the rare ones to undo it."""
+        if abs(candidate.linear.z) > CLEAR or candidate.transform is None:
+            return False
+        promised = self.score(candidate.pattern, self.clipped).value
+        return bool(np.sign(promised) * (promised - candidate.linear.value) > _UNDONE * candidate.linear.stderr)

@@ -6,62 +6,35 @@ from functools import partial
 from math import ceil, sqrt
 
 import numpy as np
-from scipy.linalg.blas import ssymm, ssymv
 
 from ..inputs import Array
-from .cautions import effective_rows
 from .choice import CREDIBLE, Candidate
 from .denoise import denoise
-from .entries import Entries, pair_at, upper_triangle
-from .holdout import Folds, Score, coefficient, doubt, overlap_at
+from .entries import Entries, pair_at
+from .holdout import Folds, Score, coefficient, doubt, effective_count, overlap_at
 from .lanczos import ENDS, extremes, steps_for
 from .sparse import sparse_direction
 from .transforms import Transform
+from .triangle import Triangle
 from .walks import walk_extremes, walk_weights
 
 
 @dataclass(frozen=True, eq=False)
 class Direction(Candidate):
-    twins: Array  # a row for each fold
-    held: Array  # the transformed entries that were held out
-    noise: float  # their standard deviation, without the spikes
+    noise: float  # the standard deviation of the transformed entries, without the spikes
     eigenvalue: float  # in units where the bulk ends near 2
+    runners_up: Array | None  # the refits' next eigenvectors at its end, unless a gap shows where the outliers stop
     spectrum: Array  # the matrix's Ritz values, in the same units
-
-
-class Triangle:
-    """A symmetric matrix with zero diagonal, in single precision, that is refilled from lists of its entries."""
-
-    def __init__(self, n: int) -> None:
-        self.mask = upper_triangle(n)
-        self.array = np.zeros((n, n), dtype=np.float32)
-
-    def fill(self, values: Array) -> None:
-        self.array[self.mask] = values
-
-    def product(self, v: Array, factor: float = 1.0) -> Array:
-        """With a vector, or with each row of a matrix."""
-        return ssymv(factor, self.array.T, v, lower=1) if v.ndim == 1 else ssymm(factor, self.array.T, v.T, lower=1).T
-
-    def heaviest_rows(self, count: int) -> Array:
-        """Unit vectors along the indices of the rows of largest norm."""
-        norms = np.einsum("ij,ij->i", self.array, self.array) + np.einsum("ij,ij->j", self.array, self.array)
-        return (np.argsort(norms)[-count:, None] == np.arange(len(norms))).astype(np.float32)
-
-    def row_sums(self, values: Array) -> Array:
-        """Of the matrix with these entries, which replaces the one held."""
-        self.fill(values)
-        return self.product(np.ones(len(self.array), dtype=np.float32))
 
 
 class Search:
     """Finds directions in transforms of one matrix, with the same folds and the same start for all."""
 
-    def __init__(self, entries: Entries, n: int, center: bool, rng: np.random.Generator) -> None:
-        self.entries, self.n = entries, n
+    def __init__(self, entries: Entries, triangle: Triangle, center: bool, rng: np.random.Generator) -> None:
+        n = len(triangle.array)
+        self.entries, self.triangle, self.n = entries, triangle, n
         self.degree = 2 * entries.count / n  # entries seen in a row
         self.has_mean = not center and abs(entries.values.sum()) > 4 * sqrt(entries.count)
-        self.triangle = Triangle(n)
         self.start = rng.standard_normal(n)
         # A score's error falls as the root of the degree times the folds, so a large matrix needs few of them.
         self.folds = Folds.draw(entries.seen, ceil(4000 / self.degree), rng)
@@ -95,6 +68,10 @@ class Search:
         overlaps = np.array([overlap_at(score) for score in agreed[keep]])
         vectors, twins, clear, sizes = vectors[keep], twins[:, keep], clear[keep], abs(eigenvalues[keep]) / noise
 
+        runners_up = [
+            None if outliers else np.array([refit[rank % len(refit)] for _, refit in refits])
+            for outliers, rank in ((top, 1), (bottom, -2))
+        ]
         mixes = np.eye(len(vectors), dtype=np.float32)
         if transform and clear.sum() > 1:
             mixes[np.ix_(clear, clear)] = self._unmix(twins[:, clear])
@@ -103,11 +80,24 @@ class Search:
             pattern, factor = self.pattern(twin), doubt(overlap, len(twin))
             linear, own = (self.score(pattern, data).widened(factor) for data in (self.held, held))
             vector = _agreed(vector, twin) if abs(own.z) > CREDIBLE else vector
-            scored = name, transform, vector, pattern, linear, own, overlap
-            return Direction(*scored, twin, held, noise, size, spectrum / noise)
+            return Direction(
+                method=name,
+                transform=transform,
+                vector=vector,
+                twins=twin,
+                held=held,
+                pattern=pattern,
+                linear=linear,
+                own=own,
+                overlap=overlap,
+                noise=noise,
+                eigenvalue=size,
+                runners_up=runners_up[0 if own.value > 0 else 1],
+                spectrum=spectrum / noise,
+            )
 
         found = [direction(method, m @ vectors, m @ twins, float(m**2 @ overlaps), float(m**2 @ sizes)) for m in mixes]
-        settled = method == "walks" or any(d.overlap > 0.8 and effective_rows(d.vector) > self.n / 5 for d in found)
+        settled = method == "walks" or any(d.overlap > 0.8 and effective_count(d.vector) > self.n / 5 for d in found)
         if not settled and (sparse := self._sparse([ends, *(refit for _, refit in refits)])):
             vector, height, twin = sparse
             score = self.score(self.pattern(twin), held).value * np.sign(height) / unit

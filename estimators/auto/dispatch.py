@@ -1,38 +1,90 @@
-"""The entry point of `method="auto"`."""
+"""The entry point of `method="auto"`, and of the judgement that `detect` shares with it."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..graphs import Graph
-from ..inputs import real
+from ..inputs import Array, real
 from ..limits import afford
+from ..models import symmetric_layout
 from ..results import Recovery
-from .cautions import cautions
-from .fit import exact_factor
-from .graph import recover_graph
-from .matrix import recover_matrix
-from .tensor import recover_tensor
+from .estimate import Estimate
+from .evidence import Judgement
+from .fit import coincidence, exact_factor
+from .graph import estimate_graph
+from .matrix import estimate_matrix
+from .tensor import estimate_tensor
+
+BUDGET = 2e10  # operations: about a second
+_BY_ROW = ("row_effects", "factors")
 
 
-def auto(Y: Any, *, rng: np.random.Generator, center: bool = True, budget: float = 2e10) -> Recovery:
+def auto(Y: Any, *, rng: np.random.Generator, center: bool | None = None, budget: float = BUDGET) -> Recovery:
     """Let several estimators compete on entries held out from them.
 
-    Y is a graph or an array, masked where entries are missing. With `center`, a constant common to all entries is
-    fitted and removed. `budget` is the most operations that any one tensor method may plan for.
+    Y is a graph or an array, masked where entries are missing. With `center`, a constant and row effects are fitted
+    and removed; by default they are, except in a matrix of inner products. `budget` is the most operations that any
+    one tensor method may plan for.
     """
-    if not isinstance(center, bool | np.bool_):
+    if not isinstance(center, bool | np.bool_ | None):
         raise ValueError(f"center must be True or False, not {center!r}")
-    budget = real("budget", budget, above=0)
+    return examine(Y, rng, None if center is None else bool(center), real("budget", budget, above=0)).recovery()
+
+
+def examine(Y: Any, rng: np.random.Generator, center: bool | None = None, budget: float = BUDGET) -> Estimate:
+    """The best estimate of the spike in validated data, with the judgement of whether there is one."""
     if isinstance(Y, Graph):
-        return recover_graph(Y, rng)
-    seen, Y = ~Y.mask if np.ma.is_masked(Y) else None, np.ma.getdata(Y)
+        return estimate_graph(Y, rng)
+    seen = ~Y.mask if np.ma.is_masked(Y) else None
+    Y = np.ma.getdata(Y)
     afford("method 'auto'", memory=(3 if Y.ndim == 2 else 6) * Y.nbytes, instead="name one method, which needs less")
-    if seen is None and (factor := exact_factor(Y)):
-        x, sign = factor
-        x, sign = (sign * x, 1) if Y.ndim % 2 else (x, sign)
-        method = "pca" if Y.ndim == 2 else "unfolding"
-        return Recovery(x, method, {}, cautions(x, True), sign=sign, overlap=1.0, evidence=True, offset=0.0)
+    if seen is None:
+        return _exact(Y) or _search(Y, None, center, budget, rng)
+
+    rows = _rows_with_data(seen)
+    if len(rows) == len(Y):
+        return _search(Y, seen, center, budget, rng)
+    block = np.ix_(*[rows] * Y.ndim)
+    return _embedded(examine(np.ma.array(Y[block], mask=~seen[block]), rng, center, budget), rows, len(Y))
+
+
+def _search(Y: Array, seen: Array | None, center: bool | None, budget: float, rng: np.random.Generator) -> Estimate:
     if Y.ndim == 2:
-        return recover_matrix(Y, seen, bool(center), rng)
-    return recover_tensor(Y, seen, bool(center), budget, rng)
+        return estimate_matrix(Y, seen, center, rng)
+    return estimate_tensor(Y, seen, center is not False, budget, rng)
+
+
+def _exact(Y: Array) -> Estimate | None:
+    """If Y is of rank one, diagonal included."""
+    if not (factor := exact_factor(Y)):
+        return None
+    x, sign = factor
+    if Y.ndim % 2:
+        x, sign = sign * x, 1
+    judgement = Judgement.at(coincidence(Y[symmetric_layout(len(Y), Y.ndim)[0]], x))
+    overlap = 1.0 if judgement.evidence else 1 / len(Y)
+    method = "pca" if Y.ndim == 2 else "unfolding"
+    return Estimate(x, method, judgement, sign=sign, overlap=overlap, offset=0.0, exact=True)
+
+
+def _rows_with_data(seen: Array) -> Array:
+    """The indices that occur in some entry off the diagonal."""
+    n, axes = len(seen), range(seen.ndim)
+    occurrences = sum(np.moveaxis(seen, axis, 0).reshape(n, -1).sum(axis=1) for axis in axes)
+    on_diagonal = seen.ndim * seen[(np.arange(n),) * seen.ndim]
+    return np.flatnonzero(occurrences > on_diagonal)
+
+
+def _embedded(estimate: Estimate, rows: Array, n: int) -> Estimate:
+    """With 0 for the other rows, in the vector and in the diagnostics that have a value for each row."""
+
+    def padded(values: Any) -> Array:
+        full = np.zeros((*np.shape(values)[:-1], n))
+        full[..., rows] = values
+        return full
+
+    by_row = {key: padded(value).tolist() for key, value in estimate.diagnostics.items() if key in _BY_ROW}
+    note = f"{n - len(rows)} of {n} rows have no data off the diagonal, and have the value 0"
+    return replace(estimate, vector=padded(estimate.vector)).noting(note, **by_row)

@@ -19,7 +19,12 @@ class Entries:
     seen: Array
     offset: float
     scale: float
-    wild: int  # how many were set aside
+    wild_at: Array  # the positions of those set aside
+    wild_values: Array  # in the units of `values`
+
+    @property
+    def wild(self) -> int:
+        return len(self.wild_at)
 
     @property
     def count(self) -> int:
@@ -32,8 +37,10 @@ class Entries:
         return self.values[chosen[self.seen[chosen]]]
 
 
-def tame(values: Array, n: int, *, seen: Array | None = None, center: bool = True, pairs: bool = False) -> Entries:
-    """Standardize `values`, which this overwrites, whatever their scale.
+def tame(
+    values: Array, n: int, *, seen: Array | None = None, center: bool = True, origin: float = 0.0, pairs: bool = False
+) -> Entries:
+    """Standardize `values`, which this overwrites, whatever their scale: about their mean, or else about `origin`.
 
     Among the max(10, n/20) largest, those above 3 times the norm of a typical row of the rest are wild. A lower
     bar would change the mean of noise such as Example A.6's, and so plant a false spike. With `pairs`, the values
@@ -46,7 +53,7 @@ def tame(values: Array, n: int, *, seen: Array | None = None, center: bool = Tru
     seen = np.ones(len(values), dtype=bool) if seen is None else seen.copy()
     count = int(np.count_nonzero(seen))
     present = values if count == len(values) else values[seen]
-    middle = float(np.quantile(present[:: count // _SAMPLE + 1], 0.5, method="lower")) if center and count else 0.0
+    middle = float(np.quantile(present[:: count // _SAMPLE + 1], 0.5, method="lower")) if center and count else origin
     values *= 0.5  # so that no difference overflows
     values -= middle / 2
     values[~seen] = 0
@@ -54,19 +61,23 @@ def tame(values: Array, n: int, *, seen: Array | None = None, center: bool = Tru
     wild, excess = _wild(values, count, n)
     if pairs and _fills_block(wild, n) and excess < _BLOCK_REACH:
         wild = wild[:0]
+    wild_values = values[wild]
     seen[wild], values[wild] = False, 0
     count -= len(wild)
 
     largest = max(values.max(initial=0), -values.min(initial=0))
     if largest == 0:
-        return Entries(values, seen, middle, 0.0, len(wild))
+        return Entries(values, seen, middle, 0.0, wild, wild_values)
     values /= largest
     mean = values.sum() / count if center else 0.0
     values -= mean
     values[~seen] = 0
     spread = sqrt(values @ values / count)
     values /= spread
-    return Entries(values, seen, float(middle + 2 * mean * largest), float(2 * spread * largest), len(wild))
+    with np.errstate(over="ignore"):
+        wild_values = (wild_values / largest - mean) / spread
+    offset, scale = float(middle + 2 * mean * largest), float(2 * spread * largest)
+    return Entries(values, seen, offset, scale, wild, wild_values)
 
 
 def _wild(values: Array, count: int, n: int) -> tuple[Array, float]:
@@ -101,3 +112,9 @@ def pair_at(positions: Array, n: int) -> Array:
     starts = rows * (2 * n - rows - 1) // 2
     i = np.repeat(rows, np.diff(np.searchsorted(positions, starts), append=len(positions)))
     return np.array([i, positions - (starts - rows - 1)[i]])
+
+
+def positions_among(rows: Array, n: int) -> Array:
+    """For each pair of these rows, its position in that list. The diagonal has none, and gets 0."""
+    i, j = np.minimum.outer(rows, rows), np.maximum.outer(rows, rows)
+    return np.where(i < j, i * (2 * n - i - 1) // 2 + j - i - 1, 0)

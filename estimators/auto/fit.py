@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 from functools import reduce
-from math import sqrt
+from math import exp, sqrt
 
 import numpy as np
 from scipy.sparse import coo_array
+from scipy.special import gammaln
 
 from ..inputs import Array
 from .entries import Entries, pair_at
@@ -68,3 +69,23 @@ def exact_factor(Y: Array) -> tuple[Array, int] | None:
     if not all(np.allclose(part, face * a, rtol=1e-9, atol=0) for part, a in zip(Y, x, strict=True)):
         return None
     return x, int(np.sign(fiber[k]))
+
+
+def coincidence(values: Array, vector: Array) -> float:
+    """The chance that noise with these values has an exact fit like the vector's.
+
+    Values that all differ have one with probability 0. Tied ones, such as coin flips or counts, have one in as many
+    of their arrangements as the vector's coordinates have.
+
+    >>> round(coincidence(np.array([1.0, 1, -1, -1, -1, -1]), np.array([1.0, 1, -1, -1])), 2)
+    0.4
+    """
+    if len(np.unique(np.abs(values))) == len(values):
+        return 0.0
+    coordinates = np.round(vector / np.abs(vector).max(), 3)
+    return exp(min(_log_arrangements(coordinates) - _log_arrangements(values), 0))
+
+
+def _log_arrangements(values: Array) -> float:
+    repeats = np.unique(values, return_counts=True)[1]
+    return float(gammaln(len(values) + 1) - gammaln(repeats + 1).sum())

@@ -13,6 +13,7 @@ from scipy.linalg.blas import sgemm, sgemv, snrm2
 from ..inputs import Array
 
 ENDS = 4  # eigenvectors kept at each end
+_SHOWN = 10  # eigenvalues reported at each end
 
 
 def steps_for(n: int) -> int:
@@ -49,3 +50,8 @@ def extremes(product: Callable[[Array], Array], start: Array, steps: int) -> tup
     values, mixes = values[::-1], mixes[:, ::-1]
     mixes = mixes if len(values) <= 2 * ENDS else mixes[:, np.r_[:ENDS, -ENDS:0]]
     return values, sgemm(1.0, known, mixes).T
+
+
+def shown(spectrum: Array) -> dict[str, list[float]]:
+    """The ends of a decreasing spectrum, as diagnostics."""
+    return {"spectrum": spectrum[:_SHOWN].tolist(), "spectrum_bottom": spectrum[-_SHOWN:].tolist()}

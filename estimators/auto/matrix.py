@@ -1,136 +1,149 @@
 """`auto` for a symmetric matrix: PCA, walks and entrywise transforms compete on held-out entries."""
 
 from dataclasses import replace
+from functools import partial
 from math import sqrt
 from typing import Any
 
 import numpy as np
 
 from ..inputs import Array
-from ..results import Recovery
 from ..spectral import unit
-from .cautions import cautions, effective_rows, spikeless
-from .choice import CREDIBLE, EVIDENCE, Judge
-from .dependence import GRAM, is_dependent
+from .background import beside_background, is_real
+from .block import rank_one_block
+from .bulk import CROWDED, Bulk, block_rows
+from .choice import CLEAR, CREDIBLE, Contest
 from .directions import Direction, Search
-from .entries import tame, upper_triangle
-from .fit import Fit, least_squares
+from .dominant import dominant, stands
+from .entries import Entries, positions_among, tame
+from .estimate import Estimate
+from .evidence import UNREMARKABLE, Judgement, Scores, judge
+from .fit import least_squares
+from .gram import COMMON_FACTOR, GRAM, gram_offset, may_be_correlations
+from .holdout import FOLDS, effective_count
+from .lanczos import shown
+from .overlap import expected_overlap
+from .rows import without_mean
 from .transforms import transforms
+from .triangle import Triangle
 
-_SHOWN = 10  # eigenvalues reported at each end
 _LEARNABLE = 100  # rows, from which the law of the spike's coordinates can be estimated
-_HANDFUL = 7  # rows, up to which no entry can be spared for a fold
+_ACCURATE = 0.9  # an overlap from which the diagonal, the gaps and the offset limit an eigenvector more than noise
 
 
-def recover_matrix(Y: Array, seen: Array | None, center: bool, rng: np.random.Generator) -> Recovery:
-    """`seen` marks the entries that are not missing, if any are."""
+def estimate_matrix(Y: Array, seen: Array | None, center: bool | None, rng: np.random.Generator) -> Estimate:
+    """`seen` marks the entries that are not missing, if any are. `center=None` leaves the choice to the data."""
     n = len(Y)
-    upper = upper_triangle(n)
+    triangle = Triangle(n)
+    origin = gram_offset(Y, seen)
+    # Inner products have no free offset: a constant in them is a common factor, and the strongest direction.
+    center = origin is None if center is None else center
     center = center and (n > 3 or not np.ptp(Y))  # three entries cannot tell an offset from a spike
-    entries = tame(Y[upper], n, seen=None if seen is None else seen[upper], center=center, pairs=True)
+    known_offset = origin or 0.0
+    listed = None if seen is None else seen[triangle.mask]
+    entries = tame(Y[triangle.mask], n, seen=listed, center=center, origin=known_offset, pairs=True)
+
+    search = partial(_search, triangle=triangle, center=center, rng=rng)
+    estimate = beside_background(search, entries, triangle, center)
+    if origin is not None and not estimate.exact:
+        return estimate.withheld(GRAM)
+    if not estimate.judgement.evidence:
+        return rank_one_block(Y, seen, entries) or estimate
+    if center and may_be_correlations(Y) and is_real(estimate.offset or 0, entries):
+        return estimate.noting(COMMON_FACTOR.format(estimate.offset))
+    return estimate
+
+
+def _search(entries: Entries, triangle: Triangle, center: bool, rng: np.random.Generator) -> Estimate:
     if not entries.scale:
-        return spikeless(np.ones(n), "pca", entries)
+        return Estimate(np.ones(len(triangle.array)), "pca", Judgement.at(1), offset=entries.offset)
+    search = Search(entries, triangle, center, rng)
+    if estimate := dominant(search, center):
+        return estimate
+    found = search.directions("pca") + search.directions("walks")
+    for transform in transforms(entries.sample(rng)):
+        found += search.directions(transform.name, transform)
 
-    search = Search(entries, n, center, rng)
-    result = _dominant(search, center)
-    if result is None:
-        found = search.directions("pca") + search.directions("walks")
-        for transform in transforms(entries.sample(rng)):
-            found += search.directions(transform.name, transform)
-        result = _contest(search, found, center)
-    if result.evidence and result.snr is not None and is_dependent(Y, seen):
-        return replace(result, evidence=None, overlap=None, warnings=(GRAM, *result.warnings))
-    return result
-
-
-def _dominant(search: Search, center: bool) -> Recovery | None:
-    """The least-squares fit, if it leaves next to nothing or if the matrix is too small for anything else."""
-    entries, n = search.entries, search.n
-    spectrum, vectors = search.glance()
-    if n > 30 and max(spectrum[0], -spectrum[-1]) ** 2 < 0.2 * search.degree:
-        return None
-    spare = entries.count - n - center  # degrees of freedom
-    fits = []
-    for end, sign in (0, 1), (-1, -1):
-        fit = least_squares(entries, start := unit(vectors[end].astype(float)), sign, center)
-        # Among so few rows a fit can always run off to one of them, so it counts only if it is all but exact.
-        if n <= _HANDFUL and not fit.unexplained < 1e-3 * spare:
-            fit = Fit(start, float(spectrum[end]) * sqrt(search.degree), 0.0, 1 - float(spectrum[end]) ** 2 / n)
-        fits.append(fit)
-    fit = min(fits, key=lambda fit: fit.unexplained * (1 if fit.strength > 0 else 2) - 1e-9 * np.sign(fit.strength))
-    noise = sqrt(fit.unexplained * entries.count / spare) if spare > 0 else 1.0
-    exact, tight = noise < 1e-6, spare > 2 and noise < 0.3 * min(1, spare / 20)
-    clean = exact or (tight and effective_rows(fit.vector) > max(2.5, n / 20) and _stands(fit, noise, center))
-    if not clean and n > _HANDFUL:
-        return None
-    evidence = bool(clean and np.count_nonzero(np.abs(fit.vector) > 1e-4) > 2)
-    snr = abs(fit.strength) / (max(noise, 1e-8) * sqrt(n))
-    return Recovery(
-        fit.vector,
-        "pca",
-        {**_shown(spectrum), "wild_entries": entries.wild},
-        cautions(fit.vector, evidence, entries),
-        sign=1 if fit.strength >= 0 else -1,
-        snr=snr if evidence and not exact else None,
-        overlap=max(1 - n / (search.degree * snr**2), 0.0) if evidence else 1 / n,
-        evidence=evidence,
-        offset=entries.offset + entries.scale * fit.offset,
-    )
-
-
-def _contest(search: Search, found: list[Direction], center: bool) -> Recovery:
-    entries, n = search.entries, search.n
-    judge = Judge(search.held, search.typical)
-    winner = plain = judge.choose(found)
-    if judge.evidence(plain) and plain.method != "sparse" and 0.2 < plain.overlap < 0.99 and n >= _LEARNABLE:
-        refined = search.denoised(plain)
-        # A false spike raises the transformed score too, so the data must not speak against the change.
-        if refined.overlap > plain.overlap + 0.01 and judge.lead(refined, plain) > -1:
-            winner = replace(
-                refined, vector=refined.vector if (refined.vector @ plain.vector) ** 2 > 0.4 else plain.vector
-            )
-    evidence, coefficient = judge.evidence(plain), judge.coefficient(winner)
-    overlap = _overlap(winner, evidence, n)
-    uncenter = center and evidence and winner.method != "sparse"
-    vector = unit((search.with_mean(winner) if uncenter else winner.vector).astype(float))
-    strength = coefficient / max(overlap - (1 - overlap) / 9, 0.05)  # a refit has less overlap
-    strength *= _restored(winner.vector, vector) if center else 1
-    noise = sqrt(max(1 - strength**2 * (1 - center * (n * vector.mean() ** 2) ** 2) / n**2, 1e-4))
-    if winner.method in ("pca", "sparse") and winner is plain and not winner.transform and evidence and overlap > 0.9:
-        fit = least_squares(entries, vector, winner.sign, center)
-        spread = effective_rows(fit.vector) > effective_rows(vector) / 3
-        if spread and _stands(fit, sqrt(fit.unexplained), center):
-            strength, noise = fit.strength, max(sqrt(fit.unexplained), 1e-8)
-            vector = fit.vector if winner.method == "pca" else unit(fit.vector * (vector != 0))
-    rival = any(_rivals(other, winner) for other in found)
-    diagnostics = {
-        **_shown(winner.spectrum),
-        "z": winner.z,
-        "denoised": winner is not plain,
-        "transform_parameter": winner.transform.parameter * entries.scale if winner.transform else None,
-        "wild_entries": entries.wild,
-        "candidates": [
-            {"method": c.method, "sign": c.sign, "score": c.linear.value / sqrt(n), "z": c.z, "overlap": c.overlap}
-            for c in found
-        ],
-    }
-    return Recovery(
-        vector,
+    contest = Contest(search.held, search.typical)
+    chosen = contest.choose(found)
+    scores = contest.scores(chosen, search.pattern(without_mean(chosen.twins)) if center else chosen.pattern, found)
+    judgement = _judge_beside_bulk(scores, chosen, search)
+    winner = _refined(chosen, search, contest) if judgement.evidence is not False else chosen
+    overlap = expected_overlap(winner, search, scores, judgement)
+    estimate = Estimate(
+        unit(winner.vector.astype(float)),
         winner.method,
-        diagnostics,
-        cautions(vector, evidence, entries, rival),
+        judgement,
         sign=winner.sign,
-        snr=abs(strength) / (noise * sqrt(n)) if evidence else None,
         overlap=float(overlap),
-        evidence=evidence,
-        offset=entries.offset - (center and evidence) * entries.scale * strength * float(vector.mean()) ** 2,
+        offset=entries.offset,
+        rival=bool(judgement.evidence) and _has_rival(chosen, found, search),
+        diagnostics=_diagnostics(winner, found, scores, entries) | {"denoised": winner is not chosen},
     )
+    if not judgement.evidence:
+        return estimate
+    estimate = _with_strength(estimate, winner, search, contest, center)
+    untouched = winner is chosen and winner.method in ("pca", "sparse") and not winner.transform
+    if untouched and winner.overlap > _ACCURATE:
+        estimate = _polished(estimate, entries, center)
+    if center:  # centering also removed the spike's own mean
+        own_mean = entries.scale * estimate.strength * float(estimate.vector.mean()) ** 2
+        estimate = replace(estimate, offset=entries.offset - own_mean)
+    return estimate
 
 
-def _stands(fit: Fit, noise: float, center: bool) -> bool:
-    """Whether the fit is a spike. Beside a free offset, a nearly constant vector can also mimic a_i + a_j."""
-    n = len(fit.vector)
-    return abs(fit.strength) * (1 - center * n * fit.vector.mean() ** 2) > 2.5 * noise * sqrt(n)
+def _judge_beside_bulk(scores: Scores, winner: Direction, search: Search) -> Judgement:
+    """The judgement on what the winner scored beyond any direction at the edge of its matrix's bulk."""
+    judgement = judge(scores)
+    if judgement.p_value is None or judgement.p_value > UNREMARKABLE:
+        return judgement
+    entries, n = search.entries, search.n
+    at = positions_among(block_rows(n), n)
+    values = winner.transform.function(entries.values[at]) if winner.transform else entries.values[at]
+    bulk = Bulk.of(values, entries.seen[at])
+    own_score = abs(scores.own.value) * sqrt(search.degree) / n
+    beyond = max(1 - bulk.edge_score(n) / max(own_score, 1e-9), 0)
+    discounted = judge(scores.discounted(beyond))
+    if bulk.dependent and judgement.evidence and not discounted.evidence:
+        return Judgement(None, CROWDED)
+    return discounted
+
+
+def _refined(chosen: Direction, search: Search, contest: Contest) -> Direction:
+    """After message passing, if that raises the held-out score."""
+    if chosen.method == "sparse" or not 0.2 < chosen.overlap < 0.99 or search.n < _LEARNABLE:
+        return chosen
+    refined = search.denoised(chosen)
+    # A false spike raises the transformed score too, so the data must not speak against the change.
+    if refined.overlap <= chosen.overlap + 0.01 or contest.lead(refined, chosen) <= -1:
+        return chosen
+    strayed = (refined.vector @ chosen.vector) ** 2 <= 0.4
+    return replace(refined, vector=chosen.vector) if strayed else refined
+
+
+def _with_strength(estimate: Estimate, winner: Direction, search: Search, contest: Contest, center: bool) -> Estimate:
+    """With the spike's strength, and with the mean that centering took from its vector."""
+    n, vector, overlap = search.n, estimate.vector, estimate.overlap or 0
+    overlap_of_twins = max(overlap - (1 - overlap) / (FOLDS - 1), 0.05)
+    strength = contest.coefficient(winner) / overlap_of_twins
+    explained = 1 / n**2  # of the entries' variance, for each unit of squared strength
+    if center:
+        if winner.method != "sparse":
+            vector = unit(search.with_mean(winner).astype(float))
+        strength *= _restored(winner.vector, vector)
+        explained *= 1 - (n * vector.mean() ** 2) ** 2
+    noise = sqrt(max(1 - strength**2 * explained, 1e-4))
+    return replace(estimate, vector=vector, strength=strength, snr=abs(strength) / (noise * sqrt(n)))
+
+
+def _polished(estimate: Estimate, entries: Entries, center: bool) -> Estimate:
+    """After least squares, unless that runs off to a few rows or to a constant."""
+    fit = least_squares(entries, estimate.vector, estimate.sign, center)
+    noise = max(sqrt(fit.unexplained), 1e-8)
+    if effective_count(fit.vector) <= effective_count(estimate.vector) / 3 or not stands(fit, noise, center):
+        return estimate
+    vector = fit.vector if estimate.method == "pca" else unit(fit.vector * (estimate.vector != 0))
+    return replace(estimate, vector=vector, strength=fit.strength, snr=abs(fit.strength) / (noise * sqrt(len(vector))))
 
 
 def _restored(before: Array, after: Array) -> float:
@@ -139,23 +152,28 @@ def _restored(before: Array, after: Array) -> float:
     return 1 / max(float(before @ after) ** 2 - float(n * before.mean() * after.mean()) ** 2, 0.02)
 
 
-def _rivals(other: Direction, winner: Direction) -> bool:
+def _has_rival(winner: Direction, found: list[Direction], search: Search) -> bool:
     """Whether the winner's matrix has another direction, nearly as strong there and borne out by the data."""
-    distinct = other.held is winner.held and (other.vector @ winner.vector) ** 2 < 0.1
-    strong = other.eigenvalue > 0.8 * winner.eigenvalue and other.size > winner.size / 2 - winner.linear.stderr
-    return distinct and strong and other.z > EVIDENCE
+    least = winner.size / 2 - winner.linear.stderr
+    for other in found:
+        distinct = other.held is winner.held and (other.vector @ winner.vector) ** 2 < 0.1
+        if distinct and other.eigenvalue > 0.8 * winner.eigenvalue and other.size > least and other.z > CLEAR:
+            return True
+    if winner.runners_up is None:
+        return False
+    # Many directions of like strength leave no gap, so that none but the first became a candidate.
+    second = search.score(winner.sign * search.pattern(winner.runners_up), search.held)
+    return second.value > least and second.among_folds(len(winner.twins)).z > CREDIBLE
 
 
-def _overlap(winner: Direction, evidence: bool, n: int) -> float:
-    """The expected overlap. Without evidence, much of what the best of several candidates scored is luck."""
-    if winner.method == "sparse" and winner.z > CREDIBLE:  # only its own rows carry noise, but it may have missed some
-        return (winner.overlap + 2 * max(1 - np.count_nonzero(winner.vector) / (n * winner.eigenvalue**2), 0)) / 3
-    if evidence:
-        return winner.overlap
-    size = max(winner.eigenvalue, 2)  # a spike of strength s has the eigenvalue s + 1/s
-    spectral = 1 - 4 / (size + sqrt(size**2 - 4)) ** 2
-    return max((min(spectral, winner.overlap) + 2 * winner.overlap * min(max(winner.z, 0) / 2.5, 1)) / 3, 1 / n)
-
-
-def _shown(spectrum: Array) -> dict[str, Any]:
-    return {"spectrum": spectrum[:_SHOWN].tolist(), "spectrum_bottom": spectrum[-_SHOWN:].tolist()}
+def _diagnostics(winner: Direction, found: list[Direction], scores: Scores, entries: Entries) -> dict[str, Any]:
+    root = sqrt(len(winner.vector))
+    return {
+        **shown(winner.spectrum),
+        "z": scores.linear.z,
+        "transform_parameter": winner.transform.parameter * entries.scale if winner.transform else None,
+        "candidates": [
+            {"method": c.method, "sign": c.sign, "score": c.linear.value / root, "z": c.z, "overlap": c.overlap}
+            for c in found
+        ],
+    }

@@ -1,49 +1,36 @@
 """`auto` for a tensor: methods from cheap to dear, on the data and on its transforms, judged on held-out entries."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import product
 from math import sqrt
 
 import numpy as np
 
-from ..inputs import Array, asymmetry
+from ..inputs import Array
 from ..limits import cost_limits, limits
 from ..methods import METHODS
 from ..methods.contraction import contract
-from ..models import symmetric_layout
-from ..results import Recovery
 from ..spectral import unit
-from .cautions import cautions, spikeless
-from .choice import EVIDENCE, Candidate, Judge
+from .background import beside_background
+from .choice import CLEAR, Candidate, Contest
 from .entries import Entries, tame
-from .holdout import Folds, coefficient
+from .estimate import Estimate
+from .evidence import Judgement, Scores, judge
+from .factors import unequal_factors
+from .holdout import Folds
+from .orbits import Orbits
+from .rows import without_mean
 from .transforms import Transform, transforms
 
 _LADDER = ("unfolding", "partial-trace", "power", "kikuchi", "saw")
 _FOLDS = 3
-
-
-class Orbits:
-    """The free entries of a tensor, grouped by their sorted index. A symmetric tensor has one in each group."""
-
-    def __init__(self, Y: Array, seen: Array | None) -> None:
-        index, self.position = symmetric_layout(len(Y), Y.ndim)
-        self.index = np.array(index)
-        self.symmetric = not asymmetry(Y) and (seen is None or not asymmetry(seen))
-        self.of = np.arange(len(index[0])) if self.symmetric else self.position.ravel()
-
-    def free(self, Y: Array) -> Array:
-        return Y[tuple(self.index)] if self.symmetric else Y.flatten()
-
-    def tensor(self, values: Array) -> Array:
-        """The symmetric tensor that holds the mean of each group."""
-        means = values.astype(float) if self.symmetric else np.bincount(self.of, values) / np.bincount(self.of)
-        return means[self.position]
+_DOMINANT = 0.3  # of the variance
 
 
 @dataclass(frozen=True, eq=False)
 class Attempt(Candidate):
-    twins: Array  # a row for each fold
     sought: int  # the sign of the spike that was looked for
 
 
@@ -53,8 +40,18 @@ class Search:
         self.n, self.order = len(orbits.position), orbits.position.ndim
         self.folds = Folds.draw(entries.seen, _FOLDS, rng, groups=orbits.of)
         self.indices = [orbits.index[:, orbits.of[self.folds.positions[part]]] for part in self.folds.parts]
-        self.held = entries.values[self.folds.positions]
         self.typical = float(self.n) ** -self.order
+        # The entries of an orbit may be copies of each other, exactly or nearly, so they count as one.
+        groups = None if orbits.symmetric else np.unique(orbits.of[self.folds.positions], return_inverse=True)[1]
+        self.contest = Contest(entries.values[self.folds.positions], self.typical, groups)
+
+    def pattern(self, twins: Array) -> Array:
+        """v_i v_j ... on the held-out entries, each from the twin that did not see it."""
+        return np.concatenate([v[index].prod(axis=0) for v, index in zip(twins, self.indices, strict=True)])
+
+    def scores(self, winner: Attempt, found: list[Attempt], center: bool) -> Scores:
+        pattern = self.pattern(without_mean(winner.twins)) if center else winner.pattern
+        return self.contest.scores(winner, pattern, found)
 
     def attempt(self, method: str, transform: Transform | None, sign: int) -> Attempt:
         values = transform(self.entries) if transform else self.entries.values
@@ -64,13 +61,22 @@ class Search:
             rest[self.folds.positions[part]] = 0
             T = self.orbits.tensor(rest)
             twins.append(self.climb(T, self.run(method, T)))
-        pattern = np.concatenate([v[index].prod(axis=0) for v, index in zip(twins, self.indices, strict=True)])
-        linear, own = (coefficient(pattern, data, self.typical) for data in (self.held, values[self.folds.positions]))
-        # At a fixed point of power iteration, the overlap q solves q^2 / (1 - q) = g.
-        signal = max(sign * own.value, 0) ** 2 * self.typical
-        g = signal / max(1 - signal, 1e-9) * self.order * self.entries.count / self.n
-        overlap = 2 / (1 + sqrt(1 + 4 / g)) if g else 0.0
-        return Attempt(method, transform, twins[0], pattern, linear, own, overlap, np.array(twins), sign)
+        pattern, held = self.pattern(np.array(twins)), values[self.folds.positions]
+        own = self.contest.score(pattern, held)
+        # At a fixed point of power iteration, the overlap q solves q^2 / (1 - q) = g, the squared z-score of a row.
+        g = max(sign * own.z, 0) ** 2 * self.entries.count / max(len(held), 1) * self.order / self.n
+        return Attempt(
+            method=method,
+            transform=transform,
+            vector=twins[0],
+            twins=np.array(twins),
+            held=held,
+            pattern=pattern,
+            linear=self.contest.score(pattern, self.contest.held),
+            own=own,
+            overlap=2 / (1 + sqrt(1 + 4 / g)) if g else 0.0,
+            sought=sign,
+        )
 
     def run(self, method: str, T: Array, **options: object) -> Array:
         return unit(METHODS[method].load()(T, rng=self.rng, **options).vector)
@@ -109,61 +115,96 @@ def _height(T: Array, v: Array) -> float:
     return float(contract(T, v[None])[0] @ v)
 
 
-def recover_tensor(Y: Array, seen: Array | None, center: bool, budget: float, rng: np.random.Generator) -> Recovery:
-    """Try the methods in turn until one shows evidence of a spike, passing over those that plan beyond `budget`."""
-    n, order = len(Y), Y.ndim
+def estimate_tensor(Y: Array, seen: Array | None, center: bool, budget: float, rng: np.random.Generator) -> Estimate:
+    """`seen` marks the entries that are not missing, if any are."""
     orbits = Orbits(Y, seen)
-    entries = tame(orbits.free(Y), n, seen=None if seen is None else orbits.free(seen), center=center)
-    if not entries.scale:
-        return spikeless(np.ones(n), "unfolding", entries)
-    search = Search(orbits, entries, rng)
-    shapes = [None, *transforms(entries.sample(rng))[:4]]
+    entries = tame(orbits.free(Y), len(Y), seen=None if seen is None else orbits.free(seen), center=center)
+    search = partial(_search, orbits=orbits, center=center, budget=budget, rng=rng)
+    return beside_background(search, entries, orbits, center)
 
-    judge = Judge(search.held, search.typical)
+
+def _search(entries: Entries, orbits: Orbits, center: bool, budget: float, rng: np.random.Generator) -> Estimate:
+    n, order = len(orbits.position), orbits.position.ndim
+    if not entries.scale:
+        return Estimate(np.ones(n), "unfolding", Judgement.at(1), offset=entries.offset)
+    search = Search(orbits, entries, rng)
+    found, skipped = _attempts(search, center, budget)
+    if not found:  # too few entries to spare any
+        T = orbits.tensor(entries.values)
+        v = search.run("unfolding", T)
+        return Estimate(v * (np.sign(_height(T, v)) or 1), "unfolding", Judgement.at(1), offset=entries.offset)
+
+    winner = _winner(search, found)
+    scores = search.scores(winner, found, center)
+    judgement = judge(scores)
+    vector, height = search.finish(winner, center, bool(judgement.evidence))
+    estimate = Estimate(
+        winner.sign * vector if order % 2 else vector,
+        winner.method,
+        judgement,
+        sign=1 if order % 2 else winner.sign,
+        overlap=1 / n,
+        offset=entries.offset,
+        diagnostics={
+            "z": scores.linear.z,
+            "transform": _name(winner.transform),
+            "lam": None,
+            "candidates": [
+                {"method": c.method, "transform": _name(c.transform), "z": c.z, "overlap": c.overlap} for c in found
+            ],
+            "skipped": skipped,
+        },
+    )
+    if not judgement.evidence:
+        return estimate
+    if winner.transform:  # the height is that of the transformed entries
+        height = abs(search.contest.coefficient(winner)) / max(winner.overlap, 0.05) ** (order / 2)
+    estimate = _with_strength(replace(estimate, overlap=winner.overlap), height, search, center)
+    if orbits.symmetric:
+        return estimate
+    values = winner.transform(entries) if winner.transform else entries.values
+    return unequal_factors(estimate, values.reshape(orbits.position.shape))
+
+
+def _attempts(search: Search, center: bool, budget: float) -> tuple[list[Attempt], dict[str, str]]:
+    """Try the methods in turn until one finds something. Also return why any were passed over."""
+    shapes = [None, *transforms(search.entries.sample(search.rng))[:4]]
+    signs = (1,) if search.order % 2 else (1, -1)
     found: list[Attempt] = []
     skipped: dict[str, str] = {}
     for method in _LADDER:
         # Walks need no transform, and the dear methods get only the one that promises most.
         forms = {"saw": shapes[:1], "kikuchi": shapes[-1:]}.get(method, shapes)
         with cost_limits(flops=limits().flops if method == "unfolding" else min(budget, limits().flops)):
-            for transform, sign in ((f, s) for f in forms for s in ((1,) if order % 2 else (1, -1))):
+            for transform, sign in product(forms, signs):
                 try:
                     found.append(search.attempt(method, transform, sign))
                 except ValueError as refusal:  # too large, or undefined on these data
                     skipped[method] = str(refusal)
-        if found and judge.evidence(judge.choose(found)):
+        if found and judge(search.scores(_winner(search, found), found, center)).evidence:
             break
-    if not found:  # too few entries to spare any
-        v = search.run("unfolding", T := orbits.tensor(entries.values))
-        return spikeless(v * (np.sign(_height(T, v)) or 1), "unfolding", entries)
+    return found, skipped
 
-    # A spike that holds much of the variance needs no transform, which could only bend it.
-    plain = [c for c in found if not c.transform and c.z > EVIDENCE and c.linear.value**2 * search.typical > 0.3]
-    winner = judge.choose(plain or found)
-    evidence, value = judge.evidence(winner), judge.coefficient(winner)
-    vector, height = search.finish(winner, center, evidence)
-    strength = abs(value) / max(winner.overlap, 0.05) ** (order / 2) if winner.transform else height
-    mean = float(vector.mean()) ** order
-    noise = sqrt(max(1 - strength**2 * (search.typical - center * mean**2), 1e-12))
-    diagnostics = {
-        "z": winner.z,
-        "transform": winner.transform.name if winner.transform else None,
-        "lam": strength * sqrt(search.typical) * entries.scale if evidence else None,
-        "wild_entries": entries.wild,
-        "candidates": [
-            {"method": c.method, "transform": c.transform.name if c.transform else None, "z": c.z, "overlap": c.overlap}
-            for c in found
-        ],
-        "skipped": skipped,
-    }
-    return Recovery(
-        winner.sign * vector if order % 2 else vector,
-        winner.method,
-        diagnostics,
-        cautions(vector, evidence, entries),
-        sign=1 if order % 2 else winner.sign,
-        snr=strength / noise / n ** (order / 4) if evidence else None,
-        overlap=winner.overlap if evidence else 1 / n,
-        evidence=evidence,
-        offset=entries.offset - (center and evidence) * winner.sign * entries.scale * strength * mean,
+
+def _winner(search: Search, found: list[Attempt]) -> Attempt:
+    """A spike that holds much of the variance needs no transform, which could only bend it."""
+    plain = [c for c in found if not c.transform and c.z > CLEAR and c.linear.value**2 * search.typical > _DOMINANT]
+    return search.contest.choose(plain or found)
+
+
+def _with_strength(estimate: Estimate, size: float, search: Search, center: bool) -> Estimate:
+    entries, strength = search.entries, estimate.sign * size
+    # Centering also removed the spike's own mean.
+    own_mean = strength * float(estimate.vector.mean()) ** search.order if center else 0.0
+    noise = sqrt(max(1 - strength**2 * search.typical + own_mean**2, 1e-12))
+    return replace(
+        estimate,
+        strength=strength,
+        snr=size / noise / search.n ** (search.order / 4),
+        offset=entries.offset - entries.scale * own_mean,
+        diagnostics={**estimate.diagnostics, "lam": size * sqrt(search.typical) * entries.scale},
     )
+
+
+def _name(transform: Transform | None) -> str | None:
+    return transform.name if transform else None

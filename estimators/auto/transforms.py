@@ -7,7 +7,7 @@ noise's density (Perry, Wein, Bandeira and Moitra). The entries show that densit
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from math import sqrt
+from math import copysign, sqrt
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -20,6 +20,8 @@ _REACH = 2.5  # of clipping, in standard deviations of the ordinary entries
 _WIDE_REACH = 4.0  # in those of all entries: the entries of a very sparse spike are not ordinary
 _FEWEST = 300  # entries, below which no density is estimated
 _CHUNK = 2**15  # entries transformed at a time, to stay in cache
+_TELLING = 2**17  # entries enough to fix a shift
+_SECANT_STEPS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +106,38 @@ def _bandwidths(sample: Array, spread: float) -> list[float]:
 def slope(f: Callable[[Array], Array], sample: Array, step: float) -> float:
     """E f', by a central difference."""
     return float((f(sample + step) - f(sample - step)).mean() / (2 * step))
+
+
+def implied_shift(transform: Transform, values: Array, pattern: Array) -> float:
+    """The multiple of `pattern` whose removal leaves the transform nothing to see along it, by the secant method.
+
+    If the values are a multiple of the pattern plus noise of one law, this estimates that multiple.
+
+    >>> rng = np.random.default_rng(0)
+    >>> pattern = rng.choice([-1.0, 1.0], 100_000)
+    >>> values = 0.5 * pattern + rng.standard_cauchy(100_000)
+    >>> round(implied_shift(clipping(values), values, pattern), 1)
+    0.5
+    """
+    if len(pattern) > _TELLING:
+        telling = np.argpartition(np.abs(pattern), -_TELLING)[-_TELLING:]
+        values, pattern = values[telling], pattern[telling]
+    if not pattern.any():
+        return 0.0
+    centered = pattern - pattern.mean()
+
+    def left_to_see(shift: float) -> float:
+        return float(centered @ transform.function(values - shift * pattern))
+
+    before, seen_before = 0.0, left_to_see(0.0)
+    # The first step moves the entries by a small part of the transform's own scale.
+    shift = copysign(0.1 * transform.parameter / rms(pattern, len(pattern)), seen_before)
+    for _ in range(_SECANT_STEPS):
+        seen = left_to_see(shift)
+        if (seen_before - seen) * (shift - before) <= 0:  # converged, or past the range where the transform rises
+            break
+        before, seen_before, shift = shift, seen, shift - seen * (shift - before) / (seen - seen_before)
+    return shift
 
 
 def score(sample: Array, bandwidth: float) -> Callable[[Array], Array]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import inputs
-from ..auto.dependence import GRAM, is_dependent
+from ..auto.gram import dependence
 from ..auto.missing import observed
 from ..graphs import Graph, from_graph, is_networkx
 from ..inputs import Rng
@@ -37,10 +37,9 @@ def detect(
 ) -> Detection:
     """Test whether a matrix, tensor or graph holds a spike. The result's `null` says what was assumed of the noise.
 
-    No test with any power holds its level on every zero-mean law of unknown variance. So `auto` thresholds a walk
-    polynomial if `variance` is given, which is valid for all such laws, and otherwise permutes the entries, which is
-    valid if they share one law. Only the permutation test takes graphs and missing entries, which are
-    masked, or NaN or NA in a DataFrame. No test reads the diagonal, which may be NaN.
+    With `variance`, `auto` thresholds a walk polynomial, which is valid for every zero-mean law. Without, it gives
+    the p-value behind `recover`'s `evidence`, and withholds it where the data cannot tell. Only that test takes graphs
+    and missing entries, which are masked, or NaN or NA in a DataFrame. The diagonal may be NaN.
 
     >>> from estimators import spiked_matrix
     >>> Y, _ = spiked_matrix(100, snr=0.8, noise="pareto(2.1)", rng=0)
@@ -74,6 +73,6 @@ def detect(
             inputs.refuse_skew(Y)
             Y = inputs.symmetrize(Y)
     result = run(Y, variance, **options)
-    if chosen and method == "saw" and Y.ndim == 2 and not inputs.asymmetry(Y) and is_dependent(Y):
-        result = replace(result, p_value=None, reason=GRAM)
+    if chosen and method == "saw" and Y.ndim == 2 and not inputs.asymmetry(Y) and (reason := dependence(Y)):
+        result = replace(result, p_value=None, reason=reason)
     return replace(result, method=result.method or method)

@@ -1,18 +1,17 @@
 """Detection on a graph. Degrees differ, so its entries are not exchangeable; its edges are switched instead."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from ..auto.graph import regularized
-from ..graphs import Graph
+from ..auto.graph_methods import regularized
+from ..graphs import Graph, main_part
 from ..inputs import Array
-from .result import Detection
-from .sequential import HELD_OUT, coin_bound, p_value
+from .sequential import Comparison
 
-_NULL = "a uniformly random simple graph with these numbers of neighbors, and exchangeable weights"
 _SWEEPS = 2  # switches proposed for each edge, on the way from one graph to the next
+_CROWDING = 24  # at most n^2 over this many are proposed at once: in a dense graph, more would block one another
+_FLOPS_PER_EDGE = 2e4  # as long as one rewiring and its eigenvalue take
 
 
 def switchable(edges: Array, n: int, pairs: int, rng: np.random.Generator) -> tuple[Array, Array, Array]:
@@ -32,42 +31,31 @@ def switchable(edges: Array, n: int, pairs: int, rng: np.random.Generator) -> tu
 
 
 def rewired(graph: Graph, rng: np.random.Generator) -> Graph:
-    """Steps of a reversible chain on the simple graphs with these degrees, then a shuffle of the weights."""
-    n, edges, m = len(graph.main), graph.edges.copy(), len(graph.weights)
-    pairs = _pairs(graph, 1.0)
-    for _ in range(_SWEEPS * m // max(pairs, 1) if pairs else 0):
-        drawn, kept, (a, b, c, d) = switchable(edges, n, pairs, rng)
+    """Steps of a reversible chain on the simple graphs with these degrees, then a shuffle of the weights.
+
+    Small components take part: which nodes fall into them is itself a matter of chance.
+    """
+    edges, m = graph.all_edges.copy(), len(graph.all_weights)
+    joined = len(np.unique(edges))
+    pairs = min(m // 2, max(joined**2 // _CROWDING, 1))
+    for _ in range(_SWEEPS * m // pairs if pairs else 0):
+        drawn, kept, (a, b, c, d) = switchable(edges, len(graph.labels), pairs, rng)
         heads = rng.random(len(a)) < 0.5
         edges[:, drawn[:, kept][:, heads]] = np.array([[a, c], [d, b]])[:, :, heads]
-    return replace(graph, edges=edges, weights=rng.permutation(graph.weights))
+    return main_part(graph.labels, edges, rng.permutation(graph.all_weights))
 
 
-def _pairs(graph: Graph, share: float) -> int:
-    """How many to draw at once: in a dense graph, too many would block one another."""
-    n, m = len(graph.main), len(graph.weights)
-    return int(min(share * m / 2, max(n * n / 24, 1)))
-
-
-def rewiring_test(graph: Graph, draws: int, rng: np.random.Generator) -> Detection:
-    """Compare the most extreme eigenvalue with those of rewired graphs.
+def against_rewirings(graph: Graph, rng: np.random.Generator) -> Comparison:
+    """The most extreme eigenvalue, and those of rewired graphs.
 
     All of these start from one graph that is itself a rewiring of the data, which makes the data exchangeable with
     them however slowly the chain mixes (Besag and Clifford).
     """
-    n, start = len(graph.main), rng.standard_normal(len(graph.main))
+    start = rng.standard_normal(len(graph.labels))
+    hub = cache(lambda: rewired(graph, rng))
 
     def statistic(graph: Graph) -> float:
         return float(np.abs(regularized(graph, start)[0]).max())
 
-    bound = 1.0
-    if pairs := _pairs(graph, HELD_OUT):
-        drawn, _, (a, b, c, d) = switchable(graph.edges, n, pairs, rng)
-        rest = replace(graph, edges=np.delete(graph.edges, drawn, axis=1), weights=np.delete(graph.weights, drawn))
-        ends, vectors = regularized(rest, start)
-        sides = np.sign(vectors[0 if ends[0] >= -ends[-1] else -1])
-        bound = coin_bound((sides[a] - sides[c]) * (sides[b] - sides[d]))
-
-    hub = cache(lambda: rewired(graph, rng))
-    observed = statistic(graph)
-    p = p_value(observed, lambda: statistic(rewired(hub(), rng)), bound, draws, 2e4 * len(graph.weights))
-    return Detection(observed, p, _NULL)
+    flops = _FLOPS_PER_EDGE * len(graph.all_weights)
+    return Comparison(statistic(graph), lambda: statistic(rewired(hub(), rng)), flops)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import estimators as est
-from estimators.auto.directions import Triangle
+from estimators.auto.triangle import Triangle
 from estimators.auto.entries import pair_at, tame, upper_triangle
 from estimators.auto.holdout import Folds
 from estimators.auto.lanczos import extremes

@@ -8,9 +8,9 @@ import pytest
 from scipy.stats import binom, chisquare
 
 import estimators as est
-from estimators.auto.dependence import is_dependent
+from estimators.auto.gram import dependence
 from estimators.detection.rewiring import rewired
-from estimators.detection.sequential import coin_bound, p_value
+from estimators.detection.sequential import Comparison
 
 
 def holds_level(p_values, level):
@@ -37,7 +37,7 @@ def test_the_level_holds_on_tensors_and_graphs():
 
 def test_the_sequential_p_value_is_valid():
     rng = np.random.default_rng(0)
-    p_values = [p_value(rng.random(), rng.random, coin_bound(rng.normal(size=9)), 200, 1) for _ in range(3000)]
+    p_values = [Comparison(rng.random(), rng.random, flops=1).p_value(200) for _ in range(3000)]
     assert all(holds_level(p_values, level) for level in (0.01, 0.05, 0.3))
     assert np.mean(np.array(p_values) <= 0.05) > 0.03
 
@@ -117,8 +117,8 @@ def test_rewiring_is_uniform_on_the_graphs_with_these_degrees():
     rng, graph, seen = np.random.default_rng(0), est.from_graph(nx.path_graph(5)), Counter()
     for _ in range(300):
         graph = rewired(rewired(graph, rng), rng)
-        assert graph.degrees.tolist() == [1, 2, 2, 2, 1]
-        seen[frozenset(map(frozenset, graph.edges.T.tolist()))] += 1
+        assert np.bincount(graph.all_edges.ravel()).tolist() == [1, 2, 2, 2, 1]
+        seen[frozenset(map(frozenset, graph.all_edges.T.tolist()))] += 1
     assert len(seen) == 7  # six paths, and a triangle beside an edge
     assert chisquare(list(seen.values())).pvalue > 1e-4
 
@@ -132,7 +132,7 @@ def test_rewiring_is_uniform_on_the_graphs_with_these_degrees():
         (np.eye(4), {"permutations": 0}, "permutations"),
         (np.eye(4), {"variance": -1}, "variance"),
         (nx.path_graph(4), {"variance": 1}, "rewiring"),
-        (np.ma.masked_equal(np.eye(4), 1), {"variance": 1}, "permutation test"),
+        (np.ma.masked_equal(np.eye(4)[::-1], 1), {"variance": 1}, "permutation test"),
     ],
 )
 def test_bad_input_is_refused(Y, options, cause):
@@ -144,12 +144,12 @@ def test_bad_input_is_refused(Y, options, cause):
 def test_a_spike_that_dwarfs_the_noise_is_not_taken_for_dependence(n):
     for seed in range(20):
         Y, _ = est.spiked_matrix(n, 100, prior="gaussian", rng=seed)
-        assert not is_dependent(Y * (1 - np.eye(n)))
+        assert not dependence(Y * (1 - np.eye(n)))
 
 
 def test_sparse_noise_and_rows_of_unequal_noise_are_not_taken_for_dependence():
     off = 1 - np.eye(70)
     for seed in range(20):
-        assert not is_dependent(off * est.spiked_matrix(70, 1.5, noise=est.ExampleA5(1), rng=seed)[0])
+        assert not dependence(off * est.spiked_matrix(70, 1.5, noise=est.ExampleA5(1), rng=seed)[0])
         scales = np.random.default_rng(seed).lognormal(0, 0.7, 70)
-        assert not is_dependent(off * np.outer(scales, scales) * est.spiked_matrix(70, 0.1, rng=seed)[0])
+        assert not dependence(off * np.outer(scales, scales) * est.spiked_matrix(70, 0.1, rng=seed)[0])
