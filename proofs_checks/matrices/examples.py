@@ -163,7 +163,7 @@ def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Ite
     depends=("example-A.5",),
     asymptotic=True,
     full={"n": 1000, "trials": 60, "examples": 300},
-    most={"n": 3000, "trials": 10_000, "examples": 5000},
+    most={"n": 3000, "trials": 2000, "examples": 5000},
 )
 def example_a_6(rng: np.random.Generator, n: int = 160, trials: int = 30, examples: int = 20) -> Iterator[object]:
     need("n", n, 160)

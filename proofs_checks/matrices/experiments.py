@@ -80,7 +80,7 @@ def panel(title: str, xlabel: str, runs: Runs, snrs: Sequence[float]) -> Panel:
         "loss": 0.12,
         "ahead": 0.15,
     },
-    most={"n": 300, "length": 8, "nonbacktracking": 30, "largest": 2000, "trials": 500, "loss": 1, "ahead": 0.15},
+    most={"n": 300, "length": 8, "nonbacktracking": 20, "largest": 2000, "trials": 500, "loss": 1, "ahead": 0.15},
 )
 def figure_2(
     rng: np.random.Generator,

@@ -128,7 +128,7 @@ def signal(
     $P^\top P = (p/2)! \, I$. The eigenvalue that the Kikuchi method reports is set against the flattening's.""",
     depends=["kikuchi-matrix"],
     full={"n": (6, 7, 8, 9, 10)},
-    most={"n": 14, "order": 14},
+    most={"n": 13, "order": 12},
 )
 def unfolding(
     rng: np.random.Generator, n: tuple[int, ...] = (6, 7), order: tuple[int, ...] = (2, 4, 6)

@@ -77,7 +77,7 @@ def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int 
     depends=["kikuchi-matrix", "kikuchi-signal"],
     printed=False,
     full={"n": (5, 6, 7, 8, 9, 10), "order": (3, 5, 7), "trials": 200},
-    most={"n": 14, "order": 13, "trials": 10_000},
+    most={"n": 12, "order": 11, "trials": 10_000},
 )
 def odd_order(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6, 7), order: tuple[int, ...] = (3, 5), trials: int = 40

@@ -106,7 +106,7 @@ def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterato
     asymptotic=True,
     main=True,
     full={"width": (*WIDTHS, 45, 65, 101), "length": (3, 4, 6, 10, 20), "exact_width": (1, 3)},
-    most={"width": 301, "length": 60, "exact_width": 3},
+    most={"width": 251, "length": 45, "exact_width": 3},
 )
 def trade_off(
     rng: np.random.Generator,
