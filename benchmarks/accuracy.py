@@ -38,7 +38,8 @@ class Setting:
         for _ in range(self.trials):
             Y, x = est.spiked_matrix(self.n, self.snr, self.noise, self.prior, random)
             results = [est.recover(Y, method) for method in ("auto", *RIVALS)]
-            table.append([*(est.overlap(result, x) for result in results), results[0].overlap, results[0].evidence])
+            claims = results[0].overlap, results[0].evidence is True
+            table.append([*(est.overlap(result, x) for result in results), *claims])
         return np.array(table, dtype=float)
 
 

@@ -27,7 +27,8 @@ _GAP = 0.15  # in radii of the bulk: no narrower gap sets outliers apart
 _VANISHING = 0.05  # a bulk with less than this share of the variance is no noise, but rounding and clipping
 # In standard errors of a sum over cycles.
 _CHANCE = 0.5  # so much is not held against a spike
-_DEPENDENT = 3.0
+_DEPENDENT = 3.0  # from here on, a spike must stand clear of the whole bulk
+BEYOND_DOUBT = 5.0
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Bulk:
     skew: Score  # the third free cumulant, from triangles
     excess: Score  # the fourth, from squares
     share: float  # of the variance
+    leading: float  # the share that the most extreme eigenvalue holds
     outliers: tuple[float, ...]  # their magnitudes, largest first
 
     @classmethod
@@ -53,7 +55,7 @@ class Bulk:
         seen = ~np.eye(n, dtype=bool) & (True if seen is None else principal_block(seen))
         F = _equalized(block, seen) if n >= _FEWEST and seen.any() else np.zeros(0)
         if not F.any():
-            return cls(n, Score(0.0, 0.0), Score(0.0, 0.0), 1.0, ())
+            return cls(n, Score(0.0, 0.0), Score(0.0, 0.0), share=1.0, leading=0.0, outliers=())
 
         spectrum, vectors = eigh(F, check_finite=False, driver="evd")
         top, bottom = _outliers(spectrum[::-1]), _outliers(-spectrum)
@@ -72,6 +74,7 @@ class Bulk:
             skew=Score((triangles + lost_triangles) / n, sqrt(6 * max(triangle_variance, 0)) / n),
             excess=Score((squares + lost_squares) / n, sqrt(8 * max(square_variance, 0)) / n),
             share=variance * n / float(np.square(F).sum()),
+            leading=float(np.square(spectrum).max() / np.square(spectrum).sum()),
             outliers=tuple(sorted(sizes.tolist(), reverse=True)),
         )
 
@@ -81,8 +84,13 @@ class Bulk:
         return self.share < _VANISHING and len(self.outliers) >= 3 and self.outliers[1] > self.outliers[0] / 2
 
     @property
+    def z(self) -> float:
+        """By how many standard errors it departs from that of independent entries."""
+        return np.inf if self.vanishes else max(abs(self.skew.z), self.excess.z)
+
+    @property
     def dependent(self) -> bool:
-        return max(abs(self.skew.z), self.excess.z) > _DEPENDENT or self.vanishes
+        return self.z > _DEPENDENT
 
     def edge_score(self, n: int) -> float:
         """The held-out score of the edge of such a bulk in a matrix of n rows, in units of the whole matrix.

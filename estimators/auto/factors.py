@@ -11,6 +11,7 @@ UNEQUAL = (
     "the signal is not symmetric: its factors differ from axis to axis. The vector is that of the first axis, and all "
     "are in diagnostics['factors']"
 )
+UNJUDGED = "the data cannot tell whether this is a spike: only a symmetric one is tested on held-out entries"
 _SWEEPS = 8  # of alternating least squares
 _ALIKE = 0.9  # the squared cosine above which two factors are taken for one
 _GAIN = 4.0  # times what free factors gain on noise alone
@@ -33,6 +34,8 @@ def unequal_factors(estimate: Estimate, T: Array) -> Estimate:
     if not better or np.min(np.square(np.array(factors) @ np.array(factors).T)) > _ALIKE:
         return estimate
     estimate = replace(estimate, vector=factors[0], overlap=None, snr=None, strength=0.0)
+    if not estimate.judgement.evidence:
+        estimate = estimate.withheld(UNJUDGED)
     return estimate.noting(UNEQUAL, factors=[factor.tolist() for factor in factors], lam=None)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import eigvalsh
 
 from ..inputs import Array
-from .bulk import CROWDED, NULL_SKEW, Bulk, principal_block
+from .bulk import BEYOND_DOUBT, CROWDED, NULL_SKEW, Bulk, principal_block
 
 GRAM = (
     "the matrix looks like a correlation, covariance or Gram matrix: its entries are dependent, and pure noise "
@@ -21,7 +21,7 @@ _SLACK = 0.02  # a singular matrix that was written to a file
 _PAIRWISE_SLACK = 0.3  # correlations that were each computed from the samples that their two variables share
 _EQUAL = 1e-4  # cosines that spread less than this come from a large diagonal, and not from samples
 _PLAIN_SKEW = 12  # standard errors from which a Gram matrix's skewness cannot be missed
-_DWARFS = 0.6  # of the variance, in one eigenvalue
+_DWARFS = 0.5  # of the variance, in one eigenvalue
 _WIDEST_SEMICIRCLE = 0.65  # the spread beyond which independent entries surely give an eigenvalue below -1
 
 
@@ -55,12 +55,11 @@ def dependence(Y: Array) -> str:
     """Why the entries of Y cannot be taken for independent, if it has the look of inner products; else nothing."""
     if gram_offset(Y) is not None:
         return GRAM
-    block = principal_block(Y)
-    if not _is_erased(block) or not (bulk := Bulk.of(block)).dependent:
+    if not _is_erased(principal_block(Y)):
         return ""
+    bulk = Bulk.of(Y)
     # A spike that dwarfs the noise is clipped into a lopsided bulk of its own, but stands far out of it.
-    squares = eigvalsh(block / np.abs(block).max(), check_finite=False) ** 2
-    return "" if squares.max() > _DWARFS * squares.sum() else CROWDED
+    return CROWDED if bulk.z > BEYOND_DOUBT and bulk.leading < _DWARFS else ""
 
 
 def may_be_correlations(Y: Array) -> bool:

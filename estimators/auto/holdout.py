@@ -69,7 +69,10 @@ def coefficient(pattern: Array, values: Array, typical: float, groups: Array | N
     weights = pattern / _mass(pattern, typical)
     value = float(weights @ values)
     independent_terms = effective_count(pattern if groups is None else np.bincount(groups, pattern))
-    return Score(value, _stderr(weights, values - value * pattern, groups), max(independent_terms - 1, 1))
+    # A few noisy rows can look like a spike on those rows. Student's tail allows for that with these degrees of
+    # freedom, which were fitted on blocks of 4 to 7 such rows.
+    freedom = max(2 * (independent_terms - 3), 1)
+    return Score(value, _stderr(weights, values - value * pattern, groups), freedom)
 
 
 def opposing_skewness(pattern: Array, residuals: Array) -> float:

@@ -11,7 +11,7 @@ from ..inputs import Array
 from ..spectral import unit
 from .background import beside_background, is_real
 from .block import rank_one_block
-from .bulk import CROWDED, Bulk, block_rows
+from .bulk import BEYOND_DOUBT, CROWDED, Bulk, block_rows
 from .choice import CLEAR, CREDIBLE, Contest
 from .directions import Direction, Search
 from .dominant import dominant, stands
@@ -48,10 +48,17 @@ def estimate_matrix(Y: Array, seen: Array | None, center: bool | None, rng: np.r
     if origin is not None and not estimate.exact:
         return estimate.withheld(GRAM)
     if not estimate.judgement.evidence:
-        return rank_one_block(Y, seen, entries) or estimate
+        block = rank_one_block(Y, seen, entries)
+        return block if block and not _contains(estimate, block) else estimate
     if center and may_be_correlations(Y) and is_real(estimate.offset or 0, entries):
         return estimate.noting(COMMON_FACTOR.format(estimate.offset))
     return estimate
+
+
+def _contains(estimate: Estimate, block: Estimate) -> bool:
+    """Whether the search found the block and further rows with it, whose diagonal entries noise has lowered."""
+    more_rows = np.count_nonzero(estimate.vector) > np.count_nonzero(block.vector)
+    return estimate.method == "sparse" and more_rows and (estimate.vector @ block.vector) ** 2 > 0.3
 
 
 def _search(entries: Entries, triangle: Triangle, center: bool, rng: np.random.Generator) -> Estimate:
@@ -104,7 +111,8 @@ def _judge_beside_bulk(scores: Scores, winner: Direction, search: Search) -> Jud
     own_score = abs(scores.own.value) * sqrt(search.degree) / n
     beyond = max(1 - bulk.edge_score(n) / max(own_score, 1e-9), 0)
     discounted = judge(scores.discounted(beyond))
-    if bulk.dependent and judgement.evidence and not discounted.evidence:
+    misleading = bulk.z > BEYOND_DOUBT or (bulk.dependent and judgement.evidence)
+    if misleading and not discounted.evidence:
         return Judgement(None, CROWDED)
     return discounted
 

@@ -10,6 +10,7 @@ from .directions import Direction, Search
 from .evidence import Judgement, Scores
 from .holdout import FOLDS
 
+_EVEN_ODDS = 0.08  # the p-value at which a faint spike and none are taken to be equally likely
 _MISSED = 1.0  # standard errors by which the part of the spike that was missed is understated
 
 
@@ -28,7 +29,7 @@ def expected_overlap(winner: Direction, search: Search, scores: Scores, judgemen
     # Without evidence, much of what the best of several candidates scored is luck.
     size = max(winner.eigenvalue, 2)  # a spike of strength s has the eigenvalue s + 1/s
     spectral = 1 - 4 / (size + sqrt(size**2 - 4)) ** 2
-    belief = (1 - (judgement.p_value or 1)) ** 4
+    belief = 1 / (1 + (judgement.p_value or 1) / _EVEN_ODDS)
     return max(belief * (min(spectral, implied) + 2 * implied) / 3, 1 / n)
 
 

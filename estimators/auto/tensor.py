@@ -14,7 +14,7 @@ from ..methods import METHODS
 from ..methods.contraction import contract
 from ..spectral import unit
 from .background import beside_background
-from .choice import CLEAR, Candidate, Contest
+from .choice import CLEAR, CREDIBLE, Candidate, Contest
 from .entries import Entries, tame
 from .estimate import Estimate
 from .evidence import Judgement, Scores, judge
@@ -155,12 +155,11 @@ def _search(entries: Entries, orbits: Orbits, center: bool, budget: float, rng: 
             "skipped": skipped,
         },
     )
-    if not judgement.evidence:
-        return estimate
-    if winner.transform:  # the height is that of the transformed entries
-        height = abs(search.contest.coefficient(winner)) / max(winner.overlap, 0.05) ** (order / 2)
-    estimate = _with_strength(replace(estimate, overlap=winner.overlap), height, search, center)
-    if orbits.symmetric:
+    if judgement.evidence:
+        if winner.transform:  # the height is that of the transformed entries
+            height = abs(search.contest.coefficient(winner)) / max(winner.overlap, 0.05) ** (order / 2)
+        estimate = _with_strength(replace(estimate, overlap=winner.overlap), height, search, center)
+    if orbits.symmetric or scores.linear.z < CREDIBLE:
         return estimate
     values = winner.transform(entries) if winner.transform else entries.values
     return unequal_factors(estimate, values.reshape(orbits.position.shape))
