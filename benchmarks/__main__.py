@@ -7,6 +7,8 @@ from pathlib import Path
 
 from .measure import Row
 
+HELPERS = "__main__", "measure", "noises"  # modules without rows
+
 
 def target(row: Row) -> str:
     bounds = [f"{sign} {bound:.3g}" for sign, bound in (("≥", row.at_least), ("≤", row.at_most)) if bound is not None]
@@ -14,9 +16,7 @@ def target(row: Row) -> str:
 
 
 def main(names: list[str]) -> int:
-    known = [
-        m.name for m in pkgutil.iter_modules([str(Path(__file__).parent)]) if m.name not in ("__main__", "measure")
-    ]
+    known = [m.name for m in pkgutil.iter_modules([str(Path(__file__).parent)]) if m.name not in HELPERS]
     if unknown := set(names) - set(known):
         print(f"there is no benchmark {min(unknown)!r}: choose from {', '.join(known)}", file=sys.stderr)
         return 2
