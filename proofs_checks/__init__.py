@@ -11,5 +11,5 @@ def claims() -> "tuple[Claim, ...]":
     """Every built-in claim, in the order of the sources. `pytest -m lemma` and the command both read this."""
     from verify.harness.claims import distinct
 
-    parts = [import_module(f"{__name__}.{part}") for part in ("matrices", "tensors", "slides")]
+    parts = [import_module(f"{__name__}.{part}") for part in ("ding_hopkins_steurer", "wein")]
     return distinct(claim for part in parts for claim in part.CLAIMS)

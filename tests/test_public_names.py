@@ -23,6 +23,7 @@ DOCUMENTED = {
     "verify.kikuchi": "kikuchi_spectrum low_degree_ratio",
     "verify.strategies": """biased_laws dependent_noises entrywise_noises finite_laws heavy_laws laws misscaled_laws
         noises sign_spikes skewed_laws sparse_laws spike_dependent_noises spikes""",
+    "spikecheck.report": "errata_latex errata_markdown render",
     "spikecheck.report.plots": "save",
 }
 

@@ -58,7 +58,7 @@ def estimate_matrix(Y: Array, seen: Array | None, center: bool | None, rng: np.r
 def _contains(estimate: Estimate, block: Estimate) -> bool:
     """Whether the search found the block and further rows with it, whose diagonal entries noise has lowered."""
     more_rows = np.count_nonzero(estimate.vector) > np.count_nonzero(block.vector)
-    return estimate.method == "sparse" and more_rows and (estimate.vector @ block.vector) ** 2 > 0.3
+    return bool(estimate.method == "sparse" and more_rows and (estimate.vector @ block.vector) ** 2 > 0.3)
 
 
 def _search(entries: Entries, triangle: Triangle, center: bool, rng: np.random.Generator) -> Estimate:

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import estimators as est
-from estimators.auto.triangle import Triangle
 from estimators.auto.entries import pair_at, tame, upper_triangle
 from estimators.auto.holdout import Folds
 from estimators.auto.lanczos import extremes
+from estimators.auto.triangle import Triangle
 from estimators.auto.walks import walk_weights
 from estimators.recovery import check_method
 

@@ -16,7 +16,7 @@ from estimators.kikuchi.refutation import chebyshev_bound, cholesky_bound
 from estimators.kikuchi.sliced import SlicedProduct
 from estimators.kikuchi.subsets import subsets
 from estimators.kikuchi.tiled import TiledProduct
-from verify.brute import kikuchi as brute
+from proofs_checks.wein.support import brute
 
 CASES = [
     (n, order, level)

@@ -8,8 +8,8 @@ import estimators as est
 from estimators.methods.amp import amp
 from estimators.methods.bethe import hessian
 from estimators.methods.contraction import contract
-from verify.brute import kikuchi as brute
-from verify.kikuchi.thresholds import state_evolution
+from proofs_checks.wein.support import brute
+from proofs_checks.wein.support.thresholds import state_evolution
 
 
 def literal_contraction(T, v):

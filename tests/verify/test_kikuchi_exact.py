@@ -6,8 +6,8 @@ import pytest
 import sympy
 
 from estimators import TooLarge
-from verify.brute import kikuchi as brute
-from verify.kikuchi import kikuchi_spectrum, low_degree_ratio, squared_low_degree_ratio, thresholds
+from proofs_checks.wein.support import brute, thresholds
+from verify.kikuchi import kikuchi_spectrum, low_degree_ratio, squared_low_degree_ratio
 from verify.kikuchi.low_degree import closed_walks, krawtchouk, krawtchouk_moments
 
 lam = sympy.Symbol("lam", positive=True)

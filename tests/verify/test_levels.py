@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import estimators as est
-from verify.brute import levels
+from proofs_checks.ding_hopkins_steurer.support.tensors import levels
 from verify.brute.copies import copies, polynomial
 
 CATALOG = {"detection": est.tensor_detection, "recovery": est.tensor_recovery}

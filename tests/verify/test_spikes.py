@@ -9,8 +9,8 @@ from scipy.stats import binom
 
 import estimators as est
 from estimators.methods.pca import truncate
+from proofs_checks.ding_hopkins_steurer.support.matrices import spikes, truncation
 from verify.kinds import IndexRule
-from verify.matrices import spikes, truncation
 
 X = (2, -1, 0, Fraction(1, 2), 2, 1)
 

@@ -9,12 +9,17 @@ import numpy as np
 import pytest
 
 import estimators as est
-from verify.brute.levels import Definition, detection, layers, recovery
-from verify.brute.overlaps import overlap, overlaps, pairs, second_moment
-from verify.brute.tensor_algorithms import Matrices, mean_over_colorings, onto_coloring, small_integers
-from verify.tensors.injective import injective_lower, injective_upper
-from verify.tensors.profiles import closed_profiles, open_profiles
-from verify.tensors.widths import detached_variance, log_share, ratio_bracket
+from proofs_checks.ding_hopkins_steurer.support.tensors.injective import injective_lower, injective_upper
+from proofs_checks.ding_hopkins_steurer.support.tensors.levels import Definition, detection, layers, recovery
+from proofs_checks.ding_hopkins_steurer.support.tensors.overlaps import overlap, overlaps, pairs, second_moment
+from proofs_checks.ding_hopkins_steurer.support.tensors.profiles import closed_profiles, open_profiles
+from proofs_checks.ding_hopkins_steurer.support.tensors.tensor_algorithms import (
+    Matrices,
+    mean_over_colorings,
+    onto_coloring,
+    small_integers,
+)
+from proofs_checks.ding_hopkins_steurer.support.tensors.widths import detached_variance, log_share, ratio_bracket
 
 SMALL = [detection(3, 2), detection(2, 4), detection(2, 3, 2), recovery(3, 2), recovery(2, 3), recovery(4, 2)]
 

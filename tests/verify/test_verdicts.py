@@ -184,7 +184,7 @@ def test_a_file_that_would_lose_a_claim_is_refused(loaded, text, cause):
 
 
 def test_two_parts_cannot_share_an_id(monkeypatch):
-    from proofs_checks import slides
+    from proofs_checks import wein as slides
 
     monkeypatch.setattr(slides, "CLAIMS", [claim("lemma-2.4")(lambda: None)])
     with pytest.raises(ValueError, match="two claims have the id"):

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import estimators as est
-from verify.brute import walks
+from proofs_checks.ding_hopkins_steurer.support.matrices import walks
+from proofs_checks.ding_hopkins_steurer.support.matrices.trials import integer_matrix, with_outlier
+from proofs_checks.ding_hopkins_steurer.support.matrices.walk_algorithms import algorithm_1, algorithm_3
 from verify.brute.copies import copies, polynomial
-from verify.brute.walk_algorithms import algorithm_1, algorithm_3
-from verify.matrices.trials import integer_matrix, with_outlier
 
 
 def matrix(n):

@@ -1,0 +1,1 @@
+"""The formulas, trials and literal definitions that only the slides' claims need."""
