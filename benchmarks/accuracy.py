@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 from scipy.stats import t as student
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 from .measure import Row
 

@@ -9,7 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.linalg import eigsh
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 from .measure import Row, peak_bytes, seconds
 

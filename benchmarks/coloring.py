@@ -7,7 +7,7 @@ import numpy as np
 
 import estimators as est
 from estimators.coloring.engine import Engine
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 from .measure import Row, peak_bytes, seconds
 

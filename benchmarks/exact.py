@@ -13,10 +13,10 @@ import numpy as np
 import opt_einsum
 
 from estimators import Family, evaluate, plan, spiked_matrix, spiked_tensor, tensor_recovery, walk
+from estimators.core.inputs import Array
 from estimators.exact.kernels import zero_diagonals
 from estimators.exact.mobius import partitions
 from estimators.exact.networks import Network
-from estimators.inputs import Array
 
 from .measure import Row, peak_bytes, seconds
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 from estimators.kikuchi import Clauses
 from estimators.kikuchi.entries import Entries
 from estimators.kikuchi.subsets import subsets, unions

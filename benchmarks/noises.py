@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.stats import rankdata
 
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 Kind = Callable[[int, Generator], Any]
 SWITCHES_PER_EDGE = 20

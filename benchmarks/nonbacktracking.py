@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse.linalg import eigsh
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 from .measure import Row, peak_bytes, seconds
 

@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from . import inputs
-from .auto.missing import observed
-from .containers import unpack
-from .graphs import Graph, from_graph, is_networkx
-from .inputs import Array, Rng
+from .core import inputs
+from .core.containers import unpack
+from .core.inputs import Array, Rng
+from .data.graphs import Graph, from_graph, is_networkx
+from .data.missing import observed
+from .data.results import Recovery
+from .linalg.spectral import fix_sign, unit
 from .methods import METHODS
-from .results import Recovery
-from .spectral import fix_sign, unit
 
 # These methods never read an entry with a repeated index, so it may be NaN or missing.
 _IGNORE_DIAGONAL = ("saw", "color-coding", "nonbacktracking", "colorful-nonbacktracking", "bethe-hessian", "kikuchi")
@@ -62,7 +62,7 @@ def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = Fa
 def _recover_graph(
     graph: Graph, method: str, run: Callable[..., Recovery], rng: np.random.Generator, options: Mapping[str, Any]
 ) -> Recovery:
-    from .auto.graph_methods import GRAPH_METHODS
+    from .methods.graphs import GRAPH_METHODS
 
     if method != "auto" and method not in GRAPH_METHODS:
         raise ValueError(

@@ -16,7 +16,7 @@ from typing import Any
 from threadpoolctl import threadpool_info
 
 import proofs_checks
-from estimators.limits import TooLarge
+from estimators.core.limits import TooLarge
 from verify.harness.claims import Claim, distinct, load
 from verify.harness.verdicts import Run, decide, lost
 from verify.parallel import run_tasks

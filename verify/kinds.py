@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from estimators.inputs import Array
-from estimators.laws import FiniteLaw, Law, LogNormal, Pareto, StudentT
-from estimators.noise import ByEntry, Index
+from estimators.core.inputs import Array
+from estimators.models.laws import FiniteLaw, Law, LogNormal, Pareto, StudentT
+from estimators.models.noise import ByEntry, Index
 
 from .brute.outcomes import Dependent, Entry, RawLaw
 

@@ -7,9 +7,9 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from estimators.inputs import integer
-from estimators.laws import FiniteLaw, Law, LogNormal, Pareto, Rademacher, StudentT
-from estimators.noise import ByEntry
+from estimators.core.inputs import integer
+from estimators.models.laws import FiniteLaw, Law, LogNormal, Pareto, Rademacher, StudentT
+from estimators.models.noise import ByEntry
 
 from .brute.outcomes import Dependent, RawLaw
 from .kinds import IndexRule, SharedDraw, SpikeRule

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ..graphs import Graph
-from ..inputs import Array, real
-from ..limits import afford
-from ..models import symmetric_layout
-from ..results import Recovery
-from .estimate import Estimate
-from .evidence import Judgement
-from .fit import coincidence, exact_factor
+from ..core.inputs import Array, real
+from ..core.limits import afford
+from ..data.graphs import Graph
+from ..data.results import Recovery
+from ..models.spiked import symmetric_layout
+from .candidates.fit import coincidence, exact_factor
 from .graph import estimate_graph
+from .judging.estimate import Estimate
+from .judging.evidence import Judgement
 from .matrix import estimate_matrix
 from .tensor import estimate_tensor
 

@@ -6,15 +6,15 @@ from math import ceil, sqrt
 
 import numpy as np
 
-from ..graphs import Graph, main_part
-from ..inputs import Array
-from .choice import CLEAR, CREDIBLE
-from .estimate import Estimate
-from .evidence import Judgement
-from .graph_methods import graph_walks, regularized
-from .holdout import Folds, Score, doubt, overlap_at
-from .lanczos import shown
-from .switches import Switches, clustering, edge_keys, switch_score
+from ..core.inputs import Array
+from ..data.graphs import Graph, main_part
+from ..linalg.lanczos import shown
+from ..methods.graphs import graph_walks, regularized
+from .judging.choice import CLEAR, CREDIBLE
+from .judging.estimate import Estimate
+from .judging.evidence import Judgement
+from .judging.holdout import Folds, Score, doubt, overlap_at
+from .judging.switches import Switches, clustering, edge_keys, switch_score
 
 GEOMETRY = (
     "neighbors share far more neighbors than two communities would make them: many small groups do that, and so does "

@@ -7,25 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs import Array
-from ..spectral import unit
-from .background import beside_background, is_real
-from .block import rank_one_block
-from .bulk import BEYOND_DOUBT, CROWDED, Bulk, block_rows
-from .choice import CLEAR, CREDIBLE, Contest
-from .directions import Direction, Search
-from .dominant import dominant, stands
-from .entries import Entries, positions_among, tame
-from .estimate import Estimate
-from .evidence import UNREMARKABLE, Judgement, Scores, judge
-from .fit import least_squares
-from .gram import COMMON_FACTOR, GRAM, gram_offset, may_be_correlations
-from .holdout import FOLDS, effective_count
-from .lanczos import shown
-from .overlap import expected_overlap
-from .rows import without_mean
-from .transforms import transforms
-from .triangle import Triangle
+from ..core.inputs import Array
+from ..data.entries import Entries, positions_among, tame
+from ..data.transforms import transforms
+from ..data.triangle import Triangle
+from ..linalg.lanczos import shown
+from ..linalg.spectral import unit
+from .candidates.block import rank_one_block
+from .candidates.directions import Direction, Search
+from .candidates.dominant import dominant, stands
+from .candidates.fit import least_squares
+from .candidates.overlap import expected_overlap
+from .judging.background import beside_background, is_real
+from .judging.bulk import BEYOND_DOUBT, CROWDED, Bulk, block_rows
+from .judging.choice import CLEAR, CREDIBLE, Contest
+from .judging.estimate import Estimate
+from .judging.evidence import UNREMARKABLE, Judgement, Scores, judge
+from .judging.gram import COMMON_FACTOR, GRAM, gram_offset, may_be_correlations
+from .judging.holdout import FOLDS, effective_count
+from .judging.rows import without_mean
 
 _LEARNABLE = 100  # rows, from which the law of the spike's coordinates can be estimated
 _ACCURATE = 0.9  # an overlap from which the diagonal, the gaps and the offset limit an eigenvector more than noise

@@ -8,21 +8,21 @@ from math import sqrt
 
 import numpy as np
 
-from ..inputs import Array
-from ..limits import cost_limits, limits
+from ..core.inputs import Array
+from ..core.limits import cost_limits, limits
+from ..data.entries import Entries, tame
+from ..data.orbits import Orbits
+from ..data.transforms import Transform, transforms
+from ..linalg.spectral import unit
 from ..methods import METHODS
 from ..methods.contraction import contract
-from ..spectral import unit
-from .background import beside_background
-from .choice import CLEAR, CREDIBLE, Candidate, Contest
-from .entries import Entries, tame
-from .estimate import Estimate
-from .evidence import Judgement, Scores, judge
-from .factors import unequal_factors
-from .holdout import Folds
-from .orbits import Orbits
-from .rows import without_mean
-from .transforms import Transform, transforms
+from .candidates.factors import unequal_factors
+from .judging.background import beside_background
+from .judging.choice import CLEAR, CREDIBLE, Candidate, Contest
+from .judging.estimate import Estimate
+from .judging.evidence import Judgement, Scores, judge
+from .judging.holdout import Folds
+from .judging.rows import without_mean
 
 _LADDER = ("unfolding", "partial-trace", "power", "kikuchi", "saw")
 _FOLDS = 3

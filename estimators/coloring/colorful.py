@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import inputs
+from ..core import inputs
+from ..core.inputs import Array
+from ..core.integers import bit_length, exactly, moduli_for, narrowed, reduced
+from ..core.magnitudes import in_range
 from ..families import Family, as_family
-from ..inputs import Array
-from ..integers import bit_length, exactly, moduli_for, narrowed, reduced
-from ..magnitudes import in_range
 from .colorings import checked
 from .engine import Engine
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs import Array
+from ..core.inputs import Array
 
 
 def draw(count: int, n: int, colors: int, balanced: bool, rng: np.random.Generator) -> Array:

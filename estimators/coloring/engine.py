@@ -7,11 +7,11 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ..core.inputs import Array
+from ..core.integers import reduced
+from ..core.limits import afford, limits
+from ..core.threads import read_only, thread_count, thread_map
 from ..families import Family
-from ..inputs import Array
-from ..integers import reduced
-from ..limits import afford, limits
-from ..threads import read_only, thread_count, thread_map
 from . import kernels
 from .indexing import Index, index_for
 from .lanes import LANES

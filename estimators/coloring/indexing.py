@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..inputs import Array
+from ..core.inputs import Array
 from .program import Program
 from .tables import Join, Operand, Table, Twins
 

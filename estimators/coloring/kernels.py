@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numba import uintp
 
-from ..compiled import kernel
-from ..inputs import Array
+from ..core.compiled import kernel
+from ..core.inputs import Array
 from .lanes import LANES, load, multiply_add, store, zeros
 
 _STACK = 512  # rows of left blocks that meet one right block at a time

@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import comb
 
+from ..core.limits import TooLarge, afford, most_steps
 from ..families import Family, Template
 from ..families.canonical import Canonical, TaggedEdge, canonical
-from ..limits import TooLarge, afford, most_steps
 from .order import PER_BLOCK, PER_ENTRY, PER_STACK, Part, best_order, members, sides
 from .tables import ONES, VECTOR, Join, Leaf, Operand, Source, Table, Twins, symmetries
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
+from ..core.inputs import Array, Rng, generator, integer, numbers
+from ..core.magnitudes import in_range
 from ..families import Family
-from ..inputs import Array, Rng, generator, integer, numbers
-from ..magnitudes import in_range
 from .colorful import data_for, shaped
 from .colorings import colorful_probability, draw
 from .engine import Engine

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import inputs
-from ..auto.gram import dependence
-from ..auto.missing import observed
-from ..graphs import Graph, from_graph, is_networkx
-from ..inputs import Rng
+from ..auto.judging.gram import dependence
+from ..core import inputs
+from ..core.inputs import Rng
+from ..data.graphs import Graph, from_graph, is_networkx
+from ..data.missing import observed
 from ..recovery import check_options
 from .result import Detection
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs import asymmetry, real, symmetrize, tensor
+from ..core.inputs import asymmetry, real, symmetrize, tensor
 from ..kikuchi.entries import Entries
 from ..kikuchi.operator import Dimensions, KikuchiOperator, default_level
 from .result import Detection

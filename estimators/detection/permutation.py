@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..auto.dispatch import examine
-from ..auto.evidence import NO_EVIDENCE, UNREMARKABLE
-from ..graphs import Graph
-from ..inputs import integer
+from ..auto.judging.evidence import NO_EVIDENCE, UNREMARKABLE
+from ..core.inputs import integer
+from ..data.graphs import Graph
 from .result import Detection
 from .rewiring import against_rewirings
 from .shuffling import against_shuffles

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from ..auto.graph_methods import regularized
-from ..graphs import Graph, main_part
-from ..inputs import Array
+from ..core.inputs import Array
+from ..data.graphs import Graph, main_part
+from ..methods.graphs import regularized
 from .sequential import Comparison
 
 _SWEEPS = 2  # switches proposed for each edge, on the way from one graph to the next

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from ..limits import afford
+from ..core.limits import afford
 
 _ENOUGH = 10  # null draws at least as extreme as the data
 

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ..auto.entries import Entries, tame
-from ..auto.lanczos import extremes, steps_for
-from ..auto.orbits import Orbits
-from ..auto.transforms import transforms
-from ..auto.triangle import Triangle
-from ..auto.walks import walk_extremes, walk_weights
-from ..inputs import Array
+from ..core.inputs import Array
+from ..data.entries import Entries, tame
+from ..data.orbits import Orbits
+from ..data.transforms import transforms
+from ..data.triangle import Triangle
+from ..linalg.bethe import walk_extremes, walk_weights
+from ..linalg.lanczos import extremes, steps_for
 from .sequential import Comparison
 
 _CONSTANT = Comparison(0.0, lambda: 0.0, flops=0)

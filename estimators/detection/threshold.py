@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from ..core.inputs import Array, asymmetry, real, tensor
 from ..exact.evaluation import scaled
 from ..exact.kernels import zero_diagonals
 from ..exact.planning import check_reach, default_length
 from ..exact.rounded import binary
 from ..families import Family, tensor_detection
-from ..inputs import Array, asymmetry, real, tensor
 from .result import Detection
 
 _SAME = 0.99  # the cosine from which two transposes of Y are taken to hold the same noise

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import inputs
+from ..core import inputs
+from ..core.inputs import Array
 from ..families import Family, as_family
-from ..inputs import Array
 from .execution import batch_size
 from .kernels import per_item
 from .modular import exact_floats, exact_integers

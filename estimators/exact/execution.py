@@ -6,8 +6,8 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from ..inputs import Array
-from ..limits import limits
+from ..core.inputs import Array
+from ..core.limits import limits
 from .kernels import SMALL_SIDE, subscripts, zero_diagonals
 from .networks import Indices
 from .program import Step

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs import Array
+from ..core.inputs import Array
 from .networks import Indices
 from .program import Step
 

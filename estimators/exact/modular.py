@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..inputs import Array
-from ..limits import afford
+from ..core.inputs import Array
+from ..core.limits import afford
+from ..core.residues import balanced, integers_of, powers_of_two, primes_for, radices, reduce_modulo, to_digits
 from . import kernels
 from .execution import Loads, batch_size, entries_read, run
 from .networks import vertices_of
 from .planning import Plan, expanded
 from .program import Step
-from .residues import balanced, integers_of, powers_of_two, primes_for, radices, reduce_modulo, to_digits
 from .rounded import Scaled, binary
 
 

@@ -10,8 +10,8 @@ from math import frexp
 
 import numpy as np
 
+from ..core.inputs import Array
 from ..families import Family
-from ..inputs import Array
 from .execution import entries_read
 from .networks import Indices
 from .rounded import ROUNDOFF, Rounded, Scaled, run_rounded

@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import chain, islice, takewhile
 from math import comb
 
+from ..core.inputs import integer
+from ..core.limits import TooLarge, afford, limits
 from ..families import Family, as_family
-from ..inputs import integer
-from ..limits import TooLarge, afford, limits
 from .cache import stored_program
 from .factoring import compile_program
 from .mobius import Expansion, expansion, fewest_partitions, fewest_partitions_given, partitions, quotient

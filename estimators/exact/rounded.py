@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..inputs import Array
+from ..core.inputs import Array
 from . import kernels
 from .execution import read, run
 from .networks import Indices

@@ -9,9 +9,9 @@ from fractions import Fraction
 import numpy as np
 
 from ..coloring import evaluate_colorful
+from ..core.inputs import Array
+from ..core.limits import TooLarge
 from ..families import Family
-from ..inputs import Array
-from ..limits import TooLarge
 from .rounded import ROUNDOFF, Rounded, Scaled, binary
 
 _ROUNDINGS = 100  # allowed for in each product and the sums that it goes through

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..limits import TooLarge, most_steps
+from ..core.limits import TooLarge, most_steps
 
 MOST_STEPS = 2_000_000  # looks at a vertex or at a slot of an edge: a few seconds
 _FEWEST_PASSES = 100  # over the whole hypergraph; if the limit does not allow for these, do not begin

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from ..inputs import integer
-from ..limits import TooLarge
+from ..core.inputs import integer
+from ..core.limits import TooLarge
 from .family import Family
 from .layers import Layers
 

@@ -8,8 +8,8 @@ from math import factorial, perm, prod
 from numbers import Real
 from typing import Any
 
-from ..inputs import integer, rational
-from ..limits import TooLarge
+from ..core.inputs import integer, rational
+from ..core.limits import TooLarge
 from .layers import Layers
 from .template import Template
 

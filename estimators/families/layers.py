@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, combinations
 from math import factorial, prod
 
-from ..limits import TooLarge
+from ..core.limits import TooLarge
 from .canonical import Blocks, Form, canonical
 from .template import Template
 

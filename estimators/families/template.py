@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain, permutations, product
 from math import factorial, prod
 
-from ..limits import TooLarge
+from ..core.limits import TooLarge
 from .canonical import Blocks, canonical
 
 MOST_ORDERS = 30_000  # of one edge; enough for the paper's families up to order 10

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..inputs import Array, integer, numbers, symmetric
+from ..core.inputs import Array, integer, numbers, symmetric
 from .subsets import gather, padded, subsets, unions
 
 _SLICE = 2**18  # entries of the flattening filled at a time

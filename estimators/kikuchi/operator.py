@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from ..inputs import Array, Rng, generator, integer, real
-from ..limits import afford, limits
-from ..spectral import fix_sign, top_eigenpairs, unit
-from ..threads import one_blas_thread, thread_count
+from ..core.inputs import Array, Rng, generator, integer, real
+from ..core.limits import afford, limits
+from ..core.threads import one_blas_thread, thread_count
+from ..linalg.spectral import fix_sign, top_eigenpairs, unit
 from .entries import Clauses, Entries, as_entries
 from .sliced import SlicedProduct
 from .subsets import subsets

@@ -7,9 +7,9 @@ from math import acosh, comb, cosh, floor, pi, sqrt
 import numpy as np
 from scipy.linalg import LinAlgError, cholesky
 
-from ..inputs import Rng, generator, real
-from ..limits import afford
-from ..spectral import top_eigenpairs
+from ..core.inputs import Rng, generator, real
+from ..core.limits import afford
+from ..linalg.spectral import top_eigenpairs
 from .entries import Clauses
 from .operator import KikuchiOperator, default_level
 

@@ -7,7 +7,7 @@ from math import comb
 import numpy as np
 from scipy.linalg.blas import dgemm
 
-from ..inputs import Array
+from ..core.inputs import Array
 from .entries import Flattening
 from .subsets import gather, padded, scatter, unions
 

@@ -4,8 +4,8 @@ from math import comb
 
 import numpy as np
 
-from ..compiled import kernel
-from ..inputs import Array
+from ..core.compiled import kernel
+from ..core.inputs import Array
 
 
 def subsets(n: int, size: int) -> Array:

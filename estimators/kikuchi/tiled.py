@@ -16,9 +16,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from ..compiled import kernel
-from ..inputs import Array
-from ..threads import side_by_side, thread_count
+from ..core.compiled import kernel
+from ..core.inputs import Array
+from ..core.threads import side_by_side, thread_count
 from .entries import Flattening
 from .subsets import padded, unions
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs import Array, integer, numbers
-from ..limits import afford
+from ..core.inputs import Array, integer, numbers
+from ..core.limits import afford
 from .subsets import gather, padded, subsets, unions
 
 _SLICE = 2**20  # entries gathered at a time

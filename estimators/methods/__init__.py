@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 
-from ..results import Recovery
+from ..data.results import Recovery
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy.special import softmax
 
-from ..inputs import Array
-from ..laws import FiniteLaw, Gaussian, Law
-from ..noise import as_prior
-from ..results import Recovery
+from ..core.inputs import Array
+from ..data.results import Recovery
+from ..models.laws import FiniteLaw, Gaussian, Law
+from ..models.noise import as_prior
 from .contraction import contract, root_mean_square, starts
 
 

@@ -4,9 +4,9 @@ from math import sqrt
 
 import numpy as np
 
-from ..inputs import Array, real
-from ..results import Recovery
-from ..spectral import top_eigenpairs
+from ..core.inputs import Array, real
+from ..data.results import Recovery
+from ..linalg.spectral import top_eigenpairs
 from .contraction import root_mean_square
 
 # A coupling of 3 already ties its two spins (tanh 3 = 0.995); a larger one only ruins the conditioning.

@@ -7,13 +7,13 @@ import numpy as np
 from .. import coloring
 from ..coloring.colorings import colorful_probability
 from ..coloring.engine import Engine
+from ..core.inputs import Array, integer
+from ..core.limits import afford
+from ..core.magnitudes import normalized
+from ..data.results import Recovery
 from ..exact.planning import check_reach
 from ..families import Family
-from ..inputs import Array, integer
-from ..limits import afford
-from ..magnitudes import normalized
-from ..results import Recovery
-from ..spectral import round_matrix
+from ..linalg.spectral import round_matrix
 from .saw import check_rounding, walk_family, walk_family_in, walk_vector
 
 _BUDGET = 1e11  # operations that the defaults may spend: a few seconds

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.linalg import norm
 
-from ..inputs import Array, integer, numbers
-from ..limits import afford
-from ..spectral import unit
+from ..core.inputs import Array, integer, numbers
+from ..core.limits import afford
+from ..linalg.spectral import unit
 
 
 def contract(Y: Array, V: Array) -> Array:

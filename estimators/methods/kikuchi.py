@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..inputs import Array
+from ..core.inputs import Array
+from ..data.results import Recovery
 from ..kikuchi import KikuchiOperator, odd_votes, voting_matrix
 from ..kikuchi.entries import Entries
 from ..kikuchi.operator import MEMORY, default_level
-from ..results import Recovery
-from ..spectral import top_eigenpairs
+from ..linalg.spectral import top_eigenpairs
 
 
 def kikuchi(Y: Array, *, rng: np.random.Generator, level: int | None = None, memory: float = MEMORY) -> Recovery:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs import Array, integer, real
-from ..laws import Gaussian
-from ..limits import afford
-from ..results import Recovery
+from ..core.inputs import Array, integer, real
+from ..core.limits import afford
+from ..data.results import Recovery
+from ..models.laws import Gaussian
 from .contraction import contract, dots, lengths, normalize, root_mean_square, starts
 
 Landscape = Callable[[Array], tuple[Array, Array]]  # rows v -> their heights (a column) and gradients (up to a factor)

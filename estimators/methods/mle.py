@@ -4,11 +4,11 @@ from math import comb
 
 import numpy as np
 
-from ..inputs import Array
+from ..core.inputs import Array
+from ..core.limits import afford
+from ..data.results import Recovery
 from ..kikuchi.entries import Entries
 from ..kikuchi.subsets import gather, padded, subsets, unions
-from ..limits import afford
-from ..results import Recovery
 
 _SLICE = 2**18  # candidates scored at a time
 

@@ -5,13 +5,13 @@ from math import ceil, log
 import numpy as np
 
 from ..coloring.colorings import draw
-from ..inputs import Array, integer
-from ..magnitudes import normalized
+from ..core.inputs import Array, integer
+from ..core.magnitudes import normalized
+from ..data.results import Recovery
+from ..linalg.spectral import top_eigenpairs
 from ..nonbacktracking import leading_direction, top_direction
 from ..nonbacktracking.colorful import ColorfulWalks, afford_walks
 from ..nonbacktracking.messages import Matrix
-from ..results import Recovery
-from ..spectral import top_eigenpairs
 
 _PRODUCTS = 30  # that Lanczos iteration usually needs
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..inputs import Array, real
-from ..results import Recovery
-from ..spectral import top_eigenpairs
+from ..core.inputs import Array, real
+from ..data.results import Recovery
+from ..linalg.spectral import top_eigenpairs
 
 
 def pca(Y: Array, *, rng: np.random.Generator) -> Recovery:

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from ..core.inputs import Array, integer
+from ..data.results import Recovery
 from ..exact.evaluation import scaled
 from ..exact.planning import check_reach, default_length
 from ..families import Family, tensor_recovery, walk
-from ..inputs import Array, integer
-from ..results import Recovery
-from ..spectral import round_matrix, unit
+from ..linalg.spectral import round_matrix, unit
 from .contraction import contract
 
 

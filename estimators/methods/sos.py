@@ -7,10 +7,10 @@ import numpy as np
 import scs
 from scipy.sparse import csc_matrix
 
-from ..inputs import Array, integer, real
-from ..limits import afford
-from ..results import Recovery
-from ..spectral import top_eigenpairs
+from ..core.inputs import Array, integer, real
+from ..core.limits import afford
+from ..data.results import Recovery
+from ..linalg.spectral import top_eigenpairs
 
 _ITERATIONS = 2000
 

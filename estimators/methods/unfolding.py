@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..inputs import Array
-from ..results import Recovery
-from ..spectral import top_eigenpairs
+from ..core.inputs import Array
+from ..data.results import Recovery
+from ..linalg.spectral import top_eigenpairs
 from .contraction import root_mean_square
 
 

@@ -11,9 +11,9 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator
 
 from ..coloring.colorings import checked
-from ..inputs import Array, integer, numbers, symmetric
-from ..limits import afford
-from ..magnitudes import in_range
+from ..core.inputs import Array, integer, numbers, symmetric
+from ..core.limits import afford
+from ..core.magnitudes import in_range
 from .walks import NAME
 
 # What a walk must remember: the recent colors that it may use again later, oldest first, and those that it may not.

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 import numpy as np
 from numba import uintp
 
-from ..compiled import kernel
-from ..inputs import Array
-from ..threads import read_only, thread_map
+from ..core.compiled import kernel
+from ..core.inputs import Array
+from ..core.threads import read_only, thread_map
 
 _ENTRIES_PER_PART, _MOST_PARTS = 2**19, 8
 

@@ -5,11 +5,11 @@ from itertools import chain, islice
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from ..inputs import Array
-from ..magnitudes import magnitude
-from ..results import Recovery
-from ..spectral import top_eigenpairs
-from ..threads import one_blas_thread
+from ..core.inputs import Array
+from ..core.magnitudes import magnitude
+from ..core.threads import one_blas_thread
+from ..data.results import Recovery
+from ..linalg.spectral import top_eigenpairs
 from .messages import Matrix, typical_growth, walk_sums
 from .walks import afford_steps, float_matrix, product
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..inputs import Array
-from ..magnitudes import magnitude, typical_magnitude
+from ..core.inputs import Array
+from ..core.magnitudes import magnitude, typical_magnitude
 from .dense import DenseMessages
 from .sparse import SparseMessages, SparsePlusRankOne
 

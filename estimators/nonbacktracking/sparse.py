@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from ..compiled import kernel
-from ..inputs import Array, numbers, real
-from ..limits import afford
+from ..core.compiled import kernel
+from ..core.inputs import Array, numbers, real
+from ..core.limits import afford
 from .dense import without
 
 

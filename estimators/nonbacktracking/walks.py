@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from ..inputs import Array, integer, numbers, symmetric
-from ..integers import bit_length, exactly, moduli_for, reduced
-from ..limits import afford
-from ..magnitudes import in_range
+from ..core.inputs import Array, integer, numbers, symmetric
+from ..core.integers import bit_length, exactly, moduli_for, reduced
+from ..core.limits import afford
+from ..core.magnitudes import in_range
 from .messages import Matrix, entries_of, step_cost, typical_growth, walk_sums
 from .sparse import SparsePlusRankOne
 

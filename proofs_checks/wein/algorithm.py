@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 from estimators.kikuchi import Clauses
 from verify.harness import Table, close, control, equal, exhaustive, sampled_mean
 from verify.kikuchi import kikuchi_degree, kikuchi_spectrum

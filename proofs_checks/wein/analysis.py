@@ -9,7 +9,7 @@ import mpmath
 import numpy as np
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 from estimators.kikuchi import voting_matrix
 from verify.harness import (
     Figure,

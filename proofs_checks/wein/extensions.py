@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 from estimators.kikuchi import Clauses, odd_votes, refute
 from estimators.methods.bethe import hessian
 from verify.harness import Table, at_most, close, control, equal, exhaustive, grid, limit, mean_above

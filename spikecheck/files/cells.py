@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 TEXT = np.dtypes.StringDType()
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan")

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import coo_array, issparse
 
 import estimators as est
-from estimators.limits import afford
+from estimators.core.limits import afford
 
 from .arrays import read_matlab, read_numpy
 from .cells import Cells, split

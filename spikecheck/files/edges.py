@@ -10,8 +10,8 @@ from unicodedata import normalize
 import numpy as np
 from scipy.sparse import coo_array
 
-from estimators.inputs import Array
-from estimators.labels import counts
+from estimators.core.inputs import Array
+from estimators.core.labels import counts
 
 from .cells import SPREADSHEET_ERROR, Cells, appearance, is_number, is_text
 from .request import Request, listing

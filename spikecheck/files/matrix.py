@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from estimators.inputs import Array
-from estimators.labels import counts, match
+from estimators.core.inputs import Array
+from estimators.core.labels import counts, match
 
 from .cells import MISSING, Cells, appearance, is_number, is_text
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from estimators import Recovery
-from estimators.spectral import top_eigenpairs
+from estimators.linalg.spectral import top_eigenpairs
 from verify.harness.exhibits import Figure, Panel, Series
 from verify.harness.plain import plain
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
-from estimators.inputs import Array
-from estimators.limits import afford
+from estimators.core.inputs import Array
+from estimators.core.limits import afford
 
 from .cells import MISSING, is_number
 from .request import Request, listing

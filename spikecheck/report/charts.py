@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from markupsafe import Markup
 
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 from .curves import Curve, Plain, shade
 from .prose import powers

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 Plain = Mapping[str, Any]
 

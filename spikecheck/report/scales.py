@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 from .wording import number
 

@@ -8,9 +8,9 @@ from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from estimators.inputs import integer, real
-from estimators.limits import TooLarge
-from estimators.noise import as_noise, as_prior
+from estimators.core.inputs import integer, real
+from estimators.core.limits import TooLarge
+from estimators.models.noise import as_noise, as_prior
 
 from ..files.text import read_text
 

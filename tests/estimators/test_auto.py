@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import estimators as est
-from estimators.auto.entries import pair_at, tame, upper_triangle
-from estimators.auto.holdout import Folds
-from estimators.auto.lanczos import extremes
-from estimators.auto.triangle import Triangle
-from estimators.auto.walks import walk_weights
+from estimators.auto.judging.holdout import Folds
+from estimators.data.entries import pair_at, tame, upper_triangle
+from estimators.data.triangle import Triangle
+from estimators.linalg.bethe import walk_weights
+from estimators.linalg.lanczos import extremes
 from estimators.recovery import check_method
 
 N = 150

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 CALLEE = """
-from estimators.compiled import kernel
+from estimators.core.compiled import kernel
 from .constants import STEP
 
 @kernel()
@@ -15,7 +15,7 @@ def advance(x):
     return x + STEP
 """
 CALLER = """
-from estimators.compiled import kernel
+from estimators.core.compiled import kernel
 from .callee import advance
 
 @kernel()

@@ -8,11 +8,11 @@ import pytest
 from scipy.stats import binom, ttest_1samp
 
 import estimators as est
-from estimators.auto.bulk import Bulk, _cycles
-from estimators.auto.entries import positions_among, upper_triangle
-from estimators.auto.evidence import LEVEL, Scores, judge
-from estimators.auto.holdout import Score
-from estimators.auto.switches import Switches, clustering, edge_keys, switch_score
+from estimators.auto.judging.bulk import Bulk, _cycles
+from estimators.auto.judging.evidence import LEVEL, Scores, judge
+from estimators.auto.judging.holdout import Score
+from estimators.auto.judging.switches import Switches, clustering, edge_keys, switch_score
+from estimators.data.entries import positions_among, upper_triangle
 from estimators.detection.rewiring import rewired
 
 N = 120

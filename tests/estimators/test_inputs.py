@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse import coo_array
 
 import estimators as est
-from estimators.labels import match
+from estimators.core.labels import match
 from estimators.recovery import _IGNORE_DIAGONAL
 
 N = 12

@@ -6,10 +6,10 @@ from scipy import stats
 from scipy.sparse.linalg import aslinearoperator
 
 import estimators as est
-from estimators import inputs
+from estimators.core import inputs
+from estimators.linalg.spectral import top_eigenpairs
 from estimators.methods.pca import truncate
-from estimators.noise import named
-from estimators.spectral import top_eigenpairs
+from estimators.models.noise import named
 
 
 @pytest.mark.parametrize(

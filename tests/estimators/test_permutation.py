@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import binom, chisquare
 
 import estimators as est
-from estimators.auto.gram import dependence
+from estimators.auto.judging.gram import dependence
 from estimators.detection.rewiring import rewired
 from estimators.detection.sequential import Comparison
 

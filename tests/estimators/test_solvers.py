@@ -9,7 +9,7 @@ import scs
 from scipy.sparse import csr_array
 
 import estimators as est
-from estimators.spectral import top_eigenpairs
+from estimators.linalg.spectral import top_eigenpairs
 
 ROOT = Path(__file__).parents[2]
 

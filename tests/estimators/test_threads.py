@@ -9,8 +9,8 @@ import pytest
 from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from estimators import threads
-from estimators.threads import one_blas_thread, side_by_side, thread_count, thread_map
+from estimators.core import threads
+from estimators.core.threads import one_blas_thread, side_by_side, thread_count, thread_map
 
 
 @pytest.mark.parametrize("limit", [1, 2])
@@ -136,6 +136,6 @@ def test_a_loky_worker_uses_threads_and_exits():
 
 
 def test_a_library_with_a_single_threaded_blas_costs_no_thread():
-    script = "import scs, threadpoolctl; from estimators.threads import thread_count as count\n"
+    script = "import scs, threadpoolctl; from estimators.core.threads import thread_count as count\n"
     script += "with threadpoolctl.threadpool_limits(2): print(count())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "2\n"

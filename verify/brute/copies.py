@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from estimators.core.inputs import Array
 from estimators.families import Family
-from estimators.inputs import Array
 
 Copy = frozenset[tuple[int, ...]]
 

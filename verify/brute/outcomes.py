@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 import sympy
 
+from estimators.core.inputs import Array, integer, rational
+from estimators.core.limits import afford
 from estimators.families import Family
-from estimators.inputs import Array, integer, rational
-from estimators.laws import Law
-from estimators.limits import afford
-from estimators.noise import Noise, as_noise, as_prior
+from estimators.models.laws import Law
+from estimators.models.noise import Noise, as_noise, as_prior
 
 from .copies import Copy, copies, is_colorful
 from .surds import from_number, square_root, to_sympy

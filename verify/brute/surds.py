@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from estimators.inputs import rational
+from estimators.core.inputs import rational
 
 
 class Surd:

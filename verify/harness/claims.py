@@ -13,7 +13,7 @@ from pkgutil import resolve_name
 from types import ModuleType
 from typing import Any
 
-from estimators.limits import TooLarge
+from estimators.core.limits import TooLarge
 
 from .plain import one_line
 from .settings import parse

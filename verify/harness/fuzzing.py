@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from estimators.inputs import integer
+from estimators.core.inputs import integer
 
 from ..kinds import kinds
 from .evidence import Case, Check, Evidence, shown, undecided

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import betaincinv
 
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 _BETS = np.array([0.05, 0.15, 0.35, 0.6, 0.85, 0.99])  # shares of the capital
 _MOST_BETTING = 2000

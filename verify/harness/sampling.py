@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 from .evidence import Evidence, Status, control
 from .intervals import interval, median_of_means_design

@@ -4,7 +4,7 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any
 
-from estimators.limits import TooLarge
+from estimators.core.limits import TooLarge
 
 MOST_VALUES = 10_000  # in one list
 _MOST_DIGITS = 300  # of one number, before or after the point; a float holds no more

@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from estimators.limits import TooLarge
+from estimators.core.limits import TooLarge
 
 from ..parallel import seeded
 from .claims import Claim

@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy
 
-from estimators.inputs import integer
-from estimators.limits import afford
+from estimators.core.inputs import integer
+from estimators.core.limits import afford
 
 from .spectrum import exact
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import sympy
 
-from estimators.inputs import integer, rational
+from estimators.core.inputs import integer, rational
 
 
 def exact(name: str, value: Any) -> sympy.Expr:

@@ -13,7 +13,7 @@ import sympy
 from sympy import Add, Expr, Integer, Mul, Rational
 from sympy.polys.rings import PolyRing
 
-from estimators.inputs import rational
+from estimators.core.inputs import rational
 
 Element = Any  # an int, or an element of a `Ring`; the two mix freely
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 from .overlaps import Pattern, afford_steps
 from .symmetry import Permutation, generators, orbits, subset_orbits

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from sympy import Expr, Integer, Mul
 
+from estimators.core.inputs import integer
 from estimators.families import Family
-from estimators.inputs import integer
 
 from .algebra import falling, over_square_root, tidy
 from .overlaps import Census, Overlap, first_moments, summed_over_roots

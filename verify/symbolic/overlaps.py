@@ -14,9 +14,9 @@ from functools import lru_cache
 from math import comb, prod
 from typing import NamedTuple
 
+from estimators.core.limits import afford
 from estimators.families import Family
 from estimators.families.canonical import Blocks, TaggedEdge
-from estimators.limits import afford
 
 Profile = tuple[tuple[int, int], ...]  # (exponent of x, how many vertices have it), in increasing order
 Weight = int | Fraction

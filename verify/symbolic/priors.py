@@ -9,9 +9,9 @@ from typing import Any
 
 from sympy import Add, Dummy, Expr, Integer, Matrix, Mul, exp, factor, sqrt
 
-from estimators.inputs import integer
-from estimators.laws import Gaussian, Law, LogNormal, Pareto, StudentT
-from estimators.noise import Noise, as_prior
+from estimators.core.inputs import integer
+from estimators.models.laws import Gaussian, Law, LogNormal, Pareto, StudentT
+from estimators.models.noise import Noise, as_prior
 
 from .algebra import exact, with_dimension
 

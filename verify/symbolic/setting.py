@@ -7,7 +7,7 @@ from typing import Any
 
 from sympy import Add, Expr, Integer, Mul, Symbol, ordered
 
-from estimators.inputs import integer
+from estimators.core.inputs import integer
 
 from .algebra import exact, with_dimension
 from .priors import Prior, check_binary_mean

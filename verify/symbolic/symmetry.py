@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from estimators.core.inputs import Array
 from estimators.families.canonical import TaggedEdge, canonical
-from estimators.inputs import Array
 
 Permutation = tuple[int, ...]
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 from verify.harness import (
     Figure,
     Note,

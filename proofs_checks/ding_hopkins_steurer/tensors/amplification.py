@@ -10,7 +10,7 @@ import numpy as np
 
 import estimators as est
 import verify
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 from verify import strategies
 from verify.harness import (
     Figure,

@@ -10,7 +10,7 @@ import sympy
 
 import estimators as est
 import verify
-from estimators.inputs import symmetrize
+from estimators.core.inputs import symmetrize
 from verify.harness import (
     Figure,
     Note,

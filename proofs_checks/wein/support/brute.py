@@ -11,8 +11,8 @@ import mpmath
 import numpy as np
 import sympy
 
-from estimators.inputs import Array
-from estimators.limits import afford
+from estimators.core.inputs import Array
+from estimators.core.limits import afford
 
 Data = Mapping[tuple[int, ...], Any]
 

@@ -7,7 +7,7 @@ from math import comb
 import numpy as np
 
 import estimators as est
-from estimators.limits import afford
+from estimators.core.limits import afford
 from verify.harness import SLIDES, Evidence, claim, close, exhaustive
 
 slide = partial(claim, source=SLIDES, part="The Kikuchi hierarchy")

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 from estimators.kikuchi import KikuchiOperator
-from estimators.noise import as_prior
+from estimators.models.noise import as_prior
 from verify.harness import Series, interval
 
 Options = Mapping[str, Any]  # the keywords of `recover`

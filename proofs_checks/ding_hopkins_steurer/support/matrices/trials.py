@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 import estimators as est
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 Estimator = Callable[[Array, np.random.Generator], Any]
 

@@ -8,9 +8,9 @@ from typing import Any
 import mpmath
 import numpy as np
 
-from estimators.inputs import Array
-from estimators.laws import FiniteLaw, Law
-from estimators.noise import Noise, as_noise
+from estimators.core.inputs import Array
+from estimators.models.laws import FiniteLaw, Law
+from estimators.models.noise import Noise, as_noise
 
 # Signs of period 12 meet every residue of the index modulo 2 and 3 equally often, so this x is orthogonal to them.
 PERIOD = np.repeat([1.0, -1.0], 6)

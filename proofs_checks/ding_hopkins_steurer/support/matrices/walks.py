@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from sympy import bell
 
-from estimators.inputs import Array
-from estimators.limits import TooLarge
+from estimators.core.inputs import Array
+from estimators.core.limits import TooLarge
 
 Walk = tuple[int, ...]
 Edge = tuple[int, ...]

@@ -4,8 +4,8 @@ from math import sqrt
 
 import numpy as np
 
-from estimators.inputs import Array
-from estimators.limits import afford
+from estimators.core.inputs import Array
+from estimators.core.limits import afford
 
 
 def injective_lower(W: Array, rng: np.random.Generator, starts: int = 8, steps: int = 25) -> float:

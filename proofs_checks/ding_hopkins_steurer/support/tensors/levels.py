@@ -12,8 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from estimators.inputs import Array
-from estimators.limits import TooLarge
+from estimators.core.inputs import Array
+from estimators.core.limits import TooLarge
 
 Edge = tuple[int, ...]
 Level = tuple[int, ...]  # its vertices, each repeated by the slots that it fills in one layer

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 import verify
+from estimators.core.limits import TooLarge
 from estimators.families import Family, tensor_detection, tensor_recovery
-from estimators.limits import TooLarge
 from verify.harness import Comparison, Evidence, at_most, close, control, equal, exhaustive, grid, limit
 
 from .levels import Definition, detection, recovery

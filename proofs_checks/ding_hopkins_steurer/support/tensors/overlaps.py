@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from estimators.inputs import Array
-from estimators.limits import TooLarge
+from estimators.core.inputs import Array
+from estimators.core.limits import TooLarge
 
 from .levels import Definition, Edge, Layer, Level, layers
 

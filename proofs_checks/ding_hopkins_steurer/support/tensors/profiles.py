@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from estimators.inputs import Array
+from estimators.core.inputs import Array
 
 # A level adds at least 0 to the excess 2r - pk, and an end level at least -1, so its sign needs only these values.
 _EXCESSES = range(-2, 3)

@@ -18,8 +18,8 @@ from scipy import sparse
 from sympy.functions.combinatorial.numbers import stirling
 from sympy.utilities.iterables import multiset_partitions
 
-from estimators.inputs import Array
-from estimators.limits import TooLarge
+from estimators.core.inputs import Array
+from estimators.core.limits import TooLarge
 
 from .levels import Definition, Level, layer_sum
 

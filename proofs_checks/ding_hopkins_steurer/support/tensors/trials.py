@@ -9,8 +9,8 @@ import sympy
 
 import estimators as est
 import verify
+from estimators.core.inputs import Array
 from estimators.families import Family
-from estimators.inputs import Array
 from verify.harness import Evidence, Series, interval, sampled_mean
 
 from .tensor_algorithms import colorful_chance

@@ -17,8 +17,8 @@ from typing import Any
 import numpy as np
 from scipy.special import gammaln
 
-from estimators.inputs import Array
-from estimators.limits import afford
+from estimators.core.inputs import Array
+from estimators.core.limits import afford
 
 from .levels import Definition
 

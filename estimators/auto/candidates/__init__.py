@@ -1,0 +1,1 @@
+"""The directions that the data propose, and their refinement."""

@@ -1,0 +1,64 @@
+"""What a search finds, and how that is put to the user."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ...core.inputs import Array
+from ...data.results import Recovery
+from .evidence import Judgement
+from .holdout import effective_count
+
+SECOND = (
+    "a second direction is comparable, so the vector may be one of several, or a mixture of them, and its overlap is "
+    "with all of them together"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """The fields are those of `Recovery`, before the judgement decides which of them can be reported."""
+
+    vector: Array
+    method: str
+    judgement: Judgement
+    sign: int = 1
+    overlap: float | None = 0.0
+    snr: float | None = None
+    offset: float | None = None
+    strength: float = 0.0  # the multiple of the unit vector's pattern in the standardized entries
+    exact: bool = False  # whether the fit leaves no noise
+    rival: bool = False  # whether another direction is about as strong
+    notes: tuple[str, ...] = ()
+    diagnostics: Mapping[str, Any] = field(default_factory=dict)
+
+    def noting(self, note: str, **diagnostics: Any) -> "Estimate":
+        return replace(self, notes=(*self.notes, note), diagnostics={**self.diagnostics, **diagnostics})
+
+    def withheld(self, reason: str) -> "Estimate":
+        return replace(self, judgement=Judgement(None, reason))
+
+    def recovery(self) -> Recovery:
+        evidence = self.judgement.evidence
+        warnings = [] if evidence else [self.judgement.reason]
+        if evidence and self.rival:
+            warnings.append(SECOND)
+        n, rows = len(self.vector), effective_count(self.vector)
+        if rows < few_rows(n):
+            warnings.append(f"the vector sits on a few rows, about {rows:.0f} of {n}: a very sparse spike, or outliers")
+        return Recovery(
+            vector=self.vector,
+            method=self.method,
+            diagnostics=self.diagnostics,
+            warnings=(*warnings, *self.notes),
+            sign=self.sign,
+            snr=self.snr if evidence else None,
+            overlap=None if evidence is None else self.overlap,
+            evidence=evidence,
+            offset=self.offset,
+        )
+
+
+def few_rows(n: int) -> float:
+    """A twentieth of the rows, kept between 6 and 20; in a small matrix, a fifth."""
+    return max(min(n / 20, 20), min(n / 5, 6))

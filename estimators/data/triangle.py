@@ -1,0 +1,44 @@
+"""A symmetric matrix as the list of its entries above the diagonal."""
+
+import numpy as np
+from scipy.linalg.blas import ssymm, ssymv
+
+from ..core.inputs import Array
+from .entries import upper_triangle
+
+
+class Triangle:
+    """A symmetric matrix with zero diagonal, in single precision, that is refilled from lists of its entries."""
+
+    order = 2
+
+    def __init__(self, n: int) -> None:
+        self.mask = upper_triangle(n)
+        self.array = np.zeros((n, n), dtype=np.float32)
+
+    def fill(self, values: Array) -> None:
+        self.array[self.mask] = values
+
+    def product(self, v: Array, factor: float = 1.0) -> Array:
+        """With a vector, or with each row of a matrix."""
+        return ssymv(factor, self.array.T, v, lower=1) if v.ndim == 1 else ssymm(factor, self.array.T, v.T, lower=1).T
+
+    def heaviest_rows(self, count: int) -> Array:
+        """Unit vectors along the indices of the rows of largest norm."""
+        norms = np.einsum("ij,ij->i", self.array, self.array) + np.einsum("ij,ij->j", self.array, self.array)
+        return (np.argsort(norms)[-count:, None] == np.arange(len(norms))).astype(np.float32)
+
+    def row_sums(self, values: Array) -> Array:
+        """Of the matrix with these entries, which replaces the one held."""
+        self.fill(values)
+        return self.product(np.ones(len(self.array), dtype=np.float32))
+
+    def sums_of(self, effects: Array) -> Array:
+        """The list of effects[i] + effects[j]."""
+        effects = effects.astype(np.float32)
+        return np.add.outer(effects, effects)[self.mask]
+
+    def products_of(self, vector: Array) -> Array:
+        """The list of vector[i] * vector[j]."""
+        vector = vector.astype(np.float32)
+        return np.outer(vector, vector)[self.mask]

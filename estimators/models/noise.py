@@ -1,0 +1,162 @@
+"""Noise whose law depends on n, on the entry or on the spike; and the names by which laws are asked for."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..core.inputs import Array, rational, real
+from .laws import FiniteLaw, Gaussian, Law, LogNormal, Pareto, Rademacher, Sparse, StudentT
+
+Index = tuple[Array, ...]
+
+
+class Noise(ABC):
+    """Independent entries, each with one of a few laws."""
+
+    @abstractmethod
+    def laws(self, n: int) -> Sequence[Law]: ...
+
+    def assign(self, index: Index, x: Array) -> Any:
+        """Which of `laws` each entry has. `index` has an array for each axis of Y; x may have leading batch axes."""
+        return 0
+
+    def law_at(self, entry: Sequence[int], x: Any) -> Law:
+        """The law of one entry, given the spike. For symmetric data `entry` is in increasing order."""
+        x = np.asarray(x, dtype=float)
+        return self.laws(len(x))[int(np.ravel(self.assign(tuple(np.array([i]) for i in entry), x))[0])]
+
+    def sample(self, index: Index, x: Array, rng: np.random.Generator) -> Array:
+        shape = x.shape[:-1] + np.broadcast_shapes(*(i.shape for i in index))
+        laws = self.laws(x.shape[-1])
+        if len(laws) == 1:
+            return laws[0].sample(shape, rng)
+        which = np.broadcast_to(self.assign(index, x), shape)
+        if which.size and not (which.dtype.kind in "biu" and which.min() >= 0 and which.max() < len(laws)):
+            raise ValueError(f"the rule must give each entry an integer from 0 to {len(laws) - 1}")
+        W = np.empty(shape)
+        for k, law in enumerate(laws):
+            chosen = which == k
+            W[chosen] = law.sample(int(np.count_nonzero(chosen)), rng)
+        return W
+
+
+@dataclass(frozen=True)
+class ByEntry(Noise):
+    """The entry at `index` has the law `choices[rule(index, x)]`; the rule works on arrays and may look at x.
+
+    >>> noise = ByEntry([Gaussian(), Pareto(2.5)], lambda index, x: x[..., index[0]] > 0)
+    >>> noise.law_at((1, 2), [-1, 1, 1])
+    Pareto(alpha=2.5)
+    """
+
+    choices: Sequence[Law]
+    rule: Callable[[Index, Array], Any] = lambda index, x: 0
+
+    def __post_init__(self) -> None:
+        if not self.choices or not all(isinstance(law, Law) for law in self.choices):
+            raise ValueError("ByEntry needs a list of laws, such as [Gaussian(), StudentT(3)]")
+
+    def laws(self, n: int) -> Sequence[Law]:
+        return self.choices
+
+    def assign(self, index: Index, x: Array) -> Any:
+        return self.rule(index, x)
+
+
+@dataclass(frozen=True)
+class ExampleA5(Noise):
+    """-sqrt((n - d)/d) with probability d/n, else sqrt(d/(n - d)): a centered random graph of mean degree d."""
+
+    d: float | Fraction = 4
+
+    def __post_init__(self) -> None:
+        real("d", self.d, above=0)
+
+    def law(self, n: int) -> FiniteLaw:
+        if self.d >= n:
+            raise ValueError(f"d/n is a probability, so d must be below n; got d = {self.d}, n = {n}")
+        p = rational("d", self.d) / n
+        return FiniteLaw([-1, 0], [p, 1 - p])
+
+    def laws(self, n: int) -> Sequence[Law]:
+        return [self.law(n)]
+
+
+class ExampleA6(ExampleA5):
+    """Example A.5 where the indices have an even sum, and its negative where they have an odd one."""
+
+    def laws(self, n: int) -> Sequence[Law]:
+        return [self.law(n), -self.law(n)]
+
+    def assign(self, index: Index, x: Array) -> Any:
+        return sum(index) % 2
+
+
+class MixtureA7(ExampleA6):
+    """Section A.7: Gaussian where the indices have an even sum, and Example A.5 where they have an odd one."""
+
+    def laws(self, n: int) -> Sequence[Law]:
+        return [Gaussian(), self.law(n)]
+
+
+NAMES: dict[str, Callable[..., Law | Noise]] = {
+    "gaussian": Gaussian,
+    "rademacher": Rademacher,
+    "sparse": Sparse,
+    "student-t": StudentT,
+    "pareto": Pareto,
+    "log-normal": LogNormal,
+    "example-A.5": ExampleA5,
+    "example-A.6": ExampleA6,
+    "mixture-A.7": MixtureA7,
+}
+
+
+def named(spec: str | Law | Noise) -> Law | Noise:
+    """Look up a name, with an optional parameter; case and punctuation are free. An object is returned as it is.
+
+    >>> named("student-t(2.5)"), named("Example A.6 (8)")
+    (StudentT(df=2.5), ExampleA6(d=8.0))
+    """
+    if isinstance(spec, Law | Noise):
+        return spec
+    return _look_up(spec if isinstance(spec, str) else repr(spec))
+
+
+@lru_cache(maxsize=256)  # laws are immutable, and making one costs more than drawing a small matrix
+def _look_up(spec: str) -> Law | Noise:
+    match = re.fullmatch(r"([^()]+)(?:\((.+)\))?\s*", spec)
+    makers = [make for name, make in NAMES.items() if match and _letters(name) == _letters(match[1])]
+    if not (match and makers):
+        raise ValueError(f"unknown law {spec!r}: use a law object or one of {', '.join(NAMES)}, as in 'student-t(2.5)'")
+    if match[2] is None:
+        return makers[0]()
+    try:
+        parameter = float(Fraction(match[2]))
+    except (ValueError, ZeroDivisionError):
+        raise ValueError(f"the parameter in {spec!r} must be one number") from None
+    if makers[0] in (Gaussian, Rademacher):
+        raise ValueError(f"{match[1]} takes no parameter")
+    return makers[0](parameter)
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def as_noise(spec: str | Law | Noise) -> Noise:
+    noise = named(spec)
+    return ByEntry([noise]) if isinstance(noise, Law) else noise
+
+
+def as_prior(spec: str | Law) -> Law:
+    law = named(spec)
+    if not isinstance(law, Law):
+        raise ValueError(f"{spec!r} describes the noise of a whole matrix and cannot be a prior")
+    return law
