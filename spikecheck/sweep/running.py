@@ -4,9 +4,7 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
-
-from verify.harness import Figure, Panel, Series, interval
+from verify.harness import Figure, Panel, Series
 from verify.parallel import run_tasks
 
 from ..files.output import exclusive, prepare, write_csv
@@ -57,8 +55,7 @@ def _figure(rows: list[Row]) -> Figure:
 
     def series(method: str, points: dict[float, list[float]]) -> Series:
         x = sorted(points)
-        low, high = zip(*(interval(points[value]) for value in x), strict=True)
-        return Series(method, x, [np.mean(points[value]) for value in x], low, high)
+        return Series.of_means(method, x, [points[value] for value in x], decimals=None)  # as results.csv has them
 
     panels = [
         Panel(title, along, "mean overlap", [series(*item) for item in methods.items()])

@@ -1,9 +1,9 @@
-"""One task of a sweep: draw an instance and run a method on it."""
+"""One task of a sweep: a method on a trial, as a row of the journal."""
 
 import time
 
 import estimators as est
-from verify.parallel import seeded
+from verify.trials import Ensemble, Trial
 
 from .grid import Instance, Method
 from .journal import Row
@@ -12,16 +12,25 @@ Task = tuple[Method, Instance]
 
 
 def run_trial(task: Task) -> Row:
-    method, (noise, prior, order, n, snr, _, seed) = task
+    method, instance = task
     try:
-        # The seed of the input leaves the method out, so that methods are compared on the same instances.
-        T, x = est.spiked_tensor(n, order, snr * n ** (-order / 4), noise, prior, order == 2, seeded(seed, *task[1]))
+        trial = _trial(instance)
+        Y, x = trial.draw()
         start = time.perf_counter()
-        estimate = est.recover(T, method.name, seeded(seed, method.label, *task[1]), **method.options)
-        return row(task, overlap=est.overlap(estimate.vector, x), seconds=round(time.perf_counter() - start, 6))
+        estimate = est.recover(Y, method.name, rng=trial.rng_for(method.label), **method.options)
+        return row(task, overlap=est.overlap(estimate, x), seconds=round(time.perf_counter() - start, 6))
     except Exception as error:  # one refusal or crash must not cost the rest of the sweep
         return row(task, str(error) if isinstance(error, ValueError) else repr(error))
 
 
+def _trial(instance: Instance) -> Trial:
+    """A trial is named by its place in the grid. Stored sweeps resume by that name, so it may never change."""
+    ensemble = Ensemble(
+        n=instance.n, snr=instance.snr, order=instance.order, noise=instance.noise, prior=instance.prior
+    )
+    return Trial(ensemble, instance.seed, name=tuple(instance))
+
+
 def row(task: Task, error: str = "", *, overlap: float | None = None, seconds: float | None = None) -> Row:
-    return {"method": task[0].label, **task[1]._asdict(), "overlap": overlap, "seconds": seconds, "error": error}
+    method, instance = task
+    return {"method": method.label, **instance._asdict(), "overlap": overlap, "seconds": seconds, "error": error}
