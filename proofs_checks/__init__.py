@@ -1,6 +1,7 @@
-"""The claims of the two sources, a module for each section."""
+"""The built-in claims. Each package in this folder is one source, and lists its claims in `CLAIMS`."""
 
 from importlib import import_module
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -8,8 +9,13 @@ if TYPE_CHECKING:
 
 
 def claims() -> "tuple[Claim, ...]":
-    """Every built-in claim, in the order of the sources. `pytest -m lemma` and the command both read this."""
+    """Every built-in claim, by the names of the packages. `pytest -m lemma` and the command both read this."""
     from verify.harness.claims import distinct
 
-    parts = [import_module(f"{__name__}.{part}") for part in ("ding_hopkins_steurer", "wein")]
-    return distinct(claim for part in parts for claim in part.CLAIMS)
+    found: list[Claim] = []
+    for name in sorted(module.name for module in iter_modules(__path__) if module.ispkg):
+        package = import_module(f"{__name__}.{name}")
+        if not hasattr(package, "CLAIMS"):
+            raise ValueError(f"{package.__name__} lists no claims: its __init__.py needs CLAIMS = collect(...)")
+        found += package.CLAIMS
+    return distinct(found)

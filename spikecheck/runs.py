@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_info
 
 import proofs_checks
 from estimators.core.limits import TooLarge
-from verify.harness.claims import Claim, distinct, load
+from verify.harness.claims import Claim, distinct, load, sources_of
 from verify.harness.verdicts import Run, decide, lost
 from verify.parallel import run_tasks
 
@@ -51,9 +51,8 @@ def select(ids: Sequence[str] | None, run: Run) -> list[Claim]:
 
 
 def execute(claims: Sequence[Claim], run: Run, jobs: int | None, scheduler: str | None = None) -> dict[str, Any]:
-    from proofs_checks.scope import NOT_COVERED
-
     claims = distinct(claims)
+    sources = sources_of(claims)
     start = time.perf_counter()
     finished = run_tasks(
         partial(decide, run=run),
@@ -71,7 +70,7 @@ def execute(claims: Sequence[Claim], run: Run, jobs: int | None, scheduler: str 
         "claims_file": run.claims_file,
         "seconds": round(time.perf_counter() - start, 3),
         "environment": environment(),
-        "not_covered": [] if run.claims_file else list(NOT_COVERED),
+        "not_covered": [topic for source in sources for topic in source.not_covered],
         "claims": [results[claim.id] for claim in claims],
     }
 

@@ -1,6 +1,6 @@
 """Everything that a claim is written with. The built-in claims use nothing else."""
 
-from .claims import PAPER, SLIDES, Claim, claim, collect
+from .claims import Claim, claim, collect
 from .comparisons import at_least, at_most, close, equal
 from .evidence import Erratum, Evidence, control, erratum, exhaustive, grid, symbolic
 from .exhibits import Figure, Note, Panel, Series, Table
@@ -9,10 +9,10 @@ from .intervals import interval
 from .limits import limit
 from .outcomes import Comparison
 from .sampling import bounded_mean, mean_above, mean_below, sampled_mean
+from .sources import Atlas, Source
 
 __all__ = [
-    "PAPER",
-    "SLIDES",
+    "Atlas",
     "Claim",
     "Comparison",
     "Erratum",
@@ -21,6 +21,7 @@ __all__ = [
     "Note",
     "Panel",
     "Series",
+    "Source",
     "Table",
     "at_least",
     "at_most",

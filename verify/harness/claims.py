@@ -4,7 +4,6 @@ import inspect
 import re
 import runpy
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -17,9 +16,8 @@ from estimators.core.limits import TooLarge
 
 from .plain import one_line
 from .settings import parse
+from .sources import Source, part_of
 
-PAPER = "Ding, Hopkins and Steurer, “Estimating Rank-One Spikes from Heavy-Tailed Noise via Self-Avoiding Walks”"
-SLIDES = "Wein, “The Kikuchi Hierarchy and Tensor PCA”"
 PROFILES = ("quick", "full")
 
 Findings = Callable[..., Iterable[Any] | None]
@@ -30,14 +28,38 @@ _made: ContextVar[list[tuple["Claim", str]] | None] = ContextVar("made", default
 
 @dataclass(frozen=True)
 class Claim:
-    """See `claim` for the fields."""
+    """A statement with its check, as the decorator `claim` returns it.
+
+    Parameters
+    ----------
+    id, title, statement, hypotheses, finite_form, location, part : str
+        As in `claim`.
+    source : Source
+        The text that makes the claim.
+    depends : tuple of str
+        The ids of the claims that its proof uses.
+    asymptotic, main, printed, slow : bool
+        As in `claim`.
+    full, most : dict
+        By parameter, the values of the full profile and the largest that can be checked.
+    function : callable
+        The generator of evidence, errata and exhibits.
+
+    Examples
+    --------
+    >>> @claim("squares", full={"n": 100})
+    ... def squares(n=10):
+    ...     "A square is at least its root."
+    >>> squares.statement, squares.parameters("quick"), squares.parameters("full")
+    ('A square is at least its root.', {'n': 10}, {'n': 100})
+    """
 
     id: str
     title: str
     statement: str
     hypotheses: str
     finite_form: str
-    source: str
+    source: Source
     location: str
     part: str
     depends: tuple[str, ...]
@@ -51,20 +73,28 @@ class Claim:
 
     @property
     def defaults(self) -> dict[str, Any]:
-        return {p.name: p.default for p in inspect.signature(self.function).parameters.values() if p.name != "rng"}
+        """The parameters of the quick profile."""
+        parameters = inspect.signature(self.function).parameters
+        return {name: parameter.default for name, parameter in parameters.items() if name != "rng"}
 
     def parameters(self, profile: str = "quick", settings: Mapping[str, str] | None = None) -> dict[str, Any]:
         """The values for a run: the defaults, then the profile's, then those of `--set` that this claim takes."""
         if profile not in PROFILES:
             raise ValueError(f"unknown profile {profile!r}: choose {' or '.join(PROFILES)}")
-        values = self.defaults | (dict(self.full) if profile == "full" else {})
-        return values | {k: parse(k, text, values[k]) for k, text in (settings or {}).items() if k in values}
+        values = self.defaults
+        if profile == "full":
+            values.update(self.full)
+        for name, text in (settings or {}).items():
+            if name in values:
+                values[name] = parse(name, text, values[name])
+        return values
 
     def afford(self, parameters: Mapping[str, Any]) -> None:
         """Refuse values beyond `most`, before any work."""
         for name, bound in self.most.items():
             value = parameters[name]
-            if any(item > bound for item in (value if isinstance(value, tuple) else [value])):
+            items = value if isinstance(value, tuple) else (value,)
+            if any(item > bound for item in items):
                 raise TooLarge(f"its checks would take too long: use {name} of at most {bound}")
 
     def __reduce_ex__(self, protocol: Any) -> Any:
@@ -82,9 +112,9 @@ def claim(
     statement: str = "",
     hypotheses: str = "",
     finite_form: str = "",
-    source: str = "",
+    source: Source | str = "",
     location: str = "",
-    part: str = "Claims",
+    part: str | None = None,
     depends: Sequence[str] = (),
     asymptotic: bool = False,
     main: bool = False,
@@ -95,24 +125,86 @@ def claim(
 ) -> Callable[[Findings], Claim]:
     """Turn a generator of evidence, errata and exhibits into a claim.
 
-    The function's defaults (int, float, Fraction, str, or a tuple of one of these) are the quick profile; `full`
-    replaces some for the full one, and `most` gives the largest values that it can check in minutes.
-    A parameter called `rng` receives a generator seeded by the run and the id.
-    Texts may hold $mathematics$; the statement defaults to the docstring. `part` is the report's heading. An
-    `asymptotic` claim is at best "consistent". A `main` theorem is shown on the report's first screen. `printed=False`
-    says that the source names the result without stating it. A `slow` claim is started first.
+    The function's defaults (int, float, Fraction, str, or a tuple of one of these) are the quick profile. A parameter
+    called `rng` receives a generator seeded by the run and the id. All texts may hold $mathematics$.
+
+    Parameters
+    ----------
+    id : str
+        Letters, digits, dots and hyphens. No other claim of a run may have it.
+    title : str, optional
+        A few words; by default the id.
+    statement : str, optional
+        What is claimed; by default the function's docstring.
+    hypotheses : str, optional
+        What the statement assumes.
+    finite_form : str, optional
+        What is tested in place of an asymptotic statement.
+    source : Source or str, optional
+        The text that makes the claim, or only its citation.
+    location : str, optional
+        Where the claim stands in its source.
+    part : str, optional
+        The heading in the report; by default the source's first part, or "Claims".
+    depends : sequence of str, optional
+        The ids of the claims that its proof uses.
+    asymptotic : bool, optional
+        If so, the verdict is at best "consistent".
+    main : bool, optional
+        Show it on the report's first screen, as a main theorem.
+    printed : bool, optional
+        False if the source names the result without stating it.
+    slow : bool, optional
+        Start it before the others.
+    full : dict, optional
+        By parameter, the value that replaces the default in the full profile.
+    most : dict, optional
+        By parameter, the largest value that can be checked in minutes. More is refused.
+
+    Returns
+    -------
+    callable
+        The decorator, which turns the function into a `Claim`.
+
+    Examples
+    --------
+    >>> from verify.harness import at_most, control, exhaustive, grid
+    >>> from verify.harness.verdicts import Run, decide
+    >>> @claim("squares")
+    ... def squares(n=(1, 2, 3)):
+    ...     "A square is at least its root."
+    ...     yield exhaustive("n <= n^2", grid(n=n), lambda n: at_most(n, n**2))
+    ...     yield control(exhaustive("n^2 <= n", grid(n=n), lambda n: at_most(n**2, n)))
+    >>> decide(squares, Run())["verdict"]
+    'holds'
     """
     if not isinstance(id, str) or not re.fullmatch(r"\w[\w.-]*", id):
         raise ValueError(
             f"a claim needs an id of letters, digits, dots and hyphens, as in @claim('lemma-1'); not {id!r}"
         )
+    if not isinstance(source, Source):
+        source = Source(source)
+    heading = part_of(source, part)
 
     def build(function: Findings) -> Claim:
-        texts = [one_line(text) for text in (statement or function.__doc__ or "", hypotheses, finite_form)]
         built = Claim(
-            id, title or id, texts[0], texts[1], texts[2], source, location, part, tuple(depends),
-            asymptotic, main, printed, slow, full or {}, most or {}, function,
-        )  # fmt: skip
+            id=id,
+            title=title or id,
+            statement=one_line(statement or function.__doc__ or ""),
+            hypotheses=one_line(hypotheses),
+            finite_form=one_line(finite_form),
+            source=source,
+            location=location,
+            part=heading,
+            depends=tuple(depends),
+            asymptotic=asymptotic,
+            main=main,
+            printed=printed,
+            slow=slow,
+            full=full or {},
+            most=most or {},
+            function=function,
+        )
         if bare := [name for name, value in built.defaults.items() if value is inspect.Parameter.empty]:
             raise ValueError(f"claim {id}: the parameter {bare[0]!r} needs a default, for the quick profile")
         if unknown := {*built.full, *built.most} - set(built.defaults):
@@ -133,17 +225,52 @@ def _running_file() -> str:
 
 
 def collect(*modules: ModuleType | Mapping[str, Any]) -> tuple[Claim, ...]:
-    """The claims in some modules, in the order in which they are written."""
+    """The claims in some modules, in the order in which they are written.
+
+    Parameters
+    ----------
+    *modules : module or dict
+        Modules, or their namespaces.
+
+    Returns
+    -------
+    tuple of Claim
+        Each claim once. Two claims with one id are refused.
+
+    Examples
+    --------
+    >>> @claim("squares")
+    ... def squares():
+    ...     "A square is at least its root."
+    >>> [found.id for found in collect({"squares": squares, "n": 3})]
+    ['squares']
+    """
     spaces = [module if isinstance(module, Mapping) else vars(module) for module in modules]
     return distinct(value for space in spaces for value in space.values() if isinstance(value, Claim))
 
 
 def distinct(claims: Iterable[Claim]) -> tuple[Claim, ...]:
-    """Each claim once. Results are kept by id, so two claims with one id are refused."""
-    once = tuple({id(claim): claim for claim in claims}.values())
-    if repeated := [name for name, count in Counter(c.id for c in once).items() if count > 1]:
-        raise ValueError(f"two claims have the id {repeated[0]!r}")
-    return once
+    """Each claim once. Results are kept by id, so two claims with one id are refused, whatever their sources."""
+    by_id: dict[str, Claim] = {}
+    for later in claims:
+        earlier = by_id.setdefault(later.id, later)
+        if earlier is later:
+            continue
+        message = f"two claims have the id {later.id!r}"
+        first, second = earlier.source.citation, later.source.citation
+        if first and second and first != second:
+            message += f", one of {first} and one of {second}: give one a prefix"
+        raise ValueError(message)
+    return tuple(by_id.values())
+
+
+def sources_of(claims: Iterable[Claim]) -> tuple[Source, ...]:
+    """The sources that are more than a citation. Results name a source by its citation, so two cannot share one."""
+    by_citation: dict[str, Source] = {}
+    for source in (one.source for one in claims if not one.source.is_bare):
+        if by_citation.setdefault(source.citation, source) != source:
+            raise ValueError(f"two different sources have the citation {source.citation!r}")
+    return tuple(by_citation.values())
 
 
 def load(path: Path) -> tuple[Claim, ...]:
@@ -158,7 +285,7 @@ def load(path: Path) -> tuple[Claim, ...]:
     except KeyboardInterrupt:
         raise
     except BaseException as error:  # sys.exit and pytest.skip too, which would end the run with no claim decided
-        lines = [f.lineno for f in inspect.trace() if f.filename == file]
+        lines = [frame.lineno for frame in inspect.trace() if frame.filename == file]
         place = f", line {lines[-1]}" if lines else ""
         raise ValueError(f"{path}{place}: {type(error).__name__}: {error}") from error
     finally:
@@ -174,6 +301,8 @@ def load(path: Path) -> tuple[Claim, ...]:
         return is_beside and getattr(made_claim.function, "__name__", "") in names
 
     kept = [made_claim for made_claim, maker in made if belongs(made_claim, maker)]
-    if not (claims := distinct([*(c for c in named if c not in kept), *kept])):
+    imported = [named_claim for named_claim in named if named_claim not in kept]
+    claims = distinct([*imported, *kept])
+    if not claims:
         raise ValueError(f"{path} defines no claim: decorate a function with verify.harness.claim")
     return claims

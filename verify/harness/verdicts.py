@@ -135,6 +135,7 @@ def entry(
     return plain(
         {
             **described,
+            "source": claim.source.citation,
             "verdict": verdict,
             "reason": reason,
             "seconds": round(seconds, 3),

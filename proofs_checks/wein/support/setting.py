@@ -8,9 +8,11 @@ import numpy as np
 
 import estimators as est
 from estimators.core.limits import afford
-from verify.harness import SLIDES, Evidence, claim, close, exhaustive
+from verify.harness import Evidence, claim, close, exhaustive
 
-slide = partial(claim, source=SLIDES, part="The Kikuchi hierarchy")
+from ..source import SOURCE
+
+slide = partial(claim, source=SOURCE, part="The Kikuchi hierarchy")
 
 DEGREE = r"$d = \binom{\ell}{p/2} \binom{n-\ell}{p/2}$"
 EVEN = r"$p$ is even and $p/2 \le \ell \le n - p/2$."

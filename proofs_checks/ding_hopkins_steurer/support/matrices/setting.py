@@ -5,11 +5,12 @@ from functools import partial
 from math import ceil, isqrt, log
 from typing import Any
 
-from verify.harness import PAPER, claim
+from verify.harness import claim
 
+from ...source import SOURCE
 from .spikes import spiky
 
-matrix_claim = partial(claim, source=PAPER, part="Matrices")
+matrix_claim = partial(claim, source=SOURCE, part="Matrices")
 
 # Laws with no fourth moment, and one whose large values are so rare that a small matrix seldom holds one.
 HEAVY = ("student-t(2.5)", "pareto(2.1)", "example-A.6(0.1)")

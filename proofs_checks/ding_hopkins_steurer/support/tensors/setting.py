@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 
-from verify.harness import PAPER, claim
+from verify.harness import claim
 
+from ...source import SOURCE
 from .regimes import NEAR
 
-tensor_claim = partial(claim, source=PAPER, part="Tensors")
+tensor_claim = partial(claim, source=SOURCE, part="Tensors")
 log4 = NEAR.length
 
 MODEL = r"""$Y = \lambda x^{\otimes p} + W$. The entries of $x$ and of $W$ are independent, with mean 0 and variance 1,
