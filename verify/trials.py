@@ -20,7 +20,7 @@ from .parallel import seeded
 __all__ = ["Detector", "Ensemble", "Estimator", "Trial", "detector", "method", "overlaps", "plan_trials", "rejections"]
 
 Estimator = Callable[[Array, np.random.Generator], Any]  # (Y, rng) -> a vector or a `Recovery`
-Detector = Callable[[Array, np.random.Generator], "est.Detection"]
+Detector = Callable[[Array, np.random.Generator], "est.Detection"]  # quoted, so that `detect` loads on first use
 
 _SEEDS = 2**63  # a run's seed is any non-negative int64
 

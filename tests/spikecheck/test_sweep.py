@@ -139,3 +139,12 @@ def test_a_second_sweep_into_a_busy_folder_is_refused(cli):
     assert "another run is writing to out" in refused.err
     assert "truncation" not in Path("out/trials.jsonl").read_text()
     assert cli("sweep", "other.toml", "--out", "out", "--jobs", 1).status == 0  # the kill has freed the folder
+
+
+def test_a_sweep_draws_the_instances_and_starts_of_the_first_release(cli):
+    """Stored sweeps resume by these seeds. The overlaps are those that version 0.1.0 wrote for this grid."""
+    grid = 'methods = { name = "power", restarts = 1, steps = 1 }\nnoise = "student-t(3)"\norder = [2, 3]\n'
+    Path("grid.toml").write_text(grid + "n = 8\nsnr = 2\ntrials = 2\nseed = 7\n")
+    assert cli("sweep", "grid.toml", "--jobs", 1).status == 0
+    released = [0.615367705, 0.526521509, 0.681899371, 0.043940731]
+    assert [float(row["overlap"]) for row in rows("reports/grid")] == pytest.approx(released, abs=1e-8)

@@ -66,12 +66,20 @@ def test_amp_threshold_is_a_fixed_point_of_state_evolution():
         (lambda: kikuchi_spectrum(6, 4, 1), "level must lie from 2 to 4"),
         (lambda: kikuchi_spectrum(3, 4, 2), "n must be"),
         (lambda: low_degree_ratio(5, 2, -1, 1), "degree must be"),
-        (lambda: low_degree_ratio(5, 2, 2, float("nan")), "lam must be"),
+        (lambda: low_degree_ratio(5, 2, 2, float("nan")), "lam.* must be a finite number"),
+        (lambda: low_degree_ratio(5, 2, 2, sympy.oo), "lam must be real and finite"),
+        (lambda: kikuchi_spectrum(5, 4, 2, sympy.nan), "lam must be real and finite"),
+        (lambda: kikuchi_spectrum(5, 4, 2, sympy.I), "lam must be real and finite"),
     ],
 )
 def test_bad_input_is_named(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_a_float_inside_a_formula_is_read_as_its_decimal():
+    assert kikuchi_spectrum(5, 4, 2, 0.1 * lam) == {3 * lam / 10: 1, -lam / 5: 4, lam / 10: 5}
+    assert squared_low_degree_ratio(3, 2, 2, sympy.Float(0.1)) == sympy.Rational(20003, 20000)
 
 
 def test_a_hopeless_degree_is_refused():

@@ -15,13 +15,41 @@ class Record:
 
 @dataclass(frozen=True)
 class Note(Record):
-    """A remark for the reader, with $mathematics$."""
+    """A remark for the reader.
+
+    Parameters
+    ----------
+    text : str
+        The remark, which may hold $mathematics$.
+
+    Examples
+    --------
+    >>> Note("The bound is tight at $n = 3$.").text
+    'The bound is tight at $n = 3$.'
+    """
 
     text: str
 
 
 @dataclass(frozen=True)
 class Table(Record):
+    """A table of values.
+
+    Parameters
+    ----------
+    title : str
+        Its heading.
+    columns : sequence of str
+        The name of each column.
+    rows : sequence of sequences
+        A value for each column: a number, a formula or a text.
+
+    Examples
+    --------
+    >>> Table("Squares", ["n", "n²"], [[n, n**2] for n in (2, 3)]).rows
+    [[2, 4], [3, 9]]
+    """
+
     title: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Any]]
@@ -29,9 +57,25 @@ class Table(Record):
 
 @dataclass(frozen=True)
 class Series(Record):
-    """A curve, with an interval at each point if `low` and `high` are given.
+    """A curve in a `Panel`. For a curve of sampled means, see `Series.of_means`.
 
-    A `dashed` one is a reference line, and one of `points` has markers only.
+    Parameters
+    ----------
+    label : str
+        Its name in the legend.
+    x, y : sequence of numbers
+        Its points, which are stored as floats.
+    low, high : sequence of numbers, optional
+        The ends of an interval at each point.
+    dashed : bool, default False
+        Whether it is a reference line.
+    points : bool, default False
+        Whether it has markers only.
+
+    Examples
+    --------
+    >>> Series("1 − 1/snr²", x=[1, 2], y=[0, 0.75], dashed=True).x
+    [1.0, 2.0]
     """
 
     label: str
@@ -98,6 +142,26 @@ def _mean_with_interval(samples: Any, decimals: int | None) -> tuple[float, floa
 
 @dataclass(frozen=True)
 class Panel(Record):
+    """One pair of axes in a `Figure`.
+
+    Parameters
+    ----------
+    title : str
+        Its heading.
+    xlabel, ylabel : str
+        The names of the axes.
+    series : sequence of Series
+        The curves.
+    log_x, log_y : bool, default False
+        Whether that axis is logarithmic.
+
+    Examples
+    --------
+    >>> panel = Panel("Growth", "n", "pairs", [Series("exact", [10, 100], [45, 4950])], log_y=True)
+    >>> [series.label for series in panel.series]
+    ['exact']
+    """
+
     title: str
     xlabel: str
     ylabel: str
@@ -108,7 +172,25 @@ class Panel(Record):
 
 @dataclass(frozen=True)
 class Figure(Record):
-    """A `featured` figure is also linked from the report's list of figures."""
+    """Panels under one title and caption.
+
+    Parameters
+    ----------
+    title : str
+        Its heading.
+    caption : str
+        What is drawn, and from how many samples.
+    panels : sequence of Panel
+        The panels, in the order in which they are shown.
+    featured : bool, default False
+        Whether the report's list of figures also links to it.
+
+    Examples
+    --------
+    >>> panel = Panel("Growth", "n", "pairs", [Series("exact", [10, 100], [45, 4950])])
+    >>> len(Figure("Pairs", "Exact counts.", [panel]).panels)
+    1
+    """
 
     title: str
     caption: str
