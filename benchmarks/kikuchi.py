@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 import estimators as est
 from estimators.core.inputs import Array
 from estimators.kikuchi import Clauses
-from estimators.kikuchi.entries import Entries
+from estimators.kikuchi.entries import SubsetValues
 from estimators.kikuchi.subsets import subsets, unions
 
 from .measure import Row, peak_bytes, seconds
@@ -18,7 +18,7 @@ from .measure import Row, peak_bytes, seconds
 def stored(values: Array, n: int, order: int, level: int) -> csr_array:
     """The Kikuchi matrix of an even order in CSR, with 32-bit indices, sorted within each row."""
     h, rows = order // 2, comb(n, level)
-    F = Entries(values, n, order).flatten().F
+    F = SubsetValues(values, n, order).flatten().F
     table = unions(n, subsets(n, h), subsets(n, level - h)).T.astype(np.int32, order="C")
     core, dropped = np.divmod(np.argsort(table, axis=None, kind="stable")[: rows * comb(level, h)], len(F))
     apart = unions(n, subsets(n, h), subsets(n, h)) < len(values)

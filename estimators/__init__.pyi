@@ -10,8 +10,8 @@ from .data.graphs import from_graph as from_graph
 from .data.results import Recovery as Recovery
 from .detection import Detection as Detection
 from .detection import detect as detect
+from .evaluation import evaluate as evaluate
 from .exact import Plan as Plan
-from .exact import evaluate as evaluate
 from .exact import plan as plan
 from .families import Family as Family
 from .families import Template as Template

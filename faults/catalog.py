@@ -68,7 +68,7 @@ FAULTS = [
     Fault("null-variance-ignores-symmetry", "theorem-B.3", "estimators/detection/threshold.py",
           "(family.symmetrized() if tied else family).null_variance(n)", "family.null_variance(n)"),
     Fault("bethe-hessian-sign", "kikuchi-hessian", "estimators/methods/bethe.py",
-          "H *= -np.cosh(couplings)", "H *= np.cosh(couplings)"),
+          "H = np.negative(weights, out=weights)", "H = weights"),
     Fault("mle-skips-candidates", "tensor-likelihood", "estimators/methods/mle.py",
           "_corners(cut)[::2]", "_corners(cut)[::4]"),
     Fault("kikuchi-complement-unreversed", "kikuchi-matrix", "estimators/kikuchi/operator.py",

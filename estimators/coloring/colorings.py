@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 from math import comb, perm
-from typing import Any
 
 import numpy as np
 
@@ -30,14 +29,3 @@ def colorful_probability(vertices: int, n: int, colors: int, balanced: bool) -> 
         for j in range(vertices + 1)
     )
     return Fraction(colorful_sets, comb(n, vertices))
-
-
-def checked(coloring: Any, n: int) -> tuple[Array, int]:
-    """The colorings along the last axis, with the colors in use renamed 0..q-1, and q."""
-    array = np.asarray(coloring)
-    if array.shape[-1:] != (n,):
-        raise ValueError(f"a coloring gives a color to each of the n = {n} indices, but has shape {array.shape}")
-    if array.dtype.kind not in "biu" or (array < 0).any():
-        raise ValueError("colors must be the integers 0, 1, 2, ...")
-    used, renamed = np.unique(array, return_inverse=True)
-    return renamed.reshape(array.shape), len(used)

@@ -16,7 +16,7 @@ from . import kernels
 from .indexing import Index, index_for
 from .lanes import LANES
 from .program import program_for
-from .tables import ONES, Join, Leaf, Table
+from .tables import ONES, ColorTable, Join, Leaf
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -40,7 +40,7 @@ class Engine:
         self.cost = self.program.cost(n) + 400 * (n**self.roots + n)
         self.memory = self.program.memory(n) + 48 * (n**self.roots + n)
         self.chunk = max(int(min(_CHUNK_BYTES / self.memory, _CHUNK_COST / self.cost)), 1)  # jobs in one `run`
-        self._last_layouts: tuple[Array, dict[Table, tuple[Array, int, int]]] = np.empty(0), {}
+        self._last_layouts: tuple[Array, dict[ColorTable, tuple[Array, int, int]]] = np.empty(0), {}
 
     def afford(self, arrays: int, colorings: int) -> None:
         """Refuse to run this many colorings on each of this many arrays, if that is beyond the limits."""
@@ -73,9 +73,9 @@ class Engine:
     def index(self) -> Index:
         return index_for(self.program)
 
-    def sources(self, Y: Array) -> dict[Table, Array]:
+    def sources(self, Y: Array) -> dict[ColorTable, Array]:
         """What each leaf but the vector's reads, with its axes in order, from a batch of Y along the first axis."""
-        sources: dict[Table, Array] = {}
+        sources: dict[ColorTable, Array] = {}
         for leaf in self.program.leaves:
             if isinstance(leaf.source, tuple):
                 sources[leaf] = np.ascontiguousarray(_block_sums(Y, leaf)).reshape(len(Y), self.n**leaf.arity)
@@ -90,16 +90,21 @@ class Engine:
         return thread_map(function, chunks, most=int(min(max(room / self.memory, 1), 64)))
 
     def run(
-        self, sources: Mapping[Table, Array], which: Array, colorings: Array, weights: Sequence[float], modulus: int = 0
+        self,
+        sources: Mapping[ColorTable, Array],
+        which: Array,
+        colorings: Array,
+        weights: Sequence[float],
+        modulus: int = 0,
     ) -> Array:
         """For each job, the weighted sum of the outputs on array which[job] and colorings[job], as a flat row."""
         jobs, n, q, index = len(colorings), self.n, self.colors, self.index
         members = np.argsort(colorings, axis=1, kind="stable")
         sizes = np.bincount((colorings + q * np.arange(jobs)[:, None]).ravel(), minlength=jobs * q).reshape(jobs, q)
         result = np.zeros((jobs, n**self.roots))
-        held: dict[Table, Blocks] = {}
+        held: dict[ColorTable, Blocks] = {}
 
-        def transfer(dense: Array, rows: Array, table: Table, axes: Sequence[int], weight: float) -> None:
+        def transfer(dense: Array, rows: Array, table: ColorTable, axes: Sequence[int], weight: float) -> None:
             (data, starts, largest), flat = held[table], dense.reshape(-1)
             source, target = (data, flat) if weight else (flat, data)
             strides = np.array([n ** (table.arity - 1 - axis) for axis in axes], np.int64)
@@ -124,7 +129,7 @@ class Engine:
                 del held[old]
         return result
 
-    def _layouts(self, sizes: Array) -> dict[Table, tuple[Array, int, int]]:
+    def _layouts(self, sizes: Array) -> dict[ColorTable, tuple[Array, int, int]]:
         """Each table's starts, largest block and entries. The last answer is kept: balanced colorings share it."""
         known, layouts = self._last_layouts
         if not np.array_equal(sizes, known):
@@ -137,7 +142,7 @@ class Engine:
             self._last_layouts = sizes, layouts
         return layouts
 
-    def _join(self, join: Join, sizes: Array, held: Mapping[Table, Blocks]) -> None:
+    def _join(self, join: Join, sizes: Array, held: Mapping[ColorTable, Blocks]) -> None:
         index, left, right, out = self.index.joins[join], held[join.left.table], held[join.right.table], held[join]
         tables = (*left[:2], *index.left), (*right[:2], *index.right), (*out[:2], *index.out)
         largest, sets = (left.largest, right.largest), join.sets(self.colors)

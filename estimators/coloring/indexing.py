@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.inputs import Array
-from .program import Program
-from .tables import Join, Operand, Table, Twins
+from .program import ColorProgram
+from .tables import ColorTable, Join, Operand, Twins
 
 _KEPT_BYTES, _SLICE = 2**25, 2**16
 
@@ -39,16 +39,16 @@ class JoinIndex:
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    assignments: dict[Table, Array]
+    assignments: dict[ColorTable, Array]
     joins: dict[Join, JoinIndex]
 
 
-def index_for(program: Program) -> Index:
+def index_for(program: ColorProgram) -> Index:
     return (_index if program.index_bytes <= _KEPT_BYTES else _index.__wrapped__)(program)
 
 
 @lru_cache(maxsize=16)
-def _index(program: Program) -> Index:
+def _index(program: ColorProgram) -> Index:
     stored = {table: _assignments(program.colors, table.arity, table.twins) for table in program.tables}
     return Index(stored, {join: _join_index(join, program.colors, stored) for join in program.joins})
 
@@ -64,7 +64,7 @@ def _assignments(colors: int, vertices: int, increasing: Twins) -> Array:
     return rows
 
 
-def _join_index(join: Join, colors: int, stored: dict[Table, Array]) -> JoinIndex:
+def _join_index(join: Join, colors: int, stored: dict[ColorTable, Array]) -> JoinIndex:
     assignments = _assignments(colors, sum(join.groups), join.increasing)
     if join.left.table.arity > join.arity:  # visit the larger table in order, for the cache
         assignments = assignments[np.lexsort(assignments[:, join.left.vertices[::-1]].T)]
@@ -81,7 +81,7 @@ def _join_index(join: Join, colors: int, stored: dict[Table, Array]) -> JoinInde
 
 
 def _access(
-    assignments: Array, stored: dict[Table, Array], colors: int, operand: Operand, sets: Array, absorbs: bool
+    assignments: Array, stored: dict[ColorTable, Array], colors: int, operand: Operand, sets: Array, absorbs: bool
 ) -> Access:
     """`sets` number the colors that the assignment leaves free. A table that `absorbs` adds the summed colors."""
     table, vertices = operand.table, np.tile(np.array(operand.vertices, np.int32), (len(assignments), 1))

@@ -10,7 +10,7 @@ from ..core.limits import TooLarge, afford, most_steps
 from ..families import Family, Template
 from ..families.canonical import Canonical, TaggedEdge, canonical
 from .order import PER_BLOCK, PER_ENTRY, PER_STACK, Part, best_order, members, sides
-from .tables import ONES, VECTOR, Join, Leaf, Operand, Source, Table, Twins, symmetries
+from .tables import ONES, VECTOR, ColorTable, Join, Leaf, Operand, Source, Twins, symmetries
 
 _EDGE, _ONES, _VECTOR = range(3)
 _FEW = 4
@@ -26,9 +26,9 @@ class Output:
 
 
 @dataclass(frozen=True, eq=False)
-class Program:
+class ColorProgram:
     colors: int
-    tables: tuple[Table, ...]  # each after its operands
+    tables: tuple[ColorTable, ...]  # each after its operands
     outputs: tuple[Output, ...]
 
     @cached_property
@@ -58,12 +58,12 @@ class Program:
         return 500 * self.index_bytes
 
     @cached_property
-    def spent(self) -> dict[Table, list[Table]]:
+    def spent(self) -> dict[ColorTable, list[ColorTable]]:
         """For each table, those that are no longer needed once it has been made and added to the result."""
         last = {table: table for table in self.tables}
         for join in self.joins:
             last[join.left.table] = last[join.right.table] = join
-        spent: dict[Table, list[Table]] = {table: [] for table in self.tables}
+        spent: dict[ColorTable, list[ColorTable]] = {table: [] for table in self.tables}
         for table, user in last.items():
             spent[user].append(table)
         return spent
@@ -93,11 +93,11 @@ class Program:
         return peak
 
 
-def program_for(family: Family, n: int, colors: int, vector_at: int | None = None) -> Program:
+def program_for(family: Family, n: int, colors: int, vector_at: int | None = None) -> ColorProgram:
     """The program for `family`, or for its product with a vector at root `vector_at`."""
     k = max((k for k in family.vertex_counts if k <= colors), default=0)
     if not k:
-        return Program(colors, (), ())
+        return ColorProgram(colors, (), ())
     # Some part has between a third and two thirds of the vertices. This refuses the hopeless without planning.
     job, least = f"color coding {family} with {colors} colors", k * comb(k, k // 3)
     afford(job, flops=PER_BLOCK * least, memory=8 * least, instead="use a smaller length or width")
@@ -117,7 +117,7 @@ def program_for(family: Family, n: int, colors: int, vector_at: int | None = Non
 
 
 @lru_cache(maxsize=128)
-def _compiled(family: Family, colors: int, side: float, vector_at: int | None, templates: int | None) -> Program:
+def _compiled(family: Family, colors: int, side: float, vector_at: int | None, templates: int | None) -> ColorProgram:
     tables: dict[Hashable, Operand] = {}
     outputs = []
     roots = [root for root in range(family.roots) if root != vector_at]
@@ -129,7 +129,7 @@ def _compiled(family: Family, colors: int, side: float, vector_at: int | None, t
             table, vertices = _Builder(factors, family.ordered, tables).operand(whole, roots)
             operand = Operand(table, tuple(map(roots.index, vertices)))
             outputs.append(Output(operand, coefficient * table.multiplicity, template.vertices))
-    return Program(colors, tuple(table for table, _ in tables.values()), tuple(outputs))
+    return ColorProgram(colors, tuple(table for table, _ in tables.values()), tuple(outputs))
 
 
 def _factors(template: Template, vector_at: int | None) -> list[TaggedEdge]:

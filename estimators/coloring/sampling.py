@@ -14,7 +14,7 @@ from ..families import Family
 from .colorful import data_for, shaped
 from .colorings import colorful_probability, draw
 from .engine import Engine
-from .tables import VECTOR, Table
+from .tables import VECTOR, ColorTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +100,7 @@ def color_coding_operator(
     drawn = draw(count, n, colors, balanced, random)
 
     @cache
-    def prepared(root: int | None) -> tuple[Engine, dict[Table, Array], list[float]]:
+    def prepared(root: int | None) -> tuple[Engine, dict[ColorTable, Array], list[float]]:
         engine = Engine(family, n, colors, vector_at=root)
         return engine, engine.sources(Y[None]), _weights(engine, balanced)
 

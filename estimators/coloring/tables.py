@@ -17,7 +17,7 @@ ONES, VECTOR = "ones", "vector"
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ColorTable:
     arity: int
     interior: int  # the size of its color sets; 0 for a whole template, which need not remember them
     twins: Twins
@@ -31,7 +31,7 @@ class Table:
 
 
 @dataclass(frozen=True, eq=False)
-class Leaf(Table):
+class Leaf(ColorTable):
     """A single factor."""
 
     source: Source
@@ -44,12 +44,12 @@ class Leaf(Table):
 
 
 class Operand(NamedTuple):
-    table: Table
+    table: ColorTable
     vertices: tuple[int, ...]  # the one on each of the table's axes
 
 
 @dataclass(frozen=True, eq=False)
-class Join(Table):
+class Join(ColorTable):
     """out[H, M, N] = the sum over K of left[H, M, K] right[H, K, N], and over the ways to divide the colors.
 
     The join's vertices are numbered in the order H, M, N, K.

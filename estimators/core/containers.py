@@ -36,6 +36,12 @@ def _is_frame_type(kind: type) -> bool:
     return issubclass(kind, getattr(sys.modules.get("pandas"), "DataFrame", ()))
 
 
+def series_labels(x: Any) -> Labels | None:
+    """The index of a pandas Series; None for anything else."""
+    is_series = isinstance(x, getattr(sys.modules.get("pandas"), "Series", ()))
+    return tuple(x.index.tolist()) if is_series else None
+
+
 def masked(values: NDArray[Any], missing: NDArray[Any]) -> NDArray[Any]:
     """The values, as a masked array only if some are missing."""
     return np.ma.MaskedArray(values, missing) if missing.any() else values

@@ -1,5 +1,6 @@
 """Validation shared by the public functions. Each check names the cause and leaves its input alone."""
 
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import combinations
 from numbers import Integral, Rational, Real
@@ -16,8 +17,9 @@ Rng = int | np.random.Generator | np.random.SeedSequence | None
 # Entries that should be equal may differ by the rounding of the products that made them.
 SYMMETRY_TOLERANCE = 1e-10
 _NARROW_TOLERANCES = {np.float32: 4e-6, np.float16: 2e-3}  # some 30 roundings, and 2
-_SKEW_TOLERANCE = 1e-5
-_TILE = 256
+_SKEW_TOLERANCE = 1e-5  # it only chooses between two refusals, so it can be loose enough for float32
+_TILE = 256  # two tiles of float64 with this side take 1 MiB
+_SCALE_SAMPLE = 4099  # about so many entries show the size of a typical one
 
 
 def integer(name: str, value: Any, minimum: int = 1) -> int:
@@ -74,7 +76,7 @@ def numbers(Y: Any, name: str = "Y", *, keep_integers: bool = False, order: int 
     _check_finite(floats, name)
     order = array.ndim if order is None else order
     if array.dtype.type in _NARROW_TOLERANCES and _is_symmetric_by_rounding(array, order):
-        return _sorted_entries(floats, order)  # as float64, its rounding would pass for asymmetry
+        return mirrored(floats, order)  # as float64, its rounding would pass for asymmetry
     return floats
 
 
@@ -99,10 +101,12 @@ def _has_equal_sides(Y: Array, order: int) -> bool:
 
 def _is_symmetric_by_rounding(Y: Array, order: int) -> bool:
     """Whether Y is symmetric to the precision of its dtype, but not exactly."""
-    return _has_equal_sides(Y, order) and asymmetry(Y, order, exact=True) is not None and asymmetry(Y, order) is None
+    if not _has_equal_sides(Y, order) or asymmetry(Y, order, exact=True) is None:
+        return False
+    return asymmetry(Y, order) is None
 
 
-def _sorted_entries(Y: Array, order: int) -> Array:
+def mirrored(Y: Array, order: int) -> Array:
     """The symmetric tensor that has the entries of Y at sorted indices."""
     index = np.indices(Y.shape[-order:], sparse=True)
     for a, b in reversed(list(combinations(range(-order, 0), 2))):  # a sorting network, run backward
@@ -118,28 +122,67 @@ def diagonal(n: int, order: int) -> Array:
     return repeated
 
 
+def _repeating_like(index: Sequence[int], n: int) -> Array:
+    """The mask of the entries whose indices are equal in just the slots in which those of `index` are."""
+    alike = np.ones((n,) * len(index), dtype=bool)
+    grid = np.indices(alike.shape, sparse=True)
+    for a, b in combinations(range(len(index)), 2):
+        alike &= (grid[a] == grid[b]) == (index[a] == index[b])
+    return alike
+
+
 def mask_diagonal_nan(Y: Any, order: int | None = None) -> Array:
     """Y as an array in which NaN on the diagonal is masked. Axes before the last `order` are a batch."""
     array, _ = unpack(Y)
-    values, order = np.ma.getdata(array), array.ndim if order is None else order
-    if values.dtype.kind != "f" or not _has_equal_sides(values, order):
+    order = array.ndim if order is None else order
+    values = np.asarray(array)
+    if not (_has_equal_sides(values, order) and _has_diagonal_nan(values, order)):
         return array
-    if not any(np.isnan(values.diagonal(0, a, b)).any() for a, b in combinations(range(-order, 0), 2)):
-        return array
-    return masked(values, np.ma.getmaskarray(array) | (np.isnan(values) & diagonal(values.shape[-1], order)))
+    gaps = np.isnan(values) & diagonal(values.shape[-1], order)
+    return masked(values, np.ma.getmaskarray(array) | gaps)
 
 
-def fill_diagonal_gaps(Y: Any, order: int | None = None) -> Array:
+def _has_diagonal_nan(values: Array, order: int) -> bool:
+    if values.dtype.kind != "f":
+        return False
+    diagonals = (values.diagonal(axis1=a, axis2=b) for a, b in combinations(range(-order, 0), 2))
+    return any(np.count_nonzero(np.isnan(entries)) for entries in diagonals)
+
+
+def fill_diagonal_gaps(Y: Any, order: int | None = None, *, read: Iterable[Sequence[int]] = ()) -> Array:
     """Y with 0 for NaN and missing entries on its diagonal: for a computation that never reads the diagonal.
+
+    If it does read some of it, `read` says which, and those gaps stay: (0, 1, 1) stands for Y[i, j, j] with i != j.
+    Axes before the last `order` are a batch.
 
     >>> fill_diagonal_gaps([[np.nan, 2.0], [2.0, 1.0]]).tolist()
     [[0.0, 2.0], [2.0, 1.0]]
     """
-    array = mask_diagonal_nan(Y, order)
+    array, _ = unpack(Y)
     order = array.ndim if order is None else order
-    if not (np.ma.is_masked(array) and _has_equal_sides(array, order)):
+    if not _has_equal_sides(array, order):
         return array
-    return masked(np.ma.filled(array, 0), np.ma.getmaskarray(array) & ~diagonal(array.shape[-1], order))
+    if not (isinstance(array, np.ma.MaskedArray) or _has_diagonal_nan(array, order)):
+        return array
+    n = array.shape[-1]
+    unread = diagonal(n, order)
+    for index in read:
+        unread &= ~_repeating_like(index, n)
+    harmless = unread & np.ma.getmaskarray(mask_diagonal_nan(array, order))
+    values = np.ma.filled(array, 0).copy()
+    values[harmless] = 0
+    return masked(values, np.ma.getmaskarray(array) & ~harmless)
+
+
+def colorings(coloring: Any, n: int) -> tuple[Array, int]:
+    """The colorings along the last axis, with the colors in use renamed 0..q-1, and q."""
+    array = np.asarray(coloring)
+    if array.shape[-1:] != (n,):
+        raise ValueError(f"a coloring gives a color to each of the n = {n} indices, but has shape {array.shape}")
+    if array.dtype.kind not in "biu" or (array < 0).any():
+        raise ValueError("colors must be the integers 0, 1, 2, ...")
+    used, renamed = np.unique(array, return_inverse=True)
+    return renamed.reshape(array.shape), len(used)
 
 
 def tensor(Y: Any, order: int | None = None, *, batch: bool = False, keep_integers: bool = False) -> Array:
@@ -174,11 +217,13 @@ def asymmetry(
                 differs = upper != lower
                 if Y.dtype.kind == "f" and not exact and differs.any():
                     if floor is None:
-                        floor = np.median(np.abs(Y.flat[:: Y.size // 4099 + 1]).astype(float))
+                        sample = Y.flat[:: Y.size // _SCALE_SAMPLE + 1]
+                        floor = np.median(np.abs(sample).astype(float))
                     differs = np.abs(upper / 2 - lower / 2) > tolerance * (np.abs(upper) + floor)
                 if differs.any():
                     *rest, a, b = np.argwhere(differs)[0].tolist()
-                    return (*rest[:axis], i + a, j + b, *rest[axis:]), (*rest[:axis], j + b, i + a, *rest[axis:])
+                    before, after = rest[:axis], rest[axis:]
+                    return (*before, i + a, j + b, *after), (*before, j + b, i + a, *after)
     return None
 
 
@@ -197,7 +242,9 @@ def symmetric(Y: Any, order: int | None = None, *, batch: bool = False, keep_int
 
 def refuse_skew(Y: Array) -> None:
     """Refuse a matrix that is minus its transpose off the diagonal, since averaging the two leaves nothing."""
-    if Y.ndim != 2 or Y.dtype.kind not in "if" or not np.allclose(Y[0, 1:], -Y[1:, 0], rtol=_SKEW_TOLERANCE, atol=0):
+    if Y.ndim != 2 or Y.dtype.kind not in "if":
+        return
+    if not np.allclose(Y[0, 1:], -Y[1:, 0], rtol=_SKEW_TOLERANCE, atol=0):  # the first row settles most cases
         return
     upper, lower = np.triu(Y, 1), np.triu(Y.T, 1)
     if upper.any() and np.allclose(upper, -lower, rtol=_SKEW_TOLERANCE, atol=0):

@@ -1,4 +1,4 @@
-"""Pairing the columns of a square table with its rows, by their labels."""
+"""Pairing by labels: the columns of a square table with its rows, and the entries of two vectors."""
 
 import re
 from collections import Counter
@@ -18,29 +18,70 @@ def match(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> tuple[Labels
     >>> match(range(3), "cab")
     (('c', 'a', 'b'), None)
     """
-    for side, labels in (("rows", rows), ("columns", columns)):
-        label, count = Counter(labels).most_common(1)[0]
-        if count > 1:
-            raise ValueError(f"the label {label!r} stands on {count} {side}: give each a label of its own")
-    for spelling in (lambda label: label, str, _as_in_r):
-        position = {spelling(label): k for k, label in enumerate(columns)}
-        wanted = [spelling(label) for label in rows]
-        if len(position) == len(columns) and set(wanted) == set(position):
-            order = [position[label] for label in wanted]
-            return tuple(rows), None if order == sorted(order) else order
+    _refuse_repeats(rows, "rows")
+    _refuse_repeats(columns, "columns")
+    if order := _positions(rows, among=columns):
+        return tuple(rows), None if order == sorted(order) else order
     if _is_placeholder(columns):
         return tuple(rows), None
     if counts(rows):
         return tuple(columns), None
     if counts(columns):
         return tuple(rows), None
-    row_names, column_names = set(map(str, rows)), set(map(str, columns))
-    row = next((label for label in rows if str(label) not in column_names), rows[0])
-    column = next((label for label in columns if str(label) not in row_names), columns[0])
+    row, column = _stranger(rows, among=columns), _stranger(columns, among=rows)
     raise ValueError(
         f"rows and columns must have the same labels, but the row {row!r} has no column, "
         f"and the column {column!r} has no row"
     )
+
+
+def match_entries(first: Labels, second: Labels, names: tuple[str, str]) -> list[int] | None:
+    """For each entry of one vector, that of another with its label, or None if they go by position.
+
+    They go by position if the labels are the same, or if they differ and one side only counts its positions.
+
+    >>> match_entries(("a", "b", "c"), ("c", "a", "b"), names=("u", "v"))
+    [1, 2, 0]
+    """
+    if first == second:
+        return None
+    if order := _positions(first, among=second):
+        _refuse_repeats(first, f"entries of {names[0]}")
+        return order
+    if counts(first) or counts(second):
+        return None
+    _refuse_repeats(first, f"entries of {names[0]}")
+    _refuse_repeats(second, f"entries of {names[1]}")
+    if len(first) >= len(second):
+        label, owner = _stranger(first, among=second), names[0]
+    else:
+        label, owner = _stranger(second, among=first), names[1]
+    raise ValueError(
+        f"{names[0]} and {names[1]} must have the same labels, but only {owner} has {label!r}. "
+        "To compare them by position, pass plain arrays"
+    )
+
+
+def _refuse_repeats(labels: Sequence[Hashable], things: str) -> None:
+    label, count = Counter(labels).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"the label {label!r} stands on {count} {things}: give each a label of its own")
+
+
+def _positions(labels: Sequence[Hashable], among: Sequence[Hashable]) -> list[int] | None:
+    """Where each label stands among the others, if both are one set: as they are, as text, or as R spells them."""
+    for spelling in (lambda label: label, str, _as_in_r):
+        position = {spelling(label): k for k, label in enumerate(among)}
+        wanted = [spelling(label) for label in labels]
+        if len(position) == len(among) and set(wanted) == set(position):
+            return [position[label] for label in wanted]
+    return None
+
+
+def _stranger(labels: Sequence[Hashable], among: Sequence[Hashable]) -> Hashable:
+    """A label that the others lack, to name in a message."""
+    names = set(map(str, among))
+    return next((label for label in labels if str(label) not in names), labels[0])
 
 
 def counts(labels: Sequence[Hashable], prefix: str = "") -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..core.inputs import asymmetry, real, symmetrize, tensor
-from ..kikuchi.entries import Entries
+from ..kikuchi.entries import SubsetValues
 from ..kikuchi.operator import Dimensions, KikuchiOperator, default_level
 from .result import Detection
 
@@ -38,7 +38,7 @@ def kikuchi(Y: Any, variance: float | None, *, level: int | None = None) -> Dete
         Y, deviation = symmetrize(Y), deviation / sqrt(factorial(Y.ndim))
     else:
         null += ", up to symmetry"
-    data = Entries.of(Y)
+    data = SubsetValues.of(Y)
     level = default_level(data) if level is None else level
     shape = Dimensions.of(data.n, data.order, level)
     size = shape.rows + shape.columns * (data.order % 2)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..core.inputs import Array, asymmetry, real, tensor
-from ..exact.evaluation import scaled
+from ..evaluation import scaled
 from ..exact.kernels import zero_diagonals
 from ..exact.planning import check_reach, default_length
 from ..exact.rounded import binary

@@ -2,10 +2,9 @@
 
 `mobius` turns a family into a signed sum of tensor `networks`; `factoring` turns that into a `program`; `planning`
 gives it a `schedule` at a given n; `execution` runs it on `kernels`, in `rounded` or `modular` arithmetic.
-`outliers` is a shortcut past a few wild entries, and `subsets` serves large families at small n.
+`outliers` is a shortcut past a few wild entries, and `evaluation` chooses the arithmetic for each item.
 """
 
-from .evaluation import evaluate
 from .planning import Plan, plan
 
-__all__ = ["Plan", "evaluate", "plan"]
+__all__ = ["Plan", "plan"]

@@ -14,12 +14,12 @@ from pathlib import Path
 from ..families import canonical
 from . import factoring, mobius, networks, program
 from .mobius import Expansion
-from .program import Program
+from .program import TensorProgram
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
-def stored_program(expansion: Expansion) -> Program:
+def stored_program(expansion: Expansion) -> TensorProgram:
     """`compile_program`, remembered under the family and the source of the planner, so it is never out of date."""
     try:
         path = _path(expansion)
@@ -43,7 +43,7 @@ def _checksum(path: Path, pickled: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + pickled).digest()
 
 
-def _read(path: Path) -> Program | None:
+def _read(path: Path) -> TensorProgram | None:
     try:
         content = path.read_bytes()
     except OSError:
@@ -52,7 +52,7 @@ def _read(path: Path) -> Program | None:
     return pickle.loads(pickled) if checksum == _checksum(path, pickled) else None
 
 
-def _write(path: Path, made: Program) -> None:
+def _write(path: Path, made: TensorProgram) -> None:
     pickled = pickle.dumps(made)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(_checksum(path, pickled) + pickled)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .mobius import Expansion, Reading, terms
 from .networks import Indices, Network, Split, estimate, pass_cost, splits, transposed, unlabelled, vertices_of
-from .program import Program, Step
+from .program import Step, TensorProgram
 
 Sum = Mapping[Network, Fraction]
 _LOOKAHEAD = 3  # splits deep that a price looks for work already done
@@ -27,13 +27,13 @@ class Value(NamedTuple):
         return Value(self.scale * weight, self.step, self.axes)
 
 
-def compile_program(expansion: Expansion) -> Program:
+def compile_program(expansion: Expansion) -> TensorProgram:
     total = terms(expansion.templates)
     builder = _Builder(expansion.readings)
     value = builder.sum(total)
     if value.step < len(builder.steps) - 1 or value.axes != tuple(sorted(value.axes)):
         value = builder.emit(len(value.axes), [value]).times(value.scale)
-    return Program(tuple(builder.steps), value.scale, len(total))
+    return TensorProgram(tuple(builder.steps), value.scale, len(total))
 
 
 class _Builder:

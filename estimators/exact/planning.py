@@ -14,7 +14,7 @@ from .cache import stored_program
 from .factoring import compile_program
 from .mobius import Expansion, expansion, fewest_partitions, fewest_partitions_given, partitions, quotient
 from .networks import estimate
-from .program import Program
+from .program import TensorProgram
 from .schedule import Schedule
 
 # Planning is charged to the limit on operations at this rate; by default that allows 20,000 partitions.
@@ -25,6 +25,7 @@ _HOPELESS = 60  # vertices, beyond any limit
 _WORTH_STORING = 700
 _MODEST_FLOPS = 1e11  # a second or two
 _SLICE_ENTRIES = 2**18  # small enough to stay in cache, large enough for full-speed products
+MOST_FOR_SUBSETS = 20  # the largest n at which `evaluate` goes through all 2^n subsets instead
 _OTHERWISE = "a shorter length, or color_coding"
 
 
@@ -132,7 +133,7 @@ expanded: Callable[[Family], Expansion] = lru_cache(maxsize=256)(expansion)
 
 
 @lru_cache(maxsize=256)
-def _program(family: Family) -> Program:
+def _program(family: Family) -> TensorProgram:
     if _count_partitions(family, _QUICK) <= _WORTH_STORING:
         return compile_program(expanded(family))
     return stored_program(expanded(family))
@@ -165,7 +166,7 @@ def _plan(family: Family, n: int, memory: float) -> Plan:
 
 def _afford_planning(family: Family) -> float:
     """The work of planning, counted in partitions, if that is within the limits."""
-    instead = "use at most about 10 vertices, or color_coding (evaluate reaches further at n <= 20)"
+    instead = f"use at most about 10 vertices, or color_coding (evaluate reaches further at n <= {MOST_FOR_SUBSETS})"
     count = _count_partitions(family, int(min(limits().flops / _FLOPS_PER_PARTITION, 1e7)))
     if count > _QUICK:
         afford(

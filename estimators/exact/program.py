@@ -31,7 +31,7 @@ class Step:
         return self.indices > self.rank and all(len(indices) < self.indices for _, indices in self.operands)
 
 
-class Program(NamedTuple):
+class TensorProgram(NamedTuple):
     """The polynomial is `scale` times the last step, off the diagonal."""
 
     steps: tuple[Step, ...]

@@ -4,7 +4,7 @@ from math import prod
 from typing import NamedTuple
 
 from .networks import PASS, Indices
-from .program import Program
+from .program import TensorProgram
 
 _TEMPORARIES = 3  # copies of its largest tensor that a step may make
 
@@ -24,7 +24,7 @@ class Schedule:
     The others never exist whole: a step that needs one recomputes it in slices of at most `slice_entries` entries.
     """
 
-    def __init__(self, program: Program, n: int, stored: int, slice_entries: int) -> None:
+    def __init__(self, program: TensorProgram, n: int, stored: int, slice_entries: int) -> None:
         self.program, self.n, self.stored, self.slice_entries = program, n, stored, slice_entries
         self._slicings: dict[tuple[int, Indices], Slicing] = {}
         steps = program.steps

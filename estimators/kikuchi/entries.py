@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from ..core.inputs import Array, integer, numbers, symmetric
+from ..core.inputs import Array, fill_diagonal_gaps, integer, numbers, symmetric
 from .subsets import gather, padded, subsets, unions
 
 _SLICE = 2**18  # entries of the flattening filled at a time
@@ -27,7 +27,7 @@ class Flattening:
 
 
 @dataclass(frozen=True, eq=False)
-class Entries:
+class SubsetValues:
     """All C(n, order) values, in the order of `itertools.combinations`."""
 
     values: Array
@@ -35,7 +35,7 @@ class Entries:
     order: int
 
     @classmethod
-    def of(cls, T: Array) -> "Entries":
+    def of(cls, T: Array) -> "SubsetValues":
         """The entries of a tensor at increasing indices."""
         n = len(T)
         if n < T.ndim:
@@ -121,16 +121,16 @@ class Clauses:
         return sets[first], inverse
 
 
-def as_entries(T: Any, n: int | None = None, order: int | None = None) -> Entries | Clauses:
+def as_entries(T: Any, n: int | None = None, order: int | None = None) -> SubsetValues | Clauses:
     """Read a symmetric tensor, its C(n, order) values, or clauses."""
-    if not isinstance(T, Entries | Clauses):
-        T = numbers(T)
+    if not isinstance(T, SubsetValues | Clauses):
+        T = numbers(fill_diagonal_gaps(T))
         if T.ndim != 1:
-            T = Entries.of(symmetric(T))
+            T = SubsetValues.of(symmetric(T))
         elif n is None or order is None:
             raise ValueError("a list of values needs n= and order= to say which sets they belong to")
         else:
-            T = Entries(T, integer("n", n, integer("order", order, 2)), int(order))
+            T = SubsetValues(T, integer("n", n, integer("order", order, 2)), int(order))
             if len(T.values) != comb(n, order):
                 raise ValueError(f"n = {n} and order = {order} need {comb(n, order)} values, not {len(T.values)}")
     if n not in (None, T.n) or order not in (None, T.order):

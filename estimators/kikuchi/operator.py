@@ -12,7 +12,7 @@ from ..core.inputs import Array, Rng, generator, integer, real
 from ..core.limits import afford, limits
 from ..core.threads import one_blas_thread, thread_count
 from ..linalg.spectral import fix_sign, top_eigenpairs, unit
-from .entries import Clauses, Entries, as_entries
+from .entries import Clauses, SubsetValues, as_entries
 from .sliced import SlicedProduct
 from .subsets import subsets
 from .tiled import TiledProduct, suits
@@ -61,7 +61,7 @@ class Dimensions:
 class KikuchiOperator(LinearOperator):
     """Write S = R + B and S' = R + A. Gather V[A, R] = v[R + A], multiply by F[B, A] = Y[A + B], add into R + B."""
 
-    def __init__(self, data: Entries | Clauses, level: int, memory: float = MEMORY) -> None:
+    def __init__(self, data: SubsetValues | Clauses, level: int, memory: float = MEMORY) -> None:
         n, order, h = data.n, data.order, data.order // 2
         size = Dimensions.of(n, order, level)
         self.n, self.order, self.level = n, order, int(level)
@@ -71,7 +71,7 @@ class KikuchiOperator(LinearOperator):
         self._complemented = core < level - h
         self._memory = real("memory", memory, above=0)
         tables = 4 * comb(n, core) * (data.parts(h) + data.parts(order - h))
-        stored = (8 if isinstance(data, Entries) else 60) * data.nonzeros() + 4 * core * comb(n, core)
+        stored = (8 if isinstance(data, SubsetValues) else 60) * data.nonzeros() + 4 * core * comb(n, core)
         self.bytes = stored + 16 * sum(shape) + min(int(self._memory), 3 * tables)
         self._afford("a product with", self.flops, self.bytes)
         super().__init__(np.dtype(float), shape)
@@ -160,12 +160,12 @@ def _dense_top(A: Array, rng: Rng) -> tuple[Array, Array]:
     return values[:1], vectors[:, :1]
 
 
-def _flops(data: Entries | Clauses, level: int) -> int:
+def _flops(data: SubsetValues | Clauses, level: int) -> int:
     core = level - data.order // 2
     return 2 * data.nonzeros() * comb(data.n, min(core, data.n - data.order - core))
 
 
-def default_level(data: Entries | Clauses) -> int:
+def default_level(data: SubsetValues | Clauses) -> int:
     """One above unfolding where that is cheap. For matrices the first level already reaches the threshold."""
     h = data.order // 2
     if data.order == 2 or data.n < data.order + 2:

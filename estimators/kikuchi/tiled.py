@@ -16,13 +16,14 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from ..core import simd
 from ..core.compiled import kernel
 from ..core.inputs import Array
 from ..core.threads import side_by_side, thread_count
 from .entries import Flattening
 from .subsets import padded, unions
 
-_VECTOR, _PANEL, _TILE = 4, 8, 6  # 6 x 8 sums take 12 of AVX2's 16 registers
+_PANEL, _TILE = 8, 6  # 6 x 8 sums take 12 of AVX2's 16 registers
 _TOGETHER = 4  # panels that share one reading of F
 _LEAST_CORES, _LEAST_FLOPS = 48, 3e7  # less work does not repay the packing
 _MOST_PARTS, _LARGEST_N = 2000, 128  # beyond these, the panels and the lists of live sets leave the cache
@@ -153,32 +154,24 @@ def _tile(typing_context: Any, arrays: Any, offsets: Any, count: Any, W: Any) ->
     The arrays (F, V, live) come with offsets, because views of them would have the threads fight over reference counts.
     """
 
-    def generate(context: Any, build: Any, signature: Any, arguments: Any) -> Any:
-        def data(kind: Any, array: Any) -> Any:
-            return context.make_array(kind)(context, build, array).data
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        index, vectors = ir.IntType(64), _PANEL // simd.WIDTH
+        values, starts = (cgutils.unpack_tuple(builder, argument) for argument in arguments[:2])
+        F, V, live = (simd.address(context, builder, *array) for array in zip(arrays, values, starts, strict=True))
+        sums = [[cgutils.alloca_once_value(builder, simd.VECTOR(None)) for _ in range(vectors)] for _ in range(_TILE)]
 
-        F, V, live = (
-            build.gep(data(kind, build.extract_value(arguments[0], k)), [build.extract_value(arguments[1], k)])
-            for k, kind in enumerate(arrays)
-        )
-        vector, index, halves = ir.VectorType(ir.DoubleType(), _VECTOR), ir.IntType(64), _PANEL // _VECTOR
-        fma = cgutils.get_or_insert_function(build.module, ir.FunctionType(vector, [vector] * 3), "llvm.fmuladd.v4f64")
-        sums = [cgutils.alloca_once_value(build, vector([0.0] * _VECTOR)) for _ in range(_TILE * halves)]
+        with cgutils.for_range(builder, arguments[2]) as loop:
+            a = builder.zext(builder.load(builder.gep(live, [loop.index])), index)
+            F_a = builder.gep(F, [builder.mul(a, index(_TILE))])
+            V_a = simd.load_row(builder, builder.gep(V, [builder.mul(a, index(_PANEL))]), vectors)
+            for b, row in enumerate(sums):
+                F_ab = builder.load(builder.gep(F_a, [index(b)]))
+                totals = simd.multiply_add(builder, F_ab, V_a, [builder.load(slot) for slot in row])
+                for total, slot in zip(totals, row, strict=True):
+                    builder.store(total, slot)
 
-        def vector_at(pointer: Any, k: int) -> Any:
-            return build.bitcast(build.gep(pointer, [index(k * _VECTOR)]), vector.as_pointer())
-
-        with cgutils.for_range(build, arguments[2]) as loop:
-            a = build.zext(build.load(build.gep(live, [loop.index])), index)
-            f, v = (build.gep(array, [build.mul(a, index(width))]) for array, width in [(F, _TILE), (V, _PANEL)])
-            lanes = [build.load(vector_at(v, k), align=8) for k in range(halves)]
-            for b in range(_TILE):
-                entry = build.insert_element(vector(None), build.load(build.gep(f, [index(b)])), index(0))
-                spread = build.shuffle_vector(entry, entry, ir.VectorType(ir.IntType(32), _VECTOR)(None))
-                for lane, total in zip(lanes, sums[b * halves :], strict=False):
-                    build.store(build.call(fma, [spread, lane, build.load(total)]), total)
-        for k, total in enumerate(sums):
-            build.store(build.load(total), vector_at(data(W, arguments[3]), k), align=8)
+        target = simd.address(context, builder, W, arguments[3], start=index(0))
+        simd.store_row(builder, target, [builder.load(slot) for row in sums for slot in row])
         return context.get_dummy_value()
 
     return types.void(arrays, offsets, count, W), generate

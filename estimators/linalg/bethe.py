@@ -15,20 +15,31 @@ from ..data.transforms import rms
 from .lanczos import extremes
 
 CAP = 0.85  # on |t|, to stay clear of the pole at 1
+_RESCALINGS = 3  # at most: capping lowers the sum of squares, and scaling it up again may call for more capping
+
+
+def bethe_terms(t: Array) -> tuple[Array, Array]:
+    """For each edge weight, its term t / (1 - t^2) in A and its term t^2 / (1 - t^2) in D. The latter overwrites t.
+
+    >>> [terms.tolist() for terms in bethe_terms(np.array([0.0, 0.6]))]
+    [[0.0, 0.9375], [0.0, 0.5625]]
+    """
+    weights = t * t
+    np.subtract(1, weights, out=weights)
+    np.divide(t, weights, out=weights)
+    t *= weights
+    return weights, t
 
 
 def walk_weights(values: Array, n: int) -> tuple[Array, Array]:
-    """For each entry i < j, its term in A and its term in D."""
+    """`bethe_terms` of the entries i < j, scaled so that t^2 sums to 1 along a typical row, and capped."""
     t = values.astype(np.float32)
-    for _ in range(3):
+    for _ in range(_RESCALINGS):
         t *= np.float32(sqrt(n / 2) / (rms(t, 1) or 1))
         if max(t.max(), -t.min()) <= CAP:
             break
         np.clip(t, -CAP, CAP, out=t)
-    weights = 1 - t * t
-    np.divide(t, weights, out=weights)
-    t *= weights
-    return weights, t
+    return bethe_terms(t)
 
 
 def walk_extremes(product: Callable[[Array], Array], loads: Array, start: Array, steps: int) -> tuple[Array, Array]:

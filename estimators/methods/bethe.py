@@ -6,6 +6,7 @@ import numpy as np
 
 from ..core.inputs import Array, real
 from ..data.results import Recovery
+from ..linalg.bethe import bethe_terms
 from ..linalg.spectral import top_eigenpairs
 from .contraction import root_mean_square
 
@@ -15,11 +16,11 @@ _STRONGEST = 3.0
 
 def hessian(couplings: Array) -> Array:
     """H_ij = -t_ij / (1 - t_ij^2) and H_ii = 1 + sum over k != i of t_ik^2 / (1 - t_ik^2), with t = tanh(couplings)."""
-    H = np.sinh(couplings)  # t / (1 - t^2) = sinh cosh and t^2 / (1 - t^2) = sinh^2, with no cancellation
-    np.fill_diagonal(H, 0)
-    diagonal = 1 + np.vecdot(H, H)
-    H *= -np.cosh(couplings)
-    np.fill_diagonal(H, diagonal)
+    t = np.tanh(couplings)
+    np.fill_diagonal(t, 0)
+    weights, loads = bethe_terms(t)
+    H = np.negative(weights, out=weights)
+    np.fill_diagonal(H, 1 + loads.sum(axis=1))
     return H
 
 
@@ -32,7 +33,9 @@ def bethe_hessian(Y: Array, *, rng: np.random.Generator, lam: float | None = Non
     np.fill_diagonal(couplings, 0)
     if not couplings.any():
         raise ValueError("Y is zero off its diagonal, and the Bethe Hessian reads nothing else")
-    lam = 1 / (sqrt(len(Y)) * root_mean_square(couplings)) if lam is None else real("lam", lam, above=0)
+    if lam is None:
+        lam = 1 / (sqrt(len(Y)) * root_mean_square(couplings))
+    lam = real("lam", lam, above=0)
     couplings *= lam
     H = hessian(np.clip(couplings, -_STRONGEST, _STRONGEST, out=couplings))
     level = H.diagonal().mean()  # the solver's tolerance is relative, and the eigenvalue sought is near 0

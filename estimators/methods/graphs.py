@@ -8,9 +8,12 @@ import numpy as np
 from ..core.inputs import Array, real
 from ..data.graphs import Graph, edge_matrix, node_sums
 from ..data.results import Recovery
-from ..linalg.bethe import CAP, walk_extremes
+from ..linalg.bethe import CAP, bethe_terms, walk_extremes
 from ..linalg.lanczos import extremes, steps_for
 from .pca import pca
+
+_SETTLED = 1e-3  # the residual at which walks stop: the signs of the smallest coordinates matter on a graph
+_LEAST_BRANCHING = 1e-6  # keeps lam finite on a graph whose walks do not branch
 
 
 def graph_pca(graph: Graph, *, rng: np.random.Generator) -> Recovery:
@@ -21,9 +24,10 @@ def graph_walks(graph: Graph, *, rng: np.random.Generator, length: int | None = 
     from ..nonbacktracking import SparsePlusRankOne, leading_direction
     from .nonbacktracking import nonbacktracking
 
-    Y = SparsePlusRankOne(graph.sparse, graph.direction, -1.0)
-    # The signs of the smallest coordinates matter here, so the walks run until these have settled too.
-    return leading_direction(Y, rng, tolerance=1e-3) if length is None else nonbacktracking(Y, rng=rng, length=length)
+    Y = SparsePlusRankOne(graph.sparse, graph.direction, weight=-1.0)
+    if length is None:
+        return leading_direction(Y, rng, tolerance=_SETTLED)
+    return nonbacktracking(Y, rng=rng, length=length)
 
 
 def graph_bethe_hessian(graph: Graph, *, rng: np.random.Generator, lam: float | None = None) -> Recovery:
@@ -34,13 +38,12 @@ def graph_bethe_hessian(graph: Graph, *, rng: np.random.Generator, lam: float | 
     n, edges, squares = len(graph.main), graph.edges, graph.weights**2
     if lam is None:
         sums = node_sums(edges, squares, n)
-        lam = 1 / sqrt(max(sums @ sums / sums.sum() - squares @ squares / squares.sum(), 1e-6))
+        branching = sums @ sums / sums.sum() - squares @ squares / squares.sum()
+        lam = 1 / sqrt(max(branching, _LEAST_BRANCHING))
     t = np.minimum(real("lam", lam, above=0) * graph.weights, CAP)
-    A = edge_matrix(edges, t / (1 - t * t), n)
-    product = _without_degrees(A, np.ones(n))
-    values, vectors = walk_extremes(
-        product, node_sums(edges, t * t / (1 - t * t), n), rng.standard_normal(n), steps_for(n)
-    )
+    weights, loads = bethe_terms(t)
+    product = _without_degrees(edge_matrix(edges, weights, n), np.ones(n))
+    values, vectors = walk_extremes(product, node_sums(edges, loads, n), rng.standard_normal(n), steps_for(n))
     return Recovery(vectors[0].astype(float), diagnostics={"eigenvalue": float(1 - values[0]), "lam": lam})
 
 
@@ -56,8 +59,10 @@ def regularized(graph: Graph, start: Array, beside: Array | None = None) -> tupl
 
     `start` has a value for every node. The unit eigenvector `beside` is left out.
     """
-    roots = np.sqrt(graph.degrees + min(graph.degrees.mean() / 4, 2 * graph.weights.mean()))
-    S = edge_matrix(graph.edges, (graph.weights / roots[graph.edges].prod(axis=0)).astype(np.float32), len(roots))
+    raised_by = min(graph.degrees.mean() / 4, 2 * graph.weights.mean())  # a quarter of a degree, or two edges
+    roots = np.sqrt(graph.degrees + raised_by)
+    weights = graph.weights / roots[graph.edges].prod(axis=0)
+    S = edge_matrix(graph.edges, weights.astype(np.float32), len(roots))
     product = _without_degrees(S, roots)
 
     def deflated(v: Array) -> Array:

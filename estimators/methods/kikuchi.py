@@ -7,7 +7,7 @@ import numpy as np
 from ..core.inputs import Array
 from ..data.results import Recovery
 from ..kikuchi import KikuchiOperator, odd_votes, voting_matrix
-from ..kikuchi.entries import Entries
+from ..kikuchi.entries import SubsetValues
 from ..kikuchi.operator import MEMORY, default_level
 from ..linalg.spectral import top_eigenpairs
 
@@ -17,7 +17,7 @@ def kikuchi(Y: Array, *, rng: np.random.Generator, level: int | None = None, mem
 
     It reads only the entries with distinct indices, and takes some tens to hundreds of products.
     """
-    data = Entries.of(Y)
+    data = SubsetValues.of(Y)
     if data.n == data.order > 2:
         raise ValueError(
             f"at n = order = {data.n} only one entry has distinct indices, and it cannot identify x: "

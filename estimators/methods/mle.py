@@ -7,7 +7,7 @@ import numpy as np
 from ..core.inputs import Array
 from ..core.limits import afford
 from ..data.results import Recovery
-from ..kikuchi.entries import Entries
+from ..kikuchi.entries import SubsetValues
 from ..kikuchi.subsets import gather, padded, subsets, unions
 
 _SLICE = 2**18  # candidates scored at a time
@@ -28,7 +28,7 @@ def mle(Y: Array, *, rng: np.random.Generator) -> Recovery:
         memory=2**cut * (32 * features + 10 * comb(cut, min(p, cut // 2))),
         instead="use n up to about 30, or method='kikuchi'",
     )
-    data = Entries.of(Y)
+    data = SubsetValues.of(Y)
     if not (scale := np.abs(data.values).max()):
         raise ValueError("Y is zero wherever the indices are distinct, so every x is as likely as any other")
     values, a, b = padded(data.values / scale), _corners(cut)[::2], _corners(n - cut)  # x_0 = 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..core.inputs import Array, integer
 from ..data.results import Recovery
-from ..exact.evaluation import scaled
+from ..evaluation import scaled
 from ..exact.planning import check_reach, default_length
 from ..families import Family, tensor_recovery, walk
 from ..linalg.spectral import round_matrix, unit

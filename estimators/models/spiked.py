@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from ..core.containers import series_labels
 from ..core.inputs import Array, Rng, generator, integer, numbers, real
+from ..core.labels import Labels, match_entries
 from ..core.limits import afford
 from .laws import Law
 from .noise import Index, Noise, as_noise, as_prior
@@ -94,15 +96,38 @@ _kept_layout = lru_cache(maxsize=16)(symmetric_layout)
 
 
 def overlap(x_hat: Any, x: Any) -> float:
-    """The squared cosine between an estimate (a vector or a `Recovery`) and the spike.
+    """The squared cosine between an estimate and the spike.
 
+    Parameters
+    ----------
+    x_hat, x : array_like, Series or Recovery
+        Two nonzero vectors of one length. If both have labels, their entries are matched by label. If the labels
+        differ, and those of one side are just 0, 1, 2, ... or 1, 2, 3, ..., they are matched by position.
+
+    Returns
+    -------
+    float
+        From 0, for orthogonal vectors, to 1, for parallel ones of either sign.
+
+    Examples
+    --------
     >>> round(overlap([1, 0], [-3, 3]), 12)
     0.5
     """
-    u, v = numbers(getattr(x_hat, "vector", x_hat), "x_hat"), numbers(x, "x")
+    u, u_labels = _labeled_vector(x_hat, "x_hat")
+    v, v_labels = _labeled_vector(x, "x")
+    if u_labels and v_labels and (order := match_entries(u_labels, v_labels, names=("x_hat", "x"))):
+        v = v[order]
     if u.ndim != 1 or u.shape != v.shape:
         raise ValueError(f"overlap needs two vectors of one length, not shapes {u.shape} and {v.shape}")
     if not (u.any() and v.any()):
         raise ValueError("the overlap with a zero vector is undefined")
     u, v = u / np.abs(u).max(), v / np.abs(v).max()
     return min(1.0, float((u @ v) ** 2 / (u @ u) / (v @ v)))
+
+
+def _labeled_vector(x: Any, name: str) -> tuple[Array, Labels | None]:
+    """The entries of an array, a Series or a Recovery, and their labels if it has any."""
+    if labels := series_labels(x):  # asked first, since a Series gives its entries as attributes too
+        return numbers(x, name), labels
+    return numbers(getattr(x, "vector", x), name), getattr(x, "labels", None)

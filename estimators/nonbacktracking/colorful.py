@@ -10,11 +10,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import LinearOperator
 
-from ..coloring.colorings import checked
-from ..core.inputs import Array, integer, numbers, symmetric
+from ..core import inputs
+from ..core.inputs import Array, integer, numbers
 from ..core.limits import afford
 from ..core.magnitudes import in_range
-from .walks import NAME
+from .walks import NAME, walk_data
 
 # What a walk must remember: the recent colors that it may use again later, oldest first, and those that it may not.
 Memory = tuple[tuple[int, ...], frozenset[int]]
@@ -33,15 +33,15 @@ def colorful_nonbacktracking(Y: Any, length: int, k: int, coloring: Any) -> Arra
     >>> colorful_nonbacktracking(np.ones((4, 4)), 3, 2, [0, 1, 2, 0])[0].tolist()
     [2.0, 0.0, 0.0, 2.0]
     """
-    Y = symmetric(Y, 2)
+    Y = walk_data(Y)
     walks = ColorfulWalks(Y, length, k, [coloring], vectors=len(Y))
     return in_range(walks.product(np.eye(len(Y))), NAME, walks.length, Y)
 
 
 def colorful_nonbacktracking_operator(Y: Any, length: int, k: int, coloring: Any) -> LinearOperator:
     """`colorful_nonbacktracking` as an operator, or its mean if `coloring` has a row for each of several colorings."""
-    Y = symmetric(Y, 2)
-    return ColorfulWalks(Y, length, k, coloring if np.ndim(coloring) == 2 else [coloring], vectors=1).operator()
+    colorings = coloring if np.ndim(coloring) == 2 else [coloring]
+    return ColorfulWalks(walk_data(Y), length, k, colorings, vectors=1).operator()
 
 
 class ColorfulWalks:
@@ -113,7 +113,7 @@ def _layout(coloring: Any, n: int) -> Array:
     """A row of indices for each color in use, padded with -1."""
     if np.ndim(coloring) != 1:
         raise ValueError(f"a coloring is a sequence of n = {n} colors, but has shape {np.shape(coloring)}")
-    coloring, _ = checked(coloring, n)
+    coloring, _ = inputs.colorings(coloring, n)
     sizes = np.bincount(coloring)
     layout = np.full((len(sizes), sizes.max()), -1)
     layout[np.arange(sizes.max()) < sizes[:, None]] = np.argsort(coloring, kind="stable")

@@ -36,13 +36,13 @@ def typical_growth(Y: Matrix) -> int:
 
 def entries_of(Y: Matrix) -> Array:
     """Entries that show the scale of Y."""
-    return np.append(Y.pattern.values, np.max(Y.pattern.u**2)) if isinstance(Y, SparsePlusRankOne) else Y
+    return np.append(Y.message_graph.values, np.max(Y.message_graph.u**2)) if isinstance(Y, SparsePlusRankOne) else Y
 
 
 def step_cost(Y: Matrix) -> tuple[int, int]:
     """The time of one step, as the operations of a matrix product that takes as long, and its bytes of memory."""
     n = Y.shape[0]
     if isinstance(Y, SparsePlusRankOne):
-        stored = len(Y.pattern.ends)
+        stored = len(Y.message_graph.ends)
         return 1000 * (stored + n) + 2_000_000, 32 * stored + 400 * n
     return 30 * n * n + 500_000, 8 * n * n

@@ -31,6 +31,9 @@ class SparsePlusRankOne:
         S, u = scipy.sparse.csr_array(self.sparse), numbers(self.direction, "direction")
         if u.ndim != 1 or not len(u) or S.shape != (len(u), len(u)):
             raise ValueError(f"the sparse part has shape {S.shape}, which does not fit a direction of shape {u.shape}")
+        if S.dtype.kind == "f" and np.isnan(S.diagonal()).any():
+            S = S.copy()
+            S.setdiag(np.where(np.isnan(S.diagonal()), 0, S.diagonal()))
         numbers(S.data, "the sparse part")
         S = S.astype(float)
         if S.nnz and ((abs(S - S.T) - 1e-10 * abs(S)).data > 0).any():
@@ -46,7 +49,7 @@ class SparsePlusRankOne:
         return self.sparse.toarray() + self.weight * np.outer(self.direction, self.direction)
 
     @cached_property
-    def pattern(self) -> "Pattern":
+    def message_graph(self) -> "MessageGraph":
         S, u, n = self.sparse, self.direction * np.sqrt(abs(self.weight)), self.shape[0]
         sign = np.sign(self.weight)
         heavy = _heavy_rows(S, u)
@@ -61,7 +64,7 @@ class SparsePlusRankOne:
         upper = scipy.sparse.triu(S, 1, format="coo")
         i, j = upper.coords
         low_rank = sign * u[i] * u[j]
-        return Pattern(np.stack([i, j], axis=1), upper.data + low_rank, low_rank, u, sign)
+        return MessageGraph(np.stack([i, j], axis=1), upper.data + low_rank, low_rank, u, sign)
 
 
 def _heavy_rows(S: Any, u: Array) -> Array:
@@ -75,7 +78,7 @@ def _heavy_rows(S: Any, u: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Pattern:
+class MessageGraph:
     ends: Array  # (i, j) with i < j, for each stored entry
     values: Array  # of the whole matrix there
     low_rank: Array  # of L = sign * u u' there
@@ -87,11 +90,11 @@ class SparseMessages:
     """The walks on Y that start with weights v."""
 
     def __init__(self, Y: SparsePlusRankOne, v: Array) -> None:
-        self.pattern = Y.pattern
+        self.graph = Y.message_graph
         # For each stored entry and direction: the weight of the walks that end there, and what the series has there.
-        self.W = np.zeros((len(self.pattern.ends), 2, 2))
+        self.W = np.zeros((len(self.graph.ends), 2, 2))
         self.sums = np.stack([np.zeros(len(v)), v], axis=1)
-        self.size = np.abs(self.pattern.u).max() or 1.0
+        self.size = np.abs(self.graph.u).max() or 1.0
         self.history = [(1.0, v)]  # the latest first: the series' coefficient, and the sums
 
     def advance(self, first: float, second: float) -> Iterator[Array]:
@@ -99,7 +102,7 @@ class SparseMessages:
         return map(self._step, (first, second))
 
     def _step(self, gain: float) -> Array:
-        p = self.pattern
+        p = self.graph
         u = p.u / self.size
         sums = np.zeros_like(self.sums)
         _pass(p.ends, p.values, p.low_rank, self.W, self.sums, sums, gain)

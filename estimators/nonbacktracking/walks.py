@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
 
-from ..core.inputs import Array, integer, numbers, symmetric
+from ..core.inputs import Array, fill_diagonal_gaps, integer, numbers, symmetric
 from ..core.integers import bit_length, exactly, moduli_for, reduced
 from ..core.limits import afford
 from ..core.magnitudes import in_range
@@ -29,7 +29,7 @@ def nonbacktracking_matrix(Y: Any, length: int, *, closed: bool = False) -> Arra
     [0, 2, 2, 2]
     """
     length = integer("length", length)
-    Y = symmetric(Y.toarray() if isinstance(Y, SparsePlusRankOne) else Y, 2, keep_integers=True)
+    Y = walk_data(Y.toarray() if isinstance(Y, SparsePlusRankOne) else Y, keep_integers=True)
     n = len(Y)
     if Y.dtype.kind == "f":
         afford_matrix(n, length)
@@ -51,7 +51,7 @@ def nonbacktracking_operator(Y: Any, length: int) -> LinearOperator:
     [6.0, 2.0, 2.0, 2.0]
     """
     length = integer("length", length)
-    Y = Y if isinstance(Y, SparsePlusRankOne) else symmetric(Y, 2)
+    Y = Y if isinstance(Y, SparsePlusRankOne) else walk_data(Y)
     afford_steps(Y, length)
     growth, entries = typical_growth(Y), entries_of(Y)
 
@@ -59,6 +59,11 @@ def nonbacktracking_operator(Y: Any, length: int) -> LinearOperator:
         return in_range(product(Y, length, numbers(v, "the vector").ravel(), growth), NAME, length, entries)
 
     return LinearOperator(Y.shape, matvec=multiply, rmatvec=multiply, dtype=float)
+
+
+def walk_data(Y: Any, *, keep_integers: bool = False) -> Array:
+    """Y as a symmetric matrix. No walk reads its diagonal, which may therefore be NaN or missing."""
+    return symmetric(fill_diagonal_gaps(Y, 2), 2, keep_integers=keep_integers)
 
 
 def product(Y: Matrix, length: int, v: Array, growth: int, shift: int = 0) -> Array:

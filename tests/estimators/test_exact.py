@@ -121,7 +121,7 @@ def routes_taken(monkeypatch, family, Y):
     """The result, the number of inputs that went modulo primes, and the number of corners that were run."""
     seen = []
     monkeypatch.setattr(
-        evaluation, "exact_floats", lambda p, Y, _: seen.extend("m" * len(Y)) or modular.exact_floats(p, Y)
+        evaluation, "exact_floats", lambda p, Y, waiting: seen.extend("m" * len(Y)) or modular.exact_floats(p, Y)
     )
     monkeypatch.setattr(outliers, "run_rounded", lambda *a: seen.append("c") or rounded.run_rounded(*a))
     return evaluate(family, Y), seen.count("m"), seen.count("c")
@@ -319,7 +319,7 @@ def test_bad_input(family, Y, message):
 @pytest.mark.parametrize("name", ["walk4", "triangle", "definition-3.1"])
 @pytest.mark.parametrize("weight", [1, Fraction(-1, 3)])
 def test_the_sum_over_subsets_agrees_with_brute_force(monkeypatch, name, kind, weight):
-    monkeypatch.setattr(evaluation, "can_plan", lambda family: False)
+    monkeypatch.setattr("estimators.evaluation.can_plan", lambda family: False)
     monkeypatch.setattr(evaluation, "affordable_plan", None)
     family, Y, expected = case(name, kind)
     assert_close(evaluate(weight * family, Y), np.asarray(weight * expected), 0 if Y.dtype.kind == "i" else 1e-6)

@@ -1,13 +1,17 @@
+import re
 import subprocess
 import sys
+from itertools import product
 
 import networkx as nx
 import numpy as np
 import pytest
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 
 import estimators as est
+from estimators.core.inputs import diagonal
 from estimators.core.labels import match
+from estimators.nonbacktracking import colorful_nonbacktracking_operator
 from estimators.recovery import _IGNORE_DIAGONAL
 
 N = 12
@@ -159,6 +163,112 @@ def test_nan_on_the_diagonal_is_accepted_by_the_methods_that_ignore_it(method):
     holed = np.where(np.eye(N), np.nan, Y)
     assert est.recover(holed, method).vector == pytest.approx(est.recover(Y, method).vector, abs=1e-5)
     assert np.isnan(holed.diagonal()).all()
+
+
+NEVER_READ_THE_DIAGONAL = {
+    **{name: FUNCTIONS[name] for name in ("evaluate", "colorful", "nonbacktracking", "kikuchi")},
+    "batch": lambda Y: est.evaluate(est.cycle(3), [Y, Y]),
+    "ordered": lambda Y: est.evaluate(est.Family([(0, 1), (1, 2)], ordered=True), Y),
+    "color coding": lambda Y: est.color_coding(est.walk(2), Y, colorings=3).value,
+    "color coding operator": lambda Y: est.color_coding_operator(est.walk(2), Y, colorings=3) @ np.arange(N),
+    "nonbacktracking operator": lambda Y: est.nonbacktracking_operator(Y, 3) @ np.arange(N),
+    "algorithm 3": lambda Y: est.colorful_nonbacktracking(Y, 3, 2, np.arange(N) % 4),
+    "algorithm 3 operator": lambda Y: colorful_nonbacktracking_operator(Y, 3, 2, np.arange(N) % 4) @ np.arange(N),
+}
+
+
+@pytest.mark.parametrize("name", NEVER_READ_THE_DIAGONAL)
+def test_gaps_on_the_diagonal_are_accepted_wherever_it_is_never_read(pd, name):
+    function, holed = NEVER_READ_THE_DIAGONAL[name], np.where(np.eye(N), np.nan, Y)
+    for given in holed, holed.tolist(), np.ma.masked_invalid(holed), pd.DataFrame(holed, NAMES, NAMES):
+        assert function(given) == pytest.approx(function(Y))
+    assert np.isnan(holed.diagonal()).all()
+    holed[2, 3] = holed[3, 2] = np.nan
+    with pytest.raises(ValueError, match=r"NaN at \((0, )?2, 3\)"):
+        function(holed)
+    with pytest.raises(ValueError, match=r"missing .* at \((0, )?2, 3\)"):
+        function(np.ma.masked_invalid(holed))
+
+
+def test_integers_with_a_masked_diagonal_stay_exact():
+    b = 2**62 + 1
+    assert est.evaluate(est.cycle(3), np.ma.MaskedArray(np.full((3, 3), b), np.eye(3))) == b**3
+
+
+def test_nan_on_the_diagonal_of_a_sparse_part_is_accepted():
+    holed = csr_array(np.where(np.eye(N), np.nan, Y))
+    walks = est.nonbacktracking_operator(est.SparsePlusRankOne(holed, np.ones(N)), 3)
+    assert walks @ np.arange(N) == pytest.approx(est.nonbacktracking_operator(Y + 1, 3) @ np.arange(N))
+    assert np.isnan(holed.diagonal()).all()
+
+
+def test_the_kikuchi_matrix_of_a_tensor_accepts_nan_at_every_repeated_index():
+    T = est.spiked_tensor(6, 4, 1, symmetric=True)[0]
+    holed = np.where(diagonal(6, 4), np.nan, T)
+    assert np.array_equal(est.kikuchi_operator(holed, 2).toarray(), est.kikuchi_operator(T, 2).toarray())
+
+
+@pytest.mark.parametrize("route", [est.evaluate, lambda family, T: est.evaluate_colorful(family, T, np.arange(5))])
+@pytest.mark.parametrize(
+    "family",
+    [
+        est.tensor_recovery(3, 2),
+        est.tensor_detection(3, 2),
+        est.Family([(0, 0), (0, 1)]),
+        est.Family([(0, 1, 0), (1, 2, 3)], ordered=True),
+    ],
+    ids=str,
+)
+def test_a_gap_is_refused_exactly_if_the_family_reads_it(route, family):
+    T = np.ones((5,) * family.order)
+    value = route(family, T)
+    for index in product(range(2), repeat=family.order):
+        if len(set(index)) == family.order:
+            continue
+        changed = T.copy()
+        changed[index] = 2
+        is_read = not np.allclose(route(family, changed), value)
+        changed[index] = np.nan
+        if is_read:
+            with pytest.raises(ValueError, match=re.escape(f"NaN at {index}")):
+                route(family, changed)
+        else:
+            assert route(family, changed) == pytest.approx(value)
+
+
+def test_overlap_matches_entries_by_label(pd, frame):
+    result = est.recover(frame, "pca")
+    same = pd.Series(result.vector, NAMES)
+    shuffled = same.iloc[SHUFFLED]
+    assert est.overlap(result.vector, shuffled) < 0.5  # an array has no labels
+    reordered = est.recover(frame.iloc[SHUFFLED], "pca")
+    for pair in (result, shuffled), (shuffled, result), (same, shuffled), (result, reordered):
+        assert est.overlap(*pair) == pytest.approx(1)
+
+
+def test_overlap_matches_the_numbered_nodes_of_a_graph(pd):
+    result = est.Recovery(np.array([1.0, 2.0, 3.0]), labels=(2, 0, 1))
+    assert est.overlap(result, pd.Series([2, 3, 1])) == pytest.approx(1)
+    assert est.overlap(result, pd.Series([3, 2, 1], ["1", "0", "2"])) == pytest.approx(1)
+
+
+def test_overlap_goes_by_position_where_labels_say_nothing(pd):
+    assert est.overlap(pd.Series([1, 2], ["vector", "labels"]), pd.Series([1, 2])) == pytest.approx(1)
+    assert est.overlap(pd.Series([1, 2], ["a", "a"]), pd.Series([1, 2], ["a", "a"])) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ("abc", "abd", "only x_hat has 'c'"),
+        ("ab", "cab", "only x has 'c'"),
+        ("aab", "ba", "'a' stands on 2 entries of x_hat"),
+        ("ab", "bba", "'b' stands on 2 entries of x:"),
+    ],
+)
+def test_overlap_refuses_labels_that_cannot_be_matched(pd, first, second, cause):
+    with pytest.raises(ValueError, match=cause):
+        est.overlap(pd.Series(1.0, list(first)), pd.Series(1.0, list(second)))
 
 
 def test_nan_on_the_diagonal_is_missing_and_elsewhere_is_refused_with_the_remedy():

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import estimators as est
 from estimators.detection.kikuchi import kikuchi as kikuchi_test
 from estimators.kikuchi import Clauses, kikuchi_operator, odd_votes, operator, refute, voting_matrix
-from estimators.kikuchi.entries import Entries
+from estimators.kikuchi.entries import SubsetValues
 from estimators.kikuchi.refutation import chebyshev_bound, cholesky_bound
 from estimators.kikuchi.sliced import SlicedProduct
 from estimators.kikuchi.subsets import subsets
@@ -67,7 +67,7 @@ def test_sparse_and_repeated_clauses_add_up(order, spare, m, memory, data):
 @pytest.mark.parametrize(("n", "order", "level"), [(23, 4, 4), (26, 3, 3), (14, 5, 5), (40, 2, 4), (15, 6, 10)])
 def test_tiles_on_any_number_of_threads_agree_with_slices(n, order, level):
     rng = np.random.default_rng(0)
-    flat = Entries(rng.integers(-99, 100, comb(n, order)), n, order).flatten()
+    flat = SubsetValues(rng.integers(-99, 100, comb(n, order)), n, order).flatten()
     cores = subsets(n, level - order // 2)
     for side in (flat, flat.transposed()):
         X = rng.integers(-9, 10, (comb(n, cores.shape[1] + side.columns.shape[1]), 2))

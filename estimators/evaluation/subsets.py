@@ -11,8 +11,8 @@ import numpy as np
 from ..coloring import evaluate_colorful
 from ..core.inputs import Array
 from ..core.limits import TooLarge
+from ..exact.rounded import ROUNDOFF, Rounded, Scaled, binary
 from ..families import Family
-from .rounded import ROUNDOFF, Rounded, Scaled, binary
 
 _ROUNDINGS = 100  # allowed for in each product and the sums that it goes through
 
@@ -30,11 +30,13 @@ def floats_by_subsets(family: Family, Y: Array) -> Scaled:
     positive = family.layers or all(coefficient > 0 for _, coefficient in family.factored)
     P = Scaled(np.zeros((len(Y), *Y.shape[1 : 1 + family.roots])), np.zeros(len(Y), dtype=np.int64))
     for item, entries in enumerate(Y):
-        P.mantissa[item], P.exponent[item] = (positive and _rounded(family, entries)) or _exact(family, entries)
+        rounded = _rounded(family, entries) if positive else None
+        P.mantissa[item], P.exponent[item] = rounded or _exact(family, entries)
     return P
 
 
 def _rounded(family: Family, Y: Array) -> tuple[Array, int] | None:
+    """P as a mantissa and an exponent, by floats; None if the guard does not trust them."""
     shift = int(np.frexp(np.abs(Y).max())[1])
     with suppress(ValueError), np.errstate(all="ignore"):  # what a float cannot hold is left to the integers
         value, bound = by_subsets(family, np.ldexp([Y, np.abs(Y)], -shift))[:, None]
@@ -44,6 +46,7 @@ def _rounded(family: Family, Y: Array) -> tuple[Array, int] | None:
 
 
 def _exact(family: Family, Y: Array) -> tuple[Array, int]:
+    """P as a mantissa and an exponent, from Y scaled to integers without rounding."""
     fractions = np.vectorize(Fraction, otypes=[object])(Y)
     unit = Fraction(1, max(value.denominator for value in fractions.flat))
     integers = np.vectorize(int, otypes=[object])(fractions / unit)
