@@ -24,11 +24,28 @@ _IGNORE_DIAGONAL = ("saw", "color-coding", "nonbacktracking", "colorful-nonbackt
 def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = False, **options: Any) -> Recovery:
     """Estimate the direction of x from a matrix or tensor Y = lam x^(p) + noise, or the split of a graph.
 
-    The default needs no tuning, accepts a masked array for missing entries, and says whether to believe its answer.
-    A DataFrame's columns are matched to its rows by label, its NaN or NA is missing, and the result has its labels.
-    `options` go to the method. An asymmetric matrix is refused unless `symmetrize` is set. For even orders the
-    entry of largest magnitude is made positive; for odd orders <Y, v^(p)> is.
+    Parameters
+    ----------
+    Y : array_like, DataFrame or graph
+        A symmetric matrix, a tensor with equal sides, a networkx graph, or the result of `from_graph`. The default
+        method accepts missing entries: masked ones, or NaN or NA in a DataFrame. A DataFrame's columns are matched to
+        its rows by label.
+    method : str
+        "auto" needs no tuning, and says whether to believe its answer. docs/estimators.md lists the others.
+    rng : int or numpy.random.Generator
+        The seed of all random choices.
+    symmetrize : bool
+        Average an asymmetric matrix with its transpose, where it would be refused.
+    **options
+        The method's own keywords. "auto" takes `center` and `budget`.
 
+    Returns
+    -------
+    Recovery
+        For even orders its vector's entry of largest magnitude is positive; for odd orders <Y, v^(p)> is.
+
+    Examples
+    --------
     >>> from estimators import overlap, spiked_matrix
     >>> Y, x = spiked_matrix(200, snr=0.8, noise="pareto(2.5)", rng=0)
     >>> result = recover(Y)
@@ -92,7 +109,7 @@ def check_method(method: str, options: Mapping[str, Any]) -> Callable[..., Recov
     """Return a method's function, refusing an unknown method or option, without running anything."""
     if method not in ("auto", *METHODS):
         raise ValueError(f"unknown method {method!r}: choose from auto, {', '.join(METHODS)}")
-    run = import_module(".auto.dispatch", __package__).auto if method == "auto" else METHODS[method].load()
+    run = import_module(".auto", __package__).auto if method == "auto" else METHODS[method].load()
     check_options(method, run, options)
     return run
 

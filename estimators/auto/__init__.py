@@ -1,1 +1,10 @@
-"""`method="auto"`: the best estimate available, with no tuning, and with what is needed to judge it."""
+"""`method="auto"`: estimators compete on held-out entries, which also decide whether there is a spike at all.
+
+`candidates/` proposes directions and `judging/` scores them. Other rooms use only the names here.
+"""
+
+from .dispatch import auto, examine
+from .judging.evidence import NO_EVIDENCE, UNREMARKABLE
+from .judging.gram import dependence
+
+__all__ = ["NO_EVIDENCE", "UNREMARKABLE", "auto", "dependence", "examine"]

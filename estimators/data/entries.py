@@ -7,7 +7,7 @@ import numpy as np
 
 from ..core.inputs import Array
 
-_SAMPLE = 2**18  # entries enough to fix a median or a density
+SAMPLE = 2**18  # entries enough to fix a median or a density
 _BLOCK_REACH = 1e4  # how far past the bar a full block of large entries still counts as a sparse spike
 
 
@@ -32,8 +32,8 @@ class Entries:
 
     def sample(self, rng: np.random.Generator) -> Array:
         """Up to 2^18 of the entries seen, in random order."""
-        chosen = rng.permutation(len(self.values)) if len(self.values) <= _SAMPLE else None
-        chosen = rng.integers(len(self.values), size=_SAMPLE) if chosen is None else chosen
+        chosen = rng.permutation(len(self.values)) if len(self.values) <= SAMPLE else None
+        chosen = rng.integers(len(self.values), size=SAMPLE) if chosen is None else chosen
         return self.values[chosen[self.seen[chosen]]]
 
 
@@ -53,7 +53,7 @@ def tame(
     seen = np.ones(len(values), dtype=bool) if seen is None else seen.copy()
     count = int(np.count_nonzero(seen))
     present = values if count == len(values) else values[seen]
-    middle = float(np.quantile(present[:: count // _SAMPLE + 1], 0.5, method="lower")) if center and count else origin
+    middle = float(np.quantile(present[:: count // SAMPLE + 1], 0.5, method="lower")) if center and count else origin
     values *= 0.5  # so that no difference overflows
     values -= middle / 2
     values[~seen] = 0

@@ -21,15 +21,38 @@ _BYTES_PER_NODE = 400  # its label and its value, as Python objects and as text
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """What `from_graph` makes of a graph. On the `main` nodes, its matrix is `sparse` - `direction` `direction`'."""
+    """What `from_graph` makes of a graph. On the `main` nodes, its matrix is `sparse` - `direction` `direction`'.
 
-    labels: tuple[Hashable, ...]  # of all nodes
-    main: Array  # the positions of the nodes that are analyzed
-    edges: Array  # 2 x m, each once, numbered within `main`
-    weights: Array  # positive, at most 1
-    all_edges: Array  # with those of small components, numbered among all nodes: what a random graph is compared with
+    Attributes
+    ----------
+    labels : tuple
+        The names of all nodes.
+    main : ndarray
+        The positions of the nodes that are analyzed: those in large components.
+    edges : ndarray
+        2 x m, each edge once, with the nodes numbered within `main`.
+    weights : ndarray
+        Of those edges: positive, and at most 1.
+    all_edges : ndarray
+        With the edges of small components too, and the nodes numbered as in `labels`.
+    all_weights : ndarray
+        Of those, as they were given.
+    notes : tuple of str
+        What was left out.
+
+    Examples
+    --------
+    >>> from_graph([[0, 1], [1, 0]]).toarray().round(2).tolist()
+    [[-0.5, 0.5], [0.5, -0.5]]
+    """
+
+    labels: tuple[Hashable, ...]
+    main: Array
+    edges: Array
+    weights: Array
+    all_edges: Array
     all_weights: Array
-    notes: tuple[str, ...] = ()  # what was left out
+    notes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"Graph({len(self.labels)} nodes, {len(self.main)} analyzed, {len(self.weights)} edges)"
@@ -85,14 +108,28 @@ def is_networkx(G: Any) -> bool:
 
 
 def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashable] | None = None) -> Graph:
-    """Prepare a networkx graph, or a sparse or dense adjacency matrix or DataFrame, for `recover` and `detect`.
+    """Prepare a graph for `recover` and `detect`, in time and memory linear in its nodes and edges.
 
-    Direction and loops are dropped, and a repeated edge counts once, with its largest weight. Weights, which must
-    not be negative, come from the attribute `weight` or from the matrix; `weight=None` makes them all 1. Isolated
-    nodes, and components under a tenth the size of the largest, get 0 in the estimate. `labels` names the rows of a
-    matrix. A DataFrame has its own, by which its columns are matched to its rows. A missing entry is no edge. Time and
-    memory are linear in the nodes and edges.
+    Direction and loops are dropped, and a repeated edge counts once, with its largest weight. Isolated nodes, and
+    components under a tenth the size of the largest, get 0 in the estimate.
 
+    Parameters
+    ----------
+    G : networkx graph, sparse or dense matrix, or DataFrame
+        A DataFrame's columns are matched to its rows by label. A missing entry is no edge.
+    weight : str or None
+        The attribute that holds a networkx edge's weight, which must not be negative. None makes all weights 1, also
+        for a matrix.
+    labels : iterable, optional
+        Names for the nodes, in place of their own.
+
+    Returns
+    -------
+    Graph
+        It stands for the matrix (A - d d' / 2m) / sqrt(d d'), which is never formed.
+
+    Examples
+    --------
     >>> import networkx as nx
     >>> from_graph(nx.MultiDiGraph([("a", "b"), ("b", "a"), ("b", "c"), ("c", "c"), ("d", "d")]))
     Graph(4 nodes, 3 analyzed, 2 edges)

@@ -2,6 +2,7 @@
 
 A weak spike passes through f with the gain E f'(W) / sd f(W), which is largest for the score f = -p'/p of the
 noise's density (Perry, Wein, Bandeira and Moitra). The entries show that density, since most of each is noise.
+The constants of the bandwidths were tuned on the settings of benchmarks/accuracy.py.
 """
 
 from collections.abc import Callable
@@ -15,7 +16,16 @@ from scipy.ndimage import gaussian_filter1d
 from ..core.inputs import Array
 from .entries import Entries
 
+QUARTILE = 0.6745  # of a standard Gaussian
+_REPEATS = 0.995  # the cosine from which a transform adds nothing to another
 _CELLS_PER_BANDWIDTH = 6
+_MOST_CELLS = 4096  # of a density's grid, on each side of the median
+_FEW = 4096  # entries enough to see a median or a lattice
+_FITTED = 100_000  # entries enough to compare bandwidths
+_RUNG = 2.5  # the ratio of one bandwidth to the next
+_MOST_RUNGS = 8
+_NARROWEST = 1 / 20  # of the ordinary entries' spread
+_LEAST_GAIN = 1.03  # for which a narrower bandwidth is kept
 _REACH = 2.5  # of clipping, in standard deviations of the ordinary entries
 _WIDE_REACH = 4.0  # in those of all entries: the entries of a very sparse spike are not ordinary
 _FEWEST = 300  # entries, below which no density is estimated
@@ -58,7 +68,7 @@ def transforms(sample: Array) -> list[Transform]:
     kept, images = [], [_direction(sample)]
     for transform in found:
         image = _direction(transform.function(sample))
-        if image.any() and all(abs(image @ other) < 0.995 for other in images):
+        if image.any() and all(abs(image @ other) < _REPEATS for other in images):
             kept.append(transform)
             images.append(image)
     return kept
@@ -67,7 +77,7 @@ def transforms(sample: Array) -> list[Transform]:
 def clipping(sample: Array) -> Transform:
     """Clip where the ordinary entries end, about their median."""
     lower, middle, upper = np.quantile(sample, [0.25, 0.5, 0.75]).tolist()
-    spread = max(upper - middle, middle - lower) / 0.6745  # the standard deviation, were the entries Gaussian
+    spread = max(upper - middle, middle - lower) / QUARTILE  # the standard deviation, were the entries Gaussian
     return _clip(middle, _REACH * (spread if spread > 1e-15 else float(sample.std())))
 
 
@@ -86,21 +96,35 @@ def _bandwidths(sample: Array, spread: float) -> list[float]:
 
     The narrowest has the most gain for a faint spike, but distorts one whose entries are as wide as it is.
     """
-    h = min(float(sample.std()), 100 * spread) * max(0.3, 1.5 * len(sample) ** (-1 / 7))
-    distinct = np.unique(sample[:4096])
-    # On a lattice, such as counts, a bandwidth below the step would see only ties.
-    step = float(np.median(np.diff(distinct))) if 1 < len(distinct) < min(len(sample), 4096) / 8 else 0.0
-    ladder = [max(h, min(0.7 * step, 1.5 * h))]
-    while (h := h / 2.5) > max(spread / 20, 0.6 * step) and len(ladder) < 8:
-        ladder.append(h)
-    fitted, fresh = np.array_split(sample[:100_000], 2)
+    ladder = _ladder(sample, spread)
+    fitted, fresh = np.array_split(sample[:_FITTED], 2)
     useful, best = [], 0.0
     for h in ladder:
         gain = slope(f := score(fitted, h), fresh, h / 4) / (f(fresh).std() or np.inf)
-        if gain > 1.03 * best:
+        if gain > _LEAST_GAIN * best:
             useful.append(h)
             best = gain
     return sorted({useful[0], useful[len(useful) // 2], useful[-1]}, reverse=True) if useful else []
+
+
+def _ladder(sample: Array, spread: float) -> list[float]:
+    """Bandwidths from wide to narrow."""
+    scale = min(float(sample.std()), 100 * spread)
+    h = scale * max(0.3, 1.5 * len(sample) ** (-1 / 7))  # the rate that is best for a density's derivative
+    # On a lattice, such as counts, a bandwidth well below the step would see only ties.
+    step = _lattice_step(sample[:_FEW])
+    ladder = [max(h, min(0.7 * step, 1.5 * h))]
+    narrowest = max(_NARROWEST * spread, 0.6 * step)
+    while len(ladder) < _MOST_RUNGS and h / _RUNG > narrowest:
+        h /= _RUNG
+        ladder.append(h)
+    return ladder
+
+
+def _lattice_step(sample: Array) -> float:
+    """The typical distance between values, if each occurs 8 times on average; else 0."""
+    distinct = np.unique(sample)
+    return float(np.median(np.diff(distinct))) if 1 < len(distinct) < len(sample) / 8 else 0.0
 
 
 def slope(f: Callable[[Array], Array], sample: Array, step: float) -> float:
@@ -147,10 +171,10 @@ def score(sample: Array, bandwidth: float) -> Callable[[Array], Array]:
     >>> (f(np.array([-2.0, 2.0, 1e9])) / 0.25).round().tolist()
     [-1.0, 1.0, 0.0]
     """
-    width, middle = bandwidth / _CELLS_PER_BANDWIDTH, float(np.median(sample[:4096]))
+    width, middle = bandwidth / _CELLS_PER_BANDWIDTH, float(np.median(sample[:_FEW]))
     margin = 6 * _CELLS_PER_BANDWIDTH
-    below = int(min((middle - sample.min()) / width, 4096)) + margin
-    cells = below + int(min((sample.max() - middle) / width, 4096)) + margin
+    below = int(min((middle - sample.min()) / width, _MOST_CELLS)) + margin
+    cells = below + int(min((sample.max() - middle) / width, _MOST_CELLS)) + margin
 
     def locate(y: Array) -> tuple[Array, Array]:
         place = np.clip((y - middle) / width + below, 0, cells)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..auto.judging.gram import dependence
+from ..auto import dependence
 from ..core import inputs
 from ..core.inputs import Rng
 from ..data.graphs import Graph, from_graph, is_networkx
@@ -35,12 +35,31 @@ def detect(
     symmetrize: bool = False,
     **options: Any,
 ) -> Detection:
-    """Test whether a matrix, tensor or graph holds a spike. The result's `null` says what was assumed of the noise.
+    """Test whether a matrix, tensor or graph holds a spike.
 
-    With `variance`, `auto` thresholds a walk polynomial, which is valid for every zero-mean law. Without, it gives
-    the p-value behind `recover`'s `evidence`, and withholds it where the data cannot tell. Only that test takes graphs
-    and missing entries, which are masked, or NaN or NA in a DataFrame. The diagonal may be NaN.
+    Parameters
+    ----------
+    Y : array_like, DataFrame or graph
+        As for `recover`. Graphs and missing entries need the default test, without `variance`.
+    method : {"auto", "permutation", "saw", "linear", "kikuchi"}
+        With `variance`, "auto" is "saw", which thresholds a walk polynomial and is valid for every zero-mean law.
+        Without, it is "permutation": the p-value behind `recover`'s `evidence`, checked by shuffles if borderline.
+    variance : float, optional
+        A bound on the variance of every noise entry.
+    rng : int or numpy.random.Generator
+        The seed of all random choices. With the same seed, `recover` reaches the same judgement.
+    symmetrize : bool
+        Average Y over the orders of its axes first.
+    **options
+        The test's own keywords: `permutations`; `length` and `width`; or `level`.
 
+    Returns
+    -------
+    Detection
+        Its `null` says what was assumed of the noise. Its p-value is None where the data cannot tell.
+
+    Examples
+    --------
     >>> from estimators import spiked_matrix
     >>> Y, _ = spiked_matrix(100, snr=0.8, noise="pareto(2.1)", rng=0)
     >>> detect(Y).p_value < 0.01

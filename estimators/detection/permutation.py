@@ -4,8 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..auto.dispatch import examine
-from ..auto.judging.evidence import NO_EVIDENCE, UNREMARKABLE
+from ..auto import NO_EVIDENCE, UNREMARKABLE, examine
 from ..core.inputs import integer
 from ..data.graphs import Graph
 from .result import Detection

@@ -5,10 +5,32 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Detection:
-    """A test of "no spike". Large statistics, and small p-values, speak for a spike."""
+    """A test of "no spike".
+
+    Attributes
+    ----------
+    statistic : float
+        Large values speak for a spike.
+    p_value : float or None
+        None where the data cannot tell, or contradict what the test assumes.
+    null : str
+        What was assumed of the noise.
+    method : str
+        The test that was run.
+    reason : str
+        Why the p-value is withheld, and what else bears on it.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from estimators import detect
+    >>> result = detect(np.corrcoef(np.random.default_rng(0).standard_normal((30, 20))))
+    >>> result.p_value, "correlation" in result.reason
+    (None, True)
+    """
 
     statistic: float
-    p_value: float | None  # None where the data cannot tell, or contradict what the test assumes
-    null: str  # what was assumed of the noise
+    p_value: float | None
+    null: str
     method: str = ""
-    reason: str = ""  # why the p-value is withheld, and what else bears on it
+    reason: str = ""

@@ -42,7 +42,8 @@ def threshold(Y: Any, variance: float | None, *, length: int | None = None, widt
 
     check_reach(n, 1 if length is None else length, width)
     if length is None:
-        lengths = (4, 6, 8) if order == 2 and n > 3 else range(3 - order % 2, 5)
+        shortest = 2 if order % 2 else 3
+        lengths = (4, 6, 8) if order == 2 and n > 3 else range(shortest, 5)
         length = default_length(family_of, lengths, n)
     if n < (family := tensor_detection(order, length, width)).vertices:
         raise ValueError(
@@ -53,7 +54,7 @@ def threshold(Y: Any, variance: float | None, *, length: int | None = None, widt
     tied = symmetric or _ties(Y, list(permutations(range(order)))[1:])
     second_moment = (family.symmetrized() if tied else family).null_variance(n) * Fraction(variance) ** family.degree
     z = _standardize(mantissa[0], exponent[0], second_moment)
-    return Detection(z, _cantelli(z), _null(variance, tied), "saw")
+    return Detection(z, _cantelli(z), null_of(variance, tied), "saw")
 
 
 def linear_time(Y: Any, variance: float | None) -> Detection:
@@ -78,12 +79,12 @@ def linear_time(Y: Any, variance: float | None) -> Detection:
     total, count = float(forward @ backward), comb(n, order)
     if not _parallel(forward, backward):
         z = _standardize(total, a + b, count * Fraction(variance) ** 2)
-        return Detection(z, _cantelli(z), _null(variance, False), "linear")
+        return Detection(z, _cantelli(z), null_of(variance, tied=False), "linear")
     ratio = _standardize(total, a + b, (count * Fraction(variance)) ** 2)
     reason = (
         "on symmetric data this is a sum of squares, and only Markov's inequality applies; method='saw' is stronger"
     )
-    return Detection(ratio, 1 / max(ratio, 1), _null(variance, True), "linear", reason)
+    return Detection(ratio, 1 / max(ratio, 1), null_of(variance, tied=True), "linear", reason)
 
 
 def _variance(variance: float | None) -> float:
@@ -92,8 +93,9 @@ def _variance(variance: float | None) -> float:
     return real("variance", variance, above=0)
 
 
-def _null(variance: float, tied: bool) -> str:
-    return f"independent zero-mean entries of variance at most {variance:g}, with any tails{', up to symmetry' * tied}"
+def null_of(variance: float, tied: bool) -> str:
+    null = f"independent zero-mean entries of variance at most {variance:g}, with any tails"
+    return f"{null}, up to symmetry" if tied else null
 
 
 def _standardize(mantissa: float, exponent: int, square: Fraction) -> float:

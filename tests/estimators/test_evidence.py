@@ -131,7 +131,7 @@ def test_wild_entries_that_would_cancel_the_spike_leave_it_in_doubt():
     Y, rows = mirrored(np.outer(x, x)), np.arange(5)
     Y[rows, rows + 5] = Y[rows + 5, rows] = -x[rows] * x[rows + 5] * 60 * 59 / 2 / 5
     found = est.recover(Y)
-    assert (found.evidence, warned(found, "wild entries all oppose")) == (None, True)
+    assert (found.evidence, warned(found, "wild entries oppose")) == (None, True)
 
 
 @pytest.mark.parametrize("n", [4, 5])
@@ -194,6 +194,46 @@ def test_row_effects_are_named_and_hide_no_spike(size):
 def test_row_effects_without_noise_are_no_spike():
     a = np.random.default_rng(0).normal(size=N)
     assert not est.recover(np.add.outer(a, a)).evidence
+
+
+@pytest.mark.parametrize("law", ["exponential", "lognormal"])
+def test_a_spike_with_positive_coordinates_is_not_split_into_row_effects(law):
+    overlaps = []
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        x = getattr(rng, law)(size=N)
+        found = est.recover(spike(5, x / np.mean(x**2) ** 0.5) + gaussian(N, rng))
+        assert found.evidence is not False
+        overlaps.append(est.overlap(found, x))
+    assert np.mean(overlaps) > 0.88
+
+
+def test_a_huge_constant_is_no_spike_and_hides_none():
+    rng = np.random.default_rng(0)
+    x, noise = signs(N, rng), gaussian(N, rng)
+    assert not est.recover(1e10 + noise).evidence
+    assert est.overlap(est.recover(1e10 + noise + spike(3, x)), x) > 0.9
+
+
+def test_tails_without_a_variance_hide_no_spike_if_they_are_even():
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        noise = mirrored(rng.standard_cauchy((N, N)))
+        assert (est.recover(noise + spike(4, signs(N, rng))).evidence, est.recover(noise).evidence) == (True, False)
+
+
+def test_a_block_of_skewed_noise_is_no_spike():
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        Y = rng.normal(size=(100, 100))
+        Y[:20, :20] = 3 * (rng.lognormal(0, 1.2, (20, 20)) - np.exp(0.72))
+        assert not est.recover(mirrored(Y)).evidence
+
+
+def test_a_faint_spike_in_a_large_matrix_is_confirmed_on_all_of_its_entries():
+    Y, x = est.spiked_matrix(1200, 0.22, "rademacher")
+    found = est.recover(Y)
+    assert (found.evidence, found.diagnostics["z"] > 4, est.overlap(found, x) > 0.99) == (True, True, True)
 
 
 def test_a_nearly_constant_spike_is_returned_but_not_vouched_for():

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.inputs import Array
 from ...data.entries import Entries
+from ...data.transforms import QUARTILE
 from ..judging.estimate import Estimate
 from ..judging.evidence import Judgement
 
@@ -17,7 +18,6 @@ _EXAMINED = 8  # rows with the highest diagonal entries; from five rows on, the 
 _LARGE = 4.0  # standard deviations of the noise, from which an entry belongs to the block
 _MISFIT = 4.0  # the same, by which an entry may miss the root of the product of its two diagonal entries
 _ACCIDENT = 0.02  # the highest chance that large entries elsewhere would fall into such a block
-_MEDIAN_MAGNITUDE = 0.6745  # of a standard Gaussian
 
 
 def rank_one_block(Y: Array, seen: Array | None, entries: Entries) -> Estimate | None:
@@ -35,7 +35,7 @@ def rank_one_block(Y: Array, seen: Array | None, entries: Entries) -> Estimate |
         return None
     with np.errstate(over="ignore", invalid="ignore"):
         diagonal = (Y[present, present] - np.median(Y[present, present])) / entries.scale
-        noise = max(float(np.median(np.abs(diagonal))) / _MEDIAN_MAGNITUDE, 1.0)
+        noise = max(float(np.median(np.abs(diagonal))) / QUARTILE, 1.0)
         for sign in (1, -1):
             highest = np.argsort(-sign * diagonal)[:_EXAMINED]
             highest = highest[sign * diagonal[highest] > _LARGE * noise]

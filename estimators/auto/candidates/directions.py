@@ -1,22 +1,27 @@
-"""The directions that one matrix proposes, each with its twins: the same direction, found without a fold."""
+"""The directions that one matrix proposes, each with its twins: the same direction, found without a fold.
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from math import ceil, sqrt
+The constants were tuned on the settings of benchmarks/accuracy.py.
+"""
+
+from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 
 from ...core.inputs import Array
-from ...data.entries import Entries, pair_at
 from ...data.transforms import Transform
-from ...data.triangle import Triangle
-from ...linalg.bethe import walk_extremes, walk_weights
-from ...linalg.lanczos import ENDS, extremes, steps_for
+from ...linalg.lanczos import ENDS
 from ..judging.choice import CREDIBLE, Candidate
-from ..judging.holdout import Folds, Score, coefficient, doubt, effective_count, overlap_at
-from .denoise import denoise
-from .sparse import sparse_direction
+from ..judging.holdout import doubt, effective_count, overlap_at
+from .refits import FoldedMatrix
+from .sparse import sparse_refits
+
+_SETTLED = 0.8  # the overlap of a dense direction that makes the search for a sparse one needless
+_DENSE = 0.2  # of the rows
+_PROMISING = 1.5  # standard errors that a sparse direction must score to compete
+_GAP = 0.03  # of the bulk's width: no narrower gap sets an outlier apart
+_SAME = 0.25  # the overlap from which a vector and its twins are one direction
+_CHANCE = 3  # the squared z-score below which two directions are taken not to mix
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,186 +32,127 @@ class Direction(Candidate):
     spectrum: Array  # the matrix's Ritz values, in the same units
 
 
-class Search:
-    """Finds directions in transforms of one matrix, with the same folds and the same start for all."""
+class Proposals:
+    """The directions in one transform of a matrix, or in its walks."""
 
-    def __init__(self, entries: Entries, triangle: Triangle, center: bool, rng: np.random.Generator) -> None:
-        n = len(triangle.array)
-        self.entries, self.triangle, self.n = entries, triangle, n
-        self.degree = 2 * entries.count / n  # entries seen in a row
-        self.has_mean = not center and abs(entries.values.sum()) > 4 * sqrt(entries.count)
-        self.start = rng.standard_normal(n)
-        # A score's error falls as the root of the degree times the folds, so a large matrix needs few of them.
-        self.folds = Folds.draw(entries.seen, ceil(4000 / self.degree), rng)
-        self.pairs = [pair_at(self.folds.positions[part], n) for part in self.folds.parts]
-        self.held = entries.values[self.folds.positions].astype(np.float32)
-        self.typical = 1 / n**2
+    def __init__(self, matrix: FoldedMatrix, method: str, transform: Transform | None = None) -> None:
+        self.matrix, self.method, self.transform = matrix, method, transform
+        values = matrix.values(transform)
+        self.held = matrix.held_of(values)
+        spectra = matrix.walk_spectra(values) if method == "walks" else matrix.spectra(values)
+        self.spectrum, self.ends = spectra[0]
+        self.refits = [ends for _, ends in spectra[1:]]
+        self.top = _outliers(self.spectrum, matrix.n)
+        self.bottom = _outliers(-self.spectrum[::-1], matrix.n)
 
-    def glance(self) -> tuple[Array, Array]:
-        """`extremes` of the data from a few steps: enough to see a spike that dwarfs the noise."""
-        self.triangle.fill(self.entries.values)
-        return extremes(self._product, self.start, self.n if self.n <= 30 else 6)
+        # An outlier s + 1/s holds about s^2 / n of the variance, and the rest is left to the noise.
+        outliers = self.spectrum[np.r_[: self.top, -self.bottom : 0]]
+        explained = np.maximum(outliers**2 - 2, 0).sum() / (matrix.n - 2)
+        self.noise = sqrt(max(1 - explained, 1e-6))
 
-    def directions(self, method: str, transform: Transform | None = None) -> list[Direction]:
-        """The eigenvectors that stand out at either end of the spectrum, and the next one at each end."""
-        values = transform(self.entries) if transform else self.entries.values
-        held = values[self.folds.positions].astype(np.float32)
-        (spectrum, ends), *refits = self._spectra(values, walks=method == "walks")
-        top, bottom = _outliers(spectrum, self.n), _outliers(-spectrum[::-1], self.n)
-        chosen = np.r_[: top + 1, -bottom - 1 : 0] if len(spectrum) > 1 else np.r_[0]
-        twins = np.array([_twins(ends, chosen, refit, top, bottom) for _, refit in refits])
-        vectors, eigenvalues = ends[chosen], spectrum[chosen]
-        clear = (chosen < top) & (chosen >= -bottom)
-        # The share of the variance that is left to the noise.
-        explained = np.maximum(eigenvalues[clear] ** 2 - 2, 0).sum() / (self.n - 2)
-        noise = sqrt(max(1 - explained, 1e-6))
-        unit = self.n / sqrt(self.degree) * noise
-        own = np.array([self.score(self.pattern(twin), held).value for twin in twins.swapaxes(0, 1)])
-        agreed = own * np.sign(eigenvalues) / unit
+    def directions(self, restore_mean: bool) -> list[Direction]:
+        """With `restore_mean`, the constant vector is signal, which a transform has lost."""
+        found = self._eigenvectors()
+        dense = _DENSE * self.matrix.n
+        settled = any(d.overlap > _SETTLED and effective_count(d.vector) > dense for d in found)
+        if self.method != "walks" and not settled:
+            found += self._sparse()
+        if self.transform and restore_mean:
+            found += [mixed for lost in found for mixed in self._with_constant(lost)]
+        return found
+
+    def _eigenvectors(self) -> list[Direction]:
+        """Those that stand out at either end of the spectrum, and the next one at each end."""
+        ranks = np.r_[: self.top + 1, -self.bottom - 1 : 0] if len(self.spectrum) > 1 else np.r_[0]
+        twins = np.array([self._twins(ranks, refit) for refit in self.refits])  # fold, rank, row
+        signs = np.sign(self.spectrum[ranks])
+        scores = signs * [self._snr(twin) for twin in twins.swapaxes(0, 1)]
         # Removing a fold from a strong spike leaves a pattern of holes, which that fold then scores below zero.
-        keep = (agreed > 0) | (chosen == 0)
-        overlaps = np.array([overlap_at(score) for score in agreed[keep]])
-        vectors, twins, clear, sizes = vectors[keep], twins[:, keep], clear[keep], abs(eigenvalues[keep]) / noise
+        keep = (scores > 0) | (ranks == 0)
+        ranks, twins = ranks[keep], twins[:, keep]
+        overlaps = np.array([overlap_at(score) for score in scores[keep]])
+        sizes = abs(self.spectrum[ranks]) / self.noise
 
-        runners_up = [
-            None if outliers else np.array([refit[rank % len(refit)] for _, refit in refits])
-            for outliers, rank in ((top, 1), (bottom, -2))
-        ]
-        mixes = np.eye(len(vectors), dtype=np.float32)
-        if transform and clear.sum() > 1:
-            mixes[np.ix_(clear, clear)] = self._unmix(twins[:, clear])
-
-        def direction(name: str, vector: Array, twin: Array, overlap: float, size: float) -> Direction:
-            pattern, factor = self.pattern(twin), doubt(overlap, len(twin))
-            linear, own = (self.score(pattern, data).widened(factor) for data in (self.held, held))
-            vector = _agreed(vector, twin) if abs(own.z) > CREDIBLE else vector
-            return Direction(
-                method=name,
-                transform=transform,
-                vector=vector,
-                twins=twin,
-                held=held,
-                pattern=pattern,
-                linear=linear,
-                own=own,
-                overlap=overlap,
-                noise=noise,
-                eigenvalue=size,
-                runners_up=runners_up[0 if own.value > 0 else 1],
-                spectrum=spectrum / noise,
-            )
-
-        found = [direction(method, m @ vectors, m @ twins, float(m**2 @ overlaps), float(m**2 @ sizes)) for m in mixes]
-        settled = method == "walks" or any(d.overlap > 0.8 and effective_count(d.vector) > self.n / 5 for d in found)
-        if not settled and (sparse := self._sparse([ends, *(refit for _, refit in refits)])):
-            vector, height, twin = sparse
-            score = self.score(self.pattern(twin), held).value * np.sign(height) / unit
-            thin = direction("sparse", vector, twin, overlap_at(float(score)), abs(height) / noise)
-            found += [thin] if np.sign(height) * thin.own.z > 1.5 else []
-        if transform and self.has_mean:  # a transform has lost the mean, which only the data can put back
-            for lost in found[:]:
-                pair = _beside_constant(np.vstack([lost.vector, lost.twins]))
-                for m in self._unmix(pair[1:]):
-                    mixed, overlap = m @ pair, float(m**2 @ [lost.overlap, 1])
-                    found.append(direction(lost.method, mixed[0], mixed[1:], overlap, lost.eigenvalue))
-        return found
-
-    def denoised(self, found: Direction) -> Direction:
-        """The direction and its twins after message passing, scored anew."""
-        self.triangle.fill(found.transform(self.entries) if found.transform else self.entries.values)
-        sign, strength = (1 if found.own.value > 0 else -1), 1 / sqrt(1 - found.overlap)
-        factor = sign / (found.noise * sqrt(self.degree))
-        passed = []
-        for (pairs, _), start in zip(self._without_each_fold(), [found.vector, *found.twins], strict=True):
-            kept = sqrt(1 - 2 * pairs.shape[1] / (self.degree * self.n))
-            passed.append(denoise(partial(self.triangle.product, factor=factor / kept), start, strength * kept))
-        twins = np.array(passed[1:])
-        pattern, widen = self.pattern(twins), doubt(found.overlap, len(twins))
-        linear, own = (self.score(pattern, data).widened(widen) for data in (self.held, found.held))
-        overlap = min(found.overlap * own.value / found.own.value, 1 - (1 - found.overlap) / 10)
-        return replace(found, vector=passed[0], pattern=pattern, linear=linear, own=own, overlap=overlap, twins=twins)
-
-    def with_mean(self, found: Direction) -> Array:
-        """The direction with the mean that centering took from it.
-
-        If x = y + m, then x x' is y y' + m (y 1' + 1 y') plus a constant, so the rows' sums give m.
-        """
-        pair = _beside_constant(np.vstack([found.vector, found.twins]))
-        square, cross = self.pattern(pair[1:, 0]), self.pattern(pair[1:, 0], pair[1:, 1])
-        margin = self.score(cross, found.held, 0.5)
-        for _ in range(2):  # either term may dwarf the noise, and so hide the other
-            core = self.score(square, found.held - margin.value * cross)
-            margin = self.score(cross, found.held - core.value * square, 0.5)
-        if abs(core.z) < 4 or abs(margin.z) < 3:
-            return found.vector
-        return np.array([1, margin.value / (2 * core.value)]) @ pair[0]
-
-    def pattern(self, u: Array, v: Array | None = None) -> Array:
-        """u_i u_j, or (u_i v_j + v_i u_j) / 2, on the held-out entries; u and v have a row for each fold."""
-        if v is None:
-            return np.concatenate([a[i] * a[j] for a, (i, j) in zip(u, self.pairs, strict=True)])
-        return (self.pattern(u + v) - self.pattern(u - v)) / 4
-
-    def score(self, pattern: Array, held: Array, mass: float = 1.0) -> Score:
-        return coefficient(pattern, held, mass * self.typical)
-
-    def _product(self, v: Array) -> Array:
-        return self.triangle.product(v, self.degree**-0.5)
-
-    def _spectra(self, values: Array, walks: bool) -> list[tuple[Array, Array]]:
-        """`extremes` of the whole matrix, then of the matrix without each fold."""
-        triangle, steps = self.triangle, steps_for(self.n)
-        if walks:
-            values, loads = walk_weights(values, self.n)
-            total, loads = triangle.row_sums(loads), loads[self.folds.positions]
-        triangle.fill(values)
+        outlying = (ranks < self.top) & (ranks >= -self.bottom)
+        mixes = np.eye(len(ranks), dtype=np.float32)
+        if self.transform and outlying.sum() > 1:
+            mixes[np.ix_(outlying, outlying)] = self._unmix(twins[:, outlying])
         found = []
-        for (i, j), part in self._without_each_fold():
-            if walks:
-                lost = np.bincount(i, loads[part], self.n) + np.bincount(j, loads[part], self.n)
-                spectrum, vectors = walk_extremes(triangle.product, total - lost, self.start, steps)
-                found.append((2 * spectrum, vectors))
-            else:
-                found.append(extremes(self._product, self.start, steps))
+        for mix in mixes:
+            overlap, size = float(mix**2 @ overlaps), float(mix**2 @ sizes)
+            found.append(self._scored(self.method, mix @ self.ends[ranks], mix @ twins, overlap=overlap, size=size))
         return found
 
-    def _without_each_fold(self) -> Iterator[tuple[Array, slice]]:
-        """Leave the triangle whole, then zero each fold in turn; yield the fold's pairs and its part of the list."""
-        flat = self.triangle.array.reshape(-1)
-        yield self.pairs[0][:, :0], slice(0)
-        for pairs, part in zip(self.pairs, self.folds.parts, strict=True):
-            at = pairs[0] * self.n + pairs[1]
-            saved, flat[at] = flat[at], 0
-            yield pairs, part
-            flat[at] = saved
+    def _sparse(self) -> list[Direction]:
+        found = sparse_refits(self.matrix, [self.ends, *self.refits])
+        if found is None:
+            return []
+        vector, height, twins = found
+        sign = np.sign(height)
+        overlap = overlap_at(sign * self._snr(twins))
+        direction = self._scored("sparse", vector, twins, overlap=overlap, size=abs(height) / self.noise)
+        return [direction] if sign * direction.own.z > _PROMISING else []
 
-    def _sparse(self, ends: list[Array]) -> tuple[Array, float, Array] | None:
-        """A direction on few rows of the triangle, its height and its twins; unless it is no better than noise.
+    def _with_constant(self, lost: Direction) -> list[Direction]:
+        """The eigenvectors of the data in the span of a direction and the constant vector."""
+        pairs = beside_constant(np.vstack([lost.vector, lost.twins]))
+        found = []
+        for mix in self._unmix(pairs[1:]):
+            mixed, overlap = mix @ pairs, float(mix**2 @ [lost.overlap, 1])
+            found.append(self._scored(lost.method, mixed[0], mixed[1:], overlap=overlap, size=lost.eigenvalue))
+        return found
 
-        The search starts from the eigenvectors at the ends and from the rows of largest norm.
+    def _snr(self, twins: Array) -> float:
+        """Their held-out score, in units where the bulk ends at 2."""
+        matrix = self.matrix
+        return matrix.score(matrix.pattern(twins), self.held).value * sqrt(matrix.degree) / (matrix.n * self.noise)
+
+    def _scored(self, method: str, vector: Array, twins: Array, *, overlap: float, size: float) -> Direction:
+        matrix = self.matrix
+        pattern, factor = matrix.pattern(twins), doubt(overlap, len(twins))
+        own = matrix.score(pattern, self.held).widened(factor)
+        outliers, next_rank = (self.top, 1) if own.value > 0 else (self.bottom, -2)
+        return Direction(
+            method=method,
+            transform=self.transform,
+            vector=_agreed(vector, twins) if abs(own.z) > CREDIBLE else vector,
+            twins=twins,
+            held=self.held,
+            pattern=pattern,
+            linear=matrix.score(pattern, matrix.held).widened(factor),
+            own=own,
+            overlap=overlap,
+            noise=self.noise,
+            eigenvalue=size,
+            runners_up=None if outliers else np.array([refit[next_rank % len(refit)] for refit in self.refits]),
+            spectrum=self.spectrum / self.noise,
+        )
+
+    def _twins(self, ranks: Array, refit: Array) -> Array:
+        """The refit's eigenvectors of these ranks; but several outliers at one end may have mixed, and are matched.
+
+        Matching looks at the whole matrix, held-out entries included. That is harmless only for outliers.
         """
-        twins, found = [], None
-        for _, vectors in zip(self._without_each_fold(), ends, strict=True):
-            rows = self.triangle.heaviest_rows(min(max(3, 4_000_000 // self.n**2), self.n))
-            starts = np.vstack([vectors[[0, 1 % len(vectors)]], rows, vectors[-1:], rows])
-            signs = np.repeat(np.array([1, -1], dtype=np.float32), [len(rows) + 2, len(rows) + 1])
-            vector, height, excess = sparse_direction(self._product, starts, signs)
-            if found is None and (excess < 0 or not 2 < np.count_nonzero(vector) < self.n / 4):
-                return None
-            found = found or (vector, height)
-            twins.append(vector)
-        return found and (*found, np.array(twins[1:]))
+        twins = refit[np.clip(ranks, -len(refit), len(refit) - 1)]
+        above = (ranks >= 0) & (ranks < self.top)
+        below = (ranks < 0) & (ranks >= -self.bottom)
+        for group in above, below:
+            if group.any():
+                left, _, right = np.linalg.svd(self.ends[ranks[group]] @ twins[group].T)
+                twins[group] = left @ right @ twins[group]
+        return twins
 
     def _unmix(self, twins: Array) -> Array:
         """Rotate eigenvectors to those of the data within their span, as far as the held-out entries warrant.
 
         Where laws differ by entry, a transform has false spikes, which mix with the true one. The data have none.
         """
-        size = twins.shape[1]
+        matrix, size = self.matrix, twins.shape[1]
         form = np.zeros((size, size))
         for a, b in zip(*np.triu_indices(size), strict=True):
-            score = self.score(self.pattern(twins[:, a], twins[:, b]), self.held, 1 if a == b else 0.5)
-            form[b, a] = score.value if a == b else score.value / 2 * max(0, 1 - 3 / max(score.z**2, 1))
+            score = matrix.score(matrix.pattern(twins[:, a], twins[:, b]), matrix.held, mixed=a != b)
+            shrinkage = max(0, 1 - _CHANCE / max(score.z**2, 1))
+            form[b, a] = score.value if a == b else shrinkage * score.value / 2
         return np.linalg.eigh(form)[1].T.astype(np.float32)
 
 
@@ -215,31 +161,20 @@ def _outliers(spectrum: Array, n: int) -> int:
     if len(spectrum) < 2 * ENDS + 2:
         return 0
     gaps = spectrum[: ENDS - 1] - spectrum[1:ENDS]
-    clear = np.flatnonzero(gaps > max(0.03, 2 * n ** (-2 / 3)) * (spectrum[ENDS - 1] - spectrum[-ENDS]) + 1e-3)
+    width = spectrum[ENDS - 1] - spectrum[-ENDS]
+    spacing = 2 * n ** (-2 / 3)  # a generous one, at the edge of a semicircle
+    clear = np.flatnonzero(gaps > max(_GAP, spacing) * width + 1e-3)
     return int(clear[-1]) + 1 if len(clear) else 0
-
-
-def _twins(ends: Array, chosen: Array, refit: Array, top: int, bottom: int) -> Array:
-    """The refit's eigenvectors of the same ranks; but several outliers at one end may have mixed, and are matched.
-
-    Matching looks at the whole matrix, held-out entries included. That is harmless only for outliers.
-    """
-    twins = refit[np.clip(chosen, -len(refit), len(refit) - 1)]
-    for group in (chosen >= 0) & (chosen < top), (chosen < 0) & (chosen >= -bottom):
-        if group.any():
-            left, _, right = np.linalg.svd(ends[chosen[group]] @ twins[group].T)
-            twins[group] = left @ right @ twins[group]
-    return twins
 
 
 def _agreed(vector: Array, twins: Array) -> Array:
     """The vector; or what its twins have in common, if it is not the direction that earned them their score."""
-    if np.mean((twins @ vector) ** 2) > 0.25:
+    if np.mean((twins @ vector) ** 2) > _SAME:
         return vector
     return np.linalg.svd(twins, full_matrices=False)[2][0]
 
 
-def _beside_constant(rows: Array) -> Array:
+def beside_constant(rows: Array) -> Array:
     """For each row an orthonormal pair: the row centered and signed like the first, and the constant vector."""
     centered = rows - rows.mean(axis=1, keepdims=True)
     centered /= np.copysign(np.linalg.norm(centered, axis=1) + 1e-20, centered @ centered[0])[:, None]

@@ -11,6 +11,8 @@ from scipy.special import gammaln
 from ...core.inputs import Array
 from ...data.entries import Entries, pair_at
 
+_VARIED = 1e-3  # a factor that varies less than this fits any small noise on a large constant to rounding
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
@@ -63,7 +65,7 @@ def exact_factor(Y: Array) -> tuple[Array, int] | None:
     if not fiber[k] or np.abs(fiber).max() / 2 > abs(fiber[k]):
         return None
     x = fiber / fiber[k]
-    if not np.ptp(x):
+    if np.ptp(x) < _VARIED:
         return None
     face = reduce(np.multiply.outer, [x] * (Y.ndim - 1)) * fiber[k]
     if not all(np.allclose(part, face * a, rtol=1e-9, atol=0) for part, a in zip(Y, x, strict=True)):

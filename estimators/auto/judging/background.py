@@ -9,10 +9,11 @@ from math import sqrt
 
 import numpy as np
 
+from ...core.inputs import Array
 from ...data.entries import Entries
 from .estimate import Estimate
-from .evidence import Judgement
-from .rows import Layout, RowEffects, fit_row_effects, rows_differ
+from .evidence import HAS_MEAN, Judgement
+from .rows import Layout, RowEffects, fit_row_effects, has_mean, rows_differ, without_mean
 
 Search = Callable[[Entries], Estimate]
 
@@ -21,18 +22,17 @@ ROW_EFFECTS = (
     "rows differ in their means: row effects a_i + a_j, with a standard deviation of {:.3g}, were set apart from the "
     "spike and are in diagnostics['row_effects']; center=False keeps them as signal"
 )
-FLAT = (
-    "the data cannot tell whether this is a spike: one whose coordinates are nearly equal, like the vector's, is the "
-    "same as a constant with row effects"
-)
 BALANCED = (
-    "the data cannot tell whether this is a spike: the wild entries all oppose it and are just large enough to cancel "
+    "the data cannot tell whether this is a spike: the wild entries oppose it and are of a size to cancel "
     "it, so they may be the rare values of a skewed noise whose mean is zero"
 )
 _BALANCE = 4.0  # wild entries cancel a spike if their sum along it is within this factor of its own
-_HIDDEN = 1.5  # the snr up to which a spike can pass unseen
+_LEAST_CANCELED = 0.08  # of a spike, by a wild entry that lies in its rows
+_SELDOM = 0.1  # the share of the entries that count as those rows, at most
+_OWN = 0.5  # the squared correlation from which row effects are a spike's own
+_SUGGESTIVE = 2.0  # standard errors of a spike's centered part
+_HIDDEN = 5.0  # the snr up to which the centered part of a spike with very uneven coordinates can pass unseen
 _REAL = 5.0  # standard errors from which a fitted constant is real
-_FLAT = 0.1  # a vector with more than this overlap with the constant one may owe it to row effects
 
 
 def beside_background(search: Search, entries: Entries, layout: Layout, center: bool) -> Estimate:
@@ -40,10 +40,7 @@ def beside_background(search: Search, entries: Entries, layout: Layout, center: 
     estimate = search(entries)
     if center and entries.scale and _leaves_row_effects(estimate, entries, layout):
         fit = fit_row_effects(entries, layout)
-        estimate = _better(estimate, search(fit.rest))
-        if estimate.judgement.evidence is False:
-            estimate = _flat_spike(estimate, fit, layout.order) or estimate
-        estimate = estimate.noting(ROW_EFFECTS.format(fit.effects.std()), row_effects=fit.effects.tolist())
+        estimate = _reconciled(estimate, search(fit.rest), fit, layout.order)
     if estimate.judgement.evidence and _wild_entries_cancel(estimate, entries, layout):
         estimate = estimate.withheld(BALANCED)
     if entries.wild:
@@ -67,19 +64,41 @@ def _leaves_row_effects(estimate: Estimate, entries: Entries, layout: Layout) ->
         return True
     if estimate.exact:
         return False
+    centered = estimate.vector - estimate.vector.mean()
+    if _aligned(layout.row_sums(entries.values), centered) > _OWN:
+        return False
     residuals = (entries.values - estimate.strength * layout.products_of(estimate.vector)) * entries.seen
     residuals -= entries.seen * (residuals.sum() / entries.count)
-    return rows_differ(residuals, entries.seen, layout, beside=estimate.vector - estimate.vector.mean())
+    return rows_differ(residuals, entries.seen, layout, beside=centered)
 
 
-def _better(first: Estimate, second: Estimate) -> Estimate:
-    """Fitted row effects blur a sharp law, so the first search stands if they did not mislead it."""
-    misled = len(first.vector) * first.vector.mean() ** 2 > _FLAT
-    outdone = bool(second.judgement.evidence) and (misled or (second.overlap or 0) > (first.overlap or 0))
-    best = first if first.judgement.evidence and not outdone else second
-    if best.judgement.p_value is None:
-        return best
-    return replace(best, judgement=Judgement.at(2 * best.judgement.p_value))  # noise has had two chances
+def _reconciled(first: Estimate, second: Estimate, fit: RowEffects, order: int) -> Estimate:
+    """The better of the searches before and after the row effects were removed."""
+    if second.judgement.evidence and first.judgement.has_structure and _aligned(fit.effects, second.vector) > _OWN / 2:
+        return _twice_searched(replace(first, judgement=second.judgement))  # the rows differ by the spike's own mean
+
+    # Fitted row effects blur a sharp law, so the first search stands if they did not mislead it.
+    if second.judgement.evidence:
+        as_sharp = (first.overlap or 0) >= (second.overlap or 0)
+        stands = first.judgement.evidence and as_sharp and not has_mean(first.vector)
+    else:
+        suggestive = first.judgement.reason == HAS_MEAN and first.diagnostics["z"] > _SUGGESTIVE
+        stands = first.judgement.evidence or suggestive
+    best = _twice_searched(first if stands else second)
+    if best.judgement.evidence is False:
+        best = _flat_spike(best, fit, order) or best
+    return best.noting(ROW_EFFECTS.format(fit.effects.std()), row_effects=fit.effects.tolist())
+
+
+def _twice_searched(estimate: Estimate) -> Estimate:
+    p_value = estimate.judgement.p_value
+    return estimate if p_value is None else replace(estimate, judgement=Judgement.at(2 * p_value))
+
+
+def _aligned(u: Array, v: Array) -> float:
+    """The squared correlation of two vectors."""
+    u, v = (without_mean(w / (np.abs(w).max() or 1)) for w in (u, v))
+    return float(u @ v) ** 2
 
 
 def _flat_spike(estimate: Estimate, fit: RowEffects, order: int) -> Estimate | None:
@@ -93,14 +112,21 @@ def _flat_spike(estimate: Estimate, fit: RowEffects, order: int) -> Estimate | N
     if hidden_snr > _HIDDEN:
         return None
     sign = 1 if constant > 0 or order % 2 else -1
-    return replace(estimate, vector=constant + fit.effects, sign=sign).withheld(FLAT)
+    return replace(estimate, vector=constant + fit.effects, sign=sign).withheld(HAS_MEAN)
 
 
 def _wild_entries_cancel(estimate: Estimate, entries: Entries, layout: Layout) -> bool:
-    """One wild entry opposes any spike half of the time, so it takes two."""
-    if entries.wild < 2 or not estimate.strength:
+    """Whether the wild entries are of a size to cancel the spike, and lie where chance would hardly put them."""
+    if not entries.wild or not estimate.strength:
         return False
-    pattern = layout.products_of(estimate.vector)
+    pattern = np.sign(estimate.strength) * layout.products_of(estimate.vector)
     with np.errstate(over="ignore", invalid="ignore"):
-        against = -entries.wild_values * pattern[entries.wild_at] / (estimate.strength * float(pattern @ pattern))
-        return bool((against >= 0).all() and 1 / _BALANCE < against.sum() < _BALANCE)
+        # The share of the spike's sum along its pattern that each takes back.
+        against = -entries.wild_values * pattern[entries.wild_at] / (abs(estimate.strength) * float(pattern @ pattern))
+        if not _LEAST_CANCELED < against.sum() < _BALANCE:
+            return False
+    all_oppose = entries.wild > 1 and (against >= 0).all() and against.sum() > 1 / _BALANCE
+    chief = against.argmax()
+    opposition = -np.sign(entries.wild_values[chief]) * pattern
+    in_its_rows = np.mean(opposition >= opposition[entries.wild_at[chief]] / 2) < _SELDOM
+    return bool(all_oppose or in_its_rows)

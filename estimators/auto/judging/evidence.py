@@ -8,12 +8,13 @@ the linear score then has one prediction to confirm and no search to pay for. do
 
 from dataclasses import dataclass, replace
 
-from .holdout import Score
+from .holdout import FOLDS, Score
 
 LEVEL = 0.004  # evidence is a p-value of at most this: under 1 in 200, which no default number of shuffles reaches
 UNREMARKABLE = 0.2  # a p-value above this is no discovery, so it is spared the checks that could only raise it
 _AGREEMENT = 3.0  # standard errors within which the linear score must find the shift that a transform implies
-_SURPRISE = 50  # the factor on the p-value of a linear score that a transform pointed to but did not predict
+_AMPLE = 6.0  # standard errors of an implied shift that the linear score can hardly fail to confirm
+_SURPRISE = 30  # the factor on the p-value of a linear score whose direction was fixed, but not its size or sign
 
 NO_EVIDENCE = "no evidence of a spike: on entries that were held out, the vector does no better than chance"
 LAWS_DIFFER = (
@@ -22,6 +23,10 @@ LAWS_DIFFER = (
 CANNOT_TELL = (
     "the data cannot tell whether this is a spike: the entries' laws differ along the vector, as they would with a "
     "spike in noise of one law, but so faint a shift of the means is also within chance for noise whose laws differ"
+)
+HAS_MEAN = (
+    "the data cannot tell whether this is a spike: one whose coordinates have a large mean, like the vector's, differs "
+    "little from a constant with row effects"
 )
 
 
@@ -41,6 +46,11 @@ class Judgement:
     def evidence(self) -> bool | None:
         return None if self.p_value is None else self.p_value <= LEVEL
 
+    @property
+    def has_structure(self) -> bool:
+        """Whether the means surely vary, by a spike or else by row effects."""
+        return bool(self.evidence) or self.reason == HAS_MEAN
+
 
 @dataclass(frozen=True)
 class Scores:
@@ -52,17 +62,29 @@ class Scores:
     folds: int
     candidates: int  # how many directions competed
     fixed: int = 1  # the dimension of the span that the transforms single out, within which the linear score chose
+    uncentered: "Scores | None" = None  # if the direction has a mean, which was left out so as to ignore row effects
 
     @property
     def consistent(self) -> bool:
         """Whether the linear score finds the shift that the transform implies."""
         return self.implied is None or abs(self.implied - self.linear.value) <= _AGREEMENT * self.linear.stderr
 
+    @property
+    def needs_all_folds(self) -> bool:
+        """Whether a transform implies a shift too faint for these folds to confirm.
+
+        This does not look at the linear score, so noise gets no second chance by it.
+        """
+        if self.implied is None or self.folds == FOLDS or self.searched(abs(self.own)) > LEVEL:
+            return False
+        return abs(self.implied) < _AMPLE * self.linear.stderr
+
     def discounted(self, share: float) -> "Scores":
         """If only this share of each score counts."""
         implied = None if self.implied is None else share * self.implied
         linear, own = (replace(score, value=share * score.value) for score in (self.linear, self.own))
-        return replace(self, linear=linear, own=own, implied=implied)
+        uncentered = self.uncentered and self.uncentered.discounted(share)
+        return replace(self, linear=linear, own=own, implied=implied, uncentered=uncentered)
 
     def searched(self, score: Score) -> float:
         """The chance of so high a score for the best of all candidates."""
@@ -78,6 +100,18 @@ def judge(scores: Scores) -> Judgement:
     >>> [judge(scores).evidence for scores in (faint, clear, false)]
     [None, True, False]
     """
+    judgement = _judge_shift(scores)
+    if judgement.evidence or scores.uncentered is None:
+        return judgement
+    # A vector with a mean is fixed if it is beyond chance as a whole. Row effects alone would do that too.
+    whole = _judge_shift(scores.uncentered)
+    if whole.p_value is None or not whole.evidence:
+        return judgement
+    confirmed = Judgement.at(max(whole.p_value, _SURPRISE * scores.linear.tail))
+    return confirmed if confirmed.evidence else Judgement(None, HAS_MEAN)
+
+
+def _judge_shift(scores: Scores) -> Judgement:
     linear = scores.linear
     unaided = scores.searched(linear)
     if scores.implied is None:
@@ -85,7 +119,7 @@ def judge(scores: Scores) -> Judgement:
 
     # The direction is fixed only if the transformed score is itself beyond chance, in either sign.
     transformed = scores.searched(abs(scores.own))
-    predicted = scores.consistent and scores.own.value > 0
+    predicted = scores.consistent and scores.own.value > 0 and not linear.skewness
     confirmed = scores.fixed**2 * linear.tail * (1 if predicted else _SURPRISE)
     judgement = Judgement.at(min(unaided, max(transformed, confirmed)))
     if judgement.evidence or transformed > LEVEL:

@@ -13,7 +13,8 @@ FOLDS = 10
 # Each refit has seen the other folds, which correlates their scores. On pure noise the sum over k folds has the tail of
 # a normal that is 1 + this * sqrt(k - 1) times as wide; the constant was fitted at n = 12 to 300.
 _CORRELATION = 0.23
-_LARGEST = 6  # terms, which all have one sign by chance once in 64 times
+_FREE_CORRELATION = 0.2  # the same where a spike's overlap accounts for the rest; tuned on benchmarks/accuracy.py
+_LEAST_MASS = 0.7  # of an evenly spread pattern's, on the held-out entries
 
 
 @dataclass(frozen=True)
@@ -75,21 +76,6 @@ def coefficient(pattern: Array, values: Array, typical: float, groups: Array | N
     return Score(value, _stderr(weights, values - value * pattern, groups), freedom)
 
 
-def opposing_skewness(pattern: Array, residuals: Array) -> float:
-    """The skewness of a sum along the pattern, if its largest terms all oppose it; otherwise 0.
-
-    A sum whose rare terms are negative is high, and its standard error low, whenever few of them happen to occur.
-    Under one law for all entries they oppose only by chance, and an estimated skewness would be mere noise.
-    """
-    terms = (pattern * residuals).astype(float)
-    if len(terms) <= _LARGEST or not terms.any():
-        return 0.0
-    terms /= np.abs(terms).max()
-    if terms[np.argpartition(np.abs(terms), -_LARGEST)[-_LARGEST:]].max() >= 0:
-        return 0.0
-    return min(float(np.sum(terms**3) / (terms @ terms) ** 1.5), 0.0)
-
-
 def effective_count(weights: Array) -> float:
     """k, for weights that are spread evenly over k places."""
     if not weights.any():
@@ -109,7 +95,7 @@ def lead(first: Array, second: Array, values: Array, typical: float) -> Score:
 def doubt(overlap: float, folds: int) -> float:
     """The factor on a standard error. Each refit has seen the other folds, which correlates their scores unless a
     spike pins the refits down."""
-    return 1 + 0.2 * sqrt(max(1 - overlap, 0) * (folds - 1))
+    return 1 + _FREE_CORRELATION * sqrt(max(1 - overlap, 0) * (folds - 1))
 
 
 def overlap_at(score: float) -> float:
@@ -127,7 +113,7 @@ def _unskewed(z: float, skewness: float) -> float:
 
 
 def _mass(pattern: Array, typical: float) -> float:
-    return max(float(pattern @ pattern), 0.7 * typical * len(pattern), 1e-30)
+    return max(float(pattern @ pattern), _LEAST_MASS * typical * len(pattern), 1e-30)
 
 
 def _stderr(weights: Array, residuals: Array, groups: Array | None = None) -> float:

@@ -14,7 +14,9 @@ from ...data.transforms import clipping, rms
 _LEVEL = 1e-4  # of the test for row effects
 _CONFIRMED = 3.0  # standard errors by which the entries as they are must bear it out
 _ROUNDS = 30  # of their fit, at most
+_PLAIN_ROUNDS = 3
 _SETTLED = 0.05  # a round that moves them by less than this share of their standard error is the last
+_FLAT = 0.1  # in overlap with the constant vector
 _ROUNDING = 1e-5  # a remainder this small, relative to the entries, is the rounding of single precision
 
 
@@ -61,13 +63,15 @@ def fit_row_effects(entries: Entries, layout: Layout) -> RowEffects:
     """Huber's estimate: move each row by the mean of its clipped entries, until none has any."""
     counts = np.maximum(layout.row_sums(entries.seen), 1).astype(float)
     effects, rest = np.zeros(len(counts)), entries.values.astype(np.float32)
-    for _ in range(_ROUNDS):
-        ordinary = _ordinary(rest, entries.seen)
+    for done in range(_ROUNDS):
+        # Plain means come first: a row whose entries are all clipped would move only slowly.
+        ordinary = rest if done < _PLAIN_ROUNDS else _ordinary(rest, entries.seen)
         step = layout.row_sums(ordinary) / counts
         step -= step.mean()
         effects += step
         rest -= layout.sums_of(step) * entries.seen
-        if rms(step * np.sqrt(counts), len(step)) <= _SETTLED * rms(ordinary, entries.count):
+        moved = rms(step * np.sqrt(counts), len(step))
+        if done >= _PLAIN_ROUNDS and moved <= _SETTLED * rms(ordinary, entries.count):
             break
 
     mean = float(rest.sum(dtype=float)) / entries.count
@@ -81,6 +85,11 @@ def fit_row_effects(entries: Entries, layout: Layout) -> RowEffects:
         wild_values = entries.wild_values / spread
         left = replace(entries, values=values, offset=offset, scale=entries.scale * spread, wild_values=wild_values)
     return RowEffects(entries.scale * effects, left)
+
+
+def has_mean(vector: Array) -> bool:
+    """Whether the vector is near enough to the constant one to owe its score to row effects."""
+    return bool(vector.sum() ** 2 > _FLAT * len(vector) * (vector @ vector))
 
 
 def without_mean(twins: Array) -> Array:

@@ -1,0 +1,113 @@
+"""What is done with the direction that won: message passing, its mean and strength, and least squares.
+
+The constants were tuned on the settings of benchmarks/accuracy.py.
+"""
+
+from dataclasses import replace
+from functools import partial
+from math import sqrt
+
+import numpy as np
+
+from ...core.inputs import Array
+from ...data.entries import Entries
+from ...linalg.spectral import unit
+from ..judging.choice import CLEAR, Contest
+from ..judging.estimate import Estimate
+from ..judging.holdout import FOLDS, doubt, effective_count
+from .denoise import denoise
+from .directions import Direction, beside_constant
+from .dominant import stands
+from .fit import least_squares
+from .refits import FoldedMatrix
+
+_LEARNABLE = 100  # rows, from which the law of the spike's coordinates can be estimated
+
+# In overlap.
+_IMPROVABLE = (0.2, 0.99)  # the range in which message passing is tried
+_LEAST_GAIN = 0.01  # for which its result is kept
+_STRAYED = 0.4  # with the direction that it started from
+_FAINTEST = 0.05  # by which a score is divided
+
+_MEAN = 3.0  # standard errors from which a vector's mean is put back
+_LOCALIZED = 3.0  # a fit on this many times fewer rows than its start has run off
+
+
+def refined(chosen: Direction, matrix: FoldedMatrix, contest: Contest) -> Direction:
+    """After message passing, if that raises the held-out score."""
+    low, high = _IMPROVABLE
+    if chosen.method == "sparse" or not low < chosen.overlap < high or matrix.n < _LEARNABLE:
+        return chosen
+    passed = _denoised(chosen, matrix)
+    # A false spike raises the transformed score too, so the data must not speak against the change.
+    if passed.overlap <= chosen.overlap + _LEAST_GAIN or contest.lead(passed, chosen) <= -1:
+        return chosen
+    strayed = (passed.vector @ chosen.vector) ** 2 <= _STRAYED
+    return replace(passed, vector=chosen.vector) if strayed else passed
+
+
+def with_strength(
+    estimate: Estimate, winner: Direction, matrix: FoldedMatrix, contest: Contest, center: bool
+) -> Estimate:
+    """With the spike's strength, and with the mean that centering took from its vector."""
+    n, vector, overlap = matrix.n, estimate.vector, estimate.overlap or 0
+    overlap_of_twins = max(overlap - (1 - overlap) / (FOLDS - 1), _FAINTEST)
+    strength = contest.coefficient(winner) / overlap_of_twins
+    explained = 1 / n**2  # of the entries' variance, for each unit of squared strength
+    if center:
+        if winner.method != "sparse":
+            vector = unit(_with_mean(winner, matrix).astype(float))
+        strength *= _restored(winner.vector, vector)
+        explained *= 1 - (n * vector.mean() ** 2) ** 2
+    noise = sqrt(max(1 - strength**2 * explained, 1e-4))
+    return replace(estimate, vector=vector, strength=strength, snr=abs(strength) / (noise * sqrt(n)))
+
+
+def polished(estimate: Estimate, entries: Entries, center: bool) -> Estimate:
+    """After least squares, unless that runs off to a few rows or to a constant."""
+    fit = least_squares(entries, estimate.vector, estimate.sign, center)
+    noise = max(sqrt(fit.unexplained), 1e-8)
+    if effective_count(fit.vector) <= effective_count(estimate.vector) / _LOCALIZED or not stands(fit, noise, center):
+        return estimate
+    vector = fit.vector if estimate.method == "pca" else unit(fit.vector * (estimate.vector != 0))
+    return replace(estimate, vector=vector, strength=fit.strength, snr=abs(fit.strength) / (noise * sqrt(len(vector))))
+
+
+def _denoised(found: Direction, matrix: FoldedMatrix) -> Direction:
+    """The direction and its twins after message passing, scored anew."""
+    matrix.triangle.fill(matrix.values(found.transform))
+    sign = 1 if found.own.value > 0 else -1
+    strength = 1 / sqrt(1 - found.overlap)
+    factor = sign / (found.noise * sqrt(matrix.degree))
+    passed = []
+    for (pairs, _), start in zip(matrix.without_each_fold(), [found.vector, *found.twins], strict=True):
+        kept = sqrt(1 - pairs.shape[1] / matrix.entries.count)
+        passed.append(denoise(partial(matrix.triangle.product, factor=factor / kept), start, strength * kept))
+
+    twins = np.array(passed[1:])
+    pattern, widening = matrix.pattern(twins), doubt(found.overlap, len(twins))
+    linear = matrix.score(pattern, matrix.held).widened(widening)
+    own = matrix.score(pattern, found.held).widened(widening)
+    ceiling = 1 - (1 - found.overlap) / 10  # it seldom removes more than nine tenths of the error
+    overlap = min(found.overlap * own.value / found.own.value, ceiling)
+    return replace(found, vector=passed[0], pattern=pattern, linear=linear, own=own, overlap=overlap, twins=twins)
+
+
+def _with_mean(found: Direction, matrix: FoldedMatrix) -> Array:
+    """If x = y + m, then x x' is y y' + m (y 1' + 1 y') plus a constant, so the rows' sums give m."""
+    pairs = beside_constant(np.vstack([found.vector, found.twins]))
+    centered, constant = pairs[1:, 0], pairs[1:, 1]
+    square, cross = matrix.pattern(centered), matrix.pattern(centered, constant)
+    margin = matrix.score(cross, found.held, mixed=True)
+    for _ in range(2):  # either term may dwarf the noise, and so hide the other
+        core = matrix.score(square, found.held - margin.value * cross)
+        margin = matrix.score(cross, found.held - core.value * square, mixed=True)
+    if abs(core.z) < CLEAR or abs(margin.z) < _MEAN:
+        return found.vector
+    return np.array([1, margin.value / (2 * core.value)]) @ pairs[0]
+
+
+def _restored(before: Array, after: Array) -> float:
+    """The whole spike's strength over that of its centered form along `before`."""
+    n, before = len(after), unit(before.astype(float))
+    return 1 / max(float(before @ after) ** 2 - float(n * before.mean() * after.mean()) ** 2, 0.02)
