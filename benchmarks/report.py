@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from spikecheck.report import render
-from spikecheck.report.atlas import atlas
 from spikecheck.report.mathml import formula
 
 from .measure import Row, seconds
@@ -15,7 +14,6 @@ REFERENCE = Path(__file__).parent.parent / "reports" / "reference" / "results.js
 
 
 def _afresh(results: dict[str, Any]) -> str:
-    atlas.cache_clear()
     formula.cache_clear()
     return render(results)
 

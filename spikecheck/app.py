@@ -7,7 +7,7 @@ import typer
 from .commands import claims, data, sweep, symbolic
 
 app = typer.Typer(
-    help="Check the claims of two texts on spiked matrices and tensors, or recover a spike from your own data.",
+    help="Check the claims of texts on spiked matrices and tensors, or recover a spike from your own data.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,

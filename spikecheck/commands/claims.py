@@ -32,15 +32,16 @@ def verify(
     """Decide the claims and write the report."""
     from verify.harness.verdicts import Run
 
-    from .. import folders, runs
+    from .. import folders, runs, sources
     from ..files.output import prepare
 
     run = Run(seed, profile, assignments(settings), str(claims) if claims else None)
     chosen = runs.select(ids, run)
+    described = sources.described(chosen)  # before the work, since an atlas may be refused
     request = folders.Request(run, [claim.id for claim in chosen] if ids else None)
     with folders.reserved(request, out) as folder:
         prepare(folder / folders.RESULTS, folder / folders.PAGE)
-        document = runs.execute(chosen, run, jobs, scheduler)
+        document = runs.execute(chosen, run, jobs, scheduler) | {"sources": described}
         if out is None and not request.may_replace(folder):
             print(f"The report of a different run has moved from {folder} to {folders.set_aside(folder)}\n")
         folders.write(document, folder)

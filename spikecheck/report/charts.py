@@ -1,12 +1,15 @@
 """The page's plots: a claim's figures, and the small plot beside a piece of evidence."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
 
 from estimators.core.inputs import Array
+from verify.harness.values import LARGEST_FLOAT
 
 from .curves import Curve, Plain, shade
 from .prose import powers
@@ -26,54 +29,105 @@ _MARKERS = {
 }
 _MOST_OUTLINES = 150  # more points than this are dots
 _MOST_VERTICES = 700  # of a line, beyond which it is thinned to what a column of pixels can show
-_CHARACTER = 6.2  # the width of a digit in a tick label
+_SPOT = 2  # pixels: points that are closer look like one
+
+# Lengths are in pixels, chosen by eye for the 11 px type of drawings.css.
+_CHARACTER, _LETTER = 6.2, 5.6  # the widths of a digit in a tick label, and of a letter in a title
+_LEFT, _RIGHT, _TOP, _BOTTOM = 9, 12, 6, 35  # the margins of the plot; its tick labels widen the left one
+_TITLE = 16  # the room for the title of the vertical axis
+_TICK, _BETWEEN_LABELS = 4, 6
+_RAISE = 4  # of an exponent
+_KEY = (26, 12)  # a sample in a legend
+
+# The small plot beside a piece of evidence, as wide as page.css makes its column.
+_SMALL_WIDTH, _TREND_HEIGHT, _TREND_TICKS = 280, 112, 4
+_LOG_X_RATIO, _LOG_Y_RATIO = 30, 200  # values that span more than this factor get a logarithmic axis
+_GRAY = 9  # the last of the COLORS
+_SCALE_ENDS, _SCALE_Y = (20, 260), 30  # of the line that carries an interval
+_WHISKER = 12
+_HALF_LETTER = 2.9  # in a mark's label
 
 
-def chart(panel: Plain, curves: list[Curve], width: int = 380, height: int = 250, most_ticks: int = 6) -> Markup:
+@dataclass(frozen=True)
+class _Frame:
+    """The rectangle of a plot, with its two axes."""
+
+    across: Scale
+    up: Scale
+    left: float
+    right: float
+    bottom: float
+
+    def x(self, values: Any) -> Any:
+        return self.across.place(values, self.left, self.right)
+
+    def y(self, values: Any) -> Any:
+        return self.up.place(values, self.bottom, _TOP)
+
+
+def chart(panel: Plain, curves: list[Curve], *, width: int = 380, height: int = 250, most_ticks: int = 6) -> Markup:
     heights = [values for c in curves for values in (c.y, c.low, c.high) if values is not None]
     across = Scale.around(np.concatenate([[], *(c.x for c in curves)]), panel["log_x"], most_ticks)
     up = Scale.around(np.concatenate([[], *heights]), panel["log_y"], most_ticks)
-    left = 9 + 16 * bool(panel["ylabel"]) + _CHARACTER * max((len(label) for _, label in up.ticks), default=1)
-    right, top, bottom = width - 12, 6, height - 35
-    parts = []
-    for tick, label in up.ticks:
-        y = up.place(tick, bottom, top)
-        parts += [tag("path", cls="grid", d=line([(left, y), (right, y)]))]
-        parts += [tag("text", label, cls="end", x=left - 5, y=y + 3.5)]
-    widest = _CHARACTER * max((len(label) for _, label in across.ticks), default=1) + 6
-    for tick, label in across.ticks[:: 1 + int(widest * (len(across.ticks) - 1) / (right - left))]:
-        x = across.place(tick, left, right)
-        parts += [tag("path", cls="axis", d=line([(x, bottom), (x, bottom + 4)]))]
-        parts += [tag("text", label, x=min(x, width - widest / 2 + 3), y=bottom + 16)]
-    parts += [
-        tag("path", cls="axis", d=line([(left, bottom), (right, bottom)])),
-        _title(panel["xlabel"], right - left, x=(left + right) / 2, y=height - 4),
-        _title(panel["ylabel"], height - 8, transform=f"translate(12 {(height - 20) // 2}) rotate(-90)"),
+    left = _LEFT + (_TITLE if panel["ylabel"] else 0) + _widest_label(up)
+    frame = _Frame(across, up, left=left, right=width - _RIGHT, bottom=height - _BOTTOM)
+    parts = [
+        *_grid(frame),
+        *_horizontal_axis(frame),
+        _title(panel["xlabel"], room=frame.right - left, x=(left + frame.right) / 2, y=height - 4),
+        _title(panel["ylabel"], room=height - 8, transform=f"translate(12 {(height - 20) // 2}) rotate(-90)"),
     ]
     for curve in curves:
-        y, *bounds = (up.place(v, bottom, top) for v in (curve.y, curve.low, curve.high) if v is not None)
-        marks = _marks(curve, across.place(curve.x, left, right), y, bounds, shade(curves))
+        marks = _marks(curve, frame, opacity=shade(curves))
         parts.append(tag("g", tag("title", curve.label or panel["ylabel"]), *marks, cls=f"s{curve.color}"))
-    return picture("chart", width, height, f"{panel['ylabel'] or 'Value'} against {panel['xlabel']}", *parts)
+    label = f"{panel['ylabel'] or 'Value'} against {panel['xlabel']}"
+    return picture(*parts, cls="chart", size=(width, height), label=label)
+
+
+def _widest_label(scale: Scale) -> float:
+    return _CHARACTER * max((len(label) for _, label in scale.ticks), default=1)
+
+
+def _grid(frame: _Frame) -> Iterator[Markup]:
+    for tick, label in frame.up.ticks:
+        y = frame.y(tick)
+        yield tag("path", cls="grid", d=line([(frame.left, y), (frame.right, y)]))
+        yield tag("text", label, cls="end", x=frame.left - 5, y=y + 3.5)
+
+
+def _horizontal_axis(frame: _Frame) -> Iterator[Markup]:
+    ticks, bottom = frame.across.ticks, frame.bottom
+    room = _widest_label(frame.across) + _BETWEEN_LABELS
+    stride = 1 + int(room * (len(ticks) - 1) / (frame.right - frame.left))  # so that no labels overlap
+    rightmost = frame.right + _RIGHT - _widest_label(frame.across) / 2
+    for tick, label in ticks[::stride]:
+        x = frame.x(tick)
+        yield tag("path", cls="axis", d=line([(x, bottom), (x, bottom + _TICK)]))
+        yield tag("text", label, x=min(x, rightmost), y=bottom + 16)
+    yield tag("path", cls="axis", d=line([(frame.left, bottom), (frame.right, bottom)]))
 
 
 def key(curve: Curve) -> Markup:
     """The curve's sample in a legend."""
     stroke = tag("path", cls="line dashed" if curve.dashed else "line", d="M1 6H25") if curve.joined else ""
     marker = tag("path", cls="marker", d=f"M13 6{_MARKERS[curve.marker]}") if curve.marked else ""
-    return picture(f"key s{curve.color}", 26, 12, "", stroke, marker, role="presentation")
+    return picture(stroke, marker, cls=f"key s{curve.color}", size=_KEY, label="", role="presentation")
 
 
 def _title(text: str, room: float, **place: object) -> Markup:
-    squeezed = {"textLength": room, "lengthAdjust": "spacingAndGlyphs"} if 5.6 * len(text) > room else {}
-    runs = [
-        tag("tspan", run, cls="raised", dy=-4) if raised else tag("tspan", run, dy=4 if k else 0)
-        for k, (run, raised) in enumerate(powers(text))
-    ]
+    squeezed = {"textLength": room, "lengthAdjust": "spacingAndGlyphs"} if _LETTER * len(text) > room else {}
+    runs: list[Markup] = []
+    for run, raised in powers(text):
+        if raised:
+            runs.append(tag("tspan", run, cls="raised", dy=-_RAISE))
+        else:
+            runs.append(tag("tspan", run, dy=_RAISE if runs else 0))
     return tag("text", *runs, cls="title", **place, **squeezed)
 
 
-def _marks(curve: Curve, x: Array, y: Array, bounds: list[Array], opacity: float) -> Iterator[Markup]:
+def _marks(curve: Curve, frame: _Frame, opacity: float) -> Iterator[Markup]:
+    x, y = frame.x(curve.x), frame.y(curve.y)
+    bounds = [frame.y(bound) for bound in (curve.low, curve.high) if bound is not None]
     if bounds and curve.banded:
         known = np.isfinite(x + bounds[0] + bounds[1])
         low, high = (_thinned(x[known], bound[known]) for bound in bounds)
@@ -86,7 +140,8 @@ def _marks(curve: Curve, x: Array, y: Array, bounds: list[Array], opacity: float
         yield tag("path", cls="line dashed" if curve.dashed else "line", d=path)
     if curve.marked:
         few = len(x) <= _MOST_OUTLINES
-        path = "".join(f"M{at((a, b))}{_MARKERS[curve.marker] if few else 'h0'}" for a, b in _distinct(x, y))
+        outline = _MARKERS[curve.marker] if few else "h0"
+        path = "".join(f"M{at((a, b))}{outline}" for a, b in _distinct(x, y))
         yield tag("path", cls="marker" if few else "dots", d=path)
 
 
@@ -94,7 +149,9 @@ def _distinct(*columns: Array) -> list[list[float]]:
     """The rows that can be drawn; of very many, one for each spot that the eye can tell apart."""
     rows = np.column_stack(columns)
     rows = rows[np.isfinite(rows).all(axis=1)]
-    return (np.unique((rows / 2).round() * 2, axis=0) if len(rows) > _MOST_VERTICES else rows).tolist()
+    if len(rows) > _MOST_VERTICES:
+        rows = np.unique((rows / _SPOT).round() * _SPOT, axis=0)
+    return rows.tolist()
 
 
 def _thinned(x: Array, y: Array) -> list[Point]:
@@ -102,45 +159,59 @@ def _thinned(x: Array, y: Array) -> list[Point]:
     kept = np.arange(len(x))
     if len(x) > _MOST_VERTICES:
         stretches = np.array_split(kept, _MOST_VERTICES // 2)
-        kept = np.unique([0, len(x) - 1, *(s[k] for s in stretches for k in (y[s].argmin(), y[s].argmax()))])
+        lowest = [stretch[y[stretch].argmin()] for stretch in stretches]
+        highest = [stretch[y[stretch].argmax()] for stretch in stretches]
+        kept = np.unique([0, len(x) - 1, *lowest, *highest])
     return list(zip(x[kept].tolist(), y[kept].tolist(), strict=True))
 
 
 def trend(curve: Plain) -> Markup:
     """An exact sequence, with the limit that it should approach as a dashed line."""
     x, y, to = np.array(curve["x"], dtype=float), np.array(curve["y"], dtype=float), float(curve["to"])
-    y[np.abs(y) >= 1e300] = np.nan  # where the harness had to cap a value
-    sizes = y[np.isfinite(y)]
-    log_y = len(sizes) > 0 and sizes.min() > 0 and sizes.max() > 200 * sizes.min()
-    curves = [Curve("exact", 0, x, y, None, None, False, False)]
+    y[np.abs(y) >= LARGEST_FLOAT] = np.nan  # where the harness had to cap a value
+    log_x, log_y = _spans(x, _LOG_X_RATIO), _spans(y[np.isfinite(y)], _LOG_Y_RATIO)
+    curves = [Curve("exact", style=0, x=x, y=y)]
     if np.isfinite(to) and (to > 0 or not log_y):
-        curves.insert(0, Curve("limit", 9, x[[0, -1]], np.array([to, to]), None, None, True, False))
-    log_x = x.min() > 0 and x.max() > 30 * x.min()
-    return chart({"xlabel": curve["name"], "ylabel": "", "log_x": log_x, "log_y": log_y}, curves, 280, 112, 4)
+        curves.insert(0, Curve("limit", style=_GRAY, x=x[[0, -1]], y=np.array([to, to]), dashed=True))
+    panel = {"xlabel": curve["name"], "ylabel": "", "log_x": log_x, "log_y": log_y}
+    return chart(panel, curves, width=_SMALL_WIDTH, height=_TREND_HEIGHT, most_ticks=_TREND_TICKS)
+
+
+def _spans(values: Array, ratio: float) -> bool:
+    """Whether the values are positive, and the largest is more than `ratio` times the least."""
+    return len(values) > 0 and values.min() > 0 and values.max() > ratio * values.min()
 
 
 def interval(estimate: Plain) -> Markup:
     """A sampled mean and its interval, against the exact value and the wrong variant, or against a threshold."""
-    names = {"exact": "exact", "threshold": "threshold", "wrong": "wrong variant"}
-    marks = {name: float(estimate[name]) for name in names if name in estimate}
+    marks = {name: float(estimate[name]) for name in ("exact", "threshold", "wrong") if name in estimate}
     low, value, high = (float(estimate[name]) for name in ("low", "value", "high"))
     if not np.isfinite([low, value, high, *marks.values()]).all():
         return Markup()
     scale = Scale.around(np.array([low, value, high, *marks.values()]), log=False)
-    a, v, b = scale.place([low, value, high], 20, 260).tolist()
+    left, middle, right = scale.place([low, value, high], *_SCALE_ENDS).tolist()
+    half = _WHISKER // 2
+    top = _SCALE_Y - half
     parts = [
-        tag("path", cls="grid", d="M4 30H276"),
-        tag("rect", cls="band s0", opacity="0.15", x=a, y=24, width=max(b - a, 1), height=12, rx=2),
-        tag("path", cls="bar s0", d=f"M{at((a, 24))}v12m0-6H{b:.1f}m0-6v12"),
+        tag("path", cls="grid", d=f"M4 {_SCALE_Y}H{_SMALL_WIDTH - 4}"),
+        tag("rect", cls="band s0", opacity="0.15", x=left, y=top, width=max(right - left, 1), height=_WHISKER, rx=2),
+        tag("path", cls="bar s0", d=f"M{at((left, top))}v{_WHISKER}m0-{half}H{right:.1f}m0-{half}v{_WHISKER}"),
     ]
     for name, mark in marks.items():
-        x, wrong = float(scale.place(mark, 20, 260)), name == "wrong"
-        label = f"{names[name]} {number(mark, 4)}"
-        reach = 2.9 * len(label)
-        parts += [
-            tag("path", cls="line dashed s1" if wrong else "line ink", d=f"M{at((x, 22 if wrong else 15))}v23"),
-            tag("text", label, x=min(max(x, reach), 280 - reach), y=56 if wrong else 10),
-        ]
-    parts.append(tag("path", cls="marker s0", d=f"M{at((v, 30))}{_MARKERS['o']}"))
-    height = 60 if "wrong" in marks else 42
-    return picture("chart", 280, height, f"Sampled {number(value)}, from {number(low)} to {number(high)}", *parts)
+        parts += _mark(name, mark, x=float(scale.place(mark, *_SCALE_ENDS)))
+    parts.append(tag("path", cls="marker s0", d=f"M{at((middle, _SCALE_Y))}{_MARKERS['o']}"))
+    height = 60 if "wrong" in marks else 42  # with or without a label below the line
+    label = f"Sampled {number(value)}, from {number(low)} to {number(high)}"
+    return picture(*parts, cls="chart", size=(_SMALL_WIDTH, height), label=label)
+
+
+def _mark(name: str, value: float, x: float) -> list[Markup]:
+    """A stroke across the line. The wrong variant is labeled below it, and anything else above."""
+    if name == "wrong":
+        name, style, top, baseline = "wrong variant", "line dashed s1", 22, 56
+    else:
+        style, top, baseline = "line ink", 15, 10
+    label = f"{name} {number(value, digits=4)}"
+    reach = _HALF_LETTER * len(label)
+    inside = min(max(x, reach), _SMALL_WIDTH - reach)
+    return [tag("path", cls=style, d=f"M{at((x, top))}v23"), tag("text", label, x=inside, y=baseline)]

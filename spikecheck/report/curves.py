@@ -15,6 +15,7 @@ Plain = Mapping[str, Any]
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#b8539a", "#c78a00", "#3aa0d8", "#6f4fc4", "#8c5a3c", "#6b8e23", "#555e68")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 MOST_MARKERS = 30  # on a line; beyond it they would hide the line
+_BAND_OPACITY, _FADING = 0.2, 0.8  # k bands have the opacity 0.2 / k^0.8 each; chosen by eye
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,10 @@ class Curve:
     style: int
     x: Array
     y: Array
-    low: Array | None
-    high: Array | None
-    dashed: bool
-    points: bool
+    low: Array | None = None
+    high: Array | None = None
+    dashed: bool = False
+    points: bool = False
 
     @property
     def color(self) -> int:
@@ -57,15 +58,22 @@ def curves(figure: Plain) -> list[list[Curve]]:
     labels = [[series["label"] for series in panel["series"]] for panel in figure["panels"]]
     everywhere = list(dict.fromkeys(chain(*labels)))
     common = len(everywhere) <= len(COLORS) or _alike(labels)
-    return [
-        [_curve(series, (everywhere if common else own).index(series["label"]), panel) for series in panel["series"]]
-        for panel, own in zip(figure["panels"], labels, strict=True)
-    ]
+    panels = []
+    for panel, own in zip(figure["panels"], labels, strict=True):
+        styles = everywhere if common else own
+        panels.append([_curve(series, styles.index(series["label"]), panel) for series in panel["series"]])
+    return panels
+
+
+def showable(values: Array, log: bool) -> Array:
+    """Which values an axis can show."""
+    return np.isfinite(values) & (values > 0) if log else np.isfinite(values)
 
 
 def shade(panel: list[Curve]) -> float:
     """The opacity of a band: the more of them overlap, the fainter each one."""
-    return round(0.2 / max(sum(curve.low is not None for curve in panel), 1) ** 0.8, 3)
+    bands = [curve for curve in panel if curve.low is not None]
+    return round(_BAND_OPACITY / max(len(bands), 1) ** _FADING, 3)
 
 
 def share_a_legend(panels: list[list[Curve]]) -> bool:
@@ -74,16 +82,19 @@ def share_a_legend(panels: list[list[Curve]]) -> bool:
 
 
 def _alike(labels: list[list[str]]) -> bool:
-    return all(2 * len(own) > len({*chain(*labels)}) for own in labels)
+    """Whether each panel has more than half of all the labels."""
+    everywhere = set(chain(*labels))
+    return all(len(own) > len(everywhere) / 2 for own in labels)
 
 
 def _curve(series: Plain, style: int, panel: Plain) -> Curve:
     def drawable(values: Any, log: bool) -> Array:
         numbers = np.array(values, dtype=float)  # results.json spells out "inf" and "nan"
-        return np.where(np.isfinite(numbers) & ((numbers > 0) | (not log)), numbers, np.nan)
+        return np.where(showable(numbers, log), numbers, np.nan)
 
     x, y = drawable(series["x"], panel["log_x"]), drawable(series["y"], panel["log_y"])
     low = high = None
     if series["low"] is not None and series["high"] is not None:
-        low, high = drawable(series["low"], False), drawable(series["high"], panel["log_y"])
-    return Curve(series["label"], style, x, y, low, high, series["dashed"], series.get("points", False))
+        low, high = drawable(series["low"], log=False), drawable(series["high"], panel["log_y"])
+    dashed, points = series["dashed"], series.get("points", False)
+    return Curve(series["label"], style=style, x=x, y=y, low=low, high=high, dashed=dashed, points=points)

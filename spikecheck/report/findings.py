@@ -8,10 +8,12 @@ import networkx as nx
 
 from verify.harness.verdicts import is_bad
 
+from .. import sources
 from .curves import Plain
 from .wording import counted, listed, named
 
 VERDICTS = ("holds", "consistent", "corrected", "unchecked", "inconclusive", "failed")
+_MOST_NAMED = 3  # claims in the opening question, which should fit on a line
 
 
 @dataclass(frozen=True)
@@ -38,22 +40,59 @@ class Answer:
 
 class Findings:
     def __init__(self, results: Plain) -> None:
+        self._results = results
         self.claims: dict[str, Plain] = {claim["id"]: claim for claim in results["claims"]}
         self.built_in = not results.get("claims_file")
         self.totals = Counter(claim["verdict"] for claim in self.claims.values())
         self.main = [claim for claim in self.claims.values() if claim["main"]]
         self.bad = [claim for claim in self.claims.values() if is_bad(claim)]
-        self.sources = list(dict.fromkeys(claim["source"] for claim in self.claims.values() if claim["source"]))
+        self.citations = list(dict.fromkeys(claim["source"] for claim in self.claims.values() if claim["source"]))
         self.evidence = [(claim, evidence) for claim in self.claims.values() for evidence in claim["evidence"]]
-        self.parts: dict[str, list[Plain]] = {}
-        for claim in self.claims.values():
-            self.parts.setdefault(claim["part"], []).append(claim)
         errata = [(claim, k, e) for claim in self.claims.values() for k, e in enumerate(claim["errata"], 1)]
-        errata.sort(key=lambda item: (item[2]["kind"] != "substantive", item[2]["where"] != "statement"))
+        errata.sort(key=lambda item: _rank(erratum=item[2]))
         self.corrections = [
             Correction(number, f"{claim['id']}:erratum-{k}", claim, erratum)
             for number, (claim, k, erratum) in enumerate(errata, 1)
         ]
+
+    @cached_property
+    def sources(self) -> dict[str, Plain]:
+        """By citation, the sources of which more than that is known."""
+        return {source["citation"]: source for source in sources.recorded(self._results)}
+
+    @property
+    def caveats(self) -> list[str]:
+        return list(dict.fromkeys(source["caveat"] for source in self.sources.values() if source["caveat"]))
+
+    @property
+    def atlases(self) -> dict[str, Plain]:
+        return {citation: source["atlas"] for citation, source in self.sources.items() if source["atlas"]}
+
+    @property
+    def not_covered(self) -> dict[str, list[str]]:
+        """The topics by citation; or under "", if the run does not say whose they are."""
+        topics = {citation: source["not_covered"] for citation, source in self.sources.items() if source["not_covered"]}
+        if not topics and self._results.get("not_covered"):
+            return {"": self._results["not_covered"]}
+        return topics
+
+    @cached_property
+    def parts(self) -> dict[str, list[Plain]]:
+        """The claims under their headings, which stand in the order that their source gives them."""
+        parts: dict[str, list[Plain]] = {}
+        for claim in self.claims.values():
+            citation = claim["source"]
+            for part in self.sources.get(citation, {}).get("parts", ()):
+                parts.setdefault(self._heading(citation, part), [])
+            parts.setdefault(self._heading(citation, claim["part"]), []).append(claim)
+        return {heading: claims for heading, claims in parts.items() if claims}
+
+    def _heading(self, citation: str, part: str) -> str:
+        """The part's name; with its source, if another source has a part of that name."""
+        others = [source for source in self.sources.values() if source["citation"] != citation]
+        if citation and any(part in source["parts"] for source in others):
+            return f"{citation}: {part}"
+        return part
 
     @cached_property
     def graph(self) -> nx.DiGraph:
@@ -95,7 +134,7 @@ class Findings:
     def question(self) -> str:
         """What `standing` answers. A small selection is named, so that it does not speak for its whole source."""
         names = [named(claim) for claim in self.main or self.claims.values()]
-        if len(names) <= 3:
+        if len(names) <= _MOST_NAMED:
             return f"{'Does' if len(names) == 1 else 'Do'} {listed(names)} stand?"
         return "Do the main theorems stand?" if self.main else "Do these claims stand?"
 
@@ -104,7 +143,8 @@ class Findings:
         asked = self.main or list(self.claims.values())
         below = list({other["id"]: other for claim in asked for other in self.supports(claim)}.values())
         own, used = Counter(claim["verdict"] for claim in asked), Counter(claim["verdict"] for claim in below)
-        total, asymptotic = len(asked), sum(claim["asymptotic"] for claim in asked)
+        total = len(asked)
+        asymptotic = len([claim for claim in asked if claim["asymptotic"]])
         if own["failed"]:
             return Answer("failed", "Not shown.", f"For {own['failed']} of {total}, a check failed or crashed.")
         if used["failed"]:
@@ -116,7 +156,8 @@ class Findings:
         misstated = self.errata("substantive", "statement", asked)
         repairs = [c for c in self.errata("substantive", among=asked + below) if c not in misstated]
         absent = {name for claim in asked for name in self.absent(claim)}
-        amended, how = own["corrected"] or repairs, "" if misstated else ", for typos only"
+        amended = own["corrected"] or repairs
+        how = "" if misstated else ", for typos only"
         facts = [
             (own["corrected"], f"The printed statement needs correcting in {own['corrected']} of {total}{how}."),
             (repairs, f"The proofs need {counted(len(repairs), 'substantive correction')}."),
@@ -133,8 +174,9 @@ class Findings:
         return Answer("holds", "Yes, on the ranges checked.", detail)
 
     def corrected(self) -> str:
-        counts = [(len(self.errata("substantive")), "substantive point"), (len(self.errata("typo")), "typo")]
-        return (listed([counted(*count) for count in counts if count[0]]) or "No erratum was found") + "."
+        counts = {"substantive point": len(self.errata("substantive")), "typo": len(self.errata("typo"))}
+        found = [counted(count, kind) for kind, count in counts.items() if count]
+        return f"{listed(found)}." if found else "No erratum was found."
 
     @cached_property
     def selections(self) -> dict[str, list[str]]:
@@ -146,6 +188,11 @@ class Findings:
     def tags(claim: Plain) -> list[str]:
         flags = {"main": claim["main"], "asymptotic": claim["asymptotic"], "unprinted": not claim["printed"]}
         return [claim["verdict"], *filter(flags.get, flags), *(erratum["kind"] for erratum in claim["errata"])]
+
+
+def _rank(erratum: Plain) -> tuple[int, int]:
+    """Substantive points come before typos, and within each, statements before proofs."""
+    return (0 if erratum["kind"] == "substantive" else 1), (0 if erratum["where"] == "statement" else 1)
 
 
 def _share(count: int, total: int) -> str:

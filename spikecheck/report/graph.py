@@ -1,4 +1,4 @@
-"""The dependency graph, in columns from what is used to what uses it."""
+"""The dependency graph, in columns from what is used to what uses it. Lengths are in pixels, chosen by eye."""
 
 from collections import defaultdict
 from collections.abc import Hashable
@@ -17,9 +17,14 @@ from .wording import named
 
 Columns = list[list[Hashable]]
 
-_HEIGHT, _GAP, _LANE, _BETWEEN_COLUMNS = 26, 9, 4, 44  # a lane carries an arrow across a column
-_LONGEST_LABEL = 28
-_SWEEPS = 12
+_HEIGHT, _GAP = 26, 9  # of a node, and between two
+_LANE = 4  # carries an arrow across a column
+_BETWEEN_COLUMNS, _MARGIN = 44, 3
+_ARROWHEAD, _BEFORE_NODE = "h5m-5-3l5 3-5 3", 6  # a relative path, and the room for it
+_ICON, _ICON_LEFT, _LABEL_LEFT, _BASELINE = 14, 7, 26, 4.2
+_PADDING, _CHARACTER = 36, 7  # a node's width is that of its icon and margins, and of each letter
+_LONGEST_LABEL = 28  # characters
+_SWEEPS = 12  # of each relaxation of the layout; more would only move nodes by a little
 
 
 def drawing(findings: Findings, claims: list[Plain]) -> tuple[Markup, list[Plain]]:
@@ -31,19 +36,21 @@ def drawing(findings: Findings, claims: list[Plain]) -> tuple[Markup, list[Plain
     routed, routes, columns = _layered(graph)
     y = _heights(routed, _untangled(routed, columns))
     widths = [max(_width(node) for node in column) for column in columns]
-    lefts = 3 + np.cumsum([0, *widths]) + _BETWEEN_COLUMNS * np.arange(len(widths) + 1)
+    lefts = _MARGIN + np.cumsum([0, *widths]) + _BETWEEN_COLUMNS * np.arange(len(widths) + 1)
     ends = {node: (lefts[k], lefts[k] + widths[k]) for k, column in enumerate(columns) for node in column}
     parts = []
     for (used, user), route in routes.items():
         path = f"M{at((ends[used][1], y[used]))}"
         for a, b in pairwise(route):
-            start, end = ends[a][1], ends[b][0] - 6
-            path += f"H{start}C{at(((start + end) / 2, y[a]), ((start + end) / 2, y[b]), (end, y[b]))}"
-        parts.append(tag("path", cls="arrow", d=f"{path}h5m-5-3l5 3-5 3", data_from=used, data_to=user))
+            start, end = ends[a][1], ends[b][0] - _BEFORE_NODE
+            middle = (start + end) / 2
+            path += f"H{start}C{at((middle, y[a]), (middle, y[b]), (end, y[b]))}"
+        parts.append(tag("path", cls="arrow", d=path + _ARROWHEAD, data_from=used, data_to=user))
     own = {claim["id"] for claim in claims}
-    parts += [_node(findings.claims[name], *ends[name], y[name], name in own) for name in graph]
-    width, height = lefts[-1] - _BETWEEN_COLUMNS + 3, max(y.values()) + _HEIGHT / 2 + 3
-    return picture("graph", width, height, "Dependencies", *parts, role="group"), alone
+    parts += [_node(findings.claims[name], ends=ends[name], y=y[name], own=name in own) for name in graph]
+    width = lefts[-1] - _BETWEEN_COLUMNS + _MARGIN
+    height = max(y.values()) + _HEIGHT / 2 + _MARGIN
+    return picture(*parts, cls="graph", size=(width, height), label="Dependencies", role="group"), alone
 
 
 def _reduced(findings: Findings, claims: list[Plain]) -> nx.DiGraph:
@@ -84,12 +91,13 @@ def _untangled(graph: nx.DiGraph, columns: Columns) -> Columns:
 
     def crossings() -> int:
         pairs = (pair for column in columns for pair in combinations(graph.out_edges(column), 2))
-        return sum((place[a] - place[c]) * (place[b] - place[d]) < 0 for (a, b), (c, d) in pairs)
+        return sum(1 for (a, b), (c, d) in pairs if (place[a] - place[c]) * (place[b] - place[d]) < 0)
 
     best = (crossings(), [list(column) for column in columns])
     for sweep in range(_SWEEPS):
-        neighbors = graph.succ if sweep % 2 else graph.pred
-        for column in columns[:: -1 if sweep % 2 else 1]:
+        backward = sweep % 2 == 1
+        neighbors = graph.succ if backward else graph.pred
+        for column in reversed(columns) if backward else columns:
             column.sort(key=lambda node: fmean([place[other] for other in neighbors[node] or [node]]))
             place |= {node: (k + 0.5) / len(column) for k, node in enumerate(column)}
         best = min(best, (crossings(), [list(column) for column in columns]), key=lambda item: item[0])
@@ -105,7 +113,7 @@ def _heights(graph: nx.DiGraph, columns: Columns) -> dict[Hashable, float]:
             offsets = np.cumsum(sizes) - sizes / 2
             wishes = [fmean([y[other] for other in [node, *nx.all_neighbors(graph, node)]]) for node in column]
             y.update(zip(column, isotonic_regression(wishes - offsets).x + offsets, strict=True))
-    top = min(y.values()) - _HEIGHT / 2 - 3
+    top = min(y.values()) - _HEIGHT / 2 - _MARGIN
     return {node: float(height - top) for node, height in y.items()}
 
 
@@ -115,17 +123,23 @@ def _label(name: str) -> str:
 
 
 def _width(node: Hashable) -> int:
-    return 36 + 7 * len(_label(node)) if isinstance(node, str) else 0
+    return _PADDING + _CHARACTER * len(_label(node)) if isinstance(node, str) else 0
 
 
-def _node(claim: Plain, left: float, right: float, y: float, own: bool) -> Markup:
+def _node(claim: Plain, *, ends: tuple[float, float], y: float, own: bool) -> Markup:
+    left, right = ends
+    classes = ["node", claim["verdict"]]
+    if claim["main"]:
+        classes.append("main")
+    if not own:
+        classes.append("borrowed")
     return tag(
         "a",
         tag("title", f"{claim['title']}: {claim['verdict']}"),
         tag("rect", x=left, y=y - _HEIGHT / 2, width=right - left, height=_HEIGHT, rx=6),
-        tag("use", href=f"#icon:{claim['verdict']}", x=left + 7, y=y - 7, width=14, height=14),
-        tag("text", _label(claim["id"]), x=left + 26, y=y + 4.2),
+        tag("use", href=f"#icon:{claim['verdict']}", x=left + _ICON_LEFT, y=y - _ICON / 2, width=_ICON, height=_ICON),
+        tag("text", _label(claim["id"]), x=left + _LABEL_LEFT, y=y + _BASELINE),
         href=f"#{claim['id']}",
         data_node=claim["id"],
-        cls=f"node {claim['verdict']}{' main' * claim['main']}{'' if own else ' borrowed'}",
+        cls=" ".join(classes),
     )

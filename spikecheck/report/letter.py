@@ -8,7 +8,7 @@ from . import tex
 from .curves import Plain
 from .findings import Correction, Findings
 from .prose import pieces
-from .wording import CAVEAT, counted, extent, listed, outcome, place
+from .wording import authors, counted, extent, listed, outcome, place
 
 _GROUPS = {"substantive": "Substantive points", "typo": "Typos"}
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -62,7 +62,7 @@ def errata_latex(results: Plain) -> str:
 
 
 def _opening(results: Plain, findings: Findings) -> Iterator[str]:
-    sources = f" of {listed(findings.sources)}" if findings.sources else ""
+    sources = f" of {listed(findings.citations)}" if findings.citations else ""
     yield (
         f"spikecheck examined {counted(len(findings.claims), 'claim')}{sources} "
         f"(seed {results['seed']}, {results['profile']} profile). "
@@ -73,14 +73,16 @@ def _opening(results: Plain, findings: Findings) -> Iterator[str]:
         yield f"{findings.question()} {answer.headline} {answer.detail}"
     if findings.bad:
         yield f"Failed or inconclusive in this run: {listed([claim['id'] for claim in findings.bad])}."
-    if findings.built_in and findings.corrections:
-        yield CAVEAT
+    if findings.corrections:
+        yield from findings.caveats
 
 
 def _heading(correction: Correction, findings: Findings) -> str:
     claim = correction.claim
-    authors = claim["source"].split(", “")[0] if len(findings.sources) > 1 else ""
-    return f"{authors}{': ' if authors else ''}{place(claim)}, in the {correction.erratum['where']}"
+    heading = f"{place(claim)}, in the {correction.erratum['where']}"
+    if claim["source"] and len(findings.citations) > 1:
+        return f"{authors(claim['source'])}: {heading}"
+    return heading
 
 
 def _fields(correction: Correction) -> Iterator[_Field]:
@@ -101,9 +103,13 @@ def _fields(correction: Correction) -> Iterator[_Field]:
 def _markdown(text: str) -> str:
     written = []
     for mode, piece in pieces(text):
+        if mode == "text":
+            written.append(_escaped(piece))
+            continue
         # With these spaces a renderer that knows no mathematics finds no tag and no link in a formula.
         formula = re.sub(r"(<|\](?=\())\s*", r"\1 ", " ".join(piece.split())).strip()
-        written.append(_escaped(piece) if mode == "text" else f"$${formula}$$" if mode == "display" else f"${formula}$")
+        dollars = "$$" if mode == "display" else "$"
+        written.append(f"{dollars}{formula}{dollars}")
     return "".join(written)
 
 

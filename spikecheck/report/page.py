@@ -8,22 +8,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verify.harness.sampling import CLAIM_FALSE_ALARM
 
-from . import charts, curves, graph, wording
+from . import atlas, charts, curves, graph, wording
 from .curves import Plain
 from .findings import VERDICTS, Findings
-from .listing import highlighted
+from .listing import Support, highlighted, summary
 from .mathml import label, rich
 
 
 def render(results: Plain) -> str:
     """The page for the contents of a results.json. The same results always give the same text."""
     findings = Findings(results)
-    atlas = None
-    if findings.built_in:
-        from .atlas import atlas as build
-
-        atlas = build()
-    return _environment().get_template("page.html").render(run=results, found=findings, atlas=atlas)
+    support = Support(findings.claims.values())
+    return _environment().get_template("page.html").render(run=results, found=findings, support=support)
 
 
 @cache
@@ -39,6 +35,9 @@ def _environment() -> Environment:
         rich=rich,
         label=label,
         highlighted=highlighted,
+        summary=summary,
+        shape_plate=atlas.shape_plate,
+        template_plate=atlas.template_plate,
         counted=wording.counted,
         value=wording.value,
         named=wording.named,
@@ -50,7 +49,6 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         VERDICTS=VERDICTS,
-        CAVEAT=wording.CAVEAT,
         COLORS=curves.COLORS,
         FALSE_ALARM=CLAIM_FALSE_ALARM,
         reproduction=_reproduction,
@@ -65,7 +63,11 @@ def _environment() -> Environment:
 
 
 def _cell(item: object) -> object:
-    return rich(item) if isinstance(item, str) and "$" in item else "" if item is None else wording.value(item)
+    if item is None:
+        return ""
+    if isinstance(item, str) and "$" in item:
+        return rich(item)
+    return wording.value(item)
 
 
 def _legends(panels: list[list[curves.Curve]]) -> tuple[list[curves.Curve], list[list[curves.Curve]]]:

@@ -9,16 +9,17 @@ Point = tuple[float, float]
 
 def tag(name: str, *children: object, **attributes: object) -> Markup:
     """An element, with text and attributes escaped. `cls` is the class, and an underscore in a name is a hyphen."""
-    written = "".join(
-        f' {"class" if key == "cls" else key.replace("_", "-")}="{escape(_short(value))}"'
-        for key, value in attributes.items()
-    )
+    written = ""
+    for key, value in attributes.items():
+        attribute = "class" if key == "cls" else key.replace("_", "-")
+        written += f' {attribute}="{escape(_short(value))}"'
     inside = "".join(map(escape, children))
     return Markup(f"<{name}{written}>{inside}</{name}>" if inside else f"<{name}{written}/>")
 
 
-def picture(cls: str, width: float, height: float, label: str, *children: object, role: str = "img") -> Markup:
-    box = f"0 0 {_short(width)} {_short(height)}"
+def picture(*children: object, cls: str, size: Point, label: str, role: str = "img") -> Markup:
+    width, height = size
+    box = f"0 0 {at(size)}"
     return tag("svg", *children, cls=cls, viewBox=box, width=width, height=height, role=role, aria_label=label)
 
 

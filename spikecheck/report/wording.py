@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from .curves import Plain
+from verify.harness.values import LARGEST_FLOAT
 
-CAVEAT = "The verdicts concern the texts as extracted from their PDFs: please confirm each erratum against the PDF."
+from .curves import Plain
 
 _SIGNS = {"<=": "≤", ">=": "≥"}
 _NEGATIONS = {"=": "≠", "<=": ">", ">=": "<", "<": "≥", ">": "≤", "estimates": "is estimated, which rules out"}
@@ -21,6 +21,11 @@ def counted(count: int, one: str, many: str = "") -> str:
 
 def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def authors(citation: str) -> str:
+    """What stands before the title of a citation, or all of it if no title is quoted."""
+    return citation.partition(", “")[0]
 
 
 def named(claim: Plain) -> str:
@@ -61,7 +66,7 @@ def _scientific(text: str) -> str:
 def value(item: Any, digits: int = 6) -> str:
     """A value of results.json. An exact one stays exact unless it is too long to read, and is then marked with ≈."""
     if isinstance(item, float):
-        return ("over " if item == 1e300 else "") + number(item, digits)  # the harness caps its floats there
+        return ("over " if item == LARGEST_FLOAT else "") + number(item, digits)  # the harness caps its floats there
     if isinstance(item, list):
         return f"[{', '.join(value(part, digits) for part in item)}]"
     if isinstance(item, Mapping):

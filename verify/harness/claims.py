@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from types import ModuleType
@@ -14,6 +15,7 @@ from typing import Any
 
 from estimators.core.limits import TooLarge
 
+from . import listings
 from .plain import one_line
 from .settings import parse
 from .sources import Source, part_of
@@ -77,6 +79,11 @@ class Claim:
         parameters = inspect.signature(self.function).parameters
         return {name: parameter.default for name, parameter in parameters.items() if name != "rng"}
 
+    @cached_property
+    def listing(self) -> dict[str, Any]:
+        """Its `code` and its `formulas`, as results.json holds them."""
+        return {"code": listings.body(self.function), "formulas": listings.formulas(self.function)}
+
     def parameters(self, profile: str = "quick", settings: Mapping[str, str] | None = None) -> dict[str, Any]:
         """The values for a run: the defaults, then the profile's, then those of `--set` that this claim takes."""
         if profile not in PROFILES:
@@ -102,6 +109,7 @@ class Claim:
         module, name = self.function.__module__, self.function.__name__
         if module != "__main__" and getattr(sys.modules.get(module), name, None) is self:
             return resolve_name, (f"{module}:{name}",)
+        _ = self.listing  # read it now, to travel along: pickled functions forget their file
         return super().__reduce_ex__(protocol)
 
 

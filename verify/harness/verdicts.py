@@ -147,18 +147,9 @@ def entry(
             "tables": [f for f in findings if isinstance(f, Table)],
             "figures": [f for f in findings if isinstance(f, Figure)],
             "error": error,
-            "code": _code(claim),
+            **claim.listing,
         }
     )
-
-
-def _code(claim: Claim) -> str:
-    """The check's source from its `def` on; the decorator's texts are shown elsewhere."""
-    try:
-        source = inspect.getsource(claim.function)
-    except (OSError, TypeError):
-        return ""
-    return source[max(source.find(f"def {claim.function.__name__}("), 0) :]
 
 
 def _verdict(

@@ -399,7 +399,7 @@ def correlation(
     projected: bool = False,
     route: str = "auto",
 ) -> Expr:
-    """E<P, X> / sqrt(E|P|^2 E|X|^2), where X is 1, x or xx' by the number of roots (Lemmas 2.1, B.19 and C.12).
+    """E<P, X> / sqrt(E|P|^2 E|X|^2), where X is 1, x or xx' by the number of roots.
 
     It is not squared. It concerns the whole vector or matrix, or with `at`, that one entry.
 

@@ -1,4 +1,4 @@
-"""Shapes: the isomorphism classes of ordered pairs of copies (Definition 2.6), and the moment of a pair."""
+"""Shapes: the isomorphism classes of ordered pairs of copies, and the moment of a pair."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence

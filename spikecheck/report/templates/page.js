@@ -73,6 +73,21 @@ addEventListener("beforeprint", () => {
   addEventListener("afterprint", () => closed.forEach((checks) => (checks.open = false)), { once: true });
 });
 
+// A supporting function opens in place. Without this script its name is a link to the page's one copy of it.
+for (const list of all(".support")) {
+  list.addEventListener("click", (event) => {
+    const link = event.target.closest("a");
+    if (!link) return;
+    event.preventDefault();
+    const shown = link.parentElement.querySelector("pre");
+    link.setAttribute("aria-expanded", !shown);
+    if (shown) return shown.remove();
+    const copy = document.getElementById(link.getAttribute("href").slice(1)).cloneNode(true);
+    copy.removeAttribute("id");
+    link.parentElement.append(copy);
+  });
+}
+
 // Pointing at a node traces what it rests on and what rests on it.
 for (const graph of all(".graph")) {
   const arrows = all(".arrow", graph);

@@ -81,6 +81,15 @@ def later():
     pass
 
 
+SOURCE = {
+    "citation": "A text",
+    "parts": [],
+    "not_covered": ["What is only cited."],
+    "caveat": "Please confirm each erratum against the PDF.",
+    "atlas": None,
+}
+
+
 @pytest.fixture(scope="session")
 def report_results():
     claims = [decide(claim, Run()) for claim in (count, bound, crash, section, later, theorem)]
@@ -93,5 +102,6 @@ def report_results():
         "seconds": 1.0,
         "environment": {"spikecheck": "0.1.0", "commit": None, "packages": {"numpy": "2.0"}},
         "not_covered": ["What is only cited."],
+        "sources": [SOURCE],
         "claims": claims,
     }

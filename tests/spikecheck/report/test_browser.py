@@ -112,6 +112,18 @@ def test_the_first_screen_has_the_three_answers(visit, report_results):
     assert all(box["y"] + box["height"] <= 800 for box in boxes)
 
 
+@pytest.mark.parametrize("scripts", [True, False])
+def test_supporting_code_opens_in_place_or_else_by_its_link(visit, report_results, scripts):
+    shared = {"name": "helper", "support": "text.support", "docstring": "", "source": "def helper(): ...\n"}
+    claims = [{**report_results["claims"][0], "formulas": [shared]}]
+    page = visit({**report_results, "claims": claims}, java_script_enabled=scripts)
+    page.click(".code > summary")
+    page.click(".support > summary")
+    page.click(".support a")
+    where = ".support" if scripts else "[id='section:support']"
+    assert page.locator(f"{where} pre:visible").inner_text().strip() == "def helper(): ..."
+
+
 def test_users_text_stays_text(visit, report_results):
     page = visit(report_results)
     assert page.locator("main img, main script, main b").count() == 0

@@ -10,12 +10,13 @@ from PIL import Image
 import estimators as est
 import verify
 from estimators.families.template import Template
+from spikecheck import sources
 from spikecheck.report import charts, plots, sketches
-from spikecheck.report.atlas import atlas
+from spikecheck.report.atlas import shape_plate, template_plate
 from spikecheck.report.curves import curves
 from spikecheck.report.mathml import rich
 from spikecheck.report.scales import Scale
-from verify.harness import Figure, Panel, Series
+from verify.harness import Atlas, Figure, Panel, Series, Source, claim
 from verify.harness.plain import plain
 
 
@@ -77,13 +78,35 @@ def test_an_unknown_suffix_is_refused(tmp_path):
         plots.save(figure_of(), tmp_path / "a.bmp")
 
 
-def test_the_atlas_draws_every_shape_with_its_count():
-    n = sympy.Symbol("n")
-    for length, plates in atlas().pairs.items():
-        shapes = list(verify.shapes(est.walk(length)))
-        assert len({plate.drawing for plate in plates}) == len(shapes)
-        assert sorted(p.facts["Pairs"] for p in plates) == sorted(f"${verify.latex(s.count(n))}$" for s in shapes)
-    assert 'class="tex"' not in "".join(rich(text) for plate in atlas().templates for text in plate.facts.values())
+def described(**families):
+    drawn = claim("c", source=Source("A text", atlas=Atlas(**families)))(lambda: None)
+    return sources.described([drawn])[0]["atlas"]
+
+
+@pytest.mark.parametrize(
+    "family", [est.walk(3), est.walk(4), est.cycle(4), est.Family([(0, 1, 2), (2, 3, 4)], roots=[0])], ids=str
+)
+def test_the_atlas_draws_every_shape_with_its_count(family):
+    plates = [shape_plate(shape) for shape in described(pairs={"Pairs": family})["pairs"][0]["shapes"]]
+    counts = [f"${verify.latex(shape.count(sympy.Symbol('n')))}$" for shape in verify.shapes(family)]
+    assert len({plate.drawing for plate in plates}) == len(counts)
+    assert sorted(plate.facts["Pairs"] for plate in plates) == sorted(counts)
+
+
+@pytest.mark.parametrize(
+    ("family", "vertices", "edges"),
+    [
+        (est.tensor_recovery(4, 2), 7, 3),
+        (est.cycle(3) + est.cycle(5), 5, 5),
+        (est.Family([(0, 2), (1, 3)], roots=[0, 1]), 4, 2),
+    ],
+    ids=str,
+)
+def test_the_atlas_draws_a_template_of_any_family(family, vertices, edges):
+    plate = template_plate(described(templates={"One": family})["templates"][0])
+    assert (plate.drawing.count('class="vertex'), plate.drawing.count("<path")) == (vertices, edges)
+    assert plate.facts["Size"] == f"{vertices} vertices, {edges} edges"
+    assert 'class="tex"' not in "".join(map(rich, plate.facts.values()))
 
 
 @pytest.mark.parametrize(

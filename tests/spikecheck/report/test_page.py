@@ -70,6 +70,7 @@ def test_a_claim_shows_what_a_referee_needs(report_results):
         "spikecheck verify count --seed 0 --profile quick",
         "--set n=5,6",
         "def count(",
+        "def wrong_count(",
         "ZeroDivisionError",
         "1 substantive point and 1 typo.",
         "Does theorem stand?",
@@ -82,9 +83,16 @@ def test_a_claim_shows_what_a_referee_needs(report_results):
 
 
 def test_a_users_own_claims_get_no_word_of_the_sources(report_results):
-    page = text_of(render({**report_results, "claims_file": "my claims.py", "not_covered": []}))
+    page = text_of(render({**report_results, "claims_file": "my claims.py", "not_covered": [], "sources": []}))
     assert "--claims 'my claims.py'" in page
     assert not re.search("PDF|Atlas|paper|slides|Ding|Wein|Definition", page)
+
+
+def test_the_page_holds_shared_support_once(report_results):
+    shared = {"name": "helper", "support": "text.support", "docstring": "a < b.\n\nMore.", "source": "helper = 1\n"}
+    page = render(changed(report_results, count={"formulas": [shared]}, bound={"formulas": [shared]}))
+    assert page.count("helper = ") == page.count('id="support:1"') == 1
+    assert page.count('<a href="#support:1"><code>helper</code></a> a &lt; b.</li>') == 2
 
 
 def test_the_page_is_the_same_in_every_process(report_results, tmp_path):
