@@ -2,6 +2,6 @@
 
 from verify.harness import collect
 
-from . import algorithm, analysis, extensions, tensor_pca
+from . import algorithm, analysis, extensions, hardness, hessian, likelihood, noise, rivals, tradeoff
 
-CLAIMS = collect(algorithm, analysis, extensions, tensor_pca)
+CLAIMS = collect(algorithm, noise, analysis, tradeoff, hessian, extensions, likelihood, rivals, hardness)

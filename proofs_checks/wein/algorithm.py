@@ -1,20 +1,65 @@
 """The symmetric difference matrix, and why its top eigenvector is the spike."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from math import comb, factorial
-from typing import Any
 
 import numpy as np
 
 import estimators as est
 from estimators.core.inputs import Array
-from estimators.kikuchi import Clauses
-from verify.harness import Table, close, control, equal, exhaustive, sampled_mean
+from estimators.kikuchi import Clauses, KikuchiOperator
+from verify.harness import Comparison, Table, close, control, equal, exhaustive, sampled_mean
 from verify.kikuchi import kikuchi_degree, kikuchi_spectrum
 
 from .support import brute
-from .support.setting import DEGREE, EVEN, levels, slide
+from .support.draws import integer_data, integer_vector, signs
+from .support.setting import (
+    DEGREE,
+    EVEN,
+    LANCZOS_TOLERANCE,
+    Count,
+    degree_with_one_more_outside,
+    even_levels,
+    n_above_p,
+    number_of_sets,
+    slide,
+)
+
+SMALL_MEMORY = 4000  # bytes: so few that the operator has to work in slices
+LARGEST_FULL_ORDER = 6  # beyond it the n^p entries of a full tensor are too many to write out
+
+
+def degree_with_any_additions(n: int, order: int, level: int) -> int:
+    """C(l, p/2) C(n, p/2), which is wrong: it lets the added elements lie in S."""
+    return comb(level, order // 2) * comb(n, order // 2)
+
+
+def operator_is_the_matrix(n: int, order: int, level: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """M is symmetric, the operator equals it whatever form Y comes in, and (Mv)_S is the sum of Y_(S △ T) v_T."""
+    values = integer_data(n, order, rng)
+    v = integer_vector(n, level, rng)
+    Y = brute.on_sets(n, order, values)
+    M = brute.kikuchi_matrix(Y, n, level)
+    yield equal(M, M.T)
+
+    from_clauses = est.kikuchi_operator(Clauses(list(Y), values, n), level)
+    yield equal(from_clauses.toarray(), M)
+    in_slices = est.kikuchi_operator(values, level, n=n, order=order, memory=SMALL_MEMORY)
+    yield equal(in_slices.toarray(), M)
+    from_values = est.kikuchi_operator(values, level, n=n, order=order)
+    yield equal(from_values @ v, brute.messages(Y, brute.on_sets(n, level, v)))
+    if order <= LARGEST_FULL_ORDER:
+        from_tensor = est.kikuchi_operator(brute.full_tensor(Y, n), level)
+        yield equal(from_tensor.toarray(), M)
+
+
+def every_row_holds(n: int, order: int, level: int, *, d: Count) -> Comparison:
+    """If every Y_U is 1, every row of M sums to d."""
+    M = est.kikuchi_operator(np.ones(comb(n, order)), level, n=n, order=order)
+    row_sums = M @ np.ones(M.shape[1])
+    return equal(sorted(set(row_sums)), [d(n, order, level)])
 
 
 @slide(
@@ -33,30 +78,51 @@ from .support.setting import DEGREE, EVEN, levels, slide
 def matrix(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 7), order: tuple[int, ...] = (2, 4, 6)
 ) -> Iterator[object]:
-    def definition(n: int, order: int, level: int) -> Iterator[object]:
-        values, v = rng.integers(-99, 100, comb(n, order)), rng.integers(-9, 10, comb(n, level))
-        Y = brute.on_sets(n, order, values)
-        literal = brute.kikuchi_matrix(Y, n, level)
-        yield equal(literal, literal.T)
-        yield equal(est.kikuchi_operator(Clauses(list(Y), values, n), level).toarray(), literal)
-        yield equal(est.kikuchi_operator(values, level, n=n, order=order, memory=4000).toarray(), literal)
-        yield equal(
-            est.kikuchi_operator(values, level, n=n, order=order) @ v, brute.messages(Y, brute.on_sets(n, level, v))
-        )
-        if order <= 6:
-            yield equal(est.kikuchi_operator(brute.full_tensor(Y, n), level).toarray(), literal)
+    cases = even_levels(n, order)
+    yield exhaustive(
+        "The operator is the matrix, and its product the messages", cases, partial(operator_is_the_matrix, rng=rng)
+    )
+    yield exhaustive("Every row holds d entries", cases, partial(every_row_holds, d=kikuchi_degree))
+    careless = partial(every_row_holds, d=degree_with_any_additions)
+    yield control(exhaustive("The added elements may already lie in S", cases, careless))
 
-    def rows_hold(degree: Callable[[int, int, int], int]) -> Callable[..., object]:
-        def check(n: int, order: int, level: int) -> object:
-            M = est.kikuchi_operator(np.ones(comb(n, order)), level, n=n, order=order)
-            return equal(sorted(set(M @ np.ones(M.shape[1]))), [degree(n, order, level)])
 
-        return check
+LAM = 3  # of the exact checks: an integer, and not 1, so that a lost factor λ shows
+SAMPLED = {"n": 8, "order": 4, "level": 3}  # small, since a sampled mean takes hundreds of tensors
+SAMPLED_SPIKE = (1, -1, -1, 1, 1, 1, -1, 1)  # any x with both signs
+NOISES = ("gaussian", "pareto(2.1)")  # the slides' noise, and one with barely a variance
 
-    yield exhaustive("The operator is the matrix, and its product the messages", levels(n, order), definition)
-    yield exhaustive("Every row holds d entries", levels(n, order), rows_hold(kikuchi_degree))
-    careless = rows_hold(lambda n, p, level: comb(level, p // 2) * comb(n, p // 2))
-    yield control(exhaustive("The added elements may already lie in S", levels(n, order), careless))
+
+def quotient_variance(n: int, order: int, level: int) -> float:
+    """d² / C(n, p)."""
+    return kikuchi_degree(n, order, level) ** 2 / comb(n, order)
+
+
+def signal_matrix(x: list[int], order: int, level: int) -> KikuchiOperator:
+    """M for Y_U = λ x^U."""
+    return est.kikuchi_operator(LAM * brute.products(x, order), level, n=len(x), order=order)
+
+
+def products_are_an_eigenvector(n: int, order: int, level: int, *, d: Count, rng: np.random.Generator) -> Comparison:
+    """Mv = λ d v for v_S = x^S."""
+    x = signs(n, rng)
+    v = brute.products(x, level)
+    return equal(signal_matrix(x, order, level) @ v, LAM * d(n, order, level) * v)
+
+
+def spectrum_is_johnsons(n: int, order: int, level: int, *, rng: np.random.Generator) -> Comparison:
+    """The computed eigenvalues of M are those of the statement, with their multiplicities."""
+    M = signal_matrix(signs(n, rng), order, level).toarray()
+    return close(np.linalg.eigvalsh(M), brute.with_multiplicity(kikuchi_spectrum(n, order, level, lam=LAM)))
+
+
+def rayleigh_quotients(count: int, *, n: int, order: int, level: int, noise: str, rng: np.random.Generator) -> Array:
+    """Draws of v'Mv / v'v for v_S = x^S, at λ = 1."""
+    v = brute.products(SAMPLED_SPIKE, level)
+    tensors, _ = est.spiked_tensor(
+        n, order, lam=1, noise=noise, prior=SAMPLED_SPIKE, symmetric=True, rng=rng, size=count
+    )
+    return np.array([v @ (est.kikuchi_operator(Y, level) @ v) / len(v) for Y in tensors])
 
 
 @slide(
@@ -78,43 +144,57 @@ def matrix(
 def signal(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6, 8, 9), order: tuple[int, ...] = (2, 4, 6)
 ) -> Iterator[object]:
-    def planted(n: int, order: int, level: int) -> tuple[Any, Array]:
-        x = rng.choice([-1, 1], n).tolist()
-        return est.kikuchi_operator(3 * brute.products(x, order), level, n=n, order=order), brute.products(x, level)
-
-    def eigenvector(value: Callable[[int, int, int], int]) -> Callable[..., object]:
-        def check(n: int, order: int, level: int) -> object:
-            M, v = planted(n, order, level)
-            return equal(M @ v, 3 * value(n, order, level) * v)
-
-        return check
-
-    def spectrum(n: int, order: int, level: int) -> object:
-        exact = [float(value) for value, count in kikuchi_spectrum(n, order, level, 3).items() for _ in range(count)]
-        return close(np.linalg.eigvalsh(planted(n, order, level)[0].toarray()), sorted(exact))
-
-    yield exhaustive("The products are an eigenvector", levels(n, order), eigenvector(kikuchi_degree))
-    yield control(exhaustive("The eigenvalue is λ C(n, p)", levels(n, order), eigenvector(lambda n, p, _: comb(n, p))))
-    yield exhaustive("The whole spectrum", levels(n, order), spectrum)
-
-    x, d = [1, -1, -1, 1, 1, 1, -1, 1], kikuchi_degree(8, 4, 3)
-    v = brute.products(x, 3)
-    for noise in ("gaussian", "pareto(2.1)"):
-
-        def quotients(count: int, noise: str = noise) -> Array:
-            tensors, _ = est.spiked_tensor(8, 4, 1, noise, x, symmetric=True, rng=rng, size=count)
-            return np.array([v @ (est.kikuchi_operator(T, 3) @ v) / len(v) for T in tensors])
-
+    cases = even_levels(n, order)
+    eigenvector = partial(products_are_an_eigenvector, rng=rng)
+    yield exhaustive("The products are an eigenvector", cases, partial(eigenvector, d=kikuchi_degree))
+    yield control(exhaustive("The eigenvalue is λ C(n, p)", cases, partial(eigenvector, d=number_of_sets)))
+    yield exhaustive("The whole spectrum", cases, partial(spectrum_is_johnsons, rng=rng))
+    for noise in NOISES:
         yield sampled_mean(
             f"The Rayleigh quotient under {noise} noise (n = 8, p = 4, level 3, λ = 1)",
-            quotients,
-            exact=d,
-            variance=d**2 / comb(8, 4),
-            wrong=3 * comb(6, 2),
+            partial(rayleigh_quotients, **SAMPLED, noise=noise, rng=rng),
+            exact=kikuchi_degree(**SAMPLED),
+            variance=quotient_variance(**SAMPLED),
+            wrong=degree_with_one_more_outside(**SAMPLED),
             variant="d counts n − ℓ + 1 elements outside S",
         )
-    rows = list(kikuchi_spectrum(50, 4, 4).items())
+    rows = list(kikuchi_spectrum(n=50, order=4, level=4).items())
     yield Table("The spectrum at n = 50, p = 4, level 4, λ = 1", ["eigenvalue", "multiplicity"], rows)
+
+
+PAIRS = [{"n": 6, "order": 4, "level": 2}]  # the least order at which (p/2)! is not 1
+
+
+def orderings(order: int) -> int:
+    """(p/2)!, the orderings of a set of size p/2."""
+    return factorial(order // 2)
+
+
+def one_ordering(order: int) -> int:
+    """1, which is wrong: it takes a row of the flattening for a set."""
+    return 1
+
+
+def sets_to_orderings(n: int, level: int) -> Array:
+    """P: P_(t, S) is 1 if the tuple t is an ordering of the set S, and else 0."""
+    sets = brute.sets(n, level)
+    tuples = product(range(n), repeat=level)
+    return np.array([[tuple(sorted(t)) == S for S in sets] for t in tuples], dtype=float)
+
+
+def flattening_is_the_matrix(
+    n: int, order: int, level: int, *, factor: Callable[[int], int], rng: np.random.Generator
+) -> Iterator[Comparison]:
+    """The flattening's top eigenvalue is `factor` times M's, the flattening is P M P', and P'P is `factor` times I."""
+    positive_values = rng.integers(1, 100, comb(n, order))
+    Y = brute.full_tensor(brute.on_sets(n, order, positive_values), n)
+    flattening = Y.reshape(n**level, -1)
+    P = sets_to_orderings(n, level)
+
+    top = est.recover(Y, "kikuchi", level=level).diagnostics["eigenvalue"]
+    yield close(factor(order) * top, np.linalg.eigvalsh(flattening)[-1], tolerance=LANCZOS_TOLERANCE)
+    yield equal(P @ (est.kikuchi_operator(Y, level) @ P.T), flattening)
+    yield equal(P.T @ P, factor(order) * np.eye(comb(n, level)))
 
 
 @slide(
@@ -133,18 +213,7 @@ def signal(
 def unfolding(
     rng: np.random.Generator, n: tuple[int, ...] = (6, 7), order: tuple[int, ...] = (2, 4, 6)
 ) -> Iterator[object]:
-    def unfolds(factor: Callable[[int], int]) -> Callable[..., object]:
-        def check(n: int, order: int, level: int) -> Iterator[object]:
-            T = brute.full_tensor(brute.on_sets(n, order, rng.integers(1, 100, comb(n, order))), n)
-            flat, sets = T.reshape(n**level, -1), brute.sets(n, level)
-            P = np.array([[tuple(sorted(t)) == S for S in sets] for t in product(range(n), repeat=level)], dtype=float)
-            top = est.recover(T, "kikuchi", level=level).diagnostics["eigenvalue"]
-            yield close(factor(level) * top, np.linalg.eigvalsh(flat)[-1], 1e-6)
-            yield equal(P @ (est.kikuchi_operator(T, level) @ P.T), flat)
-            yield equal(P.T @ P, factor(level) * np.eye(len(sets)))
-
-        return check
-
-    lowest = [case for case in levels(n, order) if 2 * case["level"] == case["order"] < case["n"]]
-    yield exhaustive("The flattening is M, up to (p/2)!", lowest, unfolds(factorial))
-    yield control(exhaustive("The factor is 1", [{"n": 6, "order": 4, "level": 2}], unfolds(lambda _: 1)))
+    lowest = [case for case in n_above_p(even_levels(n, order)) if case["level"] == case["order"] // 2]
+    unfolds = partial(flattening_is_the_matrix, rng=rng)
+    yield exhaustive("The flattening is M, up to (p/2)!", lowest, partial(unfolds, factor=orderings))
+    yield control(exhaustive("The factor is 1", PAIRS, partial(unfolds, factor=one_ordering)))

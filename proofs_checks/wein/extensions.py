@@ -1,67 +1,65 @@
-"""What the slides only name. The statements follow Wein, El Alaoui and Moore from memory, and are checked as given."""
+"""Odd orders and XOR, which the slides only name. The statements follow Wein, El Alaoui and Moore from memory."""
 
-from collections.abc import Callable, Iterator
-from fractions import Fraction
-from math import comb, sinh, sqrt
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from math import comb, sqrt
 from typing import Any
 
 import numpy as np
 
 import estimators as est
-from estimators.core.inputs import Array
 from estimators.kikuchi import Clauses, odd_votes, refute
-from estimators.methods.bethe import hessian
-from verify.harness import Table, at_most, close, control, equal, exhaustive, grid, limit, mean_above
+from verify.harness import Comparison, Table, at_most, close, control, equal, exhaustive, mean_above
 from verify.kikuchi import kikuchi_degree, kikuchi_spectrum
+from verify.trials import method
 
 from .support import brute
-from .support.setting import finds_the_spike, levels, slide
-from .support.trials import overlaps
+from .support.draws import integer_data, integer_vector, signs
+from .support.runs import finds_the_spike, overlaps_of, spiked_model
+from .support.setting import LANCZOS_TOLERANCE, MOSTLY, even_levels, n_above_p, odd_levels, slide
+
+Spectrum = Callable[[int, int, int], Mapping[Any, int]]  # (n, order, level) -> {singular value: multiplicity}
+
+NOISELESS = {"n": [4, 6, 7], "order": [3, 5]}  # each order from n = p + 1 on
+SAMPLED = [(16, 3, 2), (9, 5, 3)]  # (n, p, l): one level above the lowest, with about a hundred rows
+GOOD_OVERLAP = 0.7  # as for even orders
 
 
-@slide(
-    "kikuchi-hessian",
-    title="The Bethe and Kikuchi Hessians",
-    location="“Our Contributions” and “The Algorithm”",
-    statement=r"""With $t = \tanh(\lambda Y)$, the Bethe free energy has at the uninformative point the Hessian
-    $H_{ij} = -t_{ij} / (1 - t_{ij}^2)$, $H_{ii} = 1 + \sum_k t_{ik}^2 / (1 - t_{ik}^2)$. The Kikuchi Hessian is the
-    same on the graph of $\ell$-sets, and to leading order a multiple of $I$ minus $\lambda M$.""",
-    hypotheses="Each edge's correlation is set to minimize the free energy, given the means.",
-    finite_form=r"""The formula against second differences of the free energy in 40 digits, on complete graphs and on a
-    graph of sets. For $\pm 1$ data it is exactly $(1 + d \sinh^2 \lambda) I - \sinh(2 \lambda) M / 2$; for any data
-    $(I - H) / \lambda$ tends to $M$. Its lowest eigenvector recovers a spike. The reduction of Kikuchi's free energy
-    over regions to this graph is not checked.""",
-    depends=["kikuchi-matrix"],
-    printed=False,
-    full={"n": (2, 3, 4, 5, 6, 8), "trials": 200},
-    most={"n": 14, "trials": 10_000},
-)
-def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int = 40) -> Iterator[object]:
-    def curvature(formula: Callable[[Array], Array]) -> Callable[..., object]:
-        def check(n: int, order: int, level: int) -> object:
-            couplings = est.kikuchi_operator(rng.uniform(-1, 1, comb(n, order)), level, n=n, order=order).toarray()
-            return close(formula(couplings), brute.bethe_curvature(couplings))
+def spectrum_as_for_even_orders(n: int, order: int, level: int) -> dict[int, int]:
+    """A top singular value of d, which is wrong: the two sides of M differ in size."""
+    return {kikuchi_degree(n, order, level): 1}
 
-        return check
 
-    graphs = [*grid(n=n, order=[2], level=[1]), {"n": 5, "order": 4, "level": 2}]
-    yield exhaustive("The Hessian of the free energy", graphs, curvature(hessian))
-    yield control(exhaustive("Naive mean field, I − λY", graphs, curvature(lambda J: np.eye(len(J)) - J)))
+def sampled_strength(n: int, order: int, level: int) -> float:
+    """λ = 8 / √d."""
+    return 8 / sqrt(kikuchi_degree(n, order, level))
 
-    def signs(n: int, order: int, level: int) -> object:
-        M = est.kikuchi_operator(rng.choice([-1, 1], comb(n, order)), level, n=n, order=order).toarray()
-        multiple = 1 + kikuchi_degree(n, order, level) * sinh(0.3) ** 2
-        return close(hessian(0.3 * M), multiple * np.eye(len(M)) - sinh(0.6) / 2 * M)
 
-    yield exhaustive("On ±1 data it is a multiple of I minus one of M", levels([6, 8], [2, 4]), signs)
-    M = brute.kikuchi_matrix(brute.on_sets(8, 4, rng.standard_normal(70)), 8, 3)
+def operator_and_votes_are_literal(n: int, order: int, level: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """The operator is M, its transpose gives w = M'u, and the vote on i is the sum of u_S w_(S + i)."""
+    values = integer_data(n, order, rng)
+    u = integer_vector(n, level, rng)
+    operator = est.kikuchi_operator(values, level, n=n, order=order)
+    M = brute.kikuchi_matrix(brute.on_sets(n, order, values), n, level)
+    w = M.T @ u
+    yield equal(operator @ np.eye(operator.shape[1]), M)
+    yield equal(operator.T @ u, w)
+    literal_votes = brute.odd_votes(brute.on_sets(n, level, u), brute.on_sets(n, level + 1, w), n)
+    yield equal(odd_votes(u, w, n, level), literal_votes)
 
-    def gap(k: int) -> float:
-        return float(np.linalg.norm(k * (np.eye(len(M)) - hessian(M / k)) - M) / np.linalg.norm(M))
 
-    yield limit("(I − H)/λ tends to M", gap, [10**k for k in range(1, 6)], to=0, within=1e-3, name="1/λ")
-    found = overlaps({"": {"method": "bethe-hessian"}}, 80, 2, [3 / sqrt(80)], trials, rng)[""]
-    yield mean_above("The lowest eigenvector recovers a matrix's spike (n = 80, λ√n = 3)", found, 0.6)
+def signal_has(n: int, order: int, level: int, *, spectrum: Spectrum, rng: np.random.Generator) -> Iterator[Comparison]:
+    """For Y_U = x^U, M has this `spectrum`, takes the x^T to d x^S, and the votes have the signs of x."""
+    x = signs(n, rng)
+    M = est.kikuchi_operator(brute.products(x, order), level, n=n, order=order)
+    singular_values = brute.with_multiplicity(spectrum(n, order, level))
+    top, _ = M.top(rng)
+    yield close(top, max(singular_values), tolerance=LANCZOS_TOLERANCE)
+    yield close(np.sort(np.linalg.svd(M.toarray(), compute_uv=False)), singular_values)
+
+    u = brute.products(x, level)
+    yield equal(M @ brute.products(x, level + 1), kikuchi_degree(n, order, level) * u)
+    yield equal(np.sign(odd_votes(u, M.T @ u, n, level)), x)
 
 
 @slide(
@@ -82,38 +80,83 @@ def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int 
 def odd_order(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6, 7), order: tuple[int, ...] = (3, 5), trials: int = 40
 ) -> Iterator[object]:
-    def definition(n: int, order: int, level: int) -> Iterator[object]:
-        values, u = rng.integers(-99, 100, comb(n, order)), rng.integers(-9, 10, comb(n, level))
-        M = est.kikuchi_operator(values, level, n=n, order=order)
-        literal = brute.kikuchi_matrix(brute.on_sets(n, order, values), n, level)
-        yield equal(M @ np.eye(M.shape[1]), literal)
-        yield equal(M.T @ u, w := literal.T @ u)
-        yield equal(
-            odd_votes(u, w, n, level), brute.odd_votes(brute.on_sets(n, level, u), brute.on_sets(n, level + 1, w), n)
-        )
+    cases = n_above_p(odd_levels(n, order))
+    yield exhaustive("The operator and the votes", cases, partial(operator_and_votes_are_literal, rng=rng))
+    signal = partial(signal_has, spectrum=kikuchi_spectrum, rng=rng)
+    yield exhaustive("The signal's singular values and vectors", cases, signal)
+    as_if_square = partial(signal_has, spectrum=spectrum_as_for_even_orders, rng=rng)
+    yield control(exhaustive("The top singular value is λd, as for even orders", cases, as_if_square))
+    noiseless = n_above_p(odd_levels(**NOISELESS))
+    yield exhaustive("Without noise, every level finds the spike", noiseless, partial(finds_the_spike, rng=rng))
+    for size, p, level in SAMPLED:
+        model = spiked_model(size, p, lam=sampled_strength(size, p, level))
+        found = overlaps_of(method("kikuchi", level=level), model, trials=trials, rng=rng)
+        yield mean_above(f"The overlap at n = {size}, p = {p}, level {level}", found, GOOD_OVERLAP)
 
-    def signal(spectrum: Callable[[int, int, int], dict[Any, int]]) -> Callable[..., object]:
-        def check(n: int, order: int, level: int) -> Iterator[object]:
-            x = rng.choice([-1, 1], n).tolist()
-            M, u = est.kikuchi_operator(brute.products(x, order), level, n=n, order=order), brute.products(x, level)
-            exact = sorted(float(value) for value, count in spectrum(n, order, level).items() for _ in range(count))
-            yield close(M.top(rng)[0], exact[-1], 1e-6)
-            yield close(np.linalg.svd(M.toarray(), compute_uv=False)[::-1], exact)
-            yield equal(M @ brute.products(x, level + 1), kikuchi_degree(n, order, level) * u)
-            yield equal(np.sign(odd_votes(u, M.T @ u, n, level)), x)
 
-        return check
+KINDS = ("complete", "planted", "random")  # of formulas; the bound is tight on complete ones
+CLAUSES_PER_VARIABLE = 12  # so many that sets repeat, and their signs add or cancel
+ROUNDING = 1e-4  # added before rounding down to whole clauses, since a tight bound may fall a hair short in floats
+DENSE = {"n": 12, "order": 4, "clauses": 300}  # dense enough to refute, and small enough to list all assignments
+DENSE_LEVEL = 3  # one above the lowest
+DENSE_FORMULAS = 30  # enough to show a majority with confidence 99.9%
+TABLE_LEVELS = (2, 3, 4, 5)
 
-    cases = [case for case in levels(n, order, odd=True) if case["n"] > case["order"]]
-    yield exhaustive("The operator and the votes", cases, definition)
-    yield exhaustive("The signal's singular values and vectors", cases, signal(kikuchi_spectrum))
-    square = signal(lambda n, p, level: {kikuchi_degree(n, p, level): 1})
-    yield control(exhaustive("The top singular value is λd, as for even orders", cases, square))
-    yield finds_the_spike(rng, [4, 6, 7], [3, 5], odd=True)
-    for size, p, level in (16, 3, 2), (9, 5, 3):
-        lam = 8 / sqrt(kikuchi_degree(size, p, level))
-        found = overlaps({"": {"method": "kikuchi", "level": level}}, size, p, [lam], trials, rng)[""]
-        yield mean_above(f"The overlap at n = {size}, p = {p}, level {level}", found, 0.7)
+
+def satisfiable_bound(m: int, norm: float, *, n: int, k: int, d: int) -> float:
+    """m/2 + C(n, k) ‖M‖ / 2d."""
+    return m / 2 + comb(n, k) * norm / (2 * d)
+
+
+def bound_with_4d(m: int, norm: float, *, n: int, k: int, d: int) -> float:
+    """m/2 + C(n, k) ‖M‖ / 4d, which is wrong."""
+    return m / 2 + comb(n, k) * norm / (4 * d)
+
+
+def random_formula(n: int, order: int, clauses: int, *, rng: np.random.Generator) -> Clauses:
+    """Clauses on independent uniform sets, with independent uniform signs."""
+    sets = rng.choice(np.array(brute.sets(n, order)), clauses)
+    return Clauses(sets, signs(clauses, rng), n)
+
+
+def formula_of_kind(kind: str, n: int, order: int, *, rng: np.random.Generator) -> Clauses:
+    """A random formula, or one that a hidden x satisfies: on random sets if planted, and on every set if complete."""
+    x = np.array(signs(n, rng))
+    if kind == "random":
+        return random_formula(n, order, clauses=CLAUSES_PER_VARIABLE * n, rng=rng)
+    sets = np.array(brute.sets(n, order))
+    if kind == "planted":
+        sets = rng.choice(sets, CLAUSES_PER_VARIABLE * n)
+    return Clauses(sets, x[sets].prod(axis=1), n)
+
+
+def optimum(formula: Clauses) -> int:
+    """The most clauses that one of the 2^n assignments satisfies: (m + the largest sum of sign · x^U) / 2."""
+    m = len(formula.values)
+    return int(m + brute.best_score(formula.variables, formula.values, formula.n)) // 2
+
+
+def certificate_lies_between(
+    n: int, order: int, level: int, kind: str, *, bound: Callable[..., float], rng: np.random.Generator
+) -> Iterator[Comparison]:
+    """The number of clauses that `refute` certifies is at least the optimum, and at most the `bound`."""
+    formula = formula_of_kind(kind, n, order, rng=rng)
+    Y = dict.fromkeys(brute.sets(n, order), 0)
+    for U, sign in zip(formula.variables.tolist(), formula.values, strict=True):
+        Y[tuple(U)] += sign
+    norm = float(np.linalg.norm(brute.kikuchi_matrix(Y, n, level), ord=2))
+    most = bound(len(formula.values), norm, n=n, k=order, d=kikuchi_degree(n, order, level))
+
+    certified = refute(formula, level, rng).satisfiable
+    yield at_most(optimum(formula), certified)
+    yield at_most(certified, int(most + ROUNDING))
+
+
+def certificates_table(formula: Clauses, rng: np.random.Generator) -> Table:
+    """What each level certifies of one formula, beside the optimum."""
+    rows = [[f"level {level}", refute(formula, level, rng).satisfiable] for level in TABLE_LEVELS]
+    rows.append(["the optimum", optimum(formula)])
+    return Table("One such formula", ["bound", "satisfiable clauses"], rows)
 
 
 @slide(
@@ -131,34 +174,12 @@ def odd_order(
     most={"n": 12, "order": 12},
 )
 def xor(rng: np.random.Generator, n: tuple[int, ...] = (6, 8), order: tuple[int, ...] = (2, 4)) -> Iterator[object]:
-    def formula(n: int, k: int, kind: str) -> Clauses:
-        sets, x = np.array(brute.sets(n, k)), rng.choice([-1, 1], n)
-        sets = sets if kind == "complete" else rng.choice(sets, 12 * n)
-        return Clauses(sets, rng.choice([-1, 1], len(sets)) if kind == "random" else x[sets].prod(axis=1), n)
+    cases = [case | {"kind": kind} for case in even_levels(n, order) for kind in KINDS]
+    between = partial(certificate_lies_between, rng=rng)
+    yield exhaustive("Optimum ≤ certificate ≤ bound", cases, partial(between, bound=satisfiable_bound))
+    yield control(exhaustive("4d in place of 2d", cases, partial(between, bound=bound_with_4d)))
 
-    def optimum(f: Clauses) -> int:
-        return int(len(f.values) + brute.best_score(f.variables, f.values, f.n)) // 2
-
-    def bounded(denominator: int) -> Callable[..., object]:
-        def check(n: int, order: int, level: int, kind: str) -> Iterator[object]:
-            f, Y = formula(n, order, kind), dict.fromkeys(brute.sets(n, order), 0)
-            for U, sign in zip(f.variables.tolist(), f.values, strict=True):
-                Y[tuple(U)] += sign
-            norm = np.linalg.norm(brute.kikuchi_matrix(Y, n, level), 2)
-            excess = comb(n, order) * norm / (denominator * kikuchi_degree(n, order, level))
-            certified = refute(f, level, rng).satisfiable
-            yield at_most(optimum(f), certified)
-            yield at_most(certified, int(len(f.values) / 2 + excess + 1e-4))  # whole clauses, clear of rounding
-
-        return check
-
-    cases = [case | {"kind": kind} for case in levels(n, order) for kind in ("complete", "planted", "random")]
-    yield exhaustive("Optimum ≤ certificate ≤ bound", cases, bounded(2))
-    yield control(exhaustive("4d in place of 2d", cases, bounded(4)))
-
-    sets = np.array(brute.sets(12, 4))
-    dense = [Clauses(rng.choice(sets, 300), rng.choice([-1, 1], 300), 12) for _ in range(30)]
-    refuted = np.array([refute(f, 3, rng).refuted for f in dense])
-    yield mean_above("Random 4-XOR formulas are refuted (n = 12, m = 300, level 3)", refuted, Fraction(1, 2))
-    rows = [[f"level {k}", refute(dense[0], k, rng).satisfiable] for k in (2, 3, 4, 5)]
-    yield Table("One such formula", ["bound", "satisfiable clauses"], [*rows, ["the optimum", optimum(dense[0])]])
+    dense = [random_formula(**DENSE, rng=rng) for _ in range(DENSE_FORMULAS)]
+    refuted = np.array([refute(formula, DENSE_LEVEL, rng).refuted for formula in dense])
+    yield mean_above("Random 4-XOR formulas are refuted (n = 12, m = 300, level 3)", refuted, MOSTLY)
+    yield certificates_table(dense[0], rng)

@@ -1,14 +1,12 @@
 """What the claims of the slides share."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial, reduce
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from math import comb
+from typing import Any
 
-import numpy as np
-
-import estimators as est
 from estimators.core.limits import afford
-from verify.harness import Evidence, claim, close, exhaustive
+from verify.harness import claim
 
 from ..source import SOURCE
 
@@ -17,24 +15,50 @@ slide = partial(claim, source=SOURCE, part="The Kikuchi hierarchy")
 DEGREE = r"$d = \binom{\ell}{p/2} \binom{n-\ell}{p/2}$"
 EVEN = r"$p$ is even and $p/2 \le \ell \le n - p/2$."
 
+FAILURE = 0.2  # the chance of error at which tail bounds are sampled: large, so that few trials can tell
+MOSTLY = 0.5  # the share of trials that a typical outcome must exceed
+EXPONENT_TOLERANCE = 0.01  # on an exponent of n; the slides' exponents lie 1/4 or more apart
+LANCZOS_TOLERANCE = 1e-6  # on a top eigenvalue: ten times the error at which the iteration stops
 
-def levels(n: Sequence[int], order: Sequence[int], odd: bool = False) -> Iterator[dict[str, int]]:
-    """Every size, order of the given parity, and level at which the matrix is defined."""
-    for size in n:
-        entries = comb(size, size // 2) ** 2
-        afford(f"writing out every level at n = {size}", flops=500_000 * entries, instead="use n up to 14")
-        for p in order:
-            if p % 2 == odd:
-                yield from ({"n": size, "order": p, "level": k} for k in range(p // 2, size - (p + 1) // 2 + 1))
+_FLOPS_PER_ENTRY = 500_000  # what an entry of the largest M is charged, for the Python that writes out every level
+
+Case = dict[str, Any]  # n, order and level: the slides' n, p and l
+Count = Callable[[int, int, int], int]  # a formula in those three, such as d
 
 
-def finds_the_spike(rng: np.random.Generator, n: Sequence[int], order: Sequence[int], odd: bool = False) -> Evidence:
-    """Without noise the method returns x, at every level and down to the least n that the hypotheses allow."""
+def even_levels(n: Sequence[int], order: Sequence[int]) -> list[Case]:
+    """For each n and each even p, the levels p/2 ≤ l ≤ n − p/2."""
+    return _levels(n, [p for p in order if p % 2 == 0])
 
-    def check(n: int, order: int, level: int) -> object:
-        x = rng.choice([-1.0, 1.0], n)
-        found = est.recover(reduce(np.multiply.outer, [x] * order), "kikuchi", rng, level=level)
-        return close(est.overlap(found, x), 1)
 
-    cases = [case for case in levels(n, order, odd) if case["n"] > case["order"]]
-    return exhaustive("Without noise, every level finds the spike", cases, check)
+def odd_levels(n: Sequence[int], order: Sequence[int]) -> list[Case]:
+    """For each n and each odd p, the levels (p − 1)/2 ≤ l ≤ n − (p + 1)/2."""
+    return _levels(n, [p for p in order if p % 2 == 1])
+
+
+def _levels(sizes: Sequence[int], orders: Sequence[int]) -> list[Case]:
+    """For each n and p, every level at which M is defined. An n too large to write M out is refused."""
+    cases = []
+    for n in sizes:
+        entries = comb(n, n // 2) ** 2
+        afford(f"writing out every level at n = {n}", flops=_FLOPS_PER_ENTRY * entries, instead="use n up to 14")
+        for p in orders:
+            lowest = p // 2
+            highest = n - (p + 1) // 2
+            cases += [{"n": n, "order": p, "level": level} for level in range(lowest, highest + 1)]
+    return cases
+
+
+def n_above_p(cases: Iterable[Case]) -> list[Case]:
+    """The cases with n > p. At n = p there is one observation, which cannot determine x."""
+    return [case for case in cases if case["n"] > case["order"]]
+
+
+def number_of_sets(n: int, order: int, level: int) -> int:
+    """C(n, p), which as d is wrong: a row holds only some of the Y_U."""
+    return comb(n, order)
+
+
+def degree_with_one_more_outside(n: int, order: int, level: int) -> int:
+    """C(l, p/2) C(n − l + 1, p/2), which as d is wrong: only n − l elements lie outside S."""
+    return comb(level, order // 2) * comb(n - level + 1, order // 2)

@@ -1,0 +1,161 @@
+"""The figures that run many methods. None bears on a verdict.
+
+Each list of strengths λ n^(p/4) spans the transitions of the methods that are drawn along it.
+"""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+import estimators as est
+from estimators.core.inputs import Array
+from estimators.methods import METHODS
+from verify.harness import Figure, Panel, Series
+from verify.trials import Ensemble, Estimator, method
+
+from .runs import overlap_curves
+from .thresholds import kikuchi_threshold
+
+_LEVELS_SNRS = (0.8, 1.3, 1.7, 2.1, 2.6, 3.4)
+
+
+def levels_figure(
+    noise_over_d: Mapping[int, Array], *, n: int, order: int, trials: int, rng: np.random.Generator
+) -> Figure:
+    """Recovery at each level, and the λ at which the signal's eigenvalue passes the sampled ones of the noise."""
+    levels = list(noise_over_d)
+    methods = {f"level {level}": method("kikuchi", level=level) for level in levels}
+    ensembles = [Ensemble(n=n, order=order, snr=snr, symmetric=True) for snr in _LEVELS_SNRS]
+    recovery = overlap_curves(methods, ensembles, trials=trials, rng=rng)
+
+    unit = n ** (-order / 4)
+    measured = [noise_over_d[level].mean() / unit for level in levels]
+    guaranteed = [kikuchi_threshold(n, order, level) / unit for level in levels]
+    crossings = [
+        Series("measured: top eigenvalue of the noise / d", levels, measured),
+        Series("guaranteed", levels, guaranteed, dashed=True),
+    ]
+    return Figure(
+        "The threshold falls as the level rises",
+        f"n = {n}, p = {order}, Gaussian noise. Overlaps are means of {trials} shared instances, with 95% intervals.",
+        [
+            Panel("Recovery", "λ n^(p/4)", "overlap", recovery),
+            Panel("Where the signal's eigenvalue passes the noise", "level", "λ n^(p/4)", crossings, log_y=True),
+        ],
+        featured=True,
+    )
+
+
+_HEAVY_TENSOR_SNRS = (0.3, 0.6, 1, 1.5, 2.2)
+_HEAVY_MATRIX_SNRS = (0.8, 1.2, 1.6, 2.2, 3)
+_HEAVY_MATRIX_SCALE = 3  # a matrix with this many times the side of the tensors is still cheap
+
+
+def few_huge_entries(n: int) -> est.ExampleA6:
+    """The paper's Example A.6 with d = 5/n²: a handful of the n³ entries hold nearly all of the variance."""
+    return est.ExampleA6(Fraction(5, n**2))
+
+
+def heavy_tails_figure(n: int, *, trials: int, rng: np.random.Generator) -> Figure:
+    """The slides' method under the paper's noise, beside the paper's methods."""
+    kikuchi = {f"Kikuchi, level {level}": method("kikuchi", level=level) for level in (1, 2)}
+    panels = []
+
+    methods = kikuchi | {"self-avoiding walks": method("saw", length=2)}
+    tensor_noises = {
+        "Gaussian": "gaussian",
+        "Pareto(2.1)": "pareto(2.1)",
+        "log-normal(2)": "log-normal(2)",
+        "Example A.6, d = 5/n²": few_huge_entries(n),
+    }
+    for name, noise in tensor_noises.items():
+        ensembles = [Ensemble(n=n, order=3, snr=snr, noise=noise) for snr in _HEAVY_TENSOR_SNRS]
+        curves = overlap_curves(methods, ensembles, trials=trials, rng=rng)
+        panels.append(Panel(f"Order 3, n = {n}: {name}", "λ n^(3/4)", "overlap", curves))
+
+    side = _HEAVY_MATRIX_SCALE * n
+    methods = kikuchi | {"non-backtracking walks": method("nonbacktracking")}
+    matrix_noises = {"Student t(2.5)": "student-t(2.5)", "Example A.6, d = 0.5": "example-A.6(0.5)"}
+    for name, noise in matrix_noises.items():
+        ensembles = [Ensemble(n=side, snr=snr, noise=noise) for snr in _HEAVY_MATRIX_SNRS]
+        curves = overlap_curves(methods, ensembles, trials=trials, rng=rng)
+        panels.append(Panel(f"Matrix, n = {side}: {name}", "λ √n", "overlap", curves))
+
+    return Figure(
+        "The Kikuchi method beside the walks, under heavy tails",
+        f"""Neither text covers this. Mean overlap on {trials} shared instances a point, with 95% intervals. The Kikuchi
+        method breaks when single entries rival the signal's eigenvalue, since the top eigenvector then sits on them;
+        a higher level raises that eigenvalue and so postpones the break. A walk uses no entry twice and is unmoved, but
+        under light tails short walks need a stronger spike. The tensors are asymmetric, as in the paper; the Kikuchi
+        method averages them first.""",
+        panels,
+        featured=True,
+    )
+
+
+_PHASE_TENSOR_SNRS = (1, 1.7, 2.5, 3.5, 5, 7)
+_PHASE_MATRIX_SNRS = (0.5, 1, 1.4, 2, 3)
+_LARGE_TENSOR_SCALE = 4  # without the exhaustive and convex methods, the side can be this many times as long
+_PHASE_MATRIX_SCALE = 6  # and that of a matrix, this many
+_LOCAL = ("power", "gradient", "replicated-gradient", "langevin", "amp")
+_CHEAP_OPTIONS: dict[str, dict[str, Any]] = {  # one start, and less work than the defaults, for hundreds of runs
+    "power": {"restarts": 1, "steps": 30},
+    "gradient": {"restarts": 1, "steps": 60},
+    "replicated-gradient": {"steps": 64},
+    "langevin": {"steps": 150},
+    "amp": {"steps": 30},
+    "saw": {"length": 2},
+    "color-coding": {"length": 2, "colorings": 20},
+    "sos": {"tolerance": 1e-2},
+    "colorful-nonbacktracking": {"length": 4, "colorings": 4},
+}
+
+
+def phase_diagram(n: int, *, trials: int, rng: np.random.Generator) -> Figure:
+    """Every method, on shared instances. Tensors of side n are small enough for the exhaustive and convex methods."""
+    panels = [
+        *_small_tensor_panels(n, order=3, xlabel="λ n^(3/4)", trials=trials, rng=rng),
+        *_small_tensor_panels(n, order=4, xlabel="λ n", trials=trials, rng=rng),
+        _large_tensor_panel(_LARGE_TENSOR_SCALE * n, trials=trials, rng=rng),
+        _matrix_panel(_PHASE_MATRIX_SCALE * n, trials=trials, rng=rng),
+    ]
+    caption = f"""Mean overlap on {trials} shared instances a point, with 95% intervals, under Gaussian noise. Local
+    methods have one random start, and walks on tensors have length 2. The methods kikuchi, sos and mle ignore the
+    entries with a repeated index, which at these sizes hold much of the signal."""
+    return Figure("The phase diagram", caption, panels, featured=True)
+
+
+def _cheap_methods(*names: str) -> dict[str, Estimator]:
+    """The methods of these names, each with its cheap options."""
+    return {name: method(name, **_CHEAP_OPTIONS.get(name, {})) for name in names}
+
+
+def _small_tensor_panels(n: int, *, order: int, xlabel: str, trials: int, rng: np.random.Generator) -> list[Panel]:
+    """Every method that takes a tensor: the local ones in one panel, and the others in a second."""
+    others = [name for name in METHODS if METHODS[name].tensors and name not in _LOCAL]
+    ensembles = [Ensemble(n=n, order=order, snr=snr, symmetric=True) for snr in _PHASE_TENSOR_SNRS]
+    curves = overlap_curves(_cheap_methods(*_LOCAL, *others, "auto"), ensembles, trials=trials, rng=rng)
+    return [
+        Panel(f"Order {order}, n = {n}: local methods", xlabel, "overlap", curves[: len(_LOCAL)]),
+        Panel(f"Order {order}, n = {n}: other methods", xlabel, "overlap", curves[len(_LOCAL) :]),
+    ]
+
+
+def _large_tensor_panel(n: int, *, trials: int, rng: np.random.Generator) -> Panel:
+    """The local methods beside the cheap spectral ones, at order 3."""
+    methods = _cheap_methods(*_LOCAL, "saw", "unfolding", "partial-trace")
+    ensembles = [Ensemble(n=n, order=3, snr=snr, symmetric=True) for snr in _PHASE_TENSOR_SNRS]
+    curves = overlap_curves(methods, ensembles, trials=trials, rng=rng)
+    return Panel(f"Order 3, n = {n}", "λ n^(3/4)", "overlap", curves)
+
+
+def _matrix_panel(n: int, *, trials: int, rng: np.random.Generator) -> Panel:
+    """AMP and the methods for matrices alone, beside the limit of PCA."""
+    names = [name for name in METHODS if name == "amp" or not METHODS[name].tensors]
+    ensembles = [Ensemble(n=n, snr=snr) for snr in _PHASE_MATRIX_SNRS]
+    curves = overlap_curves(_cheap_methods(*names, "auto"), ensembles, trials=trials, rng=rng)
+    above_threshold = [1 + tenths / 10 for tenths in range(21)]
+    pca_limit = Series("1 − 1/(λ²n)", above_threshold, [1 - snr**-2 for snr in above_threshold], dashed=True)
+    return Panel(f"Matrix, n = {n}", "λ √n", "overlap", [*curves, pca_limit])
