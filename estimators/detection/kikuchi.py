@@ -9,7 +9,7 @@ import numpy as np
 from ..core.inputs import asymmetry, real, symmetrize, tensor
 from ..kikuchi.entries import SubsetValues
 from ..kikuchi.operator import Dimensions, KikuchiOperator, default_level
-from .result import Detection
+from .result import Detection, null_of
 
 _TUNED_LEVEL = 0.01  # the p-value at which the bound coincides with the slides' Gaussian one
 
@@ -33,20 +33,20 @@ def kikuchi(Y: Any, variance: float | None, *, level: int | None = None) -> Dete
     if variance is None:
         raise ValueError("the Kikuchi test needs variance=, the variance of a noise entry; method='auto' does without")
     Y, deviation = tensor(Y), sqrt(real("variance", variance, above=0))
-    null = f"independent zero-mean entries of variance at most {variance:g}, with any tails"
-    if asymmetry(Y):
+    symmetric = not asymmetry(Y)
+    if not symmetric:
         Y, deviation = symmetrize(Y), deviation / sqrt(factorial(Y.ndim))
-    else:
-        null += ", up to symmetry"
     data = SubsetValues.of(Y)
     level = default_level(data) if level is None else level
     shape = Dimensions.of(data.n, data.order, level)
-    size = shape.rows + shape.columns * (data.order % 2)
+    size = shape.rows + shape.columns if data.order % 2 else shape.rows
     s = sqrt(2 * (log(size) - log(_TUNED_LEVEL)))
     d = max(shape.degree, shape.column_degree)
     unit = deviation * sqrt(d) / s  # 1 / theta
     cap = max(1.0, 3 * s * s / d)  # any cap above log 2 is valid; this one lets a strong spike through at small d
     t = np.minimum(np.abs(data.values), 2 * exp(cap / 2) * unit) / unit
-    M = KikuchiOperator(replace(data, values=np.sign(data.values) * np.minimum(np.log1p(t + t * t / 2), cap)), level)
+    damped = np.sign(data.values) * np.minimum(np.log1p(t + t * t / 2), cap)
+    M = KikuchiOperator(replace(data, values=damped), level)
     statistic = M.top(tol=1e-4)[0] / s if t.any() else 0.0  # too low if anything, which only raises the p-value
-    return Detection(statistic, exp(min(0.0, log(size) + s * s / 2 - s * statistic)), null, "kikuchi")
+    p_value = exp(min(0.0, log(size) + s * s / 2 - s * statistic))
+    return Detection(statistic, p_value, null_of(variance, tied=symmetric), "kikuchi")

@@ -34,3 +34,9 @@ class Detection:
     null: str
     method: str = ""
     reason: str = ""
+
+
+def null_of(variance: float, tied: bool) -> str:
+    """What a test with a known variance assumes. `tied` entries are equal by symmetry."""
+    null = f"independent zero-mean entries of variance at most {variance:g}, with any tails"
+    return f"{null}, up to symmetry" if tied else null

@@ -14,7 +14,7 @@ from ..exact.kernels import zero_diagonals
 from ..exact.planning import check_reach, default_length
 from ..exact.rounded import binary
 from ..families import Family, tensor_detection
-from .result import Detection
+from .result import Detection, null_of
 
 _SAME = 0.99  # the cosine from which two transposes of Y are taken to hold the same noise
 _SAMPLE = 10**5  # about how many entries that is judged on
@@ -91,11 +91,6 @@ def _variance(variance: float | None) -> float:
     if variance is None:
         raise ValueError("thresholding needs variance=, the variance of a noise entry; method='auto' does without")
     return real("variance", variance, above=0)
-
-
-def null_of(variance: float, tied: bool) -> str:
-    null = f"independent zero-mean entries of variance at most {variance:g}, with any tails"
-    return f"{null}, up to symmetry" if tied else null
 
 
 def _standardize(mantissa: float, exponent: int, square: Fraction) -> float:

@@ -27,7 +27,7 @@ def test_the_level_holds_on_any_law(law):
     given = [p for p in p_values if p is not None]
     assert len(given) >= 48
     assert holds_level(given, 0.1)
-    assert min(given) < 0.5 < max(given)
+    assert min(given) < 0.2 < max(given)
 
 
 def test_the_level_holds_on_tensors_and_graphs():
