@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.inputs import Array
 from ..data.graphs import Graph, main_part
-from ..linalg.lanczos import shown
+from ..linalg.lanczos import ENDS, shown, steps_for
 from ..methods.graphs import graph_walks, regularized
 from .judging.choice import CLEAR, CREDIBLE
 from .judging.estimate import Estimate
@@ -24,6 +24,7 @@ _HELD_EDGES = 4000  # enough to judge a split; a larger graph needs fewer folds
 _LEAD = 1.5  # standard errors by which PCA must beat the walks
 _CLUSTERED = 2.5  # times the clustering of a random graph; two separate communities have twice as much
 _COMPARABLE = 0.8  # of the first eigenvalue's height above the bulk
+_LARGE = 5000  # nodes, from which a second start is dear and an exact tie unlikely
 _CYCLIC = 1.25  # edges for each node, below which long walks die out
 
 Key = tuple[str, int]  # a method, and -1 if edges run between the two sides rather than within them
@@ -128,16 +129,20 @@ def _mean(terms: Array) -> Score:
 def _has_rival(graph: Graph, sign: int, spectrum: Array, first: Array, rng: np.random.Generator) -> bool:
     """Whether another eigenvalue stands nearly as far above the bulk.
 
-    Lanczos steps find a repeated eigenvalue only once, so the second comes from a new start. With many communities the
-    next eigenvalues are outliers too, and the other end of the spectrum shows where the bulk ends.
+    With many communities the next eigenvalues are outliers too, and the other end of the spectrum shows where the bulk
+    ends. Lanczos steps find an exactly repeated eigenvalue only once, so a second one needs a new start.
     """
     ends = sign * spectrum[::sign]
     if len(ends) <= 2:
         return False
+    bulk = min(ends[min(ENDS, len(ends) // 2)], -ends[-1])
+    bar = bulk + _COMPARABLE * (ends[0] - bulk)
+    if max(ends[1], -ends[-1]) > bar:
+        return True
+    if len(ends) == steps_for(len(graph.main)) and len(graph.main) > _LARGE:  # no symmetry cut the steps short
+        return False
     others = sign * regularized(graph, rng.standard_normal(len(graph.labels)), beside=first)[0]
-    bulk = min(ends[min(4, len(ends) // 2)], -ends[-1])
-    opposite = -ends[-1] if -ends[-1] > bulk else -np.inf
-    return bool(max(others.max(), opposite) - bulk > _COMPARABLE * (ends[0] - bulk))
+    return bool(others.max() > bar)
 
 
 def _is_clustered(graph: Graph, keys: Array, rng: np.random.Generator) -> bool:

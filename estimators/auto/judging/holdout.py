@@ -78,10 +78,13 @@ def coefficient(pattern: Array, values: Array, typical: float, groups: Array | N
 
 def effective_count(weights: Array) -> float:
     """k, for weights that are spread evenly over k places."""
-    if not weights.any():
+    largest = max(weights.max(initial=0), -weights.min(initial=0))
+    if not largest:
         return 0.0
-    squares = np.square(weights / np.abs(weights).max())
-    return float(squares.sum()) ** 2 / float(squares @ squares)
+    squares = weights / largest
+    total = float(squares @ squares)
+    squares *= squares
+    return total**2 / float(squares @ squares)
 
 
 def lead(first: Array, second: Array, values: Array, typical: float) -> Score:
