@@ -19,10 +19,10 @@ def public():
 
 
 def parameters_of(thing):
-    """The names in the signature. An exception that only inherits its constructor has none."""
+    """The public names in the signature. An exception that only inherits its constructor has none."""
     if inspect.isclass(thing) and issubclass(thing, BaseException) and not inspect.isfunction(thing.__init__):
         return []
-    return list(inspect.signature(thing).parameters)
+    return [name for name in inspect.signature(thing).parameters if not name.startswith("_")]
 
 
 def faults(thing):

@@ -12,6 +12,8 @@ from estimators.models.noise import ByEntry, Index
 
 from .brute.outcomes import Dependent, Entry, RawLaw
 
+SPARSE_ODDS = 10  # by convention, a law is sparse if it leaves its usual value at most once in so many draws
+
 
 @dataclass(frozen=True)
 class IndexRule:
@@ -51,10 +53,10 @@ def kinds(value: Any) -> set[str]:
     ['finite support', 'skewed', 'sparse']
     """
     if isinstance(value, ByEntry):
-        varies = "dependent on x" if isinstance(value.rule, SpikeRule) else "different by entry"
-        return {kind for law in value.choices for kind in kinds(law)} | (
-            {varies} if len({*value.choices}) > 1 else set()
-        )
+        found = {kind for law in value.choices for kind in kinds(law)}
+        if len(set(value.choices)) > 1:
+            found.add("dependent on x" if isinstance(value.rule, SpikeRule) else "different by entry")
+        return found
     if isinstance(value, Dependent):
         return kinds(value.law) | {"dependent entries"}
     if not isinstance(value, Law):
@@ -65,7 +67,7 @@ def kinds(value: Any) -> set[str]:
         traits = {
             "finite support": True,
             "skewed": sum((a - mean) ** 3 * p for a, p in masses) != 0,
-            "sparse": max(value.probabilities) >= Fraction(9, 10),
+            "sparse": max(value.probabilities) >= 1 - Fraction(1, SPARSE_ODDS),
             "non-zero mean": mean != 0,
             "wrong variance": sum((a - mean) ** 2 * p for a, p in masses) * value.scale_squared != 1,
         }

@@ -29,13 +29,16 @@ _TURN = threading.Lock()
 _SCHEDULER_SECONDS = 10  # to wait for a scheduler's answer
 _TASKS_PER_WORKER = 2  # handed over at a time, which is what the workers' queue holds
 _QUEUE_SECONDS = 1  # to wait for them to reach it
+_POLL_SECONDS = 0.001  # between looks at that queue
+_SEED_BYTES = 16  # of a name's digest: the 128 bits that NumPy's SeedSequence pools
+_KILLED_BY_SIGNAL = 128  # plus the signal's number is the exit status, as a shell reports it
 _WATCH_SECONDS = 0.5  # between a worker's looks at its parent
 
 
 def seeded(seed: int, *name: object) -> np.random.Generator:
     """A generator that depends on the seed and the task's name alone, so order and workers change nothing."""
     digest = hashlib.sha256("\0".join(map(str, name)).encode()).digest()
-    return np.random.default_rng([seed, int.from_bytes(digest[:16])])
+    return np.random.default_rng([seed, int.from_bytes(digest[:_SEED_BYTES])])
 
 
 def run_tasks(
@@ -54,7 +57,9 @@ def run_tasks(
     if scheduler:
         return _on_cluster(work, tasks, lost, scheduler)
     jobs = min(jobs or joblib.cpu_count(), len(tasks))
-    return _on_processes(work, tasks, lost, jobs) if jobs > 1 else (on_one_thread(work, task) for task in tasks)
+    if jobs > 1:
+        return _on_processes(work, tasks, lost, jobs)
+    return (on_one_thread(work, task) for task in tasks)
 
 
 def on_one_thread(work: Callable[[Task], Result], task: Task) -> Result:
@@ -114,7 +119,7 @@ def _kill(pool: ProcessPoolExecutor, futures: Collection[Future[Any]]) -> None:
     """End the workers now. In joblib 1.6 that prints a KeyError unless every task has reached their queue."""
     deadline = time.monotonic() + _QUEUE_SECONDS
     while time.monotonic() < deadline and not all(future.running() or future.done() for future in futures):
-        time.sleep(0.001)
+        time.sleep(_POLL_SECONDS)
     pool.shutdown(kill_workers=True)
 
 
@@ -124,7 +129,7 @@ def _sigterm_as_exit() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         yield
         return
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(_KILLED_BY_SIGNAL + number))
     try:
         yield
     finally:

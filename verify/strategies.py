@@ -12,7 +12,14 @@ from estimators.models.laws import FiniteLaw, Law, LogNormal, Pareto, Rademacher
 from estimators.models.noise import ByEntry
 
 from .brute.outcomes import Dependent, RawLaw
-from .kinds import IndexRule, SharedDraw, SpikeRule
+from .kinds import SPARSE_ODDS, IndexRule, SharedDraw, SpikeRule
+
+# Small whole numbers keep exact sums quick, and counterexamples readable.
+_LARGEST_ATOM, _LARGEST_MASS = 20, 12
+_LEAST_SKEWED_ODDS = 3  # at odds of 2, a law on two values is symmetric
+_TAIL_STEPS = 20  # tail indices lie strictly between 2 and 4, in steps of 1/20
+_LOG_NORMAL_SIGMAS = (1.0, 1.5, 2.0)  # fourth moments from 10^2 to 10^7
+_PYTHAGOREAN_TRIPLES = ((3, 4, 5), (20, 21, 29), (5, 12, 13))
 
 
 def finite_laws(atoms: int = 3) -> st.SearchStrategy[FiniteLaw]:
@@ -22,20 +29,22 @@ def finite_laws(atoms: int = 3) -> st.SearchStrategy[FiniteLaw]:
         return FiniteLaw(masses, [Fraction(mass, sum(masses.values())) for mass in masses.values()])
 
     most = integer("atoms", atoms, 2)
-    return st.dictionaries(st.integers(-20, 20), st.integers(1, 12), min_size=2, max_size=most).map(law)
+    values, masses = st.integers(-_LARGEST_ATOM, _LARGEST_ATOM), st.integers(1, _LARGEST_MASS)
+    return st.dictionaries(values, masses, min_size=2, max_size=most).map(law)
 
 
 def skewed_laws() -> st.SearchStrategy[FiniteLaw]:
     """Two values, one of them up to 9 times as likely as the other."""
-    return st.builds(_rare_value, st.integers(3, 10), st.sampled_from([1, -1]))
+    return st.builds(_rare_value, st.integers(_LEAST_SKEWED_ODDS, SPARSE_ODDS), st.sampled_from([1, -1]))
 
 
 def sparse_laws(rarest: int = 10**6) -> st.SearchStrategy[FiniteLaw]:
     """Nearly all of the variance in one value, whose probability lies between 1/`rarest` and 1/10."""
-    top = integer("rarest", rarest, 10)
+    top = integer("rarest", rarest, SPARSE_ODDS)
     # A ceiling is drawn first, so that every order of magnitude comes up.
-    ceilings = st.integers(1, top.bit_length()).map(lambda bits: min(10 * 2**bits, top))
-    return st.builds(_rare_value, ceilings.flatmap(lambda ceiling: st.integers(10, ceiling)), st.sampled_from([1, -1]))
+    ceilings = st.integers(1, top.bit_length()).map(lambda bits: min(SPARSE_ODDS * 2**bits, top))
+    odds = ceilings.flatmap(lambda ceiling: st.integers(SPARSE_ODDS, ceiling))
+    return st.builds(_rare_value, odds, st.sampled_from([1, -1]))
 
 
 def _rare_value(odds: int, sign: int) -> FiniteLaw:
@@ -44,8 +53,9 @@ def _rare_value(odds: int, sign: int) -> FiniteLaw:
 
 def heavy_laws() -> st.SearchStrategy[Law]:
     """Student t and Pareto laws with no fourth moment, and log-normal ones."""
-    tail = st.integers(1, 39).map(lambda k: round(4 - k / 20, 2))
-    return st.builds(StudentT, tail) | st.builds(Pareto, tail) | st.builds(LogNormal, st.sampled_from([1.0, 1.5, 2.0]))
+    tail = st.integers(1, 2 * _TAIL_STEPS - 1).map(lambda k: round(4 - k / _TAIL_STEPS, 2))
+    sigma = st.sampled_from(_LOG_NORMAL_SIGMAS)
+    return st.builds(StudentT, tail) | st.builds(Pareto, tail) | st.builds(LogNormal, sigma)
 
 
 def laws(*, finite: bool = False, atoms: int = 3) -> st.SearchStrategy[Law]:
@@ -112,6 +122,6 @@ def spikes(draw: st.DrawFn, n: int) -> tuple[Fraction, ...]:
     x = [Fraction(sign) for sign in draw(sign_spikes(n))]
     for _ in range(draw(st.integers(0, n if n > 1 else 0))):
         i, j = draw(st.lists(st.integers(0, n - 1), min_size=2, max_size=2, unique=True))
-        a, b, c = draw(st.sampled_from([(3, 4, 5), (20, 21, 29), (5, 12, 13)]))
+        a, b, c = draw(st.sampled_from(_PYTHAGOREAN_TRIPLES))
         x[i], x[j] = (a * x[i] + b * x[j]) / c, (a * x[j] - b * x[i]) / c
     return tuple(x)

@@ -28,6 +28,9 @@ Support = list[tuple[Any, Any]]  # values with their probabilities
 Statistic = Callable[[Mapping[Entry, Any], Sequence[Any]], Any]
 
 _FLOPS_PER_STEP = 3e5  # an exact operation takes as long as this many floating-point ones in a matrix product
+_STEPS_TO_LIST_A_COPY = 100  # a rough figure for building its set of edges
+_STEPS_TO_COMBINE = 4  # the polynomials of one class of colorings, beside summing their copies
+_MOST_VERTICES, _MOST_STEPS = 99, 10**200  # far past any limit; they keep a cost cheap to state, and a float
 
 
 @dataclass(frozen=True, init=False)
@@ -154,7 +157,9 @@ def _moment(
 ) -> sympy.Expr:
     n = integer("n", model.get("n")) if model.get("x") is None else len(model["x"])
     roots = families[0].roots
-    _afford(max(f.size(n) for f in families) * n ** (roots * projected) * (100 + (colors or 1) ** min(n, 99)))
+    root_places = n**roots if projected else 1
+    colorings = (colors or 1) ** min(n, _MOST_VERTICES)
+    _afford(max(f.size(n) for f in families) * root_places * (_STEPS_TO_LIST_A_COPY + colorings))
     places = list(permutations(range(n), roots)) if projected else [tuple(range(roots) if at is None else at)]
     terms = {f: [(place, *term) for place in places for term in copies(f, n, place).items()] for f in families}
     every = {copy for listed in terms.values() for _, copy, _ in listed}
@@ -163,11 +168,12 @@ def _moment(
         kept = Counter(frozenset(c for c in every if is_colorful(c, k)) for k in product(range(colors), repeat=n))
 
     def polynomial(family: Family, counted: frozenset[Copy], Y: Mapping[Entry, Any], x: Sequence[Any]) -> Any:
-        return sum(
-            prod(Y[edge] for edge in copy) * (weight * prod(x[v] for v in place if with_roots or projected))
-            for place, copy, weight in terms[family]
-            if copy in counted
-        )
+        total: Any = 0
+        for place, copy, weight in terms[family]:
+            if copy in counted:
+                at_roots = prod(x[v] for v in place) if with_roots or projected else 1
+                total = total + prod(Y[edge] for edge in copy) * (weight * at_roots)
+        return total
 
     def statistic(Y: Mapping[Entry, Any], x: Sequence[Any]) -> Any:
         total: Any = 0
@@ -176,7 +182,7 @@ def _moment(
             total = total + prod(values[family] for family in families) * colorings
         return total
 
-    steps = len(kept) * (sum(map(len, terms.values())) + 4)
+    steps = len(kept) * (sum(map(len, terms.values())) + _STEPS_TO_COMBINE)
     return expectation(statistic, (edge for copy in every for edge in copy), steps=steps, **model) / kept.total()
 
 
@@ -185,7 +191,7 @@ def _exceeds_one(mean: Any) -> bool:
 
 
 def _afford(steps: int) -> None:
-    flops = min(steps, 10**200) * _FLOPS_PER_STEP
+    flops = min(steps, _MOST_STEPS) * _FLOPS_PER_STEP
     afford("summing over every outcome", flops=flops, instead="use a smaller n, or laws with fewer values")
 
 

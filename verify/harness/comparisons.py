@@ -29,7 +29,7 @@ _EXACT = {int, Fraction, sympy.Integer, sympy.Rational}  # these compare with ea
 _WHOLE_IN_FLOATS = 2**53  # below this, NumPy's conversion of an integer to a float loses nothing
 # Floats decide `close` if the tolerance is well above their rounding, and the sizes are well within their range.
 _FINEST_FLOAT_TOLERANCE, _FLOAT_RANGE = 1e-14, (1e-250, 1e250)
-_GUARD_DIGITS = 30
+_GUARD_DIGITS = 30  # beyond those of the tolerance: twice what a float has
 
 
 def equal(left: Any, right: Any) -> Comparison:
@@ -70,12 +70,16 @@ def _equality(left: Any, right: Any) -> Comparison:
         return Comparison(False, doubt=doubt)
     sides = (left, right)
     if any(isinstance(side, _FORMULAS) for side in sides) and all(isinstance(side, _FORMULA_LIKE) for side in sides):
-        return identity(*(sympy.sympify(s).as_expr() if isinstance(s, sympy.Poly | str) else s for s in sides))
+        return identity(_as_expression(left), _as_expression(right))
     if left == right:
         return Comparison(True) if is_sound(left) else Comparison(False, doubt=_UNDEFINED)
     if all(isinstance(side, sympy.Basic) and side.free_symbols for side in sides):
         return Comparison(False, doubt="the sides are written differently, and only expressions can be compared")
     return Comparison(False)
+
+
+def _as_expression(side: Any) -> Any:
+    return sympy.sympify(side).as_expr() if isinstance(side, sympy.Poly | str) else side
 
 
 def _equal_arrays(left: Any, right: Any) -> Comparison:
@@ -139,6 +143,7 @@ def at_most(value: Any, bound: Any) -> Comparison:
     Returns
     -------
     Comparison
+        Undecided if a side is undefined or not real, or if formulas can be neither proved nor refuted.
 
     Examples
     --------
@@ -149,7 +154,23 @@ def at_most(value: Any, bound: Any) -> Comparison:
 
 
 def at_least(value: Any, bound: Any) -> Comparison:
-    """value >= bound, exactly: the mirror image of `at_most`."""
+    """value >= bound, exactly. The report shows the case in which bound / value is largest.
+
+    Parameters
+    ----------
+    value, bound
+        Real numbers or sympy expressions.
+
+    Returns
+    -------
+    Comparison
+        Undecided if a side is undefined or not real, or if formulas can be neither proved nor refuted.
+
+    Examples
+    --------
+    >>> at_least(Fraction(1, 3), 0.3).passed
+    True
+    """
     comparison = _ordered(bound, value, (value, ">=", bound))
     if witness := comparison.witness:
         mirrored = {"left": witness["right"], "right": witness["left"], "difference": -witness["difference"]}
@@ -173,8 +194,10 @@ def _ordered(small: Any, large: Any, statement: tuple[Any, str, Any]) -> Compari
                 found = inequality(small, large)
                 is_numeric = small.is_number and large.is_number and not found.doubt
                 tightness = _ratio(small.evalf(), large.evalf()) if is_numeric else None
-                return Comparison(found.passed, *statement, tightness, doubt=found.doubt, witness=found.witness)
-    return Comparison(bool(small <= large), *statement, _ratio(small, large))
+                return Comparison(
+                    found.passed, *statement, tightness=tightness, doubt=found.doubt, witness=found.witness
+                )
+    return Comparison(bool(small <= large), *statement, tightness=_ratio(small, large))
 
 
 def _ratio(small: Any, large: Any) -> float | None:
@@ -216,7 +239,7 @@ def close(value: Any, reference: Any, tolerance: float = 1e-9, *, scale: float |
         return Comparison(False, a.shape, "has the shape of", b.shape)
     statement = (value, f"= (to {float(tolerance):g})", reference)
     not_finite = "a side is undefined, or has overflowed the range of floats"
-    if tolerance >= _FINEST_FLOAT_TOLERANCE and (scale == 0 or _FLOAT_RANGE[0] < scale < _FLOAT_RANGE[1]):
+    if tolerance >= _FINEST_FLOAT_TOLERANCE and (scale == 0 or _is_moderate(scale)):
         x, y = _as_floats(a), _as_floats(b)
         if x is not None and y is not None:
             error, size = norm(x - y, check_finite=False), norm(y, check_finite=False)
@@ -225,12 +248,18 @@ def close(value: Any, reference: Any, tolerance: float = 1e-9, *, scale: float |
         return Comparison(False, *statement, doubt=not_finite)
     if tolerance == 0:
         return replace(equal(value, reference), relation=statement[1])
-    with mpmath.workdps(_GUARD_DIGITS + max(0, -int(mpmath.log10(_precise(tolerance))))):
+    digits_of_tolerance = max(0, -int(mpmath.log10(_precise(tolerance))))
+    with mpmath.workdps(digits_of_tolerance + _GUARD_DIGITS):
         xs, ys = ([_precise(entry) for entry in np.asarray(side, dtype=object).flat] for side in (value, reference))
         if not all(map(mpmath.isfinite, xs + ys)):
             return Comparison(False, *statement, doubt=not_finite)
         error = mpmath.norm([ours - theirs for ours, theirs in zip(xs, ys, strict=True)])
         return Comparison(error <= _precise(tolerance) * max(mpmath.norm(ys), _precise(scale)), *statement)
+
+
+def _is_moderate(size: Any) -> bool:
+    least, most = _FLOAT_RANGE
+    return least < size < most
 
 
 def _as_floats(array: np.ndarray) -> np.ndarray | None:
@@ -244,7 +273,7 @@ def _as_floats(array: np.ndarray) -> np.ndarray | None:
     except OverflowError:
         return None
     largest = np.abs(floats).max(initial=0)
-    return floats if _FLOAT_RANGE[0] < largest < _FLOAT_RANGE[1] or not array.any() else None
+    return floats if _is_moderate(largest) or not array.any() else None
 
 
 def _precise(number: Any) -> Any:

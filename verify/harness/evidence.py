@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
+from math import inf
 from numbers import Real
 from typing import Any, Literal
 
@@ -19,24 +20,70 @@ Case = Mapping[str, Any]
 # A check returns a comparison or a bool, several of them, or None if the case is outside the hypotheses.
 Check = Callable[..., Any]
 
+# A range should fit on a line of the report.
+_MOST_NUMBERS, _MOST_WORDS = 4, 8  # listed one by one
+_LONGEST_NUMBER = 7  # characters; a longer one is rounded
+
 
 @dataclass(frozen=True)
 class Evidence(Record):
+    """The outcome of one check. `exhaustive`, `symbolic`, `limit`, `fuzz` and the tests of a mean return it.
+
+    Parameters
+    ----------
+    kind : {"symbolic", "exhaustive", "limit", "monte-carlo", "fuzz", "control"}
+        How it was found.
+    title : str
+        What was checked.
+    status : {"passed", "failed", "inconclusive"}
+        The outcome.
+    cases : int
+        How many cases, points or samples it took.
+    range : str, optional
+        The values of the parameters, in a few words.
+    example : dict, optional
+        One case that passed: its `case`, `left`, `relation` and `right`.
+    margin : dict, optional
+        The tightest case of an inequality, likewise, with its `tightness`.
+    counterexample : dict, optional
+        The first case that failed, likewise; for formulas, with a `witness`.
+    curve : dict, optional
+        Of a limit: `name`, `x`, `y` and `to`.
+    estimate : dict, optional
+        Of sampling: `value`, `low`, `high` and `method`, with `exact` and `wrong`, or `threshold`.
+    counts : dict, optional
+        Of fuzzing: the number of cases of each kind of noise.
+    false_alarm : float, optional
+        The chance that it fails although the claim is true.
+    contradicted : bool, optional
+        Of sampling: whether the stated interval lies on the wrong side.
+    reason : str, optional
+        Why it is inconclusive.
+    method : str, optional
+        Of a control: the kind of the check that was run on the wrong variant.
+
+    Examples
+    --------
+    >>> found = exhaustive("2n = n^2", grid(n=[2, 3]), lambda n: equal(2 * n, n**2))
+    >>> found.passed, found.counterexample
+    (False, {'case': {'n': 3}, 'left': 6, 'relation': '=', 'right': 9})
+    """
+
     kind: Kind
     title: str
     status: Status
     cases: int
     range: str = ""
-    example: Case | None = None  # one case that passed: {"case", "left", "relation", "right"}
-    margin: Case | None = None  # the tightest case of an inequality, likewise, with its "tightness"
-    counterexample: Case | None = None  # the first case that failed, likewise; of formulas, with a "witness"
-    curve: Case | None = None  # of a limit: {"name", "x", "y", "to"}
-    estimate: Case | None = None  # of sampling: {"value", "low", "high", "method"} and "exact", "wrong" or "threshold"
-    counts: Mapping[str, int] = field(default_factory=dict)  # of fuzzing: the cases of each kind
-    false_alarm: float = 0.0  # the chance that this fails although the claim is true
-    contradicted: bool = False  # sampled evidence whose stated interval lies on the wrong side
-    reason: str = ""  # why it is inconclusive
-    method: Kind | None = None  # of a control: the kind of the check that was run on the wrong variant
+    example: Case | None = None
+    margin: Case | None = None
+    counterexample: Case | None = None
+    curve: Case | None = None
+    estimate: Case | None = None
+    counts: Mapping[str, int] = field(default_factory=dict)
+    false_alarm: float = 0.0
+    contradicted: bool = False
+    reason: str = ""
+    method: Kind | None = None
 
     @property
     def passed(self) -> bool:
@@ -46,6 +93,18 @@ class Evidence(Record):
 def grid(**ranges: Iterable[Any]) -> Iterator[Case]:
     """Every combination of the named values, as cases.
 
+    Parameters
+    ----------
+    **ranges : iterable
+        The values of each parameter. The last one varies fastest.
+
+    Returns
+    -------
+    iterator of dict
+        The cases. It can be run through only once.
+
+    Examples
+    --------
     >>> list(grid(n=[5, 6], length=[2]))
     [{'n': 5, 'length': 2}, {'n': 6, 'length': 2}]
     """
@@ -68,13 +127,41 @@ def undecided(case: Case, results: Iterable[Comparison]) -> str:
     return f"at {assigned(case)}, {doubt}" if doubt and case else doubt
 
 
-def exhaustive(title: str, cases: Iterable[Case], check: Check, *, kind: Kind = "exhaustive") -> Evidence:
-    """Run `check(**case)` on every case, up to the first failure; so list the small cases first.
+def status_of(*, failed: bool, doubted: bool) -> Status:
+    """A failure stands whatever else is in doubt."""
+    if failed:
+        return "failed"
+    return "inconclusive" if doubted else "passed"
 
-    Cases that are identities in symbols are of `kind="symbolic"`, and bounds along n to infinity of `kind="limit"`.
+
+def exhaustive(title: str, cases: Iterable[Case], check: Check, *, kind: Kind = "exhaustive") -> Evidence:
+    """Run a check on every case, up to the first failure.
+
+    Parameters
+    ----------
+    title : str
+        What is checked.
+    cases : iterable of dict
+        The keywords of each call, as from `grid`. List the small ones first, so that a counterexample is small.
+    check : callable
+        Returns a comparison or a bool, several of them, or None for a case outside the hypotheses.
+    kind : str, optional
+        "symbolic" if the cases are identities in symbols, and "limit" if they are bounds along n to infinity.
+
+    Returns
+    -------
+    Evidence
+        Inconclusive if no case fails but one is undecided, or if none meets the hypotheses.
+
+    Examples
+    --------
+    >>> found = exhaustive("n + n = 2n", grid(n=range(10)), lambda n: equal(n + n, 2 * n))
+    >>> found.status, found.cases, found.range
+    ('passed', 10, 'n from 0 to 9')
     """
-    count, example, tightest, failure = 0, None, None, None
-    doubt = ""
+    count, doubt = 0, ""
+    example, failure, tightest = None, None, None
+    tightness = -inf
     seen: dict[str, dict[Any, None]] = defaultdict(dict)
     for case in cases:
         results = run_check(check, case)
@@ -92,18 +179,18 @@ def exhaustive(title: str, cases: Iterable[Case], check: Check, *, kind: Kind = 
             continue
         example = (case, results[0])
         for result in results:
-            if result.tightness is not None and (tightest is None or result.tightness > tightest[0]):
-                tightest = (result.tightness, case, result)
+            if result.tightness is not None and result.tightness > tightness:
+                tightest, tightness = (case, result), result.tightness
     if not count:
         doubt = "no case lies in the range"
     return Evidence(
         kind,
         title,
-        "failed" if failure else "inconclusive" if doubt else "passed",
-        count,
+        status=status_of(failed=bool(failure), doubted=bool(doubt)),
+        cases=count,
         range="; ".join(span(name, list(values)) for name, values in seen.items()),
         example=shown(*example) if example else None,
-        margin={**shown(*tightest[1:]), "tightness": tightest[0]} if tightest else None,
+        margin={**shown(*tightest), "tightness": tightness} if tightest else None,
         counterexample=failure,
         reason="" if failure else doubt,
     )
@@ -114,20 +201,59 @@ def span(name: str, values: list[Any]) -> str:
 
     def text(value: Any) -> str:
         short = str(plain(value))
-        return f"{as_float(value):.4g}" if isinstance(value, Real) and len(short) > 7 else short
+        return f"{as_float(value):.4g}" if isinstance(value, Real) and len(short) > _LONGEST_NUMBER else short
 
-    if len(values) > 4 and not any(isinstance(value, str) for value in values):
+    if len(values) > _MOST_NUMBERS and not any(isinstance(value, str) for value in values):
         return f"{name} from {text(min(values))} to {text(max(values))}"
-    return f"{name} = {', '.join(map(text, values[:8]))}{', …' if len(values) > 8 else ''}"
+    listed = [text(value) for value in values[:_MOST_WORDS]]
+    if len(values) > _MOST_WORDS:
+        listed.append("…")
+    return f"{name} = {', '.join(listed)}"
 
 
 def symbolic(title: str, left: Any, right: Any) -> Evidence:
-    """One identity between sympy expressions. It fails only at a numeric counterexample; see `equal`."""
+    """One identity between sympy expressions, for all values of their symbols.
+
+    Parameters
+    ----------
+    title : str
+        What is checked.
+    left, right : sympy.Expr
+        The two sides, which are compared by `equal`.
+
+    Returns
+    -------
+    Evidence
+        It passes on a proof and fails only at a numeric counterexample. Otherwise it is inconclusive.
+
+    Examples
+    --------
+    >>> from sympy.abc import n
+    >>> symbolic("The square of a sum", (n + 1) ** 2, n**2 + 2 * n + 1).status
+    'passed'
+    """
     return exhaustive(title, [{}], lambda: equal(left, right), kind="symbolic")
 
 
 def control(check: Evidence) -> Evidence:
-    """A plausible wrong variant, put through the same check, which must reject it. Its title says what is wrong."""
+    """A plausible wrong variant, put through the same check, which must reject it.
+
+    Parameters
+    ----------
+    check : Evidence
+        The check of the wrong variant. Its title says what is wrong.
+
+    Returns
+    -------
+    Evidence
+        It passes if `check` failed. Otherwise it is inconclusive, since the check has too little power.
+
+    Examples
+    --------
+    >>> from sympy.abc import n
+    >>> control(symbolic("Without the cross term", (n + 1) ** 2, n**2 + 1)).status
+    'passed'
+    """
     rejected = check.status == "failed" or check.contradicted
     doubt = check.reason or "the check did not reject the wrong variant, so it has too little power"
     return replace(
@@ -143,11 +269,30 @@ def control(check: Evidence) -> Evidence:
 
 @dataclass(frozen=True)
 class Erratum(Record):
+    """A correction to a source, with its evidence. `erratum` makes one.
+
+    Parameters
+    ----------
+    where, kind, printed, corrected, effect : str
+        As in `erratum`.
+    counterexample : dict
+        The case on which the printed form fails; empty if none was found.
+    refutation, repair : Evidence
+        The checks of the printed form and of the corrected one.
+
+    Examples
+    --------
+    >>> wrong, right = symbolic("As printed", 2 + 2, 5), symbolic("Corrected", 2 + 2, 4)
+    >>> found = erratum("proof", "typo", printed="5", corrected="4", effect="None.", refutation=wrong, repair=right)
+    >>> found.counterexample["left"], found.repair.passed
+    (4, True)
+    """
+
     where: Literal["statement", "proof"]
     kind: Literal["typo", "substantive"]
     printed: str
     corrected: str
-    effect: str  # on the main theorems
+    effect: str
     counterexample: Case
     refutation: Evidence
     repair: Evidence
@@ -163,10 +308,51 @@ def erratum(
     refutation: Evidence,
     repair: Evidence,
 ) -> Erratum:
-    """The `printed` form fails its check (`refutation`), and the `corrected` one passes (`repair`).
+    """The printed form fails its check, and the corrected one passes. If either turns out otherwise, the claim fails.
 
-    If either turns out otherwise, the claim fails. `effect` says what becomes of the main theorems.
+    Parameters
+    ----------
+    where : {"statement", "proof"}
+        An erratum in the statement makes the verdict "corrected". One in the proof leaves it alone.
+    kind : {"typo", "substantive"}
+        The report lists substantive ones first.
+    printed, corrected : str
+        The two forms, with $mathematics$.
+    effect : str
+        What becomes of the main theorems.
+    refutation : Evidence
+        The check of the printed form.
+    repair : Evidence
+        The check of the corrected form.
+
+    Returns
+    -------
+    Erratum
+        For the claim to yield.
+
+    Examples
+    --------
+    >>> from sympy.abc import n
+    >>> erratum(
+    ...     "proof",
+    ...     "typo",
+    ...     printed="$(n + 1)^2 = n^2 + 1$",
+    ...     corrected="$(n + 1)^2 = n^2 + 2n + 1$",
+    ...     effect="None: only the leading term is used.",
+    ...     refutation=symbolic("As printed", (n + 1) ** 2, n**2 + 1),
+    ...     repair=symbolic("With the cross term", (n + 1) ** 2, n**2 + 2 * n + 1),
+    ... ).counterexample["witness"]["at"]
+    {'n': 2}
     """
     if where not in ("statement", "proof") or kind not in ("typo", "substantive"):
         raise ValueError("an erratum is in the 'statement' or the 'proof', and is a 'typo' or 'substantive'")
-    return Erratum(where, kind, printed, corrected, effect, refutation.counterexample or {}, refutation, repair)
+    return Erratum(
+        where=where,
+        kind=kind,
+        printed=printed,
+        corrected=corrected,
+        effect=effect,
+        counterexample=refutation.counterexample or {},
+        refutation=refutation,
+        repair=repair,
+    )

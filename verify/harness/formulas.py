@@ -18,7 +18,9 @@ _HALF, _THIRD, _HUNDREDTH = Rational(1, 2), Rational(1, 3), Rational(1, 100)
 _VALUES = tuple(map(Rational, (2, 3, 7, _HALF, 5, -1, 12, _THIRD, -2, 31, 1, -_HALF, 4, 0, -7, 100, _HUNDREDTH)))
 _LARGE_VALUES = (Rational(10**4 + 7), Rational(10**9 + 7))  # cheap only in a rational function
 _MOST_IN_A_TOWER = 7  # such as 2**2**n
-_DIGITS, _MOST_DIGITS = 30, 1000
+_DIGITS = 30  # that must be certain before a difference counts: twice what a float has
+_MOST_DIGITS = 1000  # that sympy may work with to get them, where terms cancel
+_STRIDES = (1, 3)  # through the values, from one symbol to the next; the second pairs them differently
 _ROUNDING = Rational(1, 10**12)  # floats that agree to this may be meant as equal
 _DOUBLE_BITS = 53
 
@@ -34,7 +36,9 @@ def identity(left: Any, right: Any) -> Comparison:
         gap = _certain_value(x - y)
         if gap is None or gap == 0:
             return False
-        return not rounded or gap.is_infinite or bool(abs(gap) > _ROUNDING * abs(y.evalf(_DIGITS)))
+        if not rounded or gap.is_infinite:
+            return True
+        return bool(abs(gap) > _ROUNDING * abs(y.evalf(_DIGITS)))
 
     difference = sympy.expand_func(a - b)
     if _expands_to_zero(difference):
@@ -154,7 +158,7 @@ def _points(left: Expr, right: Expr) -> Iterator[dict[Expr, Expr]]:
         choices.append([value for value in values if _admits(symbol, value, counts=counts)])
     if not all(choices):
         return
-    for stride in (1, 3) if len(symbols) > 1 else (1,):
+    for stride in _STRIDES if len(symbols) > 1 else _STRIDES[:1]:
         for start in range(max(map(len, choices), default=1)):
             picks = [allowed[(start + stride * k) % len(allowed)] for k, allowed in enumerate(choices)]
             yield dict(zip(symbols, picks, strict=True))

@@ -10,7 +10,7 @@ import numpy as np
 from estimators.core.inputs import integer
 
 from ..kinds import kinds
-from .evidence import Case, Check, Evidence, shown, undecided
+from .evidence import Case, Check, Evidence, shown, status_of, undecided
 from .outcomes import run_check
 
 # From this release on, Hypothesis mixes in literals from whichever modules happen to be imported, so that the cases
@@ -24,9 +24,32 @@ class _Refuted(Exception):
 
 
 def fuzz(title: str, check: Check, *, rng: np.random.Generator, examples: int, **strategies: Any) -> Evidence:
-    """Run `check` on up to `examples` cases, each argument drawn from the strategy of the same name.
+    """Run a check on generated cases, and shrink the first that fails.
 
-    A claim that takes `examples` as a parameter is one that `spikecheck fuzz` runs for longer.
+    Parameters
+    ----------
+    title : str
+        What is checked.
+    check : callable
+        As in `exhaustive`.
+    rng : numpy.random.Generator
+        Fixes the cases.
+    examples : int
+        The most cases to try. A claim with a parameter of this name is one that `spikecheck fuzz` runs for longer.
+    **strategies : hypothesis.strategies.SearchStrategy
+        For each argument of `check`, where to draw it from; see `verify.strategies`.
+
+    Returns
+    -------
+    Evidence
+        With the shrunk counterexample, if there is one, and the number of cases of each kind of noise.
+
+    Examples
+    --------
+    >>> from hypothesis.strategies import integers
+    >>> found = fuzz("Small cubes", lambda k: k**3 < 100, rng=np.random.default_rng(0), examples=50, k=integers(0, 99))
+    >>> found.counterexample["case"]
+    {'k': 5}
     """
     import hypothesis  # it is slow to import, and most claims do without it
 
@@ -34,7 +57,7 @@ def fuzz(title: str, check: Check, *, rng: np.random.Generator, examples: int, *
         no_literals = _without_literals(hypothesis.__version_info__)
     except (ImportError, AttributeError):
         reason = f"Hypothesis {hypothesis.__version__} cannot be made to repeat its cases: install an earlier release"
-        return Evidence("fuzz", title, "inconclusive", 0, reason=reason)
+        return Evidence("fuzz", title, status="inconclusive", cases=0, reason=reason)
 
     counts: Counter[str] = Counter()
     passed: list[Case] = []
@@ -71,8 +94,8 @@ def fuzz(title: str, check: Check, *, rng: np.random.Generator, examples: int, *
     return Evidence(
         "fuzz",
         title,
-        "failed" if failures else "inconclusive" if doubts else "passed",
-        len(passed) + bool(failures),
+        status=status_of(failed=bool(failures), doubted=bool(doubts)),
+        cases=len(passed) + 1 if failures else len(passed),
         example=passed[-1] if passed else None,
         counterexample=failures[-1] if failures else None,
         counts=dict(sorted(counts.items())),

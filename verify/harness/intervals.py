@@ -9,15 +9,40 @@ from scipy.special import betaincinv
 
 from estimators.core.inputs import Array
 
-_BETS = np.array([0.05, 0.15, 0.35, 0.6, 0.85, 0.99])  # shares of the capital
-_MOST_BETTING = 2000
+_BETS = np.array(
+    [0.05, 0.15, 0.35, 0.6, 0.85, 0.99]
+)  # shares of the capital, spread over (0, 1); any fixed ones are valid
+_MOST_BETTING = 2000  # samples. Betting passes over them at each step of a root search, and Bernstein's bound once.
+_LEAST_MEAN = 1e-12  # where that search starts, since a bet divides by the mean
+_ROUNDING = 1e-9  # by which a computed sample, such as an overlap, may pass its bound
+_MOST_GROUPS = 400  # of a median of means; far more than the cheapest design has, even at a miss of 1e-10
 
 
 def interval(samples: Any, bounds: tuple[float, float] = (0, 1), miss: float = 0.05) -> tuple[float, float]:
-    """An interval that misses the mean of i.i.d. samples within `bounds` with probability at most `miss`.
+    """A confidence interval for the mean of bounded i.i.d. samples, valid at every sample size.
 
     Booleans get the Clopper-Pearson interval, a few samples a betting interval (a mixture of constant bets against
     each candidate mean, with Markov's inequality), and many the empirical Bernstein bound of Maurer and Pontil.
+
+    Parameters
+    ----------
+    samples : array_like
+        Real numbers or booleans.
+    bounds : (float, float), optional
+        Between which every sample is certain to lie.
+    miss : float, optional
+        The largest chance that the interval misses the mean, half of it on each side.
+
+    Returns
+    -------
+    low, high : float
+        The ends of the interval.
+
+    Examples
+    --------
+    >>> low, high = interval([True] * 30 + [False] * 70)
+    >>> round(low, 2), round(high, 2)
+    (0.21, 0.4)
     """
     samples = np.ravel(samples)
     low, high = map(float, bounds)
@@ -26,12 +51,18 @@ def interval(samples: Any, bounds: tuple[float, float] = (0, 1), miss: float = 0
     if np.iscomplexobj(samples) or np.ma.is_masked(samples):
         raise ValueError("the interval needs real samples, with none masked")
     unit = (samples.astype(float) - low) / (high - low)
-    if not (len(unit) and unit.min() >= -1e-9 and unit.max() <= 1 + 1e-9):
+    if not (len(unit) and unit.min() >= -_ROUNDING and unit.max() <= 1 + _ROUNDING):
         raise ValueError(f"the interval needs at least one sample, and all of them within {low:g} and {high:g}")
     unit = np.clip(unit, 0, 1)
-    is_frequency = samples.dtype == bool and (low, high) == (0, 1)
-    lower = _binomial if is_frequency else _betting if len(unit) <= _MOST_BETTING else _bernstein
-    return low + (high - low) * lower(unit, miss / 2), high - (high - low) * lower(1 - unit, miss / 2)
+    if samples.dtype == bool and (low, high) == (0, 1):
+        lower_bound = _binomial
+    elif len(unit) <= _MOST_BETTING:
+        lower_bound = _betting
+    else:
+        lower_bound = _bernstein
+    above_low = lower_bound(unit, miss / 2)
+    below_high = lower_bound(1 - unit, miss / 2)
+    return low + (high - low) * above_low, high - (high - low) * below_high
 
 
 def _binomial(unit: Array, miss: float) -> float:
@@ -44,13 +75,14 @@ def _betting(unit: Array, miss: float) -> float:
         capital = np.log1p(np.outer(_BETS, unit / mean - 1)).sum(axis=1)
         return float(np.logaddexp.reduce(capital)) - log(len(_BETS) / miss)
 
-    least = 1e-12
-    return float(brentq(surplus, least, 1.0)) if surplus(least) > 0 else 0.0
+    return float(brentq(surplus, _LEAST_MEAN, 1.0)) if surplus(_LEAST_MEAN) > 0 else 0.0
 
 
 def _bernstein(unit: Array, miss: float) -> float:
     level, count = log(2 / miss), len(unit)
-    return max(0.0, float(unit.mean() - sqrt(2 * unit.var(ddof=1) * level / count) - 7 * level / (3 * (count - 1))))
+    for_variance = sqrt(2 * unit.var(ddof=1) * level / count)
+    for_range = 7 * level / (3 * (count - 1))
+    return max(0.0, float(unit.mean() - for_variance - for_range))
 
 
 def median_of_means_design(variance: float, distance: float, miss: float) -> tuple[int, int]:
@@ -60,9 +92,10 @@ def median_of_means_design(variance: float, distance: float, miss: float) -> tup
     p = variance / (variance + size * distance^2), and the median is only if most groups are: a binomial tail.
     """
     designs = []
-    for groups in range(1, 400, 2):
+    for groups in range(1, _MOST_GROUPS, 2):
         majority = (groups + 1) // 2
         p = float(betaincinv(majority, majority, miss / 2))  # P(Binomial(groups, p) >= majority) = miss / 2
         size = max(1, ceil(variance / distance**2 * (1 - p) / p))
         designs.append((groups * size, groups, size))
-    return min(designs)[1:]
+    _, groups, size = min(designs)
+    return groups, size

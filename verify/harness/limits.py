@@ -14,6 +14,7 @@ from .plain import plain
 from .values import as_float, as_sympy, is_finite_real, native
 
 _ROUNDING = sympy.Rational(1, 10**14)  # how far, relative to the limit, rounding alone may move a float
+_FEWEST_POINTS = 3  # two steps, the least that shows a trend
 
 
 def limit(
@@ -26,11 +27,38 @@ def limit(
     beyond: float | None = None,
     name: str = "n",
 ) -> Evidence:
-    """The exact sequence f(n) heads for `to`: over the later half of `along` it never moves away, and it ends
-    `within` that distance of it. For `to=math.inf` it must grow there, and end `beyond` the given value.
+    """An exact sequence heads for its limit: over the later half of the points it never moves away, and it ends near.
+
+    Parameters
+    ----------
+    title : str
+        What is checked.
+    f : callable
+        The sequence, as a function of one point.
+    along : sequence
+        Three points or more, in the order in which the limit is approached.
+    to : number
+        The limit, or `math.inf`.
+    within : float, optional
+        For a finite limit, the largest distance from it at the last point.
+    beyond : float, optional
+        For an infinite one, the least value at the last point. The sequence must grow over the later half.
+    name : str, optional
+        What the report calls the points.
+
+    Returns
+    -------
+    Evidence
+        With the sequence as its `curve`. Inconclusive if a term is not a finite real number.
+
+    Examples
+    --------
+    >>> from fractions import Fraction
+    >>> limit("(n - 2)/n", lambda n: Fraction(n - 2, n), [10, 10**3, 10**6], to=1, within=1e-5).status
+    'passed'
     """
     goal = beyond if to == math.inf else within
-    if len(set(along)) < 3 or goal is None:
+    if len(set(along)) < _FEWEST_POINTS or goal is None:
         raise ValueError("a limit needs three points or more, and `within` (or `beyond`, if it is infinite)")
     if to == -math.inf or not is_finite_real(goal):
         raise ValueError("`within` and `beyond` must be finite; for a limit of minus infinity, negate the sequence")
@@ -38,9 +66,10 @@ def limit(
     covered = span(name, list(along))
     if not all(map(is_finite_real, values if to == math.inf else [*values, to])):
         reason = "a term of the sequence, or its limit, is not a finite real number"
-        return Evidence("limit", title, "inconclusive", len(along), range=covered, reason=reason)
+        return Evidence("limit", title, status="inconclusive", cases=len(along), range=covered, reason=reason)
 
-    later = values[min(len(along) // 2, len(along) - 3) :]
+    start = min(len(along) // 2, len(along) - _FEWEST_POINTS)
+    later = values[start:]
     if to == math.inf:
         steps, relation = _grows(later, goal), f"exceeds {goal:g} and grows to"
     else:
@@ -48,15 +77,15 @@ def limit(
     passed = all(step.passed for step in steps)
     if not passed and not any(step.refuted for step in steps):
         reason = next(step.doubt for step in steps if step.doubt)
-        return Evidence("limit", title, "inconclusive", len(along), range=covered, reason=reason)
+        return Evidence("limit", title, status="inconclusive", cases=len(along), range=covered, reason=reason)
 
     curve = {"name": name, "x": list(map(as_float, along)), "y": list(map(as_float, values))}
     end = shown({name: along[-1]}, Comparison(passed, as_float(values[-1]), relation, to))
     return Evidence(
         "limit",
         title,
-        "passed" if passed else "failed",
-        len(along),
+        status="passed" if passed else "failed",
+        cases=len(along),
         range=covered,
         example=end if passed else None,
         counterexample=None if passed else end,

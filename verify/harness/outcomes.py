@@ -17,15 +17,38 @@ _used_as_bool: ContextVar[list["Comparison"] | None] = ContextVar("used_as_bool"
 
 @dataclass(frozen=True)
 class Comparison:
-    """Two sides, and whether they stand in the claimed relation. With a `doubt`, that is not known."""
+    """Two sides, and whether they stand in the claimed relation. `equal`, `at_most`, `at_least` and `close` return one.
+
+    Parameters
+    ----------
+    passed : bool
+        Whether the relation is known to hold.
+    left, right : optional
+        The two sides, for the report.
+    relation : str, optional
+        What is claimed of them, such as "<=".
+    tightness : float, optional
+        The share of a bound that the case uses up. Above 1 it fails.
+    doubt : str, optional
+        Why it is undecided, if it is.
+    witness : dict, optional
+        For formulas that are false: the values of the symbols (`at`), and `left`, `right` and `difference`.
+
+    Examples
+    --------
+    >>> Comparison(False, left=4, relation="divides", right=6).refuted
+    True
+    >>> Comparison(False, doubt="a side is nan").refuted
+    False
+    """
 
     passed: bool
     left: Any = None
     relation: str = ""
     right: Any = None
-    tightness: float | None = None  # the share of a bound or a tolerance that the case uses up; above 1 it fails
-    doubt: str = ""  # why it is undecided
-    witness: Mapping[str, Any] | None = None  # of false formulas: {"at", "left", "right", "difference"}
+    tightness: float | None = None
+    doubt: str = ""
+    witness: Mapping[str, Any] | None = None
 
     def __post_init__(self) -> None:
         if type(self.passed) is bool:

@@ -12,9 +12,13 @@ import sympy
 from ..symbolic.printing import every_digit
 from .exhibits import Record
 
-_LONGEST_TEXT = 2000
-_MOST_ENTRIES = 150
-_LONGEST_COEFFICIENT = 1000  # bits
+# What a reader can still take in, as one value of a case on the page.
+_LONGEST_TEXT = 2000  # characters
+_MOST_ENTRIES = 150  # of an array
+_LONGEST_FRACTION = 200  # bits above and below the line: 60 digits
+_LONGEST_COEFFICIENT = 1000  # bits, in a formula
+_LONGEST_IN_A_SURD, _MOST_OPERATIONS = 60, 8  # bits of each fraction, and operations, in a number like 3 sqrt(2)/5
+_DIGITS = 30  # kept of anything longer: twice what a float has
 _LARGEST_INTEGER = 2**53  # what every JSON reader holds exactly
 
 
@@ -32,11 +36,12 @@ def plain(value: Any) -> Any:
         top, bottom = int(value.numerator), int(value.denominator)
         if bottom == 1 and abs(top) < _LARGEST_INTEGER:
             return top
-        short = top.bit_length() + bottom.bit_length() < 200
-        return str(Fraction(top, bottom)) if short else f"≈{sympy.Rational(top, bottom).evalf(30)}"
+        if top.bit_length() + bottom.bit_length() < _LONGEST_FRACTION:
+            return str(Fraction(top, bottom))
+        return f"≈{sympy.Rational(top, bottom).evalf(_DIGITS)}"
     if isinstance(value, sympy.Expr) and value.is_number and not value.is_Atom:
-        short = all(abs(r.p).bit_length() + r.q.bit_length() < 60 for r in value.atoms(sympy.Rational))
-        return str(value) if short and value.count_ops() < 8 else f"≈{value.evalf(30)}"
+        short = all(abs(r.p).bit_length() + r.q.bit_length() < _LONGEST_IN_A_SURD for r in value.atoms(sympy.Rational))
+        return str(value) if short and value.count_ops() < _MOST_OPERATIONS else f"≈{value.evalf(_DIGITS)}"
     if isinstance(value, Record) and is_dataclass(value):
         parts = {f.name: getattr(value, f.name) for f in fields(value)}
         return {name: one_line(part) if isinstance(part, str) else plain(part) for name, part in parts.items()}
@@ -55,7 +60,7 @@ def _text(value: Any) -> str:
     if isinstance(value, sympy.Expr):
         long = [r for r in value.atoms(sympy.Rational) if max(abs(r.p), r.q).bit_length() > _LONGEST_COEFFICIENT]
         if long:
-            return f"≈{value.xreplace({r: r.evalf(30) for r in long})}"
+            return f"≈{value.xreplace({r: r.evalf(_DIGITS) for r in long})}"
     with every_digit():
         return str(value)
 

@@ -15,7 +15,7 @@ from .values import LARGEST_FLOAT, as_float, is_finite_real, is_sound
 CLAIM_FALSE_ALARM = 1e-8  # the budget of a whole claim
 FALSE_ALARM = 1e-10  # what one test spends of it
 DOUBT = 1e-3  # a one-sided comparison passes at this level
-_BATCH = 8192
+_BATCH = 8192  # samples in one call of `draw`, which bounds the memory that their matrices take
 _RESOLUTION = 1e-12  # the least relative gap that a mean of floats can show
 _LEAST_DISTANCE, _MOST_DISTANCE = 1e-140, 1e140  # between these, a square is still a float
 
@@ -30,10 +30,39 @@ def sampled_mean(
     variant: str,
     most: int = 5_000_000,
 ) -> list[Evidence]:
-    """Test that `draw(count)`, which returns i.i.d. numbers of the given exact `variance`, has the `exact` mean.
+    """Test that i.i.d. samples of a known variance have the exact mean, however heavy their tails.
 
-    The median of means is sized to tell `exact` from `wrong`, the value under the wrong `variant`; the cost is
-    about 1400 variance / (exact - wrong)^2 samples. Returns the test and its control.
+    The median of means is sized to tell `exact` from `wrong`, which takes about
+    1400 variance / (exact - wrong)^2 samples.
+
+    Parameters
+    ----------
+    title : str
+        What is checked.
+    draw : callable
+        `draw(count)` returns that many samples. It is called in batches.
+    exact : number
+        The mean that is claimed.
+    variance : number
+        The exact variance of one sample, or a bound on it.
+    wrong : number
+        The mean under a plausible wrong variant.
+    variant : str
+        The title of the control, which says what is wrong.
+    most : int, optional
+        The most samples to draw. If more are needed, the test is inconclusive.
+
+    Returns
+    -------
+    list of Evidence
+        The test and its control; or if it cannot be run, one inconclusive piece with the reason.
+
+    Examples
+    --------
+    >>> rng = np.random.default_rng(0)
+    >>> found = sampled_mean("Exponential", rng.standard_exponential, exact=1, variance=1, wrong=2, variant="Twice")
+    >>> [(evidence.kind, evidence.status) for evidence in found]
+    [('monte-carlo', 'passed'), ('control', 'passed')]
     """
     if doubt := _unusable(exact=exact, wrong=wrong, variance=variance):
         return [_undecided(title, doubt)]
@@ -58,18 +87,46 @@ def sampled_mean(
         raise ValueError(f"draw(count) must return count numbers, but the draws add up to shape {samples.shape}")
     value = float(np.median(samples.reshape(groups, size).mean(axis=1)))
     estimate = {"value": value, "low": value - distance, "high": value + distance}
-    return _against(title, {**estimate, "method": f"median of {groups} means"}, count, exact, wrong, variant)
+    method = f"median of {groups} means"
+    return _against(title, {**estimate, "method": method}, count=count, exact=exact, wrong=wrong, variant=variant)
 
 
 def bounded_mean(
     title: str, samples: Any, *, bounds: tuple[float, float] = (0, 1), exact: Any, wrong: Any, variant: str
 ) -> list[Evidence]:
-    """As `sampled_mean`, for i.i.d. samples (or booleans) that are certain to lie within `bounds`."""
+    """Test that bounded i.i.d. samples have the exact mean.
+
+    Parameters
+    ----------
+    title : str
+        What is checked.
+    samples : array_like
+        Real numbers or booleans.
+    bounds : (float, float), optional
+        Between which every sample is certain to lie.
+    exact : number
+        The mean that is claimed.
+    wrong : number
+        The mean under a plausible wrong variant.
+    variant : str
+        The title of the control, which says what is wrong.
+
+    Returns
+    -------
+    list of Evidence
+        The test and its control. Both pass if the interval holds `exact` and not `wrong`.
+
+    Examples
+    --------
+    >>> heads = np.random.default_rng(0).random(4000) < 0.5
+    >>> [found.status for found in bounded_mean("A coin", heads, exact=0.5, wrong=0.25, variant="A biased coin")]
+    ['passed', 'passed']
+    """
     if doubt := _unusable(exact=exact, wrong=wrong) or _unusable_samples(samples):
         return [_undecided(title, doubt)]
     low, high = interval(samples, bounds, FALSE_ALARM)
     estimate = {"value": float(np.mean(samples)), "low": low, "high": high, "method": "mean of bounded samples"}
-    return _against(title, estimate, int(np.size(samples)), exact, wrong, variant)
+    return _against(title, estimate, count=int(np.size(samples)), exact=exact, wrong=wrong, variant=variant)
 
 
 def _unusable(**numbers: Any) -> str:
@@ -88,40 +145,87 @@ def _unusable_samples(samples: Any) -> str:
 
 
 def _undecided(title: str, reason: str) -> Evidence:
-    return Evidence("monte-carlo", title, "inconclusive", 0, reason=reason)
+    return Evidence("monte-carlo", title, status="inconclusive", cases=0, reason=reason)
 
 
-def _against(title: str, estimate: dict[str, Any], count: int, exact: Any, wrong: Any, variant: str) -> list[Evidence]:
+def _against(
+    title: str, estimate: dict[str, Any], *, count: int, exact: Any, wrong: Any, variant: str
+) -> list[Evidence]:
     def test(title: str, mean: float, **shown: float) -> Evidence:
         inside = estimate["low"] <= mean <= estimate["high"]
         outside = {"case": {"samples": count}, "left": estimate["value"], "relation": "estimates", "right": mean}
         return Evidence(
             "monte-carlo",
             title,
-            "passed" if inside else "failed",
-            count,
+            status="passed" if inside else "failed",
+            cases=count,
             counterexample=None if inside else outside,
             estimate={**estimate, **shown} if shown else None,
             false_alarm=FALSE_ALARM,
         )
 
-    main, rejection = test(title, float(exact), exact=float(exact), wrong=float(wrong)), test(variant, float(wrong))
+    main = test(title, float(exact), exact=float(exact), wrong=float(wrong))
+    rejection = test(variant, float(wrong))
     if main.passed and rejection.passed:
         main = replace(main, status="inconclusive", reason="the interval also holds the wrong variant")
     return [main, control(rejection)]
 
 
 def mean_above(title: str, samples: Any, threshold: Any, *, bounds: tuple[float, float] = (0, 1)) -> Evidence:
-    """The mean of i.i.d. samples within `bounds`, such as overlaps or their differences, exceeds `threshold`.
+    """Test that the mean of bounded i.i.d. samples, such as overlaps or their differences, exceeds a threshold.
 
-    It passes if that holds with confidence 99.9%, fails if the opposite holds but for a chance of 1e-10, and is
-    inconclusive in between.
+    Parameters
+    ----------
+    title : str
+        What is checked.
+    samples : array_like
+        Real numbers or booleans.
+    threshold : number
+        What the mean is compared with.
+    bounds : (float, float), optional
+        Between which every sample is certain to lie.
+
+    Returns
+    -------
+    Evidence
+        It passes if that holds with confidence 99.9%, fails if the opposite holds but for a chance of 1e-10, and is
+        inconclusive in between.
+
+    Examples
+    --------
+    >>> uniform = np.random.default_rng(0).random(400)
+    >>> mean_above("Uniform numbers", uniform, 0.2).status, mean_above("Too few", uniform[:2], 0.2).status
+    ('passed', 'inconclusive')
     """
     return _one_sided(title, samples, threshold, bounds, above=True)
 
 
 def mean_below(title: str, samples: Any, threshold: Any, *, bounds: tuple[float, float] = (0, 1)) -> Evidence:
-    """The mirror image of `mean_above`."""
+    """Test that the mean of bounded i.i.d. samples, such as overlaps or their differences, is below a threshold.
+
+    Parameters
+    ----------
+    title : str
+        What is checked.
+    samples : array_like
+        Real numbers or booleans.
+    threshold : number
+        What the mean is compared with.
+    bounds : (float, float), optional
+        Between which every sample is certain to lie.
+
+    Returns
+    -------
+    Evidence
+        It passes if that holds with confidence 99.9%, fails if the opposite holds but for a chance of 1e-10, and is
+        inconclusive in between.
+
+    Examples
+    --------
+    >>> uniform = np.random.default_rng(0).random(400)
+    >>> mean_below("Uniform numbers", uniform, 0.8).status, mean_below("Too few", uniform[:2], 0.8).status
+    ('passed', 'inconclusive')
+    """
     return _one_sided(title, samples, threshold, bounds, above=False)
 
 
@@ -130,19 +234,29 @@ def _one_sided(title: str, samples: Any, threshold: Any, bounds: tuple[float, fl
         return _undecided(title, doubt)
     threshold = float(threshold)
 
-    def side(low: float, high: float) -> bool | None:
-        return above if low > threshold else not above if high < threshold else None
+    def is_supported(low: float, high: float) -> bool:
+        return low > threshold if above else high < threshold
 
-    low, high = interval(samples, bounds, 2 * DOUBT)
-    refuted = side(*interval(samples, bounds, 2 * FALSE_ALARM)) is False
-    status: Status = "passed" if side(low, high) else "failed" if refuted else "inconclusive"
-    count, value, contradicted = int(np.size(samples)), float(np.mean(samples)), side(low, high) is False
+    def is_contradicted(low: float, high: float) -> bool:
+        return high < threshold if above else low > threshold
+
+    # An interval spends half of its chance to miss on each side.
+    low, high = interval(samples, bounds, miss=2 * DOUBT)
+    status: Status
+    if is_supported(low, high):
+        status = "passed"
+    elif is_contradicted(*interval(samples, bounds, miss=2 * FALSE_ALARM)):
+        status = "failed"
+    else:
+        status = "inconclusive"
+    contradicted = is_contradicted(low, high)
+    count, value = int(np.size(samples)), float(np.mean(samples))
     outcome = {"case": {"samples": count}, "left": value, "relation": ">" if above else "<", "right": threshold}
     return Evidence(
         "monte-carlo",
         title,
-        status,
-        count,
+        status=status,
+        cases=count,
         counterexample=outcome if contradicted else None,
         estimate={"value": value, "low": low, "high": high, "threshold": threshold, "method": "99.9% one-sided bounds"},
         false_alarm=FALSE_ALARM,

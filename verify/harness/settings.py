@@ -6,7 +6,7 @@ from typing import Any
 
 from estimators.core.limits import TooLarge
 
-MOST_VALUES = 10_000  # in one list
+MOST_VALUES = 10_000  # in one list. Each is a case at least, and is written to results.json.
 _MOST_DIGITS = 300  # of one number, before or after the point; a float holds no more
 
 

@@ -19,6 +19,9 @@ from .sampling import CLAIM_FALSE_ALARM
 
 # How code breaks on values that it was not written for.
 _OUT_OF_RANGE = (ValueError, TypeError, ArithmeticError, LookupError, RuntimeError, StopIteration)
+_FRAMES_SHOWN = 4  # the innermost of a crash; the outer ones are the harness's own
+_ROUNDING = 1e-9  # of a sum of floats, so that tests may use up the whole budget
+_NOT_STORED = ("function", "full", "most", "slow")  # the fields of a claim that only say how to run it
 
 
 @dataclass(frozen=True)
@@ -44,15 +47,20 @@ class Run:
             words = ["fuzz", claim.id, "--seed", str(self.seed), "--examples", str(self.examples)]
         else:
             words = ["verify", claim.id, "--seed", str(self.seed), "--profile", self.profile]
-            words += [w for k, v in self.settings.items() if k in claim.defaults for w in ("--set", f"{k}={v}")]
-        return shlex.join(["spikecheck", *words, *(["--claims", self.claims_file] if self.claims_file else [])])
+            for name, text in self.settings.items():
+                if name in claim.defaults:
+                    words += ["--set", f"{name}={text}"]
+        if self.claims_file:
+            words += ["--claims", self.claims_file]
+        return shlex.join(["spikecheck", *words])
 
 
 def decide(claim: Claim, run: Run) -> dict[str, Any]:
     """Run the claim and return its entry in results.json. A crash is a verdict, and keeps what came before it."""
     takes_rng = "rng" in inspect.signature(claim.function).parameters
     findings: list[Any] = []
-    error, refusal, start = None, None, time.perf_counter()
+    error, refusal = None, None
+    start = time.perf_counter()
     try:
         claim.afford(claim.parameters(run.profile, run.settings))
         randomness = {"rng": seeded(run.seed, claim.id)} if takes_rng else {}
@@ -63,7 +71,7 @@ def decide(claim: Claim, run: Run) -> dict[str, Any]:
         raise
     except BaseException as caught:  # sys.exit and pytest's outcomes too
         refusal = _refusal(caught, run.alters(claim))
-        error = None if refusal else "".join(traceback.format_exception(caught, limit=-4))
+        error = None if refusal else "".join(traceback.format_exception(caught, limit=-_FRAMES_SHOWN))
     return entry(claim, run, findings, error=error, refusal=refusal, seconds=time.perf_counter() - start)
 
 
@@ -124,14 +132,12 @@ def entry(
     errata = [f for f in findings if isinstance(f, Erratum)]
     checks = [f.repair if isinstance(f, Erratum) else f for f in findings if isinstance(f, Evidence | Erratum)]
     evidence = list({id(check): check for check in checks}.values())  # one check may repair several errata
-    verdict, reason = _verdict(claim, evidence, errata, error, refusal, altered=run.alters(claim))
+    verdict, reason = _verdict(claim, evidence, errata, error=error, refusal=refusal, altered=run.alters(claim))
     try:
         parameters = run.parameters(claim)
     except TooLarge:  # they are too large even to list, so they are recorded as they were typed
         parameters = {name: run.settings.get(name, value) for name, value in claim.parameters(run.profile).items()}
-    described = {
-        f.name: getattr(claim, f.name) for f in fields(claim) if f.name not in ("function", "full", "most", "slow")
-    }
+    described = {f.name: getattr(claim, f.name) for f in fields(claim) if f.name not in _NOT_STORED}
     return plain(
         {
             **described,
@@ -156,16 +162,17 @@ def _verdict(
     claim: Claim,
     evidence: list[Evidence],
     errata: list[Erratum],
+    *,
     error: str | None,
     refusal: str | None,
-    *,
     altered: bool,
 ) -> tuple[str, str]:
     """The verdict and, if it is a bad one, why. The first rule that applies wins."""
     controls = [e for e in evidence if e.kind == "control"]
     failures = [f"{e.title}: fails" for e in evidence if e.status == "failed"]
-    doubts = [f"{e.title}: {e.reason}" for e in evidence + [e.refutation for e in errata] if e.status == "inconclusive"]
-    unrefuted = [f"{e.refutation.title}: the erratum has no counterexample" for e in errata if e.refutation.passed]
+    refutations = [erratum.refutation for erratum in errata]
+    doubts = [f"{e.title}: {e.reason}" for e in evidence + refutations if e.status == "inconclusive"]
+    unrefuted = [f"{e.title}: the erratum has no counterexample" for e in refutations if e.passed]
     if altered:  # the reader's range need not hold one
         doubts += unrefuted
     else:
@@ -179,7 +186,7 @@ def _verdict(
         (not controls, "inconclusive", "it has no control, so nothing shows that its checks can fail"),
         (len(controls) == len(evidence), "inconclusive", "it has controls only"),
         (
-            sum(e.false_alarm for e in evidence) > CLAIM_FALSE_ALARM * (1 + 1e-9),
+            sum(e.false_alarm for e in evidence) > CLAIM_FALSE_ALARM * (1 + _ROUNDING),
             "inconclusive",
             f"its sampled tests exceed the false-alarm budget of {CLAIM_FALSE_ALARM:g}",
         ),
