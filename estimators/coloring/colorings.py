@@ -23,7 +23,7 @@ def colorful_probability(vertices: int, n: int, colors: int, balanced: bool) -> 
     """
     if not balanced:
         return Fraction(perm(colors, vertices), colors**vertices)
-    size, larger = divmod(n, colors)
+    size, larger = divmod(n, colors)  # that many classes have one index more; a set meets j of those
     colorful_sets = sum(
         comb(larger, j) * (size + 1) ** j * comb(colors - larger, vertices - j) * size ** (vertices - j)
         for j in range(vertices + 1)

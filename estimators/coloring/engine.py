@@ -10,7 +10,7 @@ import numpy as np
 from ..core.inputs import Array
 from ..core.integers import reduced
 from ..core.limits import afford, limits
-from ..core.threads import read_only, thread_count, thread_map
+from ..core.threads import MOST_THREADS, read_only, thread_count, thread_map
 from ..families import Family
 from . import kernels
 from .indexing import Index, index_for
@@ -20,14 +20,19 @@ from .tables import ONES, ColorTable, Join, Leaf
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# Small jobs share a call, up to what stays in cache and takes a few milliseconds.
 _CHUNK_BYTES, _CHUNK_COST = 2**21, 2e8
-_THREADED_FLOPS = 3e7
+_THREADED_FLOPS = 3e7  # a join with fewer operations does not repay waking threads
+_RESULT_FLOPS, _RESULT_BYTES = 400, 48  # charged for each entry of a result or a coloring: drawing, sorting, averaging
+_FILL = 0.0  # the weight at which `kernels.transfer` fills a table, instead of adding it to the result
 
 
 class Blocks(NamedTuple):
+    """The values of one table, for some jobs."""
+
     data: Array
-    starts: Array
-    largest: int  # block
+    starts: Array  # by job and assignment
+    largest: int  # the entries of its largest block
 
 
 class Engine:
@@ -36,9 +41,10 @@ class Engine:
     def __init__(self, family: Family, n: int, colors: int, vector_at: int | None = None) -> None:
         self.family, self.n, self.colors = family, n, colors
         self.program = program_for(family, n, colors, vector_at)
-        self.roots = family.roots - (vector_at is not None)
-        self.cost = self.program.cost(n) + 400 * (n**self.roots + n)
-        self.memory = self.program.memory(n) + 48 * (n**self.roots + n)
+        self.roots = family.roots if vector_at is None else family.roots - 1  # the axes of the result
+        entries = n**self.roots + n
+        self.cost = self.program.cost(n) + _RESULT_FLOPS * entries
+        self.memory = self.program.memory(n) + _RESULT_BYTES * entries
         self.chunk = max(int(min(_CHUNK_BYTES / self.memory, _CHUNK_COST / self.cost)), 1)  # jobs in one `run`
         self._last_layouts: tuple[Array, dict[ColorTable, tuple[Array, int, int]]] = np.empty(0), {}
 
@@ -47,23 +53,29 @@ class Engine:
         flops, memory = self._needs(arrays, colorings)
         if limits().allow(flops, memory):
             return
-        if limits().allow(*self._needs(arrays, 1)):
-            instead = f"use at most {int((limits().flops - self.program.index_cost) / self.cost / arrays):,} colorings"
-        elif (
-            self.roots == 2
-            and arrays == 1
-            and limits().allow(*Engine(self.family, self.n, self.colors, 1)._needs(1, 1))
-        ):
-            instead = "use color_coding_operator, a smaller length or n, or fewer colors"
-        else:
-            instead = f"use a smaller length, width{', batch' * (arrays > 1)} or n, or fewer colors"
         job = f"color coding {self.family} at n = {self.n} with {self.colors} colors"
-        afford(job, flops=flops, memory=memory, instead=instead)
+        afford(job, flops=flops, memory=memory, instead=self._advice(arrays))
+
+    def _advice(self, arrays: int) -> str:
+        """What would fit, after a refusal."""
+        if limits().allow(*self._needs(arrays, colorings=1)):
+            most = int((limits().flops - self.program.index_cost) / self.cost / arrays)
+            return f"use at most {most:,} colorings"
+        if arrays > 1:
+            return "use a smaller length, width, batch or n, or fewer colors"
+        if self.roots == 2:
+            operator = Engine(self.family, self.n, self.colors, vector_at=1)
+            if limits().allow(*operator._needs(arrays=1, colorings=1)):
+                return "use color_coding_operator, a smaller length or n, or fewer colors"
+        return "use a smaller length, width or n, or fewer colors"
 
     def _needs(self, arrays: int, colorings: int) -> tuple[float, float]:
+        """Operations and bytes."""
         program, n = self.program, self.n
-        each = 8 * (sum(n**leaf.arity for leaf in program.leaves if leaf.is_a_copy) + 2 * n**self.roots)
-        return program.index_cost + arrays * colorings * self.cost, self.memory + program.index_bytes + arrays * each
+        copied = sum(n**leaf.arity for leaf in program.leaves if leaf.is_a_copy)
+        each_array = 8 * (copied + 2 * n**self.roots)  # with a mean and a spread
+        flops = program.index_cost + arrays * colorings * self.cost
+        return flops, self.memory + program.index_bytes + arrays * each_array
 
     def beats(self, other: "Engine", times: int) -> bool:
         """Whether one run fits in memory and costs less than this many runs of the other."""
@@ -85,9 +97,10 @@ class Engine:
 
     def map(self, function: Callable[[Item], Result], chunks: Iterable[Item]) -> Iterator[Result]:
         """`map` on as many threads as memory allows, for a function that calls `run`."""
-        _ = self.index
+        _ = self.index  # made now, and not by each thread
         room = limits().memory - self.program.index_bytes
-        return thread_map(function, chunks, most=int(min(max(room / self.memory, 1), 64)))
+        fitting = max(room / self.memory, 1)
+        return thread_map(function, chunks, most=int(min(fitting, MOST_THREADS)))
 
     def run(
         self,
@@ -100,16 +113,27 @@ class Engine:
         """For each job, the weighted sum of the outputs on array which[job] and colorings[job], as a flat row."""
         jobs, n, q, index = len(colorings), self.n, self.colors, self.index
         members = np.argsort(colorings, axis=1, kind="stable")
-        sizes = np.bincount((colorings + q * np.arange(jobs)[:, None]).ravel(), minlength=jobs * q).reshape(jobs, q)
+        job_colors = colorings + q * np.arange(jobs)[:, None]  # so that one count serves all jobs
+        sizes = np.bincount(job_colors.ravel(), minlength=jobs * q).reshape(jobs, q)
         result = np.zeros((jobs, n**self.roots))
         held: dict[ColorTable, Blocks] = {}
 
-        def transfer(dense: Array, rows: Array, table: ColorTable, axes: Sequence[int], weight: float) -> None:
-            (data, starts, largest), flat = held[table], dense.reshape(-1)
-            source, target = (data, flat) if weight else (flat, data)
-            strides = np.array([n ** (table.arity - 1 - axis) for axis in axes], np.int64)
-            where = rows * dense.shape[1], strides, members, sizes, index.assignments[table], starts, largest
-            kernels.transfer(read_only(source), target, *where, weight)
+        def transfer(table: ColorTable, dense: Array, *, rows: Array, axes: Sequence[int], weight: float) -> None:
+            """Fill a table from dense[rows], or add it there. Its axis k is the dense axis axes[k]."""
+            blocks, flat = held[table], dense.reshape(-1)
+            source, target = (flat, blocks.data) if weight == _FILL else (blocks.data, flat)
+            kernels.transfer(
+                read_only(source),
+                target,
+                bases=rows * dense.shape[1],
+                strides=np.array([n ** (table.arity - 1 - axis) for axis in axes], np.int64),
+                members=members,
+                sizes=sizes,
+                assignments=index.assignments[table],
+                starts=blocks.starts,
+                largest=blocks.largest,
+                weight=weight,
+            )
 
         for table, (starts, largest, entries) in self._layouts(sizes).items():
             held[table] = Blocks(np.empty(entries + LANES), starts, largest)
@@ -117,13 +141,15 @@ class Engine:
             if isinstance(table, Join):
                 self._join(table, sizes, held)
             else:
-                transfer(sources[table], which * (len(sources[table]) > 1), table, range(table.arity), 0.0)
+                rows = which if len(sources[table]) > 1 else np.zeros(jobs, np.int64)  # one array serves every job
+                transfer(table, sources[table], rows=rows, axes=range(table.arity), weight=_FILL)
             reduced(held[table].data, modulus)
             for output, weight in zip(self.program.outputs, weights, strict=True):
                 if output.operand.table is table and weight:
                     roots = output.operand.vertices
-                    for axes in (roots, roots[::-1]) if table.twins else (roots,):
-                        transfer(result, np.arange(jobs), table, axes, float(weight))
+                    orders = (roots, roots[::-1]) if table.twins else (roots,)  # of twin roots, one half is stored
+                    for axes in orders:
+                        transfer(table, result, rows=np.arange(jobs), axes=axes, weight=float(weight))
                     reduced(result, modulus)
             for old in self.program.spent[table]:
                 del held[old]
@@ -143,12 +169,29 @@ class Engine:
         return layouts
 
     def _join(self, join: Join, sizes: Array, held: Mapping[ColorTable, Blocks]) -> None:
-        index, left, right, out = self.index.joins[join], held[join.left.table], held[join.right.table], held[join]
-        tables = (*left[:2], *index.left), (*right[:2], *index.right), (*out[:2], *index.out)
-        largest, sets = (left.largest, right.largest), join.sets(self.colors)
-        arguments = sizes, index.assignments, join.groups, *index.layouts, largest, sets, *tables
-        parts = thread_count() if len(sizes) * join.flops(self.n, self.colors) > _THREADED_FLOPS else 1
-        list(thread_map(lambda part: kernels.join(*arguments, part, parts), range(parts)))
+        """Fill the join's blocks from those of its operands."""
+        index = self.index.joins[join]
+        left, right, out = held[join.left.table], held[join.right.table], held[join]
+        is_large = len(sizes) * join.flops(self.n, self.colors) > _THREADED_FLOPS
+        parts = thread_count() if is_large else 1
+
+        def fill(part: int) -> None:
+            kernels.join(
+                sizes,
+                index.assignments,
+                groups=join.groups,
+                left_layout=index.left_layout,
+                right_layout=index.right_layout,
+                largest=(left.largest, right.largest),
+                out_sets=join.sets(self.colors),
+                left=(left.data, left.starts, *index.left),
+                right=(right.data, right.starts, *index.right),
+                out=(out.data, out.starts, *index.out),
+                part=part,
+                parts=parts,
+            )
+
+        list(thread_map(fill, range(parts)))
 
 
 def _block_sums(Y: Array, leaf: Leaf) -> Array:

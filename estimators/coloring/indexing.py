@@ -5,7 +5,7 @@ the colexicographic rank of the color set among the sets of the remaining colors
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import combinations, pairwise
 from math import comb
 from typing import NamedTuple
@@ -16,7 +16,9 @@ from ..core.inputs import Array
 from .program import ColorProgram
 from .tables import ColorTable, Join, Operand, Twins
 
-_KEPT_BYTES, _SLICE = 2**25, 2**16
+_KEPT_BYTES, _KEPT = 2**25, 16  # so many indexes of at most this size are kept between calls: half a GiB at most
+_SLICE = 2**16  # color sets ranked at a time
+_LARGEST_RANK = 2**31 - 1  # ranks are int32
 
 
 class Access(NamedTuple):
@@ -30,8 +32,9 @@ class Access(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class JoinIndex:
-    assignments: Array
-    layouts: tuple[Array, Array]  # the vertices of H, M, K and of H, K, N
+    assignments: Array  # the colors of the join's vertices
+    left_layout: Array  # the vertices of H, M, K
+    right_layout: Array  # the vertices of H, K, N
     left: Access
     right: Access
     out: Access
@@ -44,20 +47,25 @@ class Index:
 
 
 def index_for(program: ColorProgram) -> Index:
-    return (_index if program.index_bytes <= _KEPT_BYTES else _index.__wrapped__)(program)
+    return _kept_index(program) if program.index_bytes <= _KEPT_BYTES else _index(program)
 
 
-@lru_cache(maxsize=16)
 def _index(program: ColorProgram) -> Index:
     stored = {table: _assignments(program.colors, table.arity, table.twins) for table in program.tables}
     return Index(stored, {join: _join_index(join, program.colors, stored) for join in program.joins})
 
 
+_kept_index = lru_cache(maxsize=_KEPT)(_index)
+
+
 def _assignments(colors: int, vertices: int, increasing: Twins) -> Array:
+    """Every way to give the vertices different colors that increase along each group, in lexicographic order."""
     before = {v: u for group in increasing for u, v in pairwise(group)}
     rows = np.empty((1, 0), dtype=np.int32)
     for v in range(vertices):
-        free = np.arange(colors) > rows[:, before[v], None] if v in before else np.ones((len(rows), colors), bool)
+        free = np.ones((len(rows), colors), bool)
+        if v in before:
+            free &= np.arange(colors) > rows[:, before[v], None]
         np.put_along_axis(free, rows, False, axis=1)
         row, color = np.nonzero(free)
         rows = np.column_stack([rows[row], color.astype(np.int32)])
@@ -68,23 +76,32 @@ def _join_index(join: Join, colors: int, stored: dict[ColorTable, Array]) -> Joi
     assignments = _assignments(colors, sum(join.groups), join.increasing)
     if join.left.table.arity > join.arity:  # visit the larger table in order, for the cache
         assignments = assignments[np.lexsort(assignments[:, join.left.vertices[::-1]].T)]
+    # The color sets of the right operand, those of the left one beside each, and their unions.
     spare = colors - sum(join.groups)
     rights = _subsets(spare, join.right.table.interior)[None, :, None]
     lefts = _skipping(_subsets(spare - rights.shape[-1], join.left.table.interior), rights)
     both = np.concatenate([lefts, np.broadcast_to(rights, (*lefts.shape[:3], rights.shape[-1]))], axis=-1)
 
     out = Operand(join, tuple(range(join.arity)))
-    operands = ((join.left, lefts, False), (join.right, rights, False), (out, both, True))
     H, M, N, K = np.split(np.arange(sum(join.groups)), np.cumsum(join.groups[:3]))
-    layouts = np.concatenate([H, M, K]), np.concatenate([H, K, N])
-    return JoinIndex(assignments, layouts, *(_access(assignments, stored, colors, *operand) for operand in operands))
+    access = partial(_access, assignments, stored, colors)
+    return JoinIndex(
+        assignments,
+        left_layout=np.concatenate([H, M, K]),
+        right_layout=np.concatenate([H, K, N]),
+        left=access(join.left, lefts, absorbs=False),
+        right=access(join.right, rights, absorbs=False),
+        out=access(out, both, absorbs=True),
+    )
 
 
 def _access(
     assignments: Array, stored: dict[ColorTable, Array], colors: int, operand: Operand, sets: Array, absorbs: bool
 ) -> Access:
     """`sets` number the colors that the assignment leaves free. A table that `absorbs` adds the summed colors."""
-    table, vertices = operand.table, np.tile(np.array(operand.vertices, np.int32), (len(assignments), 1))
+    # 1. The table's own assignment, with its twins in the order of their colors.
+    table = operand.table
+    vertices = np.tile(np.array(operand.vertices, np.int32), (len(assignments), 1))
     for group in table.twins:
         twins = vertices[0, group]
         vertices[:, group] = twins[np.argsort(assignments[:, twins], axis=1)]
@@ -92,13 +109,16 @@ def _access(
     rows = np.searchsorted(_codes(stored[table], colors), _codes(own, colors))
     if not table.interior:
         return Access(rows, vertices, np.zeros_like(rows), np.zeros((1, *sets.shape[1:3]), np.int32))
+    # 2. The join's other colors, numbered among those that are free for the table. They decide the kind.
     others = np.delete(assignments, operand.vertices, axis=1)
-    others = np.sort(others - (own[:, None, :] < others[:, :, None]).sum(axis=2, dtype=np.int32), axis=1)
+    own_below = (own[:, None, :] < others[:, :, None]).sum(axis=2, dtype=np.int32)
+    others = np.sort(others - own_below, axis=1)
     _, first, kinds = np.unique(_codes(others, colors), return_index=True, return_inverse=True)
+    # 3. For each kind, the rank of each set c_0 < c_1 < ...: the sum of C(c_k, k + 1).
     ranks = np.zeros((len(first), *sets.shape[1:3]), np.int32)
     # Larger binomials are never looked up, since a table has fewer sets than that.
     binomials = np.array(
-        [[min(comb(c, k + 1), 2**31 - 1) for c in range(colors)] for k in range(table.interior)], np.int32
+        [[min(comb(c, k + 1), _LARGEST_RANK) for c in range(colors)] for k in range(table.interior)], np.int32
     )
     step = max(_SLICE // ranks[0].size, 1)
     for start in range(0, len(first), step):

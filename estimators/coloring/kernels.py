@@ -15,7 +15,8 @@ from ..core.inputs import Array
 from .lanes import LANES, load, multiply_add, store, zeros
 
 _STACK = 512  # rows of left blocks that meet one right block at a time
-_PANEL = 3072  # entries of the right block that stay in the fastest cache meanwhile
+_PANEL = 3072  # entries of the right block that stay in the fastest cache meanwhile: 24 KiB
+_LEAST_DEPTH = 16  # rows of a panel, so that adding a tile to the result is a small part of its work
 _LARGE = 64  # the side from which BLAS is faster
 
 
@@ -47,6 +48,7 @@ def transfer(
                 count *= sizes[job, assignments[a, axis]]
             if count == 0:
                 continue
+            # Where each entry of the block lies in the dense array, built up one axis at a time from the last.
             places[0], count = bases[job], 1
             for axis in range(len(strides) - 1, -1, -1):
                 low, extent = first[assignments[a, axis]], sizes[job, assignments[a, axis]]
@@ -86,18 +88,21 @@ def join(
     left_data, left_starts, left_rows, left_vertices, left_kinds, left_ranks = left
     right_data, right_starts, right_rows, right_vertices, right_kinds, right_ranks = right
     out_data, out_starts, out_rows, _, out_kinds, out_ranks = out
-    h, m, n, vertices = groups[0], groups[0] + groups[1], groups[0] + groups[1] + groups[2], assignments.shape[1]
+    h = groups[0]  # the vertices of H, M and N end at h, m and n
+    m = h + groups[1]
+    n = m + groups[2]
+    vertices = assignments.shape[1]
     extents, strides = np.empty(vertices, np.int64), np.empty(vertices, np.int64)
     left_offsets, right_offsets = np.empty(largest[0] + 1, np.int64), np.empty(largest[1], np.int64)
     turned_right, tail = np.zeros(largest[1] + LANES), np.empty(LANES)
     lefts = left_ranks.shape[2]
-    reads, writes = np.empty(_STACK + 3, np.int64), np.empty(_STACK, np.int64)
+    reads, writes = np.empty(_STACK + 3, np.int64), np.empty(_STACK, np.int64)  # 3 more fill up the last tile
     cleared = np.full(out_starts.shape[1], -1)  # the last job that cleared each assignment's blocks
     for job in range(len(sizes)):
         for a in range(len(assignments)):
             if parts > 1 and out_rows[a] % parts != part:
                 continue
-            H = M = N = K = 1
+            H = M = N = K = 1  # the sides of this assignment's blocks
             for v in range(vertices):
                 extents[v] = extent = sizes[job, assignments[a, v]]
                 if v < h:
@@ -119,6 +124,7 @@ def join(
             _strides(left_vertices, a, left_layout, extents, strides)
             _offsets(left_layout, m, len(left_layout), extents, strides, left_offsets, 0)
             _offsets(left_layout, 0, m, extents, strides, left_offsets, K)
+            # A right block must lie in the order H, K, N. One that is stored otherwise is turned into a copy.
             turned = _strides(right_vertices, a, right_layout, extents, strides)
             if turned:
                 _offsets(right_layout, 0, len(right_layout), extents, strides, right_offsets, 0)
@@ -129,6 +135,7 @@ def join(
                     for e in range(H * K * N):
                         B[uintp(e)] = right_data[uintp(b + right_offsets[uintp(e)])]
                     b = 0
+                # Stack the rows of all the left blocks that meet this right block, and multiply a stack at a time.
                 for shared in range(H):
                     count = 0
                     for s in range(lefts):
@@ -207,7 +214,7 @@ def _by_tiles(
     """The same, in place, by tiles of 4 x LANES. What a tile computes beyond the block is thrown away."""
     for i in range(rows, rows + 3):
         reads[i] = reads[0]
-    depth = max(_PANEL // N, 16)
+    depth = max(_PANEL // N, _LEAST_DEPTH)
     for low in range(0, K, depth):
         for i in range(0, rows, 4):
             a0, a1, a2, a3 = reads[uintp(i)], reads[uintp(i + 1)], reads[uintp(i + 2)], reads[uintp(i + 3)]

@@ -18,7 +18,9 @@ ONES, VECTOR = "ones", "vector"
 
 @dataclass(frozen=True, eq=False)
 class ColorTable:
-    arity: int
+    """What a table holds, apart from its values."""
+
+    arity: int  # the number of boundary vertices
     interior: int  # the size of its color sets; 0 for a whole template, which need not remember them
     twins: Twins
     multiplicity: int  # the true sums are this many times the stored ones
@@ -27,6 +29,7 @@ class ColorTable:
         return assignment_count(colors, self.arity, self.twins) * self.sets(colors)
 
     def sets(self, colors: int) -> int:
+        """The number of color sets for each assignment."""
         return comb(colors - self.arity, self.interior)
 
 
@@ -40,7 +43,10 @@ class Leaf(ColorTable):
     @property
     def is_a_copy(self) -> bool:
         """Whether its source must be rearranged from Y."""
-        return isinstance(self.source, tuple) and (max(self.source) > 1 or self.slots != tuple(range(self.arity)))
+        if not isinstance(self.source, tuple):
+            return False
+        sums_orders = max(self.source) > 1
+        return sums_orders or self.slots != tuple(range(self.arity))
 
 
 class Operand(NamedTuple):
@@ -77,6 +83,7 @@ class Join(ColorTable):
 
 
 def assignment_count(colors: int, vertices: int, increasing: Twins) -> int:
+    """The ways to give the vertices different colors that increase along each group."""
     return perm(colors, vertices) // symmetries(increasing)
 
 

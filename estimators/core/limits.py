@@ -7,15 +7,38 @@ from dataclasses import dataclass
 
 from .inputs import real
 
+GIB = 2**30
+_LARGEST_SHOWN = 1e300
+
+
+def capped(count: float) -> float:
+    """A count that can be formatted as a float, even if it is an integer too large for one."""
+    return min(count, _LARGEST_SHOWN)
+
 
 class TooLarge(ValueError):
-    """A request whose planned cost is beyond the limits. The message gives the cost and an alternative."""
+    """A request whose planned cost is beyond the limits, which `cost_limits` changes.
+
+    Parameters
+    ----------
+    *args : str
+        The message, as for any `ValueError`. It gives the cost and an alternative.
+
+    Examples
+    --------
+    >>> from estimators import spiked_tensor
+    >>> try:
+    ...     spiked_tensor(1000, 5, lam=1)
+    ... except TooLarge as refusal:
+    ...     print(str(refusal).split(" needs ")[0])
+    a tensor with 1000^5 entries
+    """
 
 
 @dataclass(frozen=True)
 class Limits:
     flops: float = 1e13  # a few minutes of matrix products on a laptop
-    memory: float = 4 * 2.0**30  # bytes
+    memory: float = 4.0 * GIB  # bytes
 
     def allow(self, flops: float = 0, memory: float = 0) -> bool:
         return flops <= self.flops and memory <= self.memory
@@ -31,13 +54,32 @@ def limits() -> Limits:
 
 @contextmanager
 def cost_limits(*, flops: float | None = None, memory: float | None = None) -> Iterator[None]:
-    """Change the limit on floating-point operations, or on bytes of memory, inside a `with` block."""
-    token = _limits.set(
-        Limits(
-            limits().flops if flops is None else real("flops", flops, above=0),
-            limits().memory if memory is None else real("memory", memory, above=0),
-        )
-    )
+    """Change the limits beyond which a request raises `TooLarge`, inside a `with` block.
+
+    Parameters
+    ----------
+    flops : float, optional
+        The most floating-point operations. By default the limit in force stays, which is at first 1e13.
+    memory : float, optional
+        The most bytes of memory. By default the limit in force stays, which is at first 4 GiB.
+
+    Returns
+    -------
+    context manager
+        It restores the earlier limits on leaving.
+
+    Examples
+    --------
+    >>> from estimators import plan, walk
+    >>> with cost_limits(flops=1e6):
+    ...     plan(walk(3), 1000).fits
+    False
+    >>> plan(walk(3), 1000).fits
+    True
+    """
+    flops = limits().flops if flops is None else real("flops", flops, above=0)
+    memory = limits().memory if memory is None else real("memory", memory, above=0)
+    token = _limits.set(Limits(flops, memory))
     try:
         yield
     finally:
@@ -49,12 +91,12 @@ def afford(job: str, *, flops: float = 0, memory: float = 0, instead: str) -> No
     limit = limits()
     if limit.allow(flops, memory):
         return
-    flops, memory = min(flops, 1e300), min(memory, 1e300)  # counts may be integers too large for a float
+    flops, memory = capped(flops), capped(memory)
     over = []
     if flops > limit.flops:
         over.append(f"{flops:.2g} operations (limit {limit.flops:.2g})")
     if memory > limit.memory:
-        over.append(f"{memory / 2**30:.3g} GiB of memory (limit {limit.memory / 2**30:.3g} GiB)")
+        over.append(f"{memory / GIB:.3g} GiB of memory (limit {limit.memory / GIB:.3g} GiB)")
     raise TooLarge(f"{job} needs {' and '.join(over)}: {instead}, or raise the limit with estimators.cost_limits")
 
 

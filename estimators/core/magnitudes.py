@@ -6,7 +6,10 @@ import numpy as np
 
 from .inputs import Array
 
-_TINY = 1e-290
+MOST_SHIFT = 1000  # 2**shift is a normal float for shifts up to 1022 either way
+SQUARABLE = 1e140  # the squares of numbers between 1 / SQUARABLE and this add up well within the range of floats
+_TINY = 1e-290  # below it, the last of a float's 16 digits are about to underflow
+_SAMPLE = 1021  # about so many entries show the size of a typical one
 
 
 def magnitude(values: Array) -> int:
@@ -16,20 +19,27 @@ def magnitude(values: Array) -> int:
 
 def typical_magnitude(Y: Array) -> int:
     """The `magnitude` of the median nonzero entry, from a sample. A matrix's diagonal does not count."""
-    step = Y.size // 1021 | 1
+    step = Y.size // _SAMPLE | 1  # odd, so that it does not keep to one parity of the indices
     at = np.arange(0, Y.size, step)
-    sample = Y.flat[at[at % (len(Y) + 1) > 0] if Y.ndim == 2 else at]
-    if not sample.any():
+    if Y.ndim == 2:
+        at = at[at % (len(Y) + 1) > 0]
+    sample = Y.flat[at]
+    if not sample.any():  # sparse data: look at every entry
         sample = Y[(Y != 0) & ~np.eye(len(Y), dtype=bool)] if Y.ndim == 2 else Y
-    sample = np.abs(sample[sample != 0])
-    return magnitude(np.partition(sample, len(sample) // 2)[len(sample) // 2]) if len(sample) else 0
+    sizes = np.abs(sample[sample != 0])
+    if not len(sizes):
+        return 0
+    middle = len(sizes) // 2
+    return magnitude(np.partition(sizes, middle)[middle])
 
 
 def in_range(P: Array, name: object, degree: int, Y: Array) -> Array:
     """P, a polynomial of this degree in Y, unless it has left the range of floats."""
     largest = np.abs(P).max(initial=0)
-    if not largest < np.inf or (largest < _TINY and 0 < np.abs(Y).max(initial=0) < _TINY ** (1 / degree)):
-        way = "underflows" if largest < _TINY else "overflows"
+    # A tiny result may be a true zero. It has underflowed if Y is so small that every product would.
+    underflows = largest < _TINY and 0 < np.abs(Y).max(initial=0) < _TINY ** (1 / degree)
+    if underflows or not largest < np.inf:
+        way = "underflows" if underflows else "overflows"
         raise ValueError(f"{name} {way} float64. It has degree {degree}, so rescale Y")
     return P
 

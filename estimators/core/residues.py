@@ -11,6 +11,11 @@ import numpy as np
 from .inputs import Array
 from .limits import TooLarge
 
+_EXACT = 2**52  # sums of products up to this size are exact in float64, and `reduce_modulo` takes them
+_FEWEST_TERMS = 256  # that a sum is allowed for, however short it is said to be
+_MARGIN = 32  # by which primes stay below their bound: residues exceed p/2 a little, since quotients are rounded
+_SMALLEST_PRIME = 32  # a lower bound, so that each prime adds at least 5 bits
+
 
 @lru_cache(maxsize=1024)
 def primes_for(bits: int, longest: int, avoid: int = 1) -> tuple[int, ...]:
@@ -18,10 +23,12 @@ def primes_for(bits: int, longest: int, avoid: int = 1) -> tuple[int, ...]:
 
     To get back integers below 2**b in size, ask for b + 2 bits.
     """
-    # Garner's sums have a term for each prime. Residues reach p/2, and a little more since quotients are rounded.
-    candidate, primes, covered = 2 * isqrt(2**52 // max(longest, 256, bits // 4)) - 32, [], 0.0
+    terms = max(longest, _FEWEST_TERMS, bits // 4)  # Garner's sums have a term for each prime
+    candidate = 2 * isqrt(_EXACT // terms) - _MARGIN  # so that terms * (p/2)^2 is exact
+    primes, covered = [], 0.0
     while covered < bits:
-        if (candidate := candidate - 1) < 32:
+        candidate -= 1
+        if candidate < _SMALLEST_PRIME:
             raise TooLarge(f"a result of {bits} bits is too long for exact arithmetic at this n: use a smaller n")
         if _is_prime(candidate) and avoid % candidate:
             primes.append(candidate)
@@ -31,7 +38,11 @@ def primes_for(bits: int, longest: int, avoid: int = 1) -> tuple[int, ...]:
 
 @lru_cache(maxsize=2**14)
 def _is_prime(candidate: int) -> bool:
-    return bool(candidate % 2 and (candidate % np.arange(3, isqrt(candidate) + 1, 2)).all())
+    """By trial division, for a candidate above 2."""
+    if candidate % 2 == 0:
+        return False
+    odd_divisors = np.arange(3, isqrt(candidate) + 1, 2)
+    return bool((candidate % odd_divisors).all())
 
 
 def balanced(value: int, prime: int) -> int:
@@ -66,10 +77,14 @@ def to_digits(residues: Array, primes: Sequence[int]) -> Array:
     >>> integers_of(to_digits(residues, primes), primes).tolist()
     [-1000000000000000000000]
     """
-    for j, (prime, radix) in enumerate(zip(primes, places := radices(primes), strict=True)):
-        inverse = pow(radix, -1, prime)
-        weights = [*(balanced(-(place % prime) * inverse, prime) for place in places[:j]), balanced(inverse, prime)]
-        residues[j] = reduce_modulo(np.tensordot(np.array(weights, dtype=float), residues[: j + 1], 1), prime)
+    places = radices(primes)
+    for j, prime in enumerate(primes):
+        # Digit j is (residue j - the value of the earlier digits) / places[j], modulo this prime.
+        inverse = pow(places[j], -1, prime)
+        weights = [balanced(-(place % prime) * inverse, prime) for place in places[:j]]
+        weights.append(balanced(inverse, prime))
+        digit = np.tensordot(np.array(weights, dtype=float), residues[: j + 1], axes=1)
+        residues[j] = reduce_modulo(digit, prime)
     return residues
 
 

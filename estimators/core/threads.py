@@ -18,6 +18,7 @@ from .inputs import Array
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+MOST_THREADS = 64  # in one `thread_map`, which reads that many items ahead
 _LIMIT_VARIABLES = ("VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS")  # Accelerate's own, then the customary one
 _lock = Lock()
 _thread = local()  # `pooled` is set on the threads of a pool, which would wait forever for work queued behind their own
@@ -79,7 +80,7 @@ def one_blas_thread() -> Iterator[None]:
             hold.close()
 
 
-def thread_map(function: Callable[[Item], Result], items: Iterable[Item], most: int = 64) -> Iterator[Result]:
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item], most: int = MOST_THREADS) -> Iterator[Result]:
     """`map` on at most `most` threads, in order, with BLAS held to one thread meanwhile and few results waiting."""
     items = iter(items)
     head = list(islice(items, most))

@@ -13,7 +13,9 @@ from .networks import Indices
 from .program import Step
 from .schedule import Schedule
 
-_WARM_BYTES = 31 * 2**20  # untouched, so never resident
+_WARM_BYTES = 31 * 2**20  # just below 32 MiB, the most that glibc adapts to; untouched, so never resident
+_CACHED_ENTRIES = 2**16  # in the largest tensor of a batch: half a MiB
+_CACHED_SMALL_ENTRIES = 2**17  # the same for small items, whose loops run along the batch
 
 T = TypeVar("T")
 Loads = Mapping[Indices, Array]  # by pattern, with a leading batch axis
@@ -47,14 +49,16 @@ def batch_size(schedule: Schedule) -> int:
     """How many items to run at once: enough to spread the cost of a Python call, few enough to stay in cache."""
     if schedule.sliced:
         return 1
-    cached = (2**17 if schedule.n <= SMALL_SIDE else 2**16) // schedule.largest
-    return max(1, min(cached, int(limits().memory // (16 * schedule.entries))))
+    cached_entries = _CACHED_SMALL_ENTRIES if schedule.n <= SMALL_SIDE else _CACHED_ENTRIES
+    in_cache = cached_entries // schedule.largest
+    in_half_the_memory = int(limits().memory // (2 * schedule.bytes))
+    return max(1, min(in_cache, in_half_the_memory))
 
 
 def run(schedule: Schedule, arithmetic: Arithmetic[T], loads: Mapping[Indices, T]) -> T:
     """The program's last step. The loads are left as they are."""
     # Once it has freed a large block, glibc keeps twice as much, and temporaries no longer fault in fresh pages.
-    np.empty(min(8 * schedule.entries * batch_size(schedule), _WARM_BYTES), dtype=np.uint8)
+    np.empty(min(schedule.bytes * batch_size(schedule), _WARM_BYTES), dtype=np.uint8)
     return _Run(schedule, arithmetic).everything(loads)
 
 
@@ -64,13 +68,15 @@ class _Run(Generic[T]):
         self.stored: dict[int, T] = {}
 
     def everything(self, loads: Mapping[Indices, T]) -> T:
+        """Compute the stored steps in order, freeing each after its last use, and return the last."""
         for number in self.schedule.order:
             step, freed = self.steps[number], self.schedule.freed_after[number]
             if not step.operands:
                 self.stored[number] = loads[step.pattern]
             elif all(operand in self.stored for operand, _ in step.operands):
                 first, last = step.operands[0][0], step.operands[-1][0]
-                overwrite = first in freed and first != last and bool(self.steps[first].operands)
+                is_load = not self.steps[first].operands
+                overwrite = first in freed and first != last and not is_load
                 self.stored[number] = self.apply(step, [self.stored[k] for k, _ in step.operands], overwrite)
             else:
                 self.stored[number] = self.part(number, ())
@@ -86,18 +92,24 @@ class _Run(Generic[T]):
     def part(self, number: int, ranges: tuple[range, ...]) -> T:
         """A step with its first indices restricted to `ranges`."""
         if number in self.stored:
-            return self.arithmetic.window(self.stored[number], (slice(None), *(slice(r.start, r.stop) for r in ranges)))
+            where = (slice(None), *(slice(r.start, r.stop) for r in ranges))
+            return self.arithmetic.window(self.stored[number], where)
         step = self.steps[number]
         ranges += (range(self.schedule.n),) * (step.indices - len(ranges))
-        _, _, i, block = self.schedule.slicing(number, tuple(map(len, ranges)))
+        slicing = self.schedule.slicing(number, tuple(map(len, ranges)))
+        i, block = slicing.along, slicing.block
         if i is None:
             operands = [self.part(k, tuple(ranges[j] for j in indices)) for k, indices in step.operands]
-            return self.apply(step, operands, step.operands[0][0] not in self.stored)
+            first = step.operands[0][0]
+            return self.apply(step, operands, overwrite=first not in self.stored)
         blocks = (ranges[i][start : start + block] for start in range(0, len(ranges[i]), block))
         parts = (self.part(number, (*ranges[:i], values, *ranges[i + 1 :])) for values in blocks)
-        if i < step.rank:
-            return self.arithmetic.concatenate(list(parts), 1 + i)
-        total, accumulate = next(parts), Step(step.rank, ((number, tuple(range(step.rank))),) * 2, Fraction(1))
+        if i < step.rank:  # an axis of the result, whose parts lie side by side
+            return self.arithmetic.concatenate(list(parts), axis=1 + i)
+        # A summed index, whose parts add up.
+        itself = number, tuple(range(step.rank))
+        addition = Step(step.rank, operands=(itself, itself), weight=Fraction(1))
+        total = next(parts)
         for part in parts:
-            total = self.arithmetic.add(accumulate, total, part, True)
+            total = self.arithmetic.add(addition, total, part, overwrite=True)
         return total

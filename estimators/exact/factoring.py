@@ -21,6 +21,7 @@ class Value(NamedTuple):
     axes: Indices
 
     def at(self, indices: Indices) -> "Value":
+        """The same tensor, with each axis k renamed indices[k]."""
         return Value(self.scale, self.step, tuple(indices[axis] for axis in self.axes))
 
     def times(self, weight: Fraction | int) -> "Value":
@@ -28,10 +29,12 @@ class Value(NamedTuple):
 
 
 def compile_program(expansion: Expansion) -> TensorProgram:
+    """The steps that compute the family's Möbius sum."""
     total = terms(expansion.templates)
     builder = _Builder(expansion.readings)
     value = builder.sum(total)
-    if value.step < len(builder.steps) - 1 or value.axes != tuple(sorted(value.axes)):
+    is_last = value.step == len(builder.steps) - 1
+    if not is_last or value.axes != tuple(sorted(value.axes)):  # then copy it into a last step, its axes in order
         value = builder.emit(len(value.axes), [value]).times(value.scale)
     return TensorProgram(tuple(builder.steps), value.scale, len(total))
 
@@ -73,6 +76,7 @@ class _Builder:
         return total
 
     def single(self, net: Network) -> Value:
+        """Compute one network by its cheapest split, unless it or a transpose is known."""
         form, axes = unlabelled(net)
         if form not in self.known:
             if len(form.edges) == 1:
@@ -98,17 +102,19 @@ class _Builder:
         return self.prices[net, depth]
 
     def split_price(self, split: Split, depth: int) -> float:
-        factor = self.price(split.factor, depth - 1)
-        return split.cost + factor + (split.rest != split.factor) * self.price(split.rest, depth - 1)
+        price = split.cost + self.price(split.factor, depth - 1)
+        if split.rest != split.factor:  # a square needs its side only once
+            price += self.price(split.rest, depth - 1)
+        return price
 
     def sum(self, total: Sum, loose: bool = False) -> Value:
         """Compute a sum of networks. If `loose`, it is a matrix X of which only X + X' matters."""
         rank = next(iter(total)).rank
         if rank == 2 and not loose and all(total.get(transposed(net)) == c for net, c in total.items()):
             if all(transposed(net) == net for net in total):
-                value = self.horner(total, rank, False)
+                value = self.horner(total, rank, loose=False)
             else:
-                half = self.horner(_up_to_transposes(total), rank, True).times(Fraction(1, 2))
+                half = self.horner(_up_to_transposes(total), rank, loose=True).times(Fraction(1, 2))
                 value = self.add(half, half.at((1, 0)))
             self.symmetric.add(value.step)
             return value
@@ -117,12 +123,7 @@ class _Builder:
     def horner(self, total: Sum, rank: int, loose: bool) -> Value:
         """Pull out the factor that saves the most, again and again."""
         remaining, value = dict(total), None
-        groups: dict[tuple[Network, Indices, Indices], dict[Network, Split]] = defaultdict(dict)
-        for net in total:
-            for oriented in dict.fromkeys([net, transposed(net)] if loose else [net]):
-                for split in splits(oriented) if len(net.edges) > 1 else ():
-                    groups[split.factor, split.left, split.right].setdefault(net, split)
-        shared = list(groups.values())
+        shared = _by_factor(total, loose)
         while True:
             shared = [{net: split for net, split in group.items() if net in remaining} for group in shared]
             shared = [group for group in shared if len(group) > 1]
@@ -134,8 +135,10 @@ class _Builder:
             rests: dict[Network, Fraction] = defaultdict(Fraction)
             for net, own in group.items():
                 rests[own.rest] += remaining.pop(net)
-            entrywise = loose and split.left == split.right == (0, 1) and transposed(split.factor) == split.factor
-            value = self.add(value, self.multiply(rank, split, self.sum(rests, entrywise)))
+            # A symmetric factor, taken entry by entry, commutes with transposing, so the rest is loose too.
+            entrywise = split.left == split.right == (0, 1)
+            rest = self.sum(rests, loose=loose and entrywise and transposed(split.factor) == split.factor)
+            value = self.add(value, self.multiply(rank, split, rest))
         for net in sorted(remaining, key=self.price):
             value = self.add(value, self.single(net).times(remaining[net]))
         assert value is not None
@@ -149,7 +152,20 @@ class _Builder:
         group = {net: own for net, own in group.items() if gains[net] > 0}
         if len(group) < 2:
             return 0.0, {}
-        return sum(gains[net] for net in group) + adding - split.cost - len(group) * self.price(split.factor), group
+        gain = sum(gains[net] for net in group) + adding  # one addition of the rests is spared
+        return gain - split.cost - len(group) * self.price(split.factor), group
+
+
+def _by_factor(total: Sum, loose: bool) -> list[dict[Network, Split]]:
+    """For each factor and each way to attach it, the networks that split so. If `loose`, so may their transposes."""
+    groups: dict[tuple[Network, Indices, Indices], dict[Network, Split]] = defaultdict(dict)
+    for net in total:
+        if len(net.edges) == 1:
+            continue
+        for oriented in dict.fromkeys([net, transposed(net)] if loose else [net]):
+            for split in splits(oriented):
+                groups[split.factor, split.left, split.right].setdefault(net, split)
+    return list(groups.values())
 
 
 def _up_to_transposes(total: Sum) -> Sum:

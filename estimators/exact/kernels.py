@@ -14,7 +14,7 @@ from .program import Step
 
 # Up to this side, one BLAS call for each item is slower than loops that run along the batch.
 SMALL_SIDE, _LONG_BATCH = 10, 24
-_LONG_SUM = 1000
+_LONG_SUM = 1000  # a sum with more terms goes in two stages, so that fewer roundings pile up
 
 
 def batched(array: Array) -> Array:
@@ -40,6 +40,7 @@ def zero_diagonals(array: Array) -> Array:
 
 @lru_cache(maxsize=4096)
 def subscripts(inputs: tuple[Indices, ...], output: Indices) -> str:
+    """For `einsum`, with Z for the batch."""
     *operands, result = ("Z" + "".join(ascii_letters[i] for i in indices) for indices in (*inputs, output))
     return f"{','.join(operands)}->{result}"
 
@@ -58,11 +59,11 @@ def aligned(array: Array, indices: Indices, rank: int) -> Array:
 
 def add(step: Step, first: Array, second: Array, weight: Any, overwrite: bool) -> Array:
     """first + weight * second, in the memory of `first` if `overwrite` is set."""
-    first, second = (
-        aligned(a, indices, step.rank) for a, (_, indices) in zip((first, second), step.operands, strict=True)
-    )
+    (_, left), (_, right) = step.operands
+    first, second = aligned(first, left, step.rank), aligned(second, right, step.rank)
     if isinstance(weight, float) and abs(weight) == 1:
-        return (np.add if weight > 0 else np.subtract)(first, second, out=first if overwrite else None)
+        combine = np.add if weight > 0 else np.subtract
+        return combine(first, second, out=first if overwrite else None)
     second = second * weight
     return np.add(first, second, out=first if overwrite else second)
 
@@ -73,12 +74,16 @@ def contract(step: Step, arrays: Sequence[Array]) -> Array:
     if step.indices == step.rank:
         views = [aligned(array, indices, step.rank) for array, indices in zip(arrays, inputs, strict=True)]
         return views[0] * (views[1] if len(views) > 1 else 1.0)
-    if step.is_matrix_product and not (len(arrays[0]) > 1 and arrays[0].strides[0] == arrays[0].itemsize):
+    if step.is_matrix_product and not _has_batch_innermost(arrays[0]):
         return _matrix_product(arrays, inputs, step.rank)
     summands, chain = sum_lengths(step, arrays[0])
     if chain < summands:
         return np.einsum(subscripts(inputs, tuple(range(step.rank + 1))), *arrays).sum(axis=-1)
     return np.einsum(subscripts(inputs, tuple(range(step.rank))), *arrays)
+
+
+def _has_batch_innermost(array: Array) -> bool:
+    return len(array) > 1 and array.strides[0] == array.itemsize
 
 
 def sum_lengths(step: Step, first: Array) -> tuple[int, int]:
@@ -91,6 +96,7 @@ def sum_lengths(step: Step, first: Array) -> tuple[int, int]:
 
 
 def _matrix_product(arrays: Sequence[Array], inputs: Sequence[Indices], rank: int) -> Array:
+    """By BLAS: each operand becomes a stack of matrices, its own indices by the summed ones."""
     size: dict[int, int] = {}
     stride: dict[int, int] = {}
     for array, indices in sorted(zip(arrays, inputs, strict=True), key=lambda pair: pair[0].size):
@@ -105,7 +111,8 @@ def _matrix_product(arrays: Sequence[Array], inputs: Sequence[Indices], rank: in
     for array, indices, rows in zip(arrays, inputs, own, strict=True):
         view = array.transpose(0, *(1 + indices.index(i) for i in stacked + rows + summed))
         view = view.reshape(*view.shape[: 1 + len(stacked)], prod(size[i] for i in rows), -1)
-        matrices.append(view if view.itemsize in view.strides[-2:] else np.ascontiguousarray(view))
+        suits_blas = view.itemsize in view.strides[-2:]  # its rows or its columns are contiguous
+        matrices.append(view if suits_blas else np.ascontiguousarray(view))
     if own[0] > own[1]:  # so that a matrix comes out in row-major order
         matrices, own = matrices[::-1], own[::-1]
     axes = (*stacked, *own[0], *own[1])

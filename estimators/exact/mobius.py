@@ -22,6 +22,7 @@ from .networks import Indices, Network, network, relabel, vertices_of
 # The empty slots stand for the constant 1, which pads every template to the family's degree.
 Reading = tuple[tuple[int, Indices], ...]
 ONE: Reading = ((1, ()),)
+_COUNTLESS = 1e200  # counts of partitions stop here, so that they stay within the range of floats
 
 
 class Expansion(NamedTuple):
@@ -66,7 +67,8 @@ def _search_order(template: Template) -> dict[int, int]:
 def _conflicts(template: Network) -> list[set[int]]:
     """For each vertex, the earlier ones that it may not merge with."""
     groups = [tuple(range(template.rank)), *map(vertices_of, template.edges)]
-    return [{u for g in groups if v in g for u in g if u < v} for v in range(max(chain(*groups)) + 1)]
+    vertices = range(max(chain(*groups)) + 1)
+    return [{u for group in groups if v in group for u in group if u < v} for v in vertices]
 
 
 def fewest_partitions(template: Network) -> float:
@@ -79,7 +81,8 @@ def fewest_partitions_given(conflicts: Iterable[int]) -> float:
     ways = [1.0]  # by the number of parts
     for earlier in conflicts:
         joined = [count * max(parts - earlier, 0) for parts, count in enumerate(ways)]
-        ways = [min(a + b, 1e200) for a, b in zip([*joined, 0.0], [0.0, *ways], strict=True)]
+        alone = [0.0, *ways]  # the vertex starts a part of its own
+        ways = [min(a + b, _COUNTLESS) for a, b in zip([*joined, 0.0], alone, strict=True)]
     return sum(ways)
 
 
@@ -100,6 +103,7 @@ def partitions(template: Network) -> Iterator[Indices]:
 
 
 def quotient(template: Network, part: Indices) -> Network:
+    """The template with the vertices of each part merged."""
     return Network(relabel(template.edges, part), template.rank)
 
 

@@ -1,4 +1,7 @@
-"""Tensor networks, and the ways to write one as a single contraction of two smaller ones."""
+"""Tensor networks, and the ways to write one as a single contraction of two smaller ones.
+
+The search handles sets of vertices and sets of edges as bit masks.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, reduce
@@ -15,7 +18,7 @@ Indices = tuple[int, ...]
 _SIDE, PASS = 300, 30
 # A split may cost this many times the cheapest, in the hope that other terms share it.
 _SLACK, _MOST_SPLITS = 2.2, 12
-_CACHE = 2**16
+_CACHE = 2**16  # answers that each step of the search remembers
 
 
 class Network(NamedTuple):
@@ -63,20 +66,24 @@ def unlabelled(net: Network) -> tuple[Network, Indices]:
     """One representative for all transposes of a network, and for each of its axes, the axis of `net` that it is."""
     if net.rank < 2:
         return net, tuple(range(net.rank))
-    edges, axes = _canonical(net.edges, tuple(range(net.rank)), 0)
+    edges, axes = _canonical(net.edges, tuple(range(net.rank)), fixed=0)
     return network(edges, tuple(range(net.rank))), axes
 
 
 def _canonical(edges: Sequence[TaggedEdge], axes: Indices, fixed: int) -> tuple[Form, Indices]:
     """The canonical edges and order of `axes`, of which the first `fixed` keep their places."""
-    label = {v: k for k, v in enumerate(dict.fromkeys([*axes, *(v for e in edges for b in e[1] for v in b)]))}
+    appearances = [*axes, *(v for _, blocks in edges for block in blocks for v in block)]
+    label = {v: k for k, v in enumerate(dict.fromkeys(appearances))}
     form, labels = _labelling(relabel(edges, label), len(label), len(axes), fixed)
     return form, tuple(sorted(axes, key=lambda v: labels[label[v]]))
 
 
 @lru_cache(maxsize=_CACHE)
 def _labelling(edges: Form, vertices: int, axes: int, fixed: int) -> tuple[Form, Indices]:
-    return canonical(edges, [min(v, fixed) if v < axes else axes for v in range(vertices)])[:2]
+    # A color for each fixed axis, one for the other axes, and one for the summed vertices.
+    colors = [min(v, fixed) if v < axes else axes for v in range(vertices)]
+    form = canonical(edges, colors)
+    return form.edges, form.labels
 
 
 def _mask(edge: TaggedEdge) -> int:
@@ -93,12 +100,14 @@ def _members(mask: int) -> Indices:
 
 
 def pass_cost(rank: int) -> float:
+    """Of one pass over a tensor with this many axes."""
     return float(PASS * _SIDE**rank)
 
 
 def _step_cost(left: int, right: int, axes: int) -> float:
     indices = (left | right).bit_count()
-    if left & ~right and right & ~left and left & right & ~axes:  # a matrix product
+    only_left, only_right, summed = left & ~right, right & ~left, left & right & ~axes
+    if only_left and only_right and summed:  # a matrix product, and one pass of the mean size of its three tensors
         return 2.0 * _SIDE**indices + sum(pass_cost(mask.bit_count()) for mask in (left, right, axes)) / 3
     return pass_cost(indices)
 
@@ -113,11 +122,14 @@ def _eliminate(masks: frozenset[int], axes: int) -> tuple[float, int]:
         # The sum is a matrix product if two of the neighbors never meet in one tensor.
         product = any(_union([mask for mask in touching if mask >> u & 1]) != bag for u in _members(bag))
         size = bag.bit_count()
-        options.append((2.0 * _SIDE**size + pass_cost(size - 1) if product else pass_cost(size), size, v, bag))
-    if not options:
-        return (pass_cost(axes.bit_count()) if len(masks) > 1 else 0.0), axes.bit_count()
+        cost = 2.0 * _SIDE**size + pass_cost(size - 1) if product else pass_cost(size)
+        options.append((cost, size, v, bag))
+    if not options:  # only axes are left, and several tensors on them take one entrywise product
+        rank = axes.bit_count()
+        return (pass_cost(rank) if len(masks) > 1 else 0.0), rank
     cost, size, v, bag = min(options)
-    later, exponent = _eliminate(frozenset([bag ^ 1 << v, *(mask for mask in masks if not mask >> v & 1)]), axes)
+    untouched = [mask for mask in masks if not mask >> v & 1]
+    later, exponent = _eliminate(frozenset([bag & ~(1 << v), *untouched]), axes)
     return cost + later, max(size, exponent)
 
 
@@ -131,11 +143,11 @@ def _pieces(masks: Sequence[int], cut: int) -> list[tuple[int, int]]:
     pieces: list[tuple[int, int]] = []
     for e, mask in enumerate(masks):
         edges, inner, apart = 1 << e, mask & ~cut, []
-        for piece in pieces:
-            if piece[1] & inner:
-                edges, mask = edges | piece[0], mask | piece[1]
+        for its_edges, its_vertices in pieces:
+            if its_vertices & inner:
+                edges, mask = edges | its_edges, mask | its_vertices
             else:
-                apart.append(piece)
+                apart.append((its_edges, its_vertices))
         pieces = [*apart, (edges, mask)]
     return pieces
 
@@ -144,14 +156,18 @@ def _sides(masks: Sequence[int], axes: int) -> Iterator[int]:
     """Sets of edges worth contracting with the others last: the pieces left by cutting at a few vertices."""
     connected = len(_pieces(masks, axes)) == 1
     inner = _members(_union(masks) & ~axes)
-    for size in range(1, max(mask.bit_count() for mask in masks) + 1) if connected else (0,):
+    widest = max(mask.bit_count() for mask in masks)
+    sizes = range(1, widest + 1) if connected else (0,)
+    for size in sizes:
         for summed in combinations(inner, size):
             cut = axes | sum(1 << v for v in summed)
             pieces = _pieces(masks, cut)
-            for edges, vertices in pieces if len(pieces) > 1 else ():
-                yield edges
-                yield sum(e for e, v in pieces if v == vertices)
-                yield sum(e for e, v in pieces if not v & cut & ~vertices)
+            if len(pieces) == 1:
+                continue
+            for edges, vertices in pieces:
+                yield edges  # the piece alone
+                yield sum(e for e, v in pieces if v == vertices)  # with those on the same vertices
+                yield sum(e for e, v in pieces if not v & cut & ~vertices)  # with those that add no vertex of the cut
 
 
 @lru_cache(maxsize=_CACHE)
@@ -163,9 +179,10 @@ def _cheap_sides(masks: tuple[int, ...], axes: int) -> list[tuple[int, int, int,
         a, b = _union(one), _union(other)
         left, right = a & (axes | b), b & (axes | a)
         cost = _step_cost(left, right, axes)
-        options.append((cost + _eliminate(one, left)[0] + _eliminate(other, right)[0], side, left, right, cost))
+        total = cost + _eliminate(one, left)[0] + _eliminate(other, right)[0]
+        options.append((total, (side, left, right, cost)))
     options.sort()
-    return [option[1:] for option in options[:_MOST_SPLITS] if option[0] <= _SLACK * options[0][0]]
+    return [option for total, option in options[:_MOST_SPLITS] if total <= _SLACK * options[0][0]]
 
 
 @lru_cache(maxsize=_CACHE)
@@ -173,13 +190,21 @@ def splits(net: Network) -> tuple[Split, ...]:
     """The cheap last steps for a network of two or more edges, with either side as the factor."""
     found = {}
     for side, left, right, cost in _cheap_sides(tuple(map(_mask, net.edges)), (1 << net.rank) - 1):
-        one, other = ([edge for e, edge in enumerate(net.edges) if side >> e & 1 == bit] for bit in (1, 0))
+        one = [edge for e, edge in enumerate(net.edges) if side >> e & 1]
+        other = [edge for e, edge in enumerate(net.edges) if not side >> e & 1]
         for factor, a, rest, b in ((one, left, other, right), (other, right, one, left)):
             kept, other_kept = (tuple(v for v in _members(mask) if v < net.rank) for mask in (a, b))
             summed = _members(a)[len(kept) :]
             if len(summed) > 1:  # the factor orders them, so that equal factors are recognized
-                summed = _canonical(factor, kept + summed, len(kept))[1][len(kept) :]
+                _, axes = _canonical(factor, kept + summed, fixed=len(kept))
+                summed = axes[len(kept) :]
             new = tuple(range(net.rank, net.rank + len(summed)))
-            split = network(factor, kept + summed), kept + new, network(rest, other_kept + summed), other_kept + new
-            found[split] = Split(*split, cost)
+            split = Split(
+                factor=network(factor, kept + summed),
+                left=kept + new,
+                rest=network(rest, other_kept + summed),
+                right=other_kept + new,
+                cost=cost,
+            )
+            found[split.factor, split.left, split.rest, split.right] = split
     return tuple(found.values())

@@ -8,7 +8,7 @@ from itertools import chain, islice, takewhile
 from math import comb
 
 from ..core.inputs import integer
-from ..core.limits import TooLarge, afford, limits
+from ..core.limits import TooLarge, afford, capped, limits
 from ..families import Family, as_family
 from .cache import stored_program
 from .factoring import compile_program
@@ -22,7 +22,14 @@ _FLOPS_PER_PARTITION = 5e8
 _QUICK = 4000  # partitions that are planned in about a second
 _PLAIN_EDGES, _PLAIN_CUTS = 10, 500  # a term with no more of either costs as much to plan as a partition
 _HOPELESS = 60  # vertices, beyond any limit
-_WORTH_STORING = 700
+_WORTH_STORING = 700  # partitions: walk(7) is the shortest walk with more
+_MOST_COUNTED = 1e7  # partitions that are counted one by one, however high the limits are
+_MOST_BOUNDED = 300  # vertices that enter a lower bound on the partitions, which is then beyond any limit
+_MOST_CUTS = 10**100  # keeps the count within the range of floats
+_SEARCH_POWER = 5  # the time of the search for contractions grows as this power of a term's edges, as measured
+_SAMPLE_STEP = 13  # one term in so many is looked at before a slow planning
+_LARGEST_SIDE = 2**40  # that advice may name; `bisect` needs a range whose length is a machine integer
+_MEMORY_WORTH_DOUBLING = 2**29  # slices save memory but may repeat work: half a GiB is worth doubling the time
 _MODEST_FLOPS = 1e11  # a second or two
 _SLICE_ENTRIES = 2**18  # small enough to stay in cache, large enough for full-speed products
 MOST_FOR_SUBSETS = 20  # the largest n at which `evaluate` goes through all 2^n subsets instead
@@ -31,16 +38,49 @@ _OTHERWISE = "a shorter length, or color_coding"
 
 @dataclass(frozen=True)
 class Plan:
-    """What `evaluate` does for one input of side n, and its cost."""
+    """What `evaluate` does for one input of side n, and its cost. `print` shows it as a table.
+
+    Attributes
+    ----------
+    family : Family
+        The polynomial.
+    n : int
+        The side of the input.
+    terms : int
+        The terms of the Möbius sum, with isomorphic quotients merged.
+    steps : int
+        The tensor operations, after factoring.
+    products : int
+        The steps that are matrix products.
+    exponent : int
+        The time grows as n ** exponent.
+    flops : int
+        The operations. An entry of an entrywise step counts as 30, which is about what it takes.
+    memory : int
+        The peak bytes, beside the input.
+    sliced : bool
+        Whether some steps are computed in slices, to save memory.
+    schedule : Schedule
+        The program and the order in which `evaluate` runs it.
+    fits : bool
+        Whether the cost is within the limits in force.
+
+    Examples
+    --------
+    >>> from estimators import walk
+    >>> cost = plan(walk(3), 100)
+    >>> cost.terms, cost.products, cost.sliced
+    (4, 2, False)
+    """
 
     family: Family
     n: int
-    terms: int  # of the Möbius sum, isomorphic quotients merged
-    steps: int  # tensor operations, after factoring
-    products: int  # the steps that are matrix products
-    exponent: int  # the time grows as n ** exponent
-    flops: int  # an entry of an entrywise step counts as 30, which is about what it takes
-    memory: int  # peak bytes, beside the input
+    terms: int
+    steps: int
+    products: int
+    exponent: int
+    flops: int
+    memory: int
     sliced: bool
     schedule: Schedule = field(repr=False, compare=False)
 
@@ -54,8 +94,8 @@ class Plan:
             "terms": f"{self.terms:,}",
             "steps": f"{self.steps:,} ({self.products:,} matrix products)",
             "exponent": f"n^{self.exponent}",
-            "flops": f"{min(self.flops, 1e300):.2g}",
-            "peak memory": f"{min(self.memory, 1e300) / 2**20:.4g} MiB{' (in slices)' if self.sliced else ''}",
+            "flops": f"{capped(self.flops):.2g}",
+            "peak memory": f"{capped(self.memory) / 2**20:.4g} MiB{' (in slices)' if self.sliced else ''}",
         }
         if not self.fits:
             lines["too large"] = _what_fits(self.family, self.n)
@@ -65,9 +105,27 @@ class Plan:
 def plan(family: Family, n: int) -> Plan:
     """The cost of `evaluate(family, Y)` for one Y of side n, found without evaluating anything.
 
-    A plan is returned even if it does not fit the limits. A family that is too large to plan raises `TooLarge`.
     The program does not depend on n, and is made once for each family; one that takes long is kept on disk.
 
+    Parameters
+    ----------
+    family : Family
+        The polynomial.
+    n : int
+        The side of Y.
+
+    Returns
+    -------
+    Plan
+        The cost, even if it does not fit the limits.
+
+    Raises
+    ------
+    TooLarge
+        If the family is too large to plan.
+
+    Examples
+    --------
     >>> from estimators import walk
     >>> cost = plan(walk(6), 1000)
     >>> cost.terms, cost.exponent, cost.fits
@@ -78,6 +136,7 @@ def plan(family: Family, n: int) -> Plan:
 
 
 def can_plan(family: Family) -> bool:
+    """Whether planning is within the limits."""
     try:
         _afford_planning(family)
     except TooLarge:
@@ -107,9 +166,11 @@ def check_reach(n: int, length: int, width: int) -> None:
     """
     if (least := integer("length", length) * integer("width", width)) <= _HOPELESS:
         return
-    job = f"length {length}{f' at width {width}' * (width > 1)} takes at least {least} distinct vertices"
+    size = f"length {length} at width {width}" if width > 1 else f"length {length}"
+    job = f"{size} takes at least {least} distinct vertices"
     if least >= n:
-        raise ValueError(f"{job}, but n = {n}: use a shorter length{' or a smaller width' * (width > 1)}")
+        instead = "a shorter length or a smaller width" if width > 1 else "a shorter length"
+        raise ValueError(f"{job}, but n = {n}: use {instead}")
     raise TooLarge(f"{job}, and the work doubles with each: use at most about 20")
 
 
@@ -119,7 +180,8 @@ def default_length(family_of: Callable[[int], Family], lengths: Sequence[int], n
     def modest(length: int) -> bool:
         try:
             family = family_of(length)
-            if 3 * family.vertices > 2 * n or _count_partitions(family, _QUICK) > _QUICK // 2:
+            is_crowded = 3 * family.vertices > 2 * n  # a copy takes more than two thirds of the indices
+            if is_crowded or _count_partitions(family, _QUICK) > _QUICK // 2:
                 return False
         except TooLarge:
             return False
@@ -142,32 +204,40 @@ def _program(family: Family) -> TensorProgram:
 @lru_cache(maxsize=256)
 def _plan(family: Family, n: int, memory: float) -> Plan:
     program = _program(family)
-    ranks, schedules = range(family.order, max(family.order, *(step.rank for step in program.steps)) + 1), []
-    for entries in (max(_SLICE_ENTRIES, n**family.order), n**family.order):
-        whole = sum(n**rank <= entries for rank in ranks) - 1
-        schedules += [Schedule(program, n, stored, entries) for stored in ranks[whole:]]
-    fitting = [s for s in schedules if 8 * s.entries <= memory] or [min(schedules, key=lambda s: s.entries)]
-    # Slices save memory but may repeat work. Half a GiB is worth as much as doubling the time.
-    schedule = min(fitting, key=lambda s: s.flops * (2**29 + 8 * s.entries))
+    schedule = _best_schedule(program, family.order, n, memory)
     work = [step for step in program.steps if step.operands]
     return Plan(
-        family,
-        n,
-        program.terms,
-        len(work),
-        sum(step.is_matrix_product for step in work),
-        max(step.indices for step in program.steps),
-        schedule.flops,
-        8 * schedule.entries,
-        schedule.sliced,
-        schedule,
+        family=family,
+        n=n,
+        terms=program.terms,
+        steps=len(work),
+        products=sum(1 for step in work if step.is_matrix_product),
+        exponent=max(step.indices for step in program.steps),
+        flops=schedule.flops,
+        memory=schedule.bytes,
+        sliced=schedule.sliced,
+        schedule=schedule,
     )
+
+
+def _best_schedule(program: TensorProgram, order: int, n: int, memory: float) -> Schedule:
+    """The best balance of time and memory among the schedules that fit; if none does, the smallest."""
+    highest = max(order, *(step.rank for step in program.steps))
+    schedules = []
+    for slice_entries in (max(_SLICE_ENTRIES, n**order), n**order):
+        # A tensor that is no larger than a slice is always stored whole.
+        lowest = max(rank for rank in range(order, highest + 1) if n**rank <= slice_entries)
+        schedules += [Schedule(program, n, stored, slice_entries) for stored in range(lowest, highest + 1)]
+    fitting = [schedule for schedule in schedules if schedule.bytes <= memory]
+    if not fitting:
+        return min(schedules, key=lambda schedule: schedule.bytes)
+    return min(fitting, key=lambda schedule: schedule.flops * (_MEMORY_WORTH_DOUBLING + schedule.bytes))
 
 
 def _afford_planning(family: Family) -> float:
     """The work of planning, counted in partitions, if that is within the limits."""
     instead = f"use at most about 10 vertices, or color_coding (evaluate reaches further at n <= {MOST_FOR_SUBSETS})"
-    count = _count_partitions(family, int(min(limits().flops / _FLOPS_PER_PARTITION, 1e7)))
+    count = _count_partitions(family, int(min(limits().flops / _FLOPS_PER_PARTITION, _MOST_COUNTED)))
     if count > _QUICK:
         afford(
             f"planning {family}, through at least {count:.3g} partitions of its {family.vertices} vertices,",
@@ -188,12 +258,12 @@ def _afford_planning(family: Family) -> float:
 def _factoring_work(family: Family, count: float) -> float:
     """An estimate of the search for contractions, in partitions. A dense template has few, but each term is hard.
 
-    The search tries every cut of up to `order` vertices, and its measured time grows as the fifth power of the edges.
+    The search tries every cut of up to `order` vertices, and its time grows steeply with the edges.
     """
     total = 0.0
     for template, _ in family.factored:
         cuts = sum(comb(template.free, size) for size in range(family.order + 1))
-        each = max((len(template.blocks) / _PLAIN_EDGES) ** 5, min(cuts, 10**100) / _PLAIN_CUTS)
+        each = max((len(template.blocks) / _PLAIN_EDGES) ** _SEARCH_POWER, min(cuts, _MOST_CUTS) / _PLAIN_CUTS)
         terms = max(int(count) // (len(family.factored) * template.automorphisms), 1)
         total += terms * each
     return total
@@ -205,7 +275,7 @@ def _count_partitions(family: Family, most: int) -> float:
     most = max(most, _QUICK)
     # Listing layered templates is slow in itself. Each of their vertices lies on two edges, and roots stay apart.
     if family.layers:
-        conflicts = [2 * (family.order - 1) + 1] * min(family.vertices, 300)
+        conflicts = [2 * (family.order - 1) + 1] * min(family.vertices, _MOST_BOUNDED)
         if (least := fewest_partitions_given(conflicts)) > most:
             return least
     templates = [template for template, _ in expanded(family).templates]
@@ -219,16 +289,18 @@ def _least_exponent(family: Family) -> int:
     """The largest exponent among a sample of the terms."""
     templates = [template for template, _ in expanded(family).templates]
     terms = ((template, part) for template in templates for part in partitions(template))
-    sample = (quotient(*term) for term in islice(terms, 0, None, 13))
+    sample = (quotient(*term) for term in islice(terms, 0, None, _SAMPLE_STEP))
     return max(estimate(term)[1] for term in chain(templates, sample))
 
 
 def _largest(n: int, fits: Callable[[int], bool]) -> int:
     """The largest side below n that fits, or 0."""
-    return bisect(range(1, min(n, 2**40)), False, key=lambda m: not fits(m))
+    return bisect(range(1, min(n, _LARGEST_SIDE)), False, key=lambda m: not fits(m))
 
 
 def _what_fits(family: Family, n: int) -> str:
-    beyond = int(limits().flops ** (1 / _plan(family, n, limits().memory).exponent)) + 1
+    """Advice for a plan that is beyond the limits."""
+    exponent = _plan(family, n, limits().memory).exponent
+    beyond = int(limits().flops ** (1 / exponent)) + 1
     most = _largest(min(n, beyond), lambda m: _plan(family, m, limits().memory).fits)
-    return f"use {f'n <= {most}, ' if most >= family.vertices else ''}{_OTHERWISE}"
+    return f"use n <= {most}, {_OTHERWISE}" if most >= family.vertices else f"use {_OTHERWISE}"

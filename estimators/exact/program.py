@@ -23,6 +23,7 @@ class Step:
 
     @cached_property
     def indices(self) -> int:
+        """How many indices it runs over, kept or summed."""
         return len({i for _, indices in self.operands for i in indices}) if self.operands else self.rank
 
     @cached_property
@@ -40,4 +41,5 @@ class TensorProgram(NamedTuple):
 
     @property
     def patterns(self) -> list[Indices]:
+        """What it loads from Y."""
         return [step.pattern for step in self.steps if not step.operands]

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.inputs import Array
+from ..core.magnitudes import MOST_SHIFT
 from . import kernels
 from .execution import read, run
 from .networks import Indices
@@ -23,7 +24,8 @@ from .schedule import Schedule
 ROUNDOFF = 2.0**-53
 _TRUSTED = 1e-7  # the estimated relative error up to which a result stands; the promise is 1e-6
 _UNDERFLOW = 2.0**-440  # more than underflow can cost the result or its estimate, when no entry exceeds 1
-_WIDEST_WEIGHT = 2**60
+_WIDEST_WEIGHT = 2**60  # a weight beyond this, or below its reciprocal, leaves the item to exact arithmetic
+_ALIGNED = 30  # of a long sum's roundings, one in this many is assumed to go the same way
 
 
 class Scaled(NamedTuple):
@@ -46,7 +48,9 @@ class Rounded:
     """
 
     def __init__(self, array: Array, error: Any = None, size: Any = None) -> None:
-        self.array, self.exact, self.error = array, error is None, 0.0 if error is None else error
+        self.array = array
+        self.exact = error is None
+        self.error = 0.0 if error is None else error
         self._gains: dict[Indices, Any] = {}
         self.size = self.norm if size is None else size
 
@@ -77,19 +81,22 @@ class _Rounding:
     def add(self, step: Step, first: Rounded, second: Rounded, overwrite: bool) -> Rounded:
         assert step.weight is not None
         top, bottom = step.weight.as_integer_ratio()
-        weight = top / bottom if max(abs(top), bottom) < _WIDEST_WEIGHT * min(abs(top), bottom) else np.nan
+        is_moderate = max(abs(top), bottom) < _WIDEST_WEIGHT * min(abs(top), bottom)
+        weight = top / bottom if is_moderate else np.nan
         size = first.size + abs(weight) * second.size
         error = _together(first.error, weight * second.error, ROUNDOFF * size)
         return Rounded(kernels.add(step, first.array, second.array, weight, overwrite), error, size)
 
     def contract(self, step: Step, operands: Sequence[Rounded]) -> Rounded:
         arrays = [operand.array for operand in operands]
-        array, (summands, chain) = kernels.contract(step, arrays), kernels.sum_lengths(step, arrays[0])
+        array = kernels.contract(step, arrays)
+        summands, chain = kernels.sum_lengths(step, arrays[0])
         # The roundings along a sum usually add at random, but those of equal summands all go one way.
-        rounding = ROUNDOFF * max(sqrt(chain), chain / 30)
+        rounding = ROUNDOFF * max(sqrt(chain), chain / _ALIGNED)
         if len(operands) == 1:
             return Rounded(array, sqrt(summands) * _together(operands[0].error, rounding * operands[0].size))
-        (a, b), ((_, left), (_, right)) = operands, step.operands
+        a, b = operands
+        (_, left), (_, right) = step.operands
         # What each operand multiplies the other's error by; unmeasured if the other has none.
         by_a = 0.0 if b.exact else a.gain(_shared(left, right))
         by_b = 0.0 if a.exact else b.gain(_shared(right, left))
@@ -105,7 +112,9 @@ class _Rounding:
 
     def window(self, tensor: Rounded, where: tuple[slice, ...]) -> Rounded:
         part = tensor.array[where]
-        return tensor if part.shape == tensor.array.shape else Rounded(part, None if tensor.exact else tensor.error)
+        if part.shape == tensor.array.shape:
+            return tensor
+        return Rounded(part, None if tensor.exact else tensor.error)
 
     def concatenate(self, parts: Sequence[Rounded], axis: int) -> Rounded:
         error = _together(*(part.error for part in parts))
@@ -119,6 +128,7 @@ def _together(*errors: Any) -> Any:
 
 @lru_cache(maxsize=4096)
 def _shared(indices: Indices, others: Indices) -> Indices:
+    """The axes of one operand whose indices the other has too."""
     return tuple(axis for axis, i in enumerate(indices) if i in others)
 
 
@@ -126,8 +136,10 @@ def _shared(indices: Indices, others: Indices) -> Indices:
 def run_rounded(schedule: Schedule, degree: int, Y: Array) -> tuple[Rounded, Array]:
     """For each item of Y, a mantissa of the polynomial with its error, and the exponent of 2 that goes with it."""
     loads = {p: kernels.zero_diagonals(kernels.batched(read(Y, p))) for p in schedule.program.patterns}
+    # Scale each item by a power of two, so that its largest entry is just below 1.
     extremes = [f(load, axis=tuple(range(1, load.ndim))) for load in loads.values() for f in (np.max, np.min)]
-    shift = np.maximum(np.frexp(np.abs(extremes).max(axis=0))[1], -1000).astype(np.int64)
+    _, largest_exponent = np.frexp(np.abs(extremes).max(axis=0))
+    shift = np.maximum(largest_exponent, -MOST_SHIFT).astype(np.int64)
     for load in loads.values():
         load *= kernels.per_item(np.ldexp(1.0, -shift), load)
     last = run(schedule, _Rounding(), {pattern: Rounded(load) for pattern, load in loads.items()})

@@ -31,20 +31,25 @@ class Schedule:
         self.order = [number for number, step in enumerate(steps) if step.rank <= stored]
         self.sliced = len(self.order) < len(steps)
 
-        reads: list[set[int]] = []
+        reads: list[set[int]] = []  # the stored steps that each step needs, directly or through unstored ones
         for step in steps:
-            reads.append({k for o, _ in step.operands for k in ({o} if steps[o].rank <= stored else reads[o])})
+            needed: set[int] = set()
+            for operand, _ in step.operands:
+                needed |= {operand} if steps[operand].rank <= stored else reads[operand]
+            reads.append(needed)
         last_use = {k: number for number in self.order for k in reads[number]}
         self.freed_after = {number: [k for k in reads[number] if last_use[k] == number] for number in self.order}
 
         self.flops = self.entries = 0
-        live = sum(n**step.rank for step in steps if not step.operands)
+        live = sum(n**step.rank for step in steps if not step.operands)  # the loads are held throughout
         for number in self.order:
             slicing = self.slicing(number, (n,) * steps[number].indices)
             self.flops += slicing.flops
             self.entries = max(self.entries, live + slicing.entries)
-            live += n ** steps[number].rank * bool(steps[number].operands)
+            if steps[number].operands:
+                live += n ** steps[number].rank
             live -= sum(n ** steps[k].rank for k in self.freed_after[number] if steps[k].operands)
+        self.bytes = 8 * self.entries  # at the peak
         self.largest = n ** max(steps[number].rank for number in self.order)
 
     def slicing(self, number: int, sizes: Indices) -> Slicing:
@@ -57,20 +62,33 @@ class Schedule:
         steps = self.program.steps
         step, output = steps[number], prod(sizes[: steps[number].rank])
         volumes = [prod(sizes[i] for i in indices) for _, indices in step.operands]
-        streamed = [(v, *o) for v, o in zip(volumes, step.operands, strict=True) if steps[o[0]].rank > self.stored]
-        if streamed and max(streamed)[0] > self.slice_entries:
-            volume, _, indices = max(streamed)
-            options = []
-            for i in (i for i in indices if sizes[i] > 1):
-                block = max(1, self.slice_entries * sizes[i] // volume)
-                part, count = self.slicing(number, (*sizes[:i], block, *sizes[i + 1 :])), -(-sizes[i] // block)
-                joining = PASS * output * (count if i >= step.rank else 1)
-                options.append(Slicing(count * part.flops + joining, part.entries + 2 * output, i, block))
-            return min(options)
+        unstored = [
+            (volume, operand, indices)
+            for volume, (operand, indices) in zip(volumes, step.operands, strict=True)
+            if steps[operand].rank > self.stored
+        ]
+        if unstored:
+            volume, _, indices = max(unstored)
+            if volume > self.slice_entries:
+                return min(self._along(i, number, sizes, volume) for i in indices if sizes[i] > 1)
         flops = 2 * prod(sizes) + PASS * output if step.is_matrix_product else PASS * prod(sizes)
-        held, peak = 0, 0
-        for volume, operand, indices in streamed:
-            inner = (*(sizes[i] for i in indices), *(self.n,) * (steps[operand].indices - len(indices)))
-            part = self.slicing(operand, inner)
-            flops, peak, held = flops + part.flops, max(peak, held + part.entries), held + volume
-        return Slicing(flops, max(peak, held + _TEMPORARIES * max([output, *volumes])))
+        held = peak = 0
+        for volume, operand, indices in unstored:
+            kept = tuple(sizes[i] for i in indices)
+            summed = (self.n,) * (steps[operand].indices - len(indices))
+            part = self.slicing(operand, kept + summed)
+            flops += part.flops
+            peak = max(peak, held + part.entries)
+            held += volume
+        temporaries = _TEMPORARIES * max([output, *volumes])
+        return Slicing(flops, max(peak, held + temporaries))
+
+    def _along(self, i: int, number: int, sizes: Indices, volume: int) -> Slicing:
+        """Cut index i into blocks, so that an operand of `volume` entries comes in slices."""
+        rank = self.program.steps[number].rank
+        output = prod(sizes[:rank])
+        block = max(1, self.slice_entries * sizes[i] // volume)
+        count = (sizes[i] + block - 1) // block
+        part = self.slicing(number, (*sizes[:i], block, *sizes[i + 1 :]))
+        passes = count if i >= rank else 1  # the parts of a summed index are added up, and others put side by side
+        return Slicing(count * part.flops + passes * PASS * output, part.entries + 2 * output, along=i, block=block)

@@ -53,6 +53,7 @@ def canonical(edges: Sequence[TaggedEdge], colors: Sequence[int]) -> Canonical:
         return [(tag, tuple([tuple(sorted([labels[v] for v in b])) for b in blocks])) for tag, blocks in edges]
 
     def refine(cells: list[int]) -> list[int]:
+        """Split the cells until the vertices of each lie alike on the edges."""
         while len(set(cells)) < size:
             seen = relabel(cells)
             finer = _ranks([(cells[v], sorted([(seen[e], at) for e, at in slots[v]])) for v in range(size)])
@@ -62,15 +63,18 @@ def canonical(edges: Sequence[TaggedEdge], colors: Sequence[int]) -> Canonical:
         return cells
 
     def children(cells: list[int]) -> list[int]:
+        """The vertices of the first cell that has several."""
         if len(set(cells)) == size:
             return []
         shared = min(cell for cell, count in Counter(cells).items() if count > 1)
         return [v for v in range(size) if cells[v] == shared]
 
     def single_out(cells: list[int], v: int) -> list[int]:
-        return refine([c + (c == cells[v] and u != v) for u, c in enumerate(cells)])
+        """Give v a cell of its own, just before the others in its cell."""
+        return refine([cell + 1 if cell == cells[v] and u != v else cell for u, cell in enumerate(cells)])
 
     def first_leaf(cells: list[int]) -> tuple[Form, list[int]]:
+        """The edges and labels that come of always singling out the first choice."""
         while choices := children(cells):
             cells = single_out(cells, choices[0])
         return tuple(sorted(relabel(cells))), cells
@@ -82,6 +86,7 @@ def canonical(edges: Sequence[TaggedEdge], colors: Sequence[int]) -> Canonical:
         return _renamed(touched, {u: v, v: u}) == _renamed(touched, {})
 
     def search(cells: list[int]) -> Canonical:
+        """The least form among the labelings that refine the cells, and how many of them give it."""
         choices = children(cells)
         if not choices:
             return Canonical(tuple(sorted(relabel(cells))), tuple(cells), 1)

@@ -18,15 +18,27 @@ def _length(length: int, name: str = "length", minimum: int = 1) -> int:
 
 
 def _sizes(order: int, length: int, width: int) -> tuple[int, int, int]:
-    order, length, width = integer("order", order, 2), _length(length), integer("width", width)
+    order, length, width = integer("order", order, minimum=2), _length(length), integer("width", width)
     if order * length * width > MOST_SLOTS:
         raise TooLarge(f"order * length * width must be at most {MOST_SLOTS:,}: use a smaller width or length")
     return order, length, width
 
 
 def walk(length: int) -> Family:
-    """Self-avoiding walks of `length` edges between two roots (Definition 1.5).
+    """Self-avoiding walks between two roots (Definition 1.5).
 
+    Parameters
+    ----------
+    length : int
+        The number of edges.
+
+    Returns
+    -------
+    Family
+        An unordered family with two roots, whose value is a matrix.
+
+    Examples
+    --------
     >>> walk(3).size(10)
     56
     """
@@ -34,25 +46,53 @@ def walk(length: int) -> Family:
 
 
 def cycle(length: int) -> Family:
-    """Cycles of `length` edges, each counted once.
+    """Cycles, each counted once.
 
+    Parameters
+    ----------
+    length : int
+        The number of edges, at least 3.
+
+    Returns
+    -------
+    Family
+        An unordered family without roots, whose value is a number.
+
+    Examples
+    --------
     >>> cycle(4).size(4)
     3
     """
-    return _chain(_length(length, "the length of a cycle", 3), closed=True)
+    return _chain(_length(length, "the length of a cycle", minimum=3), closed=True)
 
 
 @lru_cache(maxsize=256)
 def _chain(length: int, closed: bool) -> Family:
-    vertices = length + (not closed)
+    vertices = length if closed else length + 1
     family = Family([(t, (t + 1) % vertices) for t in range(length)], roots=() if closed else (0, length))
     family.name = f"{'cycle' if closed else 'walk'}({length})"
     return family
 
 
 def tensor_detection(order: int, length: int, width: int = 1) -> Family:
-    """The closed family of Definition B.5 (odd orders, 2 * length levels) or C.5 (even orders, length levels).
+    """The closed family of Definition B.5 (odd orders) or C.5 (even orders).
 
+    Parameters
+    ----------
+    order : int
+        The number of axes of the data, at least 2.
+    length : int
+        There are 2 * length levels at odd orders, and length levels at even ones; at least three in all.
+    width : int, default 1
+        The number of edges between one level and the next.
+
+    Returns
+    -------
+    Family
+        An ordered family without roots, whose value is a number.
+
+    Examples
+    --------
     >>> tensor_detection(3, 2).size(6)
     2880
     """
@@ -68,8 +108,24 @@ def tensor_detection(order: int, length: int, width: int = 1) -> Family:
 
 
 def tensor_recovery(order: int, length: int, width: int = 1) -> Family:
-    """The open family on 2 * length levels: Definitions 3.1 and B.13 (odd orders, one root) or C.9 (even, two).
+    """The open family of Definitions 3.1 and B.13 (odd orders) or C.9 (even orders).
 
+    Parameters
+    ----------
+    order : int
+        The number of axes of the data, at least 2.
+    length : int
+        There are 2 * length levels.
+    width : int, default 1
+        The number of edges between one level and the next. It must be odd.
+
+    Returns
+    -------
+    Family
+        An ordered family: with one root at odd orders, so that its value is a vector, and with two at even ones.
+
+    Examples
+    --------
     >>> tensor_recovery(3, 2).size(6)
     240
     """
@@ -82,7 +138,8 @@ def tensor_recovery(order: int, length: int, width: int = 1) -> Family:
     first = order // 2
     if first % 2 == 0:  # the root's level takes an odd block
         first += 1 if order % 2 else -1
-    return _layered("tensor_recovery", Layers((first, order - first) * length, width, roots=2 - order % 2), length)
+    roots = 1 if order % 2 else 2
+    return _layered("tensor_recovery", Layers((first, order - first) * length, width, roots), length)
 
 
 @lru_cache(maxsize=256)

@@ -9,11 +9,11 @@ from numbers import Real
 from typing import Any
 
 from ..core.inputs import integer, rational
-from ..core.limits import TooLarge
+from ..core.limits import TooLarge, capped
 from .layers import Layers
 from .template import Template
 
-MOST_TEMPLATES = 3000
+MOST_TEMPLATES = 3000  # that are listed one by one; each takes several canonical labelings
 _EDGES_SHOWN = 20  # in a family's name, which every message about it holds
 
 Terms = tuple[tuple[Template, Fraction], ...]
@@ -24,16 +24,37 @@ class Family:
 
         P = sum over templates T of weight(T) / |Aut T| * sum over injections, roots fixed, of prod Y[edge]
 
-    `edges` are tuples of one length over any vertex names, or a networkx graph (a directed one is ordered). There
-    are at most two `roots`. An unordered family reads symmetric data. Families add and scale.
+    A family starts as one template of weight 1. Families add and scale.
 
+    Parameters
+    ----------
+    edges : iterable of tuples, or networkx graph
+        Distinct edges with one number of slots, over any vertex names. A directed graph is ordered.
+    roots : sequence, default ()
+        At most two vertices. The value has an axis for each.
+    ordered : bool, default False
+        Whether the order within an edge matters. An unordered family reads symmetric data.
+
+    Attributes
+    ----------
+    order : int
+        The number of slots in an edge, which is that of the axes of Y.
+    roots : int
+        The number of roots.
+    ordered : bool
+        As given.
+    name : str
+        What messages call the family.
+
+    Examples
+    --------
     >>> triangle = Family([(0, 1), (1, 2), (2, 0)])
     >>> triangle.size(5), (2 * triangle).null_variance(5)
     (10, 40)
     """
 
-    order: int  # slots in an edge
-    roots: int  # how many
+    order: int
+    roots: int
     ordered: bool
     name: str
     layers: Layers | None = None  # set for the paper's tensor families, whose templates are listed only on demand
@@ -58,7 +79,8 @@ class Family:
             raise ValueError(f"root {missing[0]!r} lies on no edge")
         index = {v: k for k, v in enumerate(dict.fromkeys([*roots, *names]))}
         numbered = [tuple(index[v] for v in edge) for edge in edges]
-        template = Template.of([tuple((v,) for v in e) if ordered else (e,) for e in numbered], len(index), len(roots))
+        blocks = [tuple((v,) for v in edge) if ordered else (edge,) for edge in numbered]
+        template = Template.of(blocks, vertices=len(index), roots=len(roots))
         if _repeats_an_edge(template.blocks):
             raise ValueError("an edge is repeated: the polynomial must be multilinear in the entries of Y")
         self.order, self.roots, self.ordered = len(edges[0]), len(roots), bool(ordered)
@@ -67,7 +89,8 @@ class Family:
 
     @classmethod
     def from_layers(cls, layers: Layers, name: str) -> "Family":
-        family = cls._blank(layers.order, layers.roots, True, name)
+        """One of the paper's tensor families."""
+        family = cls._blank(layers.order, layers.roots, ordered=True, name=name)
         if layers.may_repeat_an_edge:
             family.factored = _expanded(_merged(layers.factored().items()), name)
         else:
@@ -117,6 +140,7 @@ class Family:
 
     @property
     def degree(self) -> int:
+        """The number of edges of the template that has the most."""
         return self.layers.degree if self.layers else max(len(template.blocks) for template, _ in self.factored)
 
     def densities(self, power: int = 0) -> Mapping[int, Fraction]:
@@ -130,14 +154,14 @@ class Family:
 
     def size(self, n: int) -> int:
         """The number of copies in [n], with the roots fixed."""
-        return int(self._total(n, 0))
+        return int(self._total(n, power=0))
 
     def null_variance(self, n: int) -> int | Fraction:
         """E[P^2] when the entries that P reads are independent, with mean 0 and variance 1.
 
         An ordered family treats Y[i, j] and Y[j, i] as independent: on symmetric data use `symmetrized()`.
         """
-        total = self._total(n, 2)
+        total = self._total(n, power=2)
         return int(total) if total.denominator == 1 else total
 
     def _total(self, n: int, power: int) -> Fraction:
@@ -148,7 +172,7 @@ class Family:
         """The unordered family that takes the same values on symmetric data."""
         if not self.ordered:
             return self
-        terms = [(Template.of([(e,) for e in t.edges], t.vertices, t.roots), c * _orders(t)) for t, c in self.factored]
+        terms = [(_unordered(t), c * _orders(t)) for t, c in self.factored]
         if any(_repeats_an_edge(template.blocks) for template, _ in terms):
             raise ValueError(f"{self} reads one entry twice on symmetric data, so it is not multilinear there")
         return self._derived(terms, f"{self}.symmetrized()", ordered=False)
@@ -207,7 +231,12 @@ def _merged(terms: Iterable[tuple[Template, Fraction]]) -> Terms:
     return tuple(sorted(term for term in total.items() if term[1]))
 
 
+def _unordered(template: Template) -> Template:
+    return Template.of([(edge,) for edge in template.edges], template.vertices, template.roots)
+
+
 def _orders(template: Template) -> int:
+    """The number of ways to order the slots within every block."""
     return prod(factorial(len(block)) for edge in template.blocks for block in edge)
 
 
@@ -217,12 +246,17 @@ def _repeats_an_edge(edges: Sequence[Hashable]) -> bool:
 
 def _expanded(factored: Terms, name: str) -> Terms:
     """Write out the sums over orders within blocks, keeping the hypergraphs whose edges are distinct."""
-    if (count := sum(_orders(template) // template.automorphisms for template, _ in factored)) > MOST_TEMPLATES:
+    count = sum(_orders(template) // template.automorphisms for template, _ in factored)
+    if count > MOST_TEMPLATES:
         raise TooLarge(
-            f"{name} has about {min(count, 1e300):.2g} templates, too many to list (limit {MOST_TEMPLATES:,}): "
+            f"{name} has about {capped(count):.2g} templates, too many to list (limit {MOST_TEMPLATES:,}): "
             "use a smaller width or length"
         )
     # One edge at a time, so that isomorphic ones merge before they multiply.
     while any(_orders(template) > 1 for template, _ in factored):
-        factored = _merged((u, c) for t, c in factored for u in (t.order_one_edge() if _orders(t) > 1 else [t]))
+        terms = []
+        for template, coefficient in factored:
+            finer = template.order_one_edge() if _orders(template) > 1 else [template]
+            terms += [(each, coefficient) for each in finer]
+        factored = _merged(terms)
     return tuple(term for term in factored if not _repeats_an_edge(term[0].blocks))

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, combinations
 from math import factorial, prod
 
-from ..core.limits import TooLarge
+from ..core.limits import TooLarge, capped
 from .canonical import Blocks, Form, canonical
 from .template import Template
 
@@ -47,17 +47,20 @@ class Layers:
         """Whether the level's free vertices fill two slots of one layer."""
         return self.roots > 0 and level in (0, len(self.blocks) - 1)
 
+    def _slots_each(self, level: int) -> int:
+        return 2 if self.doubled(level) else 1
+
     @property
     def free(self) -> tuple[int, ...]:
         """The number of non-root vertices in each level."""
-        return tuple(block * self.width // (1 + self.doubled(t)) for t, block in enumerate(self.blocks))
+        return tuple(block * self.width // self._slots_each(t) for t, block in enumerate(self.blocks))
 
     @cached_property
     def slots(self) -> tuple[tuple[int, ...], ...]:
         """The vertices of each level, repeated by the slots that they fill in a layer. Roots are 0 and 1."""
         starts = accumulate(self.free, initial=self.roots)
         levels = [
-            [v for v in range(start, start + free) for _ in range(1 + self.doubled(t))]
+            [v for v in range(start, start + free) for _ in range(self._slots_each(t))]
             for t, (start, free) in enumerate(zip(starts, self.free, strict=False))
         ]
         for root, level in zip(range(self.roots), (levels[0], levels[-1]), strict=False):
@@ -88,12 +91,14 @@ class Layers:
         partial: dict[Form, Fraction] = {(): Fraction(1, prod(map(factorial, self.free)))}
         for s, t in self.joins:
             layers = list(self._layers(s, t))
+            closing = t > s + 1
+            touched = colors if closing else colors[: self.slots[t][-1] + 1]  # of the vertices that have edges by now
             grown: dict[Form, Fraction] = defaultdict(Fraction)
             for edges, coefficient in partial.items():
                 for layer, share in layers:
                     longer = (*edges, *((0, edge) for edge in layer))
                     if self.width > 1:  # labels follow colors, so each vertex stays in its level
-                        longer = canonical(longer, colors[: self.slots[t][-1] + 1 if s or t == 1 else None]).edges
+                        longer = canonical(longer, touched).edges
                     grown[longer] += coefficient * share
             partial = grown
         terms: dict[Template, Fraction] = defaultdict(Fraction)
@@ -120,20 +125,23 @@ class Layers:
             for layer, count in ways.items():
                 # Summing over orders counts the block (w, w) twice, and a pair of equal edges in both orders.
                 groups = [layer, *(block for edge in layer for block in edge)]
-                yield layer, Fraction(count, prod(factorial(m) for group in groups for m in Counter(group).values()))
+                repeats = prod(factorial(m) for group in groups for m in Counter(group).values())
+                yield layer, Fraction(count, repeats)
 
     def _refuse_if_too_many(self) -> None:
+        """Estimate the work of `factored`: each class of partial templates so far, times the ways to add a layer."""
         classes, labellings = 1, 0
         for s, t in self.joins:
             ways = _count_splits(len(self.slots[s]), self.blocks[s]) // factorial(self.width)
             if not self._is_new(s, t):
                 ways *= _count_splits(len(self.slots[t]), self.blocks[t])
             labellings += classes * ways
-            classes = max(classes, classes * ways // (factorial(self.width) if s else ways))
+            if s > 0:  # the vertices of level 0 are interchangeable, so a layer from there adds no class
+                classes = max(classes, classes * ways // factorial(self.width))
         if labellings > MOST_LABELLINGS:
             raise TooLarge(
                 f"listing the templates of width {self.width} on {len(self.blocks)} levels takes about "
-                f"{min(labellings, 1e300):.2g} steps (limit {MOST_LABELLINGS:,}): use a smaller width or length"
+                f"{capped(labellings):.2g} steps (limit {MOST_LABELLINGS:,}): use a smaller width or length"
             )
 
 

@@ -25,21 +25,41 @@ def block_orders(edge: Blocks) -> Iterator[Blocks]:
 
 @dataclass(frozen=True, order=True)
 class Template:
-    """A hypergraph on the vertices 0..vertices-1, of which the first `roots` are the roots.
+    """One small rooted hypergraph in canonical form, so that isomorphic templates are equal.
 
-    Each edge is a sequence of blocks, and the order inside a block is immaterial. So an unordered edge is one block,
-    ``((0, 1, 2),)``, and an ordered edge is a block for each slot, ``((0,), (1,), (2,))``. Anything between, such as
-    ``((0,), (1, 2))``, occurs only in `Family.factored`. Isomorphic templates are equal.
+    `Family.templates` lists those of a family, and `Template.of` puts any hypergraph in this form.
+
+    Attributes
+    ----------
+    blocks : tuple
+        The edges. Each is a sequence of blocks, and the order inside a block is immaterial. So an unordered edge is one
+        block, ``((0, 1, 2),)``, and an ordered edge is a block for each slot, ``((0,), (1,), (2,))``. Anything between,
+        such as ``((0,), (1, 2))``, occurs only in `Family.factored`.
+    vertices : int
+        The vertices are 0, ..., vertices - 1.
+    roots : int
+        How many of the first vertices are roots.
+    automorphisms : int
+        The number of symmetries that fix every root.
+
+    Examples
+    --------
+    >>> from estimators import cycle
+    >>> ((triangle, weight),) = cycle(3).templates
+    >>> triangle.edges, triangle.automorphisms
+    (((0, 1), (0, 2), (1, 2)), 6)
     """
 
     blocks: tuple[Blocks, ...]
     vertices: int
     roots: int
-    automorphisms: int  # those that fix every root
+    automorphisms: int
 
     @classmethod
     def of(cls, blocks: Iterable[Blocks], vertices: int, roots: int) -> "Template":
-        form = canonical([(0, edge) for edge in blocks], [min(v, roots) for v in range(vertices)])
+        """The template with these edges on the vertices 0..vertices-1, of which the first `roots` are roots."""
+        colors = [min(v, roots) for v in range(vertices)]  # one for each root, and one for all the others
+        form = canonical([(0, edge) for edge in blocks], colors)
         return cls(tuple(edge for _, edge in form.edges), vertices, roots, form.automorphisms)
 
     @cached_property
@@ -54,7 +74,7 @@ class Template:
 
     def order_one_edge(self) -> Iterator["Template"]:
         """Replace the first edge with a block of several slots by each of its orders; (w, w) counts twice."""
-        k = max(range(len(self.blocks)), key=lambda e: len(self.blocks[e]) < len(self.edges[e]))
+        k = next((e for e, edge in enumerate(self.blocks) if any(len(block) > 1 for block in edge)), 0)
         for order, times in Counter(block_orders(self.blocks[k])).items():
             edges = [*self.blocks[:k], tuple((v,) for v in chain(*order)), *self.blocks[k + 1 :]]
             yield from [Template.of(edges, self.vertices, self.roots)] * times

@@ -11,7 +11,8 @@ from scipy.sparse import csr_array
 from ..core.inputs import Array, fill_diagonal_gaps, integer, numbers, symmetric
 from .subsets import gather, padded, subsets, unions
 
-_SLICE = 2**18  # entries of the flattening filled at a time
+_SLICE = 2**18  # entries of the flattening filled at a time: 2 MiB
+_MOST_VARIABLES = 2**31  # they are stored as int32
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +47,7 @@ class SubsetValues:
         return cls(T[increasing], n, T.ndim)
 
     def parts(self, size: int) -> int:
+        """The sets of this size that index the flattening."""
         return comb(self.n, size)
 
     def nonzeros(self) -> int:
@@ -64,10 +66,30 @@ class SubsetValues:
 
 @dataclass(frozen=True, eq=False, init=False)
 class Clauses:
-    """Sparse data on n variables: Y_U is the sum of `values` over the rows of `variables` that hold the set U.
+    """Sparse data: Y_U is the sum of `values` over the rows of `variables` that hold the set U.
 
     With values +-1 this is a k-XOR formula: each row asks that the product of its variables equal its value.
 
+    Parameters
+    ----------
+    variables : array_like of int
+        A row for each clause, of two or more distinct variables from 0 to n - 1, in any order.
+    values : array_like
+        A number for each clause.
+    n : int
+        The number of variables.
+
+    Attributes
+    ----------
+    variables, values : array
+        Read-only copies, with each row of `variables` sorted.
+    n : int
+        As given.
+    order : int
+        The number of variables in a clause.
+
+    Examples
+    --------
     >>> Clauses([[0, 1, 2, 3], [4, 2, 1, 0]], [1, -1], n=5).order
     4
     """
@@ -83,7 +105,7 @@ class Clauses:
             raise ValueError("variables must be a table of integers: a row of two or more for each clause")
         if values.shape != (len(variables),):
             raise ValueError(f"{len(variables)} clauses need as many values, not an array of shape {values.shape}")
-        if variables.min() < 0 or variables.max() >= min(n, 2**31):
+        if variables.min() < 0 or variables.max() >= min(n, _MOST_VARIABLES):
             raise ValueError(
                 f"variables are numbered from 0 to n - 1 = {n - 1}: got {variables.min()} to {variables.max()}"
             )
@@ -99,22 +121,25 @@ class Clauses:
         return self.variables.shape[1]
 
     def parts(self, size: int) -> int:
+        """A bound on the sets of this size that index the flattening."""
         return min(comb(self.n, size), self.nonzeros())
 
     def nonzeros(self) -> int:
+        """A bound on the stored entries of the flattening."""
         return len(self.values) * comb(self.order, self.order // 2)
 
     def flatten(self) -> Flattening:
         """A sparse matrix, on just the sets that lie in some clause."""
         slots = range(self.order)
-        splits = [(list(B), [i for i in slots if i not in B]) for B in combinations(slots, self.order // 2)]
-        (rows, b), (columns, a) = (
-            self._distinct(np.vstack([self.variables[:, split[side]] for split in splits])) for side in (0, 1)
-        )
-        F = csr_array((np.tile(self.values, len(splits)), (b, a)), shape=(len(rows), len(columns)))
+        row_slots = [list(B) for B in combinations(slots, self.order // 2)]
+        column_slots = [[i for i in slots if i not in B] for B in row_slots]
+        rows, b = self._distinct(np.vstack([self.variables[:, B] for B in row_slots]))
+        columns, a = self._distinct(np.vstack([self.variables[:, A] for A in column_slots]))
+        F = csr_array((np.tile(self.values, len(row_slots)), (b, a)), shape=(len(rows), len(columns)))
         return Flattening(F, rows, columns if self.order % 2 else rows)
 
     def _distinct(self, sets: Array) -> tuple[Array, Array]:
+        """The distinct rows of `sets`, and which of them each row is."""
         sets = np.ascontiguousarray(sets)
         positions = unions(self.n, sets, subsets(self.n, 0)).ravel()
         _, first, inverse = np.unique(positions, return_index=True, return_inverse=True)
@@ -130,7 +155,8 @@ def as_entries(T: Any, n: int | None = None, order: int | None = None) -> Subset
         elif n is None or order is None:
             raise ValueError("a list of values needs n= and order= to say which sets they belong to")
         else:
-            T = SubsetValues(T, integer("n", n, integer("order", order, 2)), int(order))
+            order = integer("order", order, minimum=2)
+            T = SubsetValues(T, integer("n", n, minimum=order), order)
             if len(T.values) != comb(n, order):
                 raise ValueError(f"n = {n} and order = {order} need {comb(n, order)} values, not {len(T.values)}")
     if n not in (None, T.n) or order not in (None, T.order):

@@ -12,6 +12,8 @@ from .entries import Flattening
 from .subsets import gather, padded, scatter, unions
 
 _WIDTH = 2048  # columns of V: a wider product is no faster
+_POSITION_BYTES = 4
+_SLICE_BYTES = 24  # for each position in a slice: twice the 12 that it and its float in V or W take
 
 
 class SlicedProduct:
@@ -20,16 +22,19 @@ class SlicedProduct:
     def __init__(self, n: int, flat: Flattening, cores: Array, memory: float) -> None:
         self.n, self.flat, self.cores = n, flat, cores
         self.rows, self.parts = comb(n, flat.rows.shape[1] + cores.shape[1]), sum(flat.F.shape)
-        self.width = int(np.clip(memory / 2 // (24 * self.parts), 1, _WIDTH))
-        self.kept = list(self._tables()) if 4 * self.parts * len(cores) <= memory / 2 else None
+        self.width = int(np.clip(memory / 2 // (_SLICE_BYTES * self.parts), 1, _WIDTH))
+        tables_fit = _POSITION_BYTES * self.parts * len(cores) <= memory / 2
+        self.kept = list(self._tables()) if tables_fit else None
         self.spare: list[Array] = []
 
     def _tables(self) -> Iterator[tuple[Array, Array]]:
         """For each slice of the cores R, the positions of R + B and of R + A."""
         rows, columns = self.flat.rows, self.flat.columns
         for r in range(0, len(self.cores), self.width):
-            target = unions(self.n, rows, self.cores[r : r + self.width])
-            yield target, target if columns is rows else unions(self.n, columns, self.cores[r : r + self.width])
+            cores = self.cores[r : r + self.width]
+            target = unions(self.n, rows, cores)
+            source = target if columns is rows else unions(self.n, columns, cores)
+            yield target, source
 
     def _borrow(self, size: int) -> Array:
         """Room for V and W. It is reused, as fresh pages cost as much as the product; no two threads hold the same."""
@@ -48,7 +53,8 @@ class SlicedProduct:
             for target, source in self.kept or self._tables():
                 V = gather(block, source, space)
                 W = space[V.size : V.size + target.size * block.shape[1]].reshape(len(target), -1)
-                scatter(total, target, _times(F, V, W) if isinstance(F, np.ndarray) else F @ V)
+                W = _times(F, V, W) if isinstance(F, np.ndarray) else F @ V
+                scatter(total, target, W)
             product[:, c : c + step] = total[:-1]
         self.spare.append(space)
         return product

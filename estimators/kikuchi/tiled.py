@@ -34,13 +34,17 @@ def suits(n: int, flat: Flattening, cores: int, memory: float) -> bool:
     """Whether tiles beat BLAS here, and their tables fit in `memory`."""
     if not isinstance(flat.F, np.ndarray) or cores < _LEAST_CORES or 2 * cores * flat.F.size < _LEAST_FLOPS:
         return False
-    lists = 2 * (n + 1) ** 2 * flat.F.shape[1]
-    tables = 12 * (cores + _PANEL) * sum(flat.F.shape) + 16 * flat.F.size + lists
-    return flat.F.shape[1] <= _MOST_PARTS and n <= _LARGEST_N and tables <= memory and _widest_is_avx2()
+    if flat.F.shape[1] > _MOST_PARTS or n > _LARGEST_N:
+        return False
+    live_lists = 2 * (n + 1) ** 2 * flat.F.shape[1]  # of uint16
+    positions = 3 * 4 * (cores + _PANEL) * sum(flat.F.shape)  # of uint32, thrice while they are rearranged
+    packed = 2 * 8 * flat.F.size  # twice, likewise
+    return live_lists + positions + packed <= memory and _widest_is_avx2()
 
 
 @cache
 def _widest_is_avx2() -> bool:
+    """The tiles are sized for AVX2's registers, so any other processor is left to BLAS."""
     try:
         features = binding.get_host_cpu_features()
     except RuntimeError:
@@ -49,18 +53,22 @@ def _widest_is_avx2() -> bool:
 
 
 class TiledProduct:
+    """The product with the matrix of one flattening, whose tables are made once."""
+
     def __init__(self, n: int, flat: Flattening, cores: Array) -> None:
         self.rows = comb(n, flat.rows.shape[1] + cores.shape[1])
         columns = comb(n, flat.columns.shape[1] + cores.shape[1])
-        (panels, self.panel_pivots), (tiles, self.tile_pivots) = _stars(n, cores, _PANEL), _stars(n, flat.rows, _TILE)
+        panels, self.panel_pivots = _stars(n, cores, _PANEL)
+        tiles, self.tile_pivots = _stars(n, flat.rows, _TILE)
 
         def table(parts: Array, nowhere: int) -> Array:
-            """[panel, part, core]"""
+            """The position of each union, by panel, part and core; `nowhere` for the cores that pad a panel."""
             positions = unions(n, parts, cores[panels.ravel()])
             positions[:, panels.ravel() < 0] = nowhere
             return np.ascontiguousarray(positions.reshape(len(parts), -1, _PANEL).swapaxes(0, 1))
 
-        self.source, self.target = table(flat.columns, columns), table(flat.rows[tiles.ravel()], self.rows)
+        self.source = table(flat.columns, nowhere=columns)
+        self.target = table(flat.rows[tiles.ravel()], nowhere=self.rows)
         self.target[:, tiles.ravel() < 0] = self.rows
         self.F = np.ascontiguousarray(flat.F[tiles].swapaxes(1, 2))  # [tile, A, B]
         self.live, self.counts = _avoiding(n, flat.columns)
@@ -69,7 +77,8 @@ class TiledProduct:
     def __call__(self, X: Array, threads: int | None = None) -> Array:
         workers = int(max(1, min(self.flops // _THREAD_FLOPS, threads or thread_count())))
         cuts = [len(self.source) * k // workers for k in range(workers + 1)]
-        shares, product = [slice(*ends) for ends in pairwise(cuts)], np.empty((self.rows, X.shape[1]))
+        shares = [slice(*ends) for ends in pairwise(cuts)]
+        product = np.empty((self.rows, X.shape[1]))
         for c in range(X.shape[1]):
             total, *others = side_by_side(partial(self._share, padded(X[:, c]).ravel()), shares)
             for other in others:
@@ -78,8 +87,17 @@ class TiledProduct:
         return product
 
     def _share(self, v: Array, panels: slice) -> Array:
-        source, target, pivots = self.source[panels], self.target[panels], self.panel_pivots[panels]
-        return _multiply(v, source, target, pivots, self.F, self.tile_pivots, self.live, self.counts, self.rows)
+        return _multiply(
+            v,
+            source=self.source[panels],
+            target=self.target[panels],
+            pivots=self.panel_pivots[panels],
+            F=self.F,
+            tile_pivots=self.tile_pivots,
+            live=self.live,
+            counts=self.counts,
+            rows=self.rows,
+        )
 
 
 def _stars(n: int, sets: Array, size: int) -> tuple[Array, Array]:
@@ -93,8 +111,9 @@ def _stars(n: int, sets: Array, size: int) -> tuple[Array, Array]:
         groups.append(left[taken])
         pivots += [vertex] * (len(taken) // size)
         left = np.delete(left, taken)
-    groups += [left, np.full(-len(left) % size, -1)]
-    pivots += [n] * -(-len(left) // size)
+    padding = -len(left) % size
+    groups += [left, np.full(padding, -1)]
+    pivots += [n] * ((len(left) + padding) // size)
     return np.concatenate(groups).reshape(-1, size), np.array(pivots)
 
 
@@ -111,7 +130,7 @@ def _avoiding(n: int, sets: Array) -> tuple[Array, Array]:
             count = 0
             for a in range(len(sets) if i != k or i == n else 0):
                 live[i, k, count] = a
-                count += 1 - int(holds[i, a] | holds[k, a])
+                count += 1 - int(holds[i, a] | holds[k, a])  # no branch: a dead set is overwritten by the next
             counts[i, k] = count
     return live, counts
 
@@ -128,6 +147,7 @@ def _multiply(
     counts: Array,
     rows: int,
 ) -> Array:
+    """What these panels add to the product with v. Both vectors have a last entry for the sets that meet."""
     parts = source.shape[1]
     total, V, W = np.zeros(rows + 1), np.empty((_TOGETHER * parts + 1) * _PANEL), np.empty(_TILE * _PANEL)
     aligned = -(np.int64(V.ctypes.data) // 8) % _PANEL  # from here on, a row of a panel is one cache line

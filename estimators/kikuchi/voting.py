@@ -10,14 +10,30 @@ from ..core.inputs import Array, integer, numbers
 from ..core.limits import afford
 from .subsets import gather, padded, subsets, unions
 
-_SLICE = 2**20  # entries gathered at a time
+_SLICE = 2**20  # entries gathered at a time: 8 MiB
 
 
 def voting_matrix(v: Any, n: int, level: int) -> Array:
-    """V[i, j] = the sum of v[S] v[S - i + j] over the sets S of size `level` with i and without j; zero diagonal.
+    """V[i, j] = the sum of v[S] v[S - i + j] over the sets S with i and without j.
 
     If v[S] = x^S, then V[i, j] = C(n - 2, level - 1) x_i x_j. It costs n^2 C(n, level - 1) operations.
 
+    Parameters
+    ----------
+    v : array_like
+        A value for each subset of size `level`, in the order of `itertools.combinations`.
+    n : int
+        The number of indices.
+    level : int
+        The size of the subsets.
+
+    Returns
+    -------
+    array
+        The symmetric n x n matrix V, with a zero diagonal.
+
+    Examples
+    --------
     >>> voting_matrix([-1, 1, -1], n=3, level=2).tolist()
     [[0.0, -1.0, 1.0], [-1.0, 0.0, -1.0], [1.0, -1.0, 0.0]]
     """
@@ -39,7 +55,8 @@ def odd_votes(u: Any, w: Any, n: int, level: int) -> Array:
 
 def _on_subsets(name: str, v: Any, n: int, size: int) -> Array:
     v = numbers(v, name)
-    if v.shape != (comb(integer("n", n, size), size),):
+    n = integer("n", n, minimum=size)
+    if v.shape != (comb(n, size),):
         raise ValueError(f"{name} needs one entry for each of the C({n}, {size}) subsets, but has shape {v.shape}")
     return v
 

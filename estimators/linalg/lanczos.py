@@ -14,11 +14,14 @@ from ..core.inputs import Array
 
 ENDS = 4  # eigenvectors kept at each end
 _SHOWN = 10  # eigenvalues reported at each end
+_FEWEST_STEPS, _MOST_STEPS = 16, 96
+_STEPS_PER_ROOT = 3.5  # times the cube root of n: Lanczos resolves a gap g in about g^(-1/2) steps
+_BREAKDOWN = 1e-5  # a residual of this relative size is rounding: about 100 units of float32
 
 
 def steps_for(n: int) -> int:
     """Enough to resolve a gap of n^(-2/3), the spacing at the edge of the bulk."""
-    return min(n, 16 + round(3.5 * n ** (1 / 3)), 96)
+    return min(n, _FEWEST_STEPS + round(_STEPS_PER_ROOT * n ** (1 / 3)), _MOST_STEPS)
 
 
 def extremes(product: Callable[[Array], Array], start: Array, steps: int) -> tuple[Array, Array]:
@@ -38,17 +41,18 @@ def extremes(product: Callable[[Array], Array], start: Array, steps: int) -> tup
         known = basis[:, : step + 1]
         w = product(w)
         # Only SciPy's BLAS here: NumPy's has a second pool of threads, and the two would take turns spinning.
-        for part in (known[:, -2:], known):
+        for part in (known[:, -2:], known):  # the three-term recurrence, then whatever rounding has left
             shadow = sgemv(1.0, part, w, trans=1)
-            w = sgemv(-1.0, part, shadow, 1.0, w, overwrite_y=1)
+            w = sgemv(-1.0, part, shadow, 1.0, w, overwrite_y=1)  # w - part @ shadow
             diagonal[step] += shadow[-1]
         beside[step] = snrm2(w)
-        if beside[step] <= 1e-5 * max(beside[0], abs(diagonal[0])):  # an invariant subspace: the values are exact
+        if beside[step] <= _BREAKDOWN * max(beside[0], abs(diagonal[0])):  # an invariant subspace: exact values
             break
         w /= np.float32(beside[step])
     values, mixes = eigh_tridiagonal(diagonal[: step + 1], beside[:step], check_finite=False, lapack_driver="stev")
     values, mixes = values[::-1], mixes[:, ::-1]
-    mixes = mixes if len(values) <= 2 * ENDS else mixes[:, np.r_[:ENDS, -ENDS:0]]
+    if len(values) > 2 * ENDS:
+        mixes = mixes[:, np.r_[:ENDS, -ENDS:0]]
     return values, sgemm(1.0, known, mixes).T
 
 

@@ -10,7 +10,9 @@ from ..core.inputs import Array
 from ..data.results import Recovery
 from ..models.laws import FiniteLaw, Gaussian, Law
 from ..models.noise import as_prior
-from .contraction import contract, root_mean_square, starts
+from .contraction import SETTLED, contract, root_mean_square, starts
+
+_WEAKEST = 1e-3  # the least mu that the posterior is given: as mu falls to 0, every posterior mean turns linear
 
 
 def amp(
@@ -26,16 +28,20 @@ def amp(
     if not isinstance(law, Gaussian | FiniteLaw):
         raise ValueError(f"AMP needs a Gaussian prior or one of finite support, not {law}")
     n, p = len(Y), Y.ndim
-    m = starts(Y, start, 1, steps, rng)[0] * sqrt(n)
+    m = starts(Y, start, restarts=1, steps=steps, rng=rng)[0] * sqrt(n)
     Y, scale = np.ascontiguousarray(Y), root_mean_square(Y) * sqrt(factorial(p - 1))
-    before, slope, mu, taken = np.zeros(n), 0.0, 0.0, 0
-    while taken < steps and np.linalg.norm(m - before) > 1e-9 * sqrt(n):
-        h = contract(Y, m[None] / sqrt(n))[0] / scale - (p - 1) * slope * (m @ before / n) ** (p - 2) * before
+    before, slope = np.zeros(n), 0.0  # the last m, and <dm/dh>
+    mu, taken = 0.0, 0
+    while taken < steps and np.linalg.norm(m - before) > SETTLED * sqrt(n):
+        onsager = (p - 1) * slope * (m @ before / n) ** (p - 2) * before
+        h = contract(Y, m[None] / sqrt(n))[0] / scale - onsager
         mu = sqrt(max(h @ h / n - 1, 0))
-        mean, derivative = _posterior(law, h, max(mu, 1e-3))  # as mu falls to 0, every posterior mean turns linear
+        mean, derivative = _posterior(law, h, max(mu, _WEAKEST))
         if not (size := sqrt(mean @ mean / n)):
             raise ValueError("Y sends the messages to zero from this start: try another")
-        before, m, slope, taken = m, mean / size, derivative.mean() / size, taken + 1
+        before, m = m, mean / size
+        slope = derivative.mean() / size
+        taken += 1
     return Recovery(m, diagnostics={"steps": taken, "field_strength": mu})
 
 
@@ -44,8 +50,7 @@ def _posterior(law: Gaussian | FiniteLaw, h: Array, mu: float) -> tuple[Array, A
     if isinstance(law, Gaussian):
         return h, np.ones_like(h)
     x = law.values
-    weights = softmax(
-        np.log(np.array(law.probabilities, dtype=float)) + mu * np.outer(h, x) - (mu * x) ** 2 / 2, axis=1
-    )
+    log_prior = np.log(np.array(law.probabilities, dtype=float))
+    weights = softmax(log_prior + mu * np.outer(h, x) - (mu * x) ** 2 / 2, axis=1)
     mean = weights @ x
     return mean, mu * (weights @ x**2 - mean**2)

@@ -14,11 +14,13 @@ from ..data.results import Recovery
 from ..exact.planning import check_reach
 from ..families import Family
 from ..linalg.spectral import round_matrix
-from .saw import check_rounding, walk_family, walk_family_in, walk_vector
+from .saw import LONGEST, SHORTEST, check_rounding, walk_family, walk_family_in, walk_vector
 
 _BUDGET = 1e11  # operations that the defaults may spend: a few seconds
 _PRODUCTS = 60  # that Lanczos iteration needs, allowing for their being bound by memory
 _COVER = 3  # how often the default colorings should make each copy colorful
+_FEWEST_COLORINGS = 100  # the budget cuts the default no lower than this, the default of `coloring.color_coding`
+_MOST_VERTICES = 12  # at a default length: with 13, a copy is colorful once in about 50,000 colorings
 
 
 def color_coding(
@@ -46,16 +48,14 @@ def color_coding(
     """
     order, n = Y.ndim, len(Y)
     if length is None:
-        check_reach(n, 1, width)
-        length = min(3, max(n // 2 - 1, 1)) if order == 2 else 1
-        while length < 7 and _is_cheap(walk_family(order, length + 1, width), n):
-            length += 1
+        length = _default_length(order, n, width)
     family = walk_family_in(n, order, length, width)
     check_rounding(family.roots, n, rank, amplify)
-    colors = family.vertices if colors is None else integer("colors", colors, family.vertices)
+    colors = family.vertices if colors is None else integer("colors", colors, minimum=family.vertices)
     cost, matrix_free = _cheaper_route(family, n, min(colors, n))
     if colorings is None:
-        colorings = min(_enough(family, n, colors, balanced), max(int(_BUDGET / cost), 100))
+        affordable = max(int(_BUDGET / cost), _FEWEST_COLORINGS)
+        colorings = min(_enough(family, n, colors, balanced), affordable)
     scaled = normalized(Y)
     diagnostics: dict[str, float] = {"length": int(length), "width": int(width), "amplified": amplify and order > 2}
     if matrix_free:
@@ -77,20 +77,34 @@ def color_coding(
     return Recovery(vector, diagnostics={**diagnostics, "colorings": int(colorings), "colors": colors})
 
 
+def _default_length(order: int, n: int, width: int) -> int:
+    check_reach(n, length=1, width=width)
+    length = min(SHORTEST, max(n // 2 - 1, 1)) if order == 2 else 1
+    while length < LONGEST and _is_cheap(walk_family(order, length + 1, width), n):
+        length += 1
+    return length
+
+
 def _enough(family: Family, n: int, colors: int, balanced: bool) -> int:
+    """The colorings that make each copy colorful `_COVER` times, on average."""
     return ceil(_COVER / colorful_probability(family.vertices, n, colors, balanced))
 
 
 def _is_cheap(family: Family, n: int) -> bool:
-    k = family.vertices
-    if k > min(n // 2 if family.order == 2 else n, 12):
+    """Whether the family leaves room in [n], and enough colorings of it are within the budget."""
+    room = n // 2 if family.order == 2 else n
+    if family.vertices > min(room, _MOST_VERTICES):
         return False
-    return _enough(family, n, k, True) * _cheaper_route(family, n, k)[0] <= _BUDGET
+    cost, _ = _cheaper_route(family, n, colors=family.vertices)
+    return _enough(family, n, colors=family.vertices, balanced=True) * cost <= _BUDGET
 
 
 def _cheaper_route(family: Family, n: int, colors: int) -> tuple[float, bool]:
     """The cost of one coloring, and whether it is for products with vectors, which only matrices allow."""
     whole = Engine(family, n, colors)
-    if family.order > 2 or whole.beats(product := Engine(family, n, colors, vector_at=1), _PRODUCTS):
+    if family.order > 2:
+        return whole.cost, False
+    product = Engine(family, n, colors, vector_at=1)
+    if whole.beats(product, times=_PRODUCTS):
         return whole.cost, False
     return _PRODUCTS * product.cost, True

@@ -9,7 +9,7 @@ from ..data.results import Recovery
 from ..kikuchi import KikuchiOperator, odd_votes, voting_matrix
 from ..kikuchi.entries import SubsetValues
 from ..kikuchi.operator import MEMORY, default_level
-from ..linalg.spectral import top_eigenpairs
+from ..linalg.spectral import top_eigenvector
 
 
 def kikuchi(Y: Array, *, rng: np.random.Generator, level: int | None = None, memory: float = MEMORY) -> Recovery:
@@ -25,16 +25,15 @@ def kikuchi(Y: Array, *, rng: np.random.Generator, level: int | None = None, mem
         )
     if not (scale := np.abs(data.values).max()):
         raise ValueError("Y is zero wherever the indices are distinct, and the Kikuchi matrix reads nothing else")
-    M = KikuchiOperator(
-        replace(data, values=data.values / scale), default_level(data) if level is None else level, memory
-    )
+    level = default_level(data) if level is None else level
+    M = KikuchiOperator(replace(data, values=data.values / scale), level, memory)
     value, v = M.top(rng)
     if M.order % 2:
         x = odd_votes(v, M.rmatvec(v), M.n, M.level)
     elif M.level == 1:
         x = v
     elif (votes := voting_matrix(v, M.n, M.level)).any():
-        x = top_eigenpairs(votes, rng=rng)[1][:, 0]
+        x = top_eigenvector(votes, rng=rng)
     else:
         raise ValueError("the top eigenvector casts no votes: Y has too few nonzero entries for this level")
     return Recovery(x, diagnostics={"level": M.level, "eigenvalue": float(value * scale), "degree": M.degree})

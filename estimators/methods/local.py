@@ -11,11 +11,12 @@ from ..core.inputs import Array, integer, real
 from ..core.limits import afford
 from ..data.results import Recovery
 from ..models.laws import Gaussian
-from .contraction import contract, dots, lengths, normalize, root_mean_square, starts
+from .contraction import SETTLED, contract, dots, lengths, normalize, root_mean_square, starts
 
 Landscape = Callable[[Array], tuple[Array, Array]]  # rows v -> their heights (a column) and gradients (up to a factor)
 
-_SETTLED = 1e-9  # a step shorter than this ends the search
+_FIRST_RATE = 0.5  # of a gradient step, as a share of the unit gradient
+_LEVEL = 1e-13  # a relative drop in height that is only rounding
 _RADII = 8  # stages by which the replicas close in on their center
 
 
@@ -24,24 +25,26 @@ def power(Y: Array, *, rng: np.random.Generator, start: Any = None, restarts: in
 
     At even orders the plain step also settles in minima, so v times the deepest -H seen so far is added to it.
     """
-    V = starts(Y, start, restarts, steps, rng)
+    V = starts(Y, start, restarts=restarts, steps=steps, rng=rng)
     Y, scale = np.ascontiguousarray(Y), root_mean_square(Y)
-    shift, taken, moved = np.zeros((len(V), 1)), 0, np.inf
+    shift = np.zeros((len(V), 1))
+    taken, moved = 0, np.inf
     G = contract(Y, V) / scale
-    while taken < steps and moved > _SETTLED:
+    while taken < steps and moved > SETTLED:
         if Y.ndim % 2 == 0:
             shift = np.maximum(shift, -dots(G, V))
         V, previous = normalize(G + shift * V), V
         G = contract(Y, V) / scale
-        taken, moved = taken + 1, lengths(V - previous).max()
-    return _highest(V, dots(G, V) * scale, steps=taken, converged=bool(moved <= _SETTLED))
+        moved = lengths(V - previous).max()
+        taken += 1
+    return _highest(V, dots(G, V) * scale, steps=taken, converged=bool(moved <= SETTLED))
 
 
 def gradient(
     Y: Array, *, rng: np.random.Generator, start: Any = None, restarts: int = 10, steps: int = 200
 ) -> Recovery:
     """Gradient descent on -H along the sphere, from `start` or from `restarts` random points at once."""
-    V = starts(Y, start, restarts, steps, rng)
+    V = starts(Y, start, restarts=restarts, steps=steps, rng=rng)
     Y, scale = np.ascontiguousarray(Y), root_mean_square(Y)
     V, heights, converged = _climb(partial(_bare, Y, scale), V, steps, odd=Y.ndim % 2 == 1)
     return _highest(V, heights * scale, converged=converged)
@@ -55,7 +58,8 @@ def replicated_gradient(
     Averaging irons out the noise (Biroli, Cammarota and Ricci-Tersenghi). By default the replicas are infinitely
     many: their mean is then a sum of partial traces of Y, and costs no more than one replica.
     """
-    V, n = starts(Y, start, 1, steps, rng), len(Y)
+    V = starts(Y, start, restarts=1, steps=steps, rng=rng)
+    n, odd = len(Y), Y.ndim % 2 == 1
     Y, scale = np.ascontiguousarray(Y), root_mean_square(Y)
     traces = [Y]
     while traces[-1].ndim > 2:
@@ -67,17 +71,22 @@ def replicated_gradient(
         U[1::2] = -U[: replicas - 1 : 2]  # opposite pairs cancel the odd powers of u
 
     def smoothed(r: float, V: Array) -> tuple[Array, Array]:
+        """The `Landscape` of the replicas' mean, at this r."""
         s, p = sqrt(1 - r * r), Y.ndim
         if replicas is not None:
             heights, G = _bare(Y, scale, r * V + s * U)
             return heights.mean(axis=0, keepdims=True), G.mean(axis=0, keepdims=True)
+        # Averaging u over 2k of the p slots pairs them up, and each pair takes one trace.
         weights = np.array([comb(p, 2 * k) * Gaussian.moment(2 * k) * s ** (2 * k) for k in range(len(traces))])
         G = np.vstack([contract(T, r * V) / scale for T in traces])
-        return dots(weights[None] @ G, r * V), (weights * [T.ndim for T in traces])[None] @ G
+        degrees = [T.ndim for T in traces]
+        return dots(weights[None] @ G, r * V), (weights * degrees)[None] @ G
 
+    # Half of the steps go to the stages, and half to the bare landscape.
     for stage in range(1, _RADII):
-        V = _climb(partial(smoothed, (stage / _RADII) ** 2), V, steps // (2 * _RADII), odd=Y.ndim % 2 == 1)[0]
-    V, heights, converged = _climb(partial(_bare, Y, scale), V, steps // 2, odd=Y.ndim % 2 == 1)
+        r = (stage / _RADII) ** 2
+        V, _, _ = _climb(partial(smoothed, r), V, steps // (2 * _RADII), odd=odd)
+    V, heights, converged = _climb(partial(_bare, Y, scale), V, steps // 2, odd=odd)
     return _highest(V, heights * scale, converged=converged)
 
 
@@ -97,7 +106,8 @@ def langevin(
     """
     if real("temperature", temperature) < 0:
         raise ValueError(f"temperature must not be negative; got {temperature}")
-    V, n, p, step = starts(Y, start, 1, steps, rng), len(Y), Y.ndim, real("step", step, above=0)
+    V = starts(Y, start, restarts=1, steps=steps, rng=rng)
+    n, p, step = len(Y), Y.ndim, real("step", step, above=0)
     Y, scale = np.ascontiguousarray(Y), root_mean_square(Y)
     mean = np.zeros_like(V)
     for t in range(steps):
@@ -107,7 +117,9 @@ def langevin(
         rate = step * p / sqrt(n * factorial(p))
         rate /= 1 + rate * lengths(G).item()  # tamed, so that a strong spike cannot overshoot
         time = rate * sqrt(n * factorial(p)) / p
-        V = normalize(V + rate * (G - height * V) + sqrt(2 * time * temperature / n) * rng.standard_normal(n))
+        drift = rate * (G - height * V)
+        diffusion = sqrt(2 * time * temperature / n) * rng.standard_normal(n)
+        V = normalize(V + drift + diffusion)
         if t >= 3 * steps // 4:
             mean += V if dots(mean, V) >= 0 else -V
     mean = normalize(mean)
@@ -115,6 +127,7 @@ def langevin(
 
 
 def _bare(Y: Array, scale: float, V: Array) -> tuple[Array, Array]:
+    """The `Landscape` of H / scale itself."""
     G = contract(Y, V) / scale
     return dots(G, V), G
 
@@ -124,15 +137,17 @@ def _climb(landscape: Landscape, V: Array, steps: int, odd: bool) -> tuple[Array
     heights, G = landscape(V)
     if odd:  # H(-v) = -H(v), with the same gradient
         V, heights = np.where(heights < 0, -V, V), np.abs(heights)
-    rate = np.full((len(V), 1), 0.5)
+    rate = np.full((len(V), 1), _FIRST_RATE)
     for _ in range(steps):
         move = rate * (G - dots(G, V) * V) / lengths(G)
-        if lengths(move).max() <= _SETTLED:
+        if lengths(move).max() <= SETTLED:
             return V, heights, True
         trial = normalize(V + move)
         reached, slope = landscape(trial)
-        up = reached >= heights - 1e-13 * np.abs(heights)
-        V, heights, G = np.where(up, trial, V), np.where(up, reached, heights), np.where(up, slope, G)
+        up = reached >= heights - _LEVEL * np.abs(heights)
+        V = np.where(up, trial, V)
+        heights = np.where(up, reached, heights)
+        G = np.where(up, slope, G)
         rate = np.where(up, rate, rate / 2)
     return V, heights, False
 

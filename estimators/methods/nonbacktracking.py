@@ -11,9 +11,8 @@ from ..data.results import Recovery
 from ..linalg.spectral import top_eigenpairs
 from ..nonbacktracking import leading_direction, top_direction
 from ..nonbacktracking.colorful import ColorfulWalks, afford_walks
+from ..nonbacktracking.leading import LANCZOS_PRODUCTS, LANCZOS_TOLERANCE
 from ..nonbacktracking.messages import Matrix
-
-_PRODUCTS = 30  # that Lanczos iteration usually needs
 
 
 def nonbacktracking(Y: Matrix, *, rng: np.random.Generator, length: int | None = None) -> Recovery:
@@ -35,12 +34,17 @@ def colorful_nonbacktracking(
 ) -> Recovery:
     """The top eigenvector of Algorithm 3's mean over uniform colorings, by default with length + 1 colors."""
     n, k = len(Y), integer("k", k)
-    length = ceil(log(n)) | 1 if length is None else integer("length", length)
-    colors = length + 1 if colors is None else integer("colors", colors, min(k, length) + 1)
+    odd_near_log = ceil(log(n)) | 1
+    length = odd_near_log if length is None else integer("length", length)
+    colors = length + 1 if colors is None else integer("colors", colors, minimum=min(k, length) + 1)
     k, colorings = min(k, length), integer("colorings", colorings)
     if n <= k:
         raise ValueError(f"k = {k} needs {k + 1} different indices, but n = {n}")
-    afford_walks(min(colors, n), ceil(n / colors), length, k, colorings, _PRODUCTS)
-    walks = ColorfulWalks(normalized(Y), length, k, list(draw(colorings, n, colors, False, rng)), _PRODUCTS)
-    _, vectors = top_eigenpairs(walks.operator(), rng=rng, tol=1e-6)
+    afford_walks(min(colors, n), ceil(n / colors), length=length, k=k, colorings=colorings, vectors=LANCZOS_PRODUCTS)
+    scaled = normalized(Y)
+    if not scaled.any():
+        raise ValueError("Y is zero off its diagonal, and the walks read nothing else")
+    drawn = draw(colorings, n, colors, balanced=False, rng=rng)
+    walks = ColorfulWalks(scaled, length, k, list(drawn), vectors=LANCZOS_PRODUCTS)
+    _, vectors = top_eigenpairs(walks.operator(), rng=rng, tol=LANCZOS_TOLERANCE)
     return Recovery(vectors[:, 0], diagnostics={"length": length, "k": k, "colorings": colorings, "colors": colors})

@@ -10,6 +10,9 @@ from ..families import Family, tensor_recovery, walk
 from ..linalg.spectral import round_matrix, unit
 from .contraction import contract
 
+SHORTEST = 3  # default length on a matrix: the first odd one at which walks differ from Y
+LONGEST = 7  # default length: that of the paper's Figure 2
+
 
 def saw(
     Y: Array,
@@ -32,15 +35,15 @@ def saw(
     """
     order, n = Y.ndim, len(Y)
     if length is None:
-        check_reach(n, 1, width)
-        lengths = range(min(3, max(n - 2, 1)) if order == 2 else 1, 8)
+        check_reach(n, length=1, width=width)
+        shortest = min(SHORTEST, max(n - 2, 1)) if order == 2 else 1
+        lengths = range(shortest, LONGEST + 1)
         length = default_length(lambda length: walk_family(order, length, width), lengths, n)
     family = walk_family_in(n, order, length, width)
     check_rounding(family.roots, n, rank, amplify)
     vector = walk_vector(scaled(family, Y).mantissa[0], Y, rng=rng, rank=rank, amplify=amplify)
-    return Recovery(
-        vector, diagnostics={"length": int(length), "width": int(width), "amplified": amplify and order > 2}
-    )
+    diagnostics = {"length": int(length), "width": int(width), "amplified": amplify and order > 2}
+    return Recovery(vector, diagnostics=diagnostics)
 
 
 def walk_family(order: int, length: int, width: int = 1) -> Family:
@@ -71,12 +74,14 @@ def walk_vector(P: Array, Y: Array, *, rng: np.random.Generator, rank: int = 1, 
         raise ValueError("the walk polynomial is zero on Y, so it singles out no direction: try a shorter length")
     y = unit(P) if P.ndim == 1 else round_matrix(P + P.T, rank, rng)
     if amplify and Y.ndim > 2:
-        amplified = contract(np.divide(Y.T, np.abs(Y).max(), order="C"), y[None])[0]
+        reversed_axes = np.divide(Y.T, np.abs(Y).max(), order="C")  # `contract` leaves the last axis free
+        amplified = contract(reversed_axes, y[None])[0]
         return unit(amplified) if amplified.any() else y
     return y
 
 
 def check_rounding(roots: int, n: int, rank: int, amplify: bool) -> None:
+    """Refuse options of `walk_vector` that do not suit a polynomial with this many roots."""
     if integer("rank", rank) > (n if roots == 2 else 1):
         reason = f"at most n = {n}" if roots == 2 else "1 at odd orders, where the polynomial is a vector"
         raise ValueError(f"rank must be {reason}, not {rank}")

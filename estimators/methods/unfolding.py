@@ -4,8 +4,10 @@ import numpy as np
 
 from ..core.inputs import Array
 from ..data.results import Recovery
-from ..linalg.spectral import top_eigenpairs
+from ..linalg.spectral import top_eigenvector
 from .contraction import root_mean_square
+
+_SAFE_SCALE = 1e100  # between its reciprocal and this, F F' stays far within the range of floats, and F needs no copy
 
 
 def unfolding(Y: Array, *, rng: np.random.Generator) -> Recovery:
@@ -14,9 +16,14 @@ def unfolding(Y: Array, *, rng: np.random.Generator) -> Recovery:
     F = Y.reshape(rows, -1)
     if Y.ndim % 2:
         scale = root_mean_square(Y)
-        F = F if 1e-100 < scale < 1e100 else F / scale
-    u = top_eigenpairs(F @ F.T if Y.ndim % 2 else F, rng=rng)[1].reshape(n, -1)
-    return Recovery(u[:, 0] if rows == n else top_eigenpairs(u @ u.T, rng=rng)[1][:, 0])
+        if not 1 / _SAFE_SCALE < scale < _SAFE_SCALE:
+            F = F / scale
+        F = F @ F.T
+    u = top_eigenvector(F, rng=rng)
+    if rows > n:
+        U = u.reshape(n, -1)
+        u = top_eigenvector(U @ U.T, rng=rng)
+    return Recovery(u)
 
 
 def partial_trace(Y: Array, *, rng: np.random.Generator) -> Recovery:
@@ -31,4 +38,4 @@ def partial_trace(Y: Array, *, rng: np.random.Generator) -> Recovery:
         Y = np.tensordot(traces / (np.abs(traces).max() or 1), Y, 1)
     if not Y.any():
         raise ValueError("the partial traces of Y are zero: use 'unfolding' or 'kikuchi', which need no repeated index")
-    return Recovery(top_eigenpairs(Y, rng=rng)[1][:, 0])
+    return Recovery(top_eigenvector(Y, rng=rng))

@@ -12,12 +12,40 @@ import numpy as np
 from ..core.inputs import Array, Rng, generator, rational, real
 
 Shape = int | tuple[int, ...]
+_MOST_SIGMA = 20  # exp(sigma^2) overflows from sigma = 26.7 on
+_MASS_TOLERANCE = 1e-12  # probabilities that were computed as floats sum to 1 only up to rounding
 
 
 class Law(ABC):
-    """The law of one entry."""
+    """The law of one entry, with mean 0 and variance 1: the base class of every such law.
+
+    Examples
+    --------
+    >>> isinstance(Gaussian(), Law), Gaussian().sample((2, 3), rng=0).shape
+    (True, (2, 3))
+    """
 
     def sample(self, shape: Shape, rng: Rng = None) -> Array:
+        """Draw independent values.
+
+        Parameters
+        ----------
+        shape : int or tuple of int
+            The shape of the result.
+        rng : int or Generator, optional
+            The source of randomness; fresh entropy by default.
+
+        Returns
+        -------
+        array
+            The values, as floats.
+
+        Examples
+        --------
+        >>> abs(Rademacher().sample(3, rng=0)).tolist()
+        [1.0, 1.0, 1.0]
+        """
+
         return self._sample(shape, generator(rng))
 
     @abstractmethod
@@ -26,17 +54,37 @@ class Law(ABC):
 
 @dataclass(frozen=True)
 class Gaussian(Law):
+    """The standard normal law.
+
+    Examples
+    --------
+    >>> Gaussian().sample(5, rng=0).shape, Gaussian().moment(4)
+    ((5,), 3)
+    """
+
     def _sample(self, shape: Shape, rng: np.random.Generator) -> Array:
         return rng.standard_normal(shape)
 
     @staticmethod
     def moment(k: int) -> int:
+        """E[X^k]: (k - 1)!! for even k."""
         return 0 if k % 2 else prod(range(k - 1, 0, -2))
 
 
 @dataclass(frozen=True)
 class StudentT(Law):
-    """Student's t with `df` > 2 degrees of freedom, rescaled. Moments of order `df` and above are infinite."""
+    """Student's t, rescaled to variance 1.
+
+    Parameters
+    ----------
+    df : float, default 3
+        The degrees of freedom, above 2. Moments of order `df` and above are infinite.
+
+    Examples
+    --------
+    >>> round(float(StudentT(10).sample(100_000, rng=0).var()), 1)
+    1.0
+    """
 
     df: float = 3.0
 
@@ -49,7 +97,19 @@ class StudentT(Law):
 
 @dataclass(frozen=True)
 class Pareto(Law):
-    """P(X > t) = t^-alpha for t >= 1 and `alpha` > 2, centered and rescaled: heavy on one side only."""
+    """P(X > t) = t^-alpha for t >= 1, centered and rescaled: heavy on one side only.
+
+    Parameters
+    ----------
+    alpha : float, default 2.5
+        The exponent of the tail, above 2. Moments of order `alpha` and above are infinite.
+
+    Examples
+    --------
+    >>> values = Pareto(2.5).sample(10_000, rng=0)
+    >>> bool(values.min() > -0.5), bool(values.max() > 10)
+    (True, True)
+    """
 
     alpha: float = 2.5
 
@@ -63,13 +123,24 @@ class Pareto(Law):
 
 @dataclass(frozen=True)
 class LogNormal(Law):
-    """exp(sigma Z), centered and rescaled."""
+    """exp(sigma Z) for a standard normal Z, centered and rescaled.
+
+    Parameters
+    ----------
+    sigma : float, default 1
+        Above 0 and at most 20. The larger it is, the heavier the upper tail.
+
+    Examples
+    --------
+    >>> round(float(LogNormal(0.5).sample(100_000, rng=0).var()), 1)
+    1.0
+    """
 
     sigma: float = 1.0
 
     def __post_init__(self) -> None:
-        if real("sigma", self.sigma, above=0) > 20:
-            raise ValueError(f"sigma must be at most 20, or the variance overflows; got {self.sigma}")
+        if real("sigma", self.sigma, above=0) > _MOST_SIGMA:
+            raise ValueError(f"sigma must be at most {_MOST_SIGMA}, or the variance overflows; got {self.sigma}")
 
     def _sample(self, shape: Shape, rng: np.random.Generator) -> Array:
         s = float(self.sigma)
@@ -78,8 +149,28 @@ class LogNormal(Law):
 
 @dataclass(frozen=True, init=False)
 class FiniteLaw(Law):
-    """Any finite support, centered and rescaled exactly: the values are `atoms` times sqrt(`scale_squared`).
+    """A law of finite support, centered and rescaled exactly.
 
+    Parameters
+    ----------
+    values : iterable of numbers
+        The support before centering and rescaling. A float is read as the decimal that it prints as.
+    probabilities : iterable of numbers, optional
+        One for each value, with sum 1. They are equal by default.
+
+    Attributes
+    ----------
+    atoms : tuple of Fraction
+        The values of positive probability, centered.
+    probabilities : tuple of Fraction
+        One for each atom.
+    scale_squared : Fraction
+        One over the variance of the atoms.
+    values : array
+        What is drawn: `atoms` times sqrt(`scale_squared`).
+
+    Examples
+    --------
     >>> law = FiniteLaw([0, 1], [0.9, 0.1])
     >>> law.values.round(4).tolist(), law.scale_squared
     ([-0.3333, 3.0], Fraction(100, 9))
@@ -91,13 +182,12 @@ class FiniteLaw(Law):
 
     def __init__(self, values: Iterable[Any], probabilities: Iterable[Any] | None = None) -> None:
         atoms = [rational("a value", value) for value in values]
-        masses = (
-            [Fraction(1, len(atoms)) for _ in atoms]
-            if probabilities is None
-            else [rational("a probability", p) for p in probabilities]
-        )
+        if probabilities is None:
+            masses = [Fraction(1, len(atoms)) for _ in atoms]
+        else:
+            masses = [rational("a probability", p) for p in probabilities]
         total = sum(masses, Fraction())
-        if len(masses) != len(atoms) or any(p < 0 for p in masses) or abs(total - 1) > 1e-12:
+        if len(masses) != len(atoms) or any(p < 0 for p in masses) or abs(total - 1) > _MASS_TOLERANCE:
             raise ValueError("a finite law needs one non-negative probability for each value, and they must sum to 1")
         support = [(a, p / total) for a, p in zip(atoms, masses, strict=True) if p]
         mean = sum(a * p for a, p in support)
@@ -124,7 +214,13 @@ class FiniteLaw(Law):
 
 
 class Rademacher(FiniteLaw):
-    """+1 or -1, equally likely."""
+    """+1 or -1, equally likely.
+
+    Examples
+    --------
+    >>> Rademacher().values.tolist()
+    [-1.0, 1.0]
+    """
 
     def __init__(self) -> None:
         super().__init__([-1, 1])
@@ -134,7 +230,18 @@ class Rademacher(FiniteLaw):
 
 
 class Sparse(FiniteLaw):
-    """+-1/sqrt(density) with probability `density`, and 0 otherwise."""
+    """+-1/sqrt(density) with probability `density`, and 0 otherwise.
+
+    Parameters
+    ----------
+    density : number, default 0.1
+        The chance of a nonzero value, in (0, 1].
+
+    Examples
+    --------
+    >>> Sparse(0.25).values[[0, 2]].tolist(), Sparse(0.25).probabilities[1]
+    ([-2.0, 2.0], Fraction(3, 4))
+    """
 
     def __init__(self, density: Any = 0.1) -> None:
         rho = rational("density", density)

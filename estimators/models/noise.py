@@ -17,10 +17,25 @@ Index = tuple[Array, ...]
 
 
 class Noise(ABC):
-    """Independent entries, each with one of a few laws."""
+    """Independent entries, each with one of a few laws: the base class of noise that one law does not describe.
+
+    A subclass lists the laws in `laws`, and if there are several, says in `assign` which each entry has.
+
+    Examples
+    --------
+    >>> class HeavyFirstRow(Noise):
+    ...     def laws(self, n):
+    ...         return [Gaussian(), StudentT(3)]
+    ...
+    ...     def assign(self, index, x):
+    ...         return np.where(index[0] == 0, 1, 0)
+    >>> HeavyFirstRow().law_at((0, 2), x=[1, 1, -1])
+    StudentT(df=3)
+    """
 
     @abstractmethod
-    def laws(self, n: int) -> Sequence[Law]: ...
+    def laws(self, n: int) -> Sequence[Law]:
+        """The laws that the entries have, when Y has side n."""
 
     def assign(self, index: Index, x: Array) -> Any:
         """Which of `laws` each entry has. `index` has an array for each axis of Y; x may have leading batch axes."""
@@ -29,9 +44,12 @@ class Noise(ABC):
     def law_at(self, entry: Sequence[int], x: Any) -> Law:
         """The law of one entry, given the spike. For symmetric data `entry` is in increasing order."""
         x = np.asarray(x, dtype=float)
-        return self.laws(len(x))[int(np.ravel(self.assign(tuple(np.array([i]) for i in entry), x))[0])]
+        index = tuple(np.array([i]) for i in entry)
+        which = np.ravel(self.assign(index, x))[0]
+        return self.laws(len(x))[int(which)]
 
     def sample(self, index: Index, x: Array, rng: np.random.Generator) -> Array:
+        """The noise at `index`, for each spike in x."""
         shape = x.shape[:-1] + np.broadcast_shapes(*(i.shape for i in index))
         laws = self.laws(x.shape[-1])
         if len(laws) == 1:
@@ -48,8 +66,18 @@ class Noise(ABC):
 
 @dataclass(frozen=True)
 class ByEntry(Noise):
-    """The entry at `index` has the law `choices[rule(index, x)]`; the rule works on arrays and may look at x.
+    """Noise in which a rule picks each entry's law, and may look at the spike.
 
+    Parameters
+    ----------
+    choices : sequence of Law
+        The laws.
+    rule : callable, optional
+        The entry at `index` has the law `choices[rule(index, x)]`. The rule works on arrays: `index` has one for each
+        axis of Y, and x may have leading batch axes. By default every entry has the first law.
+
+    Examples
+    --------
     >>> noise = ByEntry([Gaussian(), Pareto(2.5)], lambda index, x: x[..., index[0]] > 0)
     >>> noise.law_at((1, 2), [-1, 1, 1])
     Pareto(alpha=2.5)
@@ -71,7 +99,18 @@ class ByEntry(Noise):
 
 @dataclass(frozen=True)
 class ExampleA5(Noise):
-    """-sqrt((n - d)/d) with probability d/n, else sqrt(d/(n - d)): a centered random graph of mean degree d."""
+    """-sqrt((n - d)/d) with probability d/n, else sqrt(d/(n - d)): a centered random graph.
+
+    Parameters
+    ----------
+    d : float or Fraction, default 4
+        The mean degree, above 0 and below n.
+
+    Examples
+    --------
+    >>> ExampleA5(d=2).law(n=10).values.tolist()
+    [-2.0, 0.5]
+    """
 
     d: float | Fraction = 4
 
@@ -79,6 +118,7 @@ class ExampleA5(Noise):
         real("d", self.d, above=0)
 
     def law(self, n: int) -> FiniteLaw:
+        """The law of Example A.5 when Y has side n."""
         if self.d >= n:
             raise ValueError(f"d/n is a probability, so d must be below n; got d = {self.d}, n = {n}")
         p = rational("d", self.d) / n
@@ -89,7 +129,19 @@ class ExampleA5(Noise):
 
 
 class ExampleA6(ExampleA5):
-    """Example A.5 where the indices have an even sum, and its negative where they have an odd one."""
+    """Example A.5 where the indices have an even sum, and its negative where they have an odd one.
+
+    Parameters
+    ----------
+    d : float or Fraction, default 4
+        The mean degree, above 0 and below n.
+
+    Examples
+    --------
+    >>> noise, x = ExampleA6(d=2), np.ones(10)
+    >>> noise.law_at((0, 2), x).values.tolist(), noise.law_at((0, 1), x).values.tolist()
+    ([-2.0, 0.5], [2.0, -0.5])
+    """
 
     def laws(self, n: int) -> Sequence[Law]:
         return [self.law(n), -self.law(n)]
@@ -99,7 +151,19 @@ class ExampleA6(ExampleA5):
 
 
 class MixtureA7(ExampleA6):
-    """Section A.7: Gaussian where the indices have an even sum, and Example A.5 where they have an odd one."""
+    """Section A.7: Gaussian where the indices have an even sum, and Example A.5 where they have an odd one.
+
+    Parameters
+    ----------
+    d : float or Fraction, default 4
+        The parameter of Example A.5, above 0 and below n.
+
+    Examples
+    --------
+    >>> noise, x = MixtureA7(d=2), np.ones(10)
+    >>> noise.law_at((0, 2), x), noise.law_at((0, 1), x).values.tolist()
+    (Gaussian(), [-2.0, 0.5])
+    """
 
     def laws(self, n: int) -> Sequence[Law]:
         return [Gaussian(), self.law(n)]
@@ -131,19 +195,20 @@ def named(spec: str | Law | Noise) -> Law | Noise:
 
 @lru_cache(maxsize=256)  # laws are immutable, and making one costs more than drawing a small matrix
 def _look_up(spec: str) -> Law | Noise:
-    match = re.fullmatch(r"([^()]+)(?:\((.+)\))?\s*", spec)
-    makers = [make for name, make in NAMES.items() if match and _letters(name) == _letters(match[1])]
-    if not (match and makers):
+    match = re.fullmatch(r"(?P<name>[^()]+)(?:\((?P<parameter>.+)\))?\s*", spec)
+    makers = {_letters(name): make for name, make in NAMES.items()}
+    if not match or _letters(match["name"]) not in makers:
         raise ValueError(f"unknown law {spec!r}: use a law object or one of {', '.join(NAMES)}, as in 'student-t(2.5)'")
-    if match[2] is None:
-        return makers[0]()
+    make = makers[_letters(match["name"])]
+    if match["parameter"] is None:
+        return make()
     try:
-        parameter = float(Fraction(match[2]))
+        parameter = float(Fraction(match["parameter"]))
     except (ValueError, ZeroDivisionError):
         raise ValueError(f"the parameter in {spec!r} must be one number") from None
-    if makers[0] in (Gaussian, Rademacher):
-        raise ValueError(f"{match[1]} takes no parameter")
-    return makers[0](parameter)
+    if make in (Gaussian, Rademacher):
+        raise ValueError(f"{match['name']} takes no parameter")
+    return make(parameter)
 
 
 def _letters(name: str) -> str:

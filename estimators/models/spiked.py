@@ -13,6 +13,8 @@ from ..core.limits import afford
 from .laws import Law
 from .noise import Index, Noise, as_noise, as_prior
 
+_KEPT_ENTRIES = 2**18  # layouts up to this size (a few MiB) are kept, since Monte Carlo asks for them again and again
+
 
 def spiked_matrix(
     n: int,
@@ -23,13 +25,38 @@ def spiked_matrix(
     *,
     size: int | None = None,
 ) -> tuple[Array, Array]:
-    """Draw (Y, x) with Y = lam x x' + W symmetric and lam = snr / sqrt(n). See `spiked_tensor` for the options.
+    """Draw a symmetric Y = lam x x' + W with lam = snr / sqrt(n), diagonal included.
 
+    Parameters
+    ----------
+    n : int
+        The side of Y.
+    snr : float
+        The strength of the spike. Under Gaussian noise, PCA starts to see it at 1.
+    noise : str, Law or Noise, default "gaussian"
+        The law of W's entries, which have mean 0 and variance 1: an object, or a name such as "student-t(3)".
+    prior : str, Law or array_like, default "rademacher"
+        The law of x's independent coordinates; or a fixed x, which is used as given.
+    rng : int or Generator, default 0
+        The source of randomness.
+    size : int, optional
+        Add a leading axis of this many independent draws.
+
+    Returns
+    -------
+    Y : array
+        The data.
+    x : array
+        The spike.
+
+    Examples
+    --------
     >>> Y, x = spiked_matrix(50, 1.5, noise="student-t(3)", rng=0)
     >>> Y.shape, bool((Y == Y.T).all())
     ((50, 50), True)
     """
-    return spiked_tensor(n, 2, real("snr", snr) / sqrt(integer("n", n)), noise, prior, True, rng, size=size)
+    lam = real("snr", snr) / sqrt(integer("n", n))
+    return spiked_tensor(n, order=2, lam=lam, noise=noise, prior=prior, symmetric=True, rng=rng, size=size)
 
 
 def spiked_tensor(
@@ -43,10 +70,39 @@ def spiked_tensor(
     *,
     size: int | None = None,
 ) -> tuple[Array, Array]:
-    """Draw (T, x) with T = lam x^(order) + W, where every entry of W has mean 0 and variance 1.
+    """Draw T = lam x^(order) + W.
 
-    The entries are independent, or if `symmetric`, independent but for the order of their indices. `prior` is a law
-    for i.i.d. coordinates, or a fixed x, which is used as given. `size` adds a leading axis of independent draws.
+    Parameters
+    ----------
+    n : int
+        The side of T.
+    order : int
+        The number of its axes, at least 2.
+    lam : float
+        The strength of the spike.
+    noise : str, Law or Noise, default "gaussian"
+        The law of W's entries, which have mean 0 and variance 1: an object, or a name such as "student-t(3)".
+    prior : str, Law or array_like, default "rademacher"
+        The law of x's independent coordinates; or a fixed x, which is used as given.
+    symmetric : bool, default False
+        Whether W has one entry for each multiset of indices. Otherwise all its entries are independent.
+    rng : int or Generator, default 0
+        The source of randomness.
+    size : int, optional
+        Add a leading axis of this many independent draws.
+
+    Returns
+    -------
+    T : array
+        The data.
+    x : array
+        The spike.
+
+    Examples
+    --------
+    >>> T, x = spiked_tensor(10, 3, lam=0.5, size=4)
+    >>> T.shape, x.shape
+    ((4, 10, 10, 10), (4, 10))
     """
     n, order, lam = integer("n", n), integer("order", order, 2), real("lam", lam)
     batch = () if size is None else (integer("size", size),)
@@ -59,16 +115,20 @@ def spiked_tensor(
     else:
         raise ValueError(f"a fixed x must have n = {n} entries, but has shape {x.shape}")
 
-    # Small layouts are kept, since Monte Carlo asks for them again and again.
-    layout = _kept_layout if n**order <= 2**18 else symmetric_layout
-    index, position = layout(n, order) if symmetric else (np.indices((n,) * order, sparse=True), None)
+    if symmetric:
+        layout = _kept_layout if n**order <= _KEPT_ENTRIES else symmetric_layout
+        index, position = layout(n, order)
+    else:
+        index, position = np.indices((n,) * order, sparse=True), None
     T = noise.sample(index, x, random)
     if lam:
         signal = lam * x[..., index[0]]
         for i in index[1:]:
             signal = signal * x[..., i]
         T += signal
-    return (T if position is None else np.take(T, position, axis=-1)), x
+    if position is not None:
+        T = np.take(T, position, axis=-1)
+    return T, x
 
 
 def symmetric_layout(n: int, order: int) -> tuple[Index, Array]:

@@ -16,6 +16,7 @@ from ..core.compiled import kernel
 from ..core.inputs import Array
 from ..core.threads import read_only, thread_map
 
+# A thread sweeps one part of the rows. A part has at least 4 MiB of Y, to repay its own copy of the column sums.
 _ENTRIES_PER_PART, _MOST_PARTS = 2**19, 8
 
 
@@ -26,7 +27,7 @@ class DenseMessages:
         n = len(Y)
         self.Y = read_only(Y.T if Y.flags.f_contiguous else Y)
         self.W = np.empty((n, n))
-        self.columns = np.stack([np.zeros(n), v])
+        self.columns = np.stack([np.zeros(n), v])  # the largest term of each column's sum, and the rest
         self.fresh = True
         # The parts depend on n alone, so that the rounding does not depend on the number of threads.
         parts = min(max(n * n // _ENTRIES_PER_PART, 1), _MOST_PARTS)
@@ -38,7 +39,7 @@ class DenseMessages:
 
         def sweep(part: int) -> Array:
             start, stop = self.bounds[part : part + 2]
-            return _sweep(self.Y, self.W, self.columns, rows, start, stop, first, second, self.fresh)
+            return _sweep(self.Y, self.W, self.columns, rows, start, stop, first=first, second=second, fresh=self.fresh)
 
         columns, *others = thread_map(sweep, range(len(self.bounds) - 1))
         for largest, rest in others:
@@ -64,6 +65,7 @@ def _times(y: float, gain: float, message: float) -> float:
 def _sweep(
     Y: Array, W: Array, columns: Array, rows: Array, start: int, stop: int, first: float, second: float, fresh: bool
 ) -> Array:
+    """Both steps on the rows start..stop-1 of W. Fills in their sums after the first; returns the new `columns`."""
     n = len(Y)
     new = np.zeros((2, n))
     old_largest, old_rest, new_largest, new_rest = columns[0], columns[1], new[0], new[1]

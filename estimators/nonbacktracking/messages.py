@@ -1,15 +1,22 @@
 """The sequence N_1 v, N_2 v, ... of sums over non-backtracking walks, kept within the range of floats."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
 from ..core.inputs import Array
-from ..core.magnitudes import magnitude, typical_magnitude
+from ..core.magnitudes import MOST_SHIFT, magnitude, typical_magnitude
 from .dense import DenseMessages
 from .sparse import SparseMessages, SparsePlusRankOne
 
 Matrix = Array | SparsePlusRankOne
+
+# What a step is charged, in the operations of a matrix product. A sparse step jumps about in memory.
+_DENSE_ENTRY_FLOPS, _DENSE_CALL_FLOPS = 30, 500_000
+_SPARSE_ENTRY_FLOPS, _SPARSE_CALL_FLOPS = 1000, 2_000_000
+_EDGE_BYTES = 32  # two floats each way
+_VERTEX_BYTES = 400  # room for 50 floats: the sums, and those of earlier steps
 
 
 def walk_sums(Y: Matrix, v: Array, growth: int = 0) -> Iterator[tuple[Array, int]]:
@@ -22,11 +29,18 @@ def walk_sums(Y: Matrix, v: Array, growth: int = 0) -> Iterator[tuple[Array, int
     messages = SparseMessages(Y, v) if isinstance(Y, SparsePlusRankOne) else DenseMessages(Y, v)
     drift = 0
     while True:
-        shifts = [min(max(shift, -1000), 1000) for shift in (growth + drift // 2, growth + drift - drift // 2)]
+        # The next two steps each undo the typical growth, and half of what the sums have drifted by.
+        halves = drift // 2, drift - drift // 2
+        shifts = [min(max(growth + half, -MOST_SHIFT), MOST_SHIFT) for half in halves]
         for shift, z in zip(shifts, messages.advance(2.0 ** -shifts[0], 2.0 ** -shifts[1]), strict=True):
             exponent += shift
             yield z, exponent
         drift = magnitude(z)
+
+
+def walk_sum(Y: Matrix, v: Array, length: int, growth: int) -> tuple[Array, int]:
+    """(z, e) with N_length v = z * 2**e."""
+    return next(islice(walk_sums(Y, v, growth), length - 1, None))
 
 
 def typical_growth(Y: Matrix) -> int:
@@ -36,7 +50,10 @@ def typical_growth(Y: Matrix) -> int:
 
 def entries_of(Y: Matrix) -> Array:
     """Entries that show the scale of Y."""
-    return np.append(Y.message_graph.values, np.max(Y.message_graph.u**2)) if isinstance(Y, SparsePlusRankOne) else Y
+    if not isinstance(Y, SparsePlusRankOne):
+        return Y
+    graph = Y.message_graph
+    return np.append(graph.values, np.max(graph.u**2))
 
 
 def step_cost(Y: Matrix) -> tuple[int, int]:
@@ -44,5 +61,6 @@ def step_cost(Y: Matrix) -> tuple[int, int]:
     n = Y.shape[0]
     if isinstance(Y, SparsePlusRankOne):
         stored = len(Y.message_graph.ends)
-        return 1000 * (stored + n) + 2_000_000, 32 * stored + 400 * n
-    return 30 * n * n + 500_000, 8 * n * n
+        flops = _SPARSE_ENTRY_FLOPS * (stored + n) + _SPARSE_CALL_FLOPS
+        return flops, _EDGE_BYTES * stored + _VERTEX_BYTES * n
+    return _DENSE_ENTRY_FLOPS * n * n + _DENSE_CALL_FLOPS, 8 * n * n

@@ -14,14 +14,37 @@ import numpy as np
 import scipy.sparse
 
 from ..core.compiled import kernel
-from ..core.inputs import Array, numbers, real
+from ..core.inputs import SYMMETRY_TOLERANCE, Array, numbers, real
 from ..core.limits import afford
 from .dense import without
+
+_DWARFS = 1e5  # an entry this many times a typical row would cost the series five of its digits
+_NEGLIGIBLE = 2.0**-80  # of a typical sum, whose own rounding is 2^-53
+_SAMPLE_STEP = 7  # every so many sums show the size of a typical one
+_MESSAGE_BYTES = 64  # for a stored entry: its two ends, two values and four messages
 
 
 @dataclass(frozen=True, eq=False)
 class SparsePlusRankOne:
-    """The symmetric matrix sparse + weight * direction direction'. Walks never read its diagonal."""
+    """The symmetric matrix sparse + weight * direction direction', which is the form of a centered graph.
+
+    `nonbacktracking_operator` takes it in place of Y, at a cost in proportion to the nonzeros.
+
+    Parameters
+    ----------
+    sparse : sparse array or array_like
+        A symmetric n x n matrix. Walks never read the diagonal, and NaN there stands for 0.
+    direction : array_like
+        A vector of n entries.
+    weight : float, default 1
+        Of either sign.
+
+    Examples
+    --------
+    >>> edge = scipy.sparse.csr_array([[0, 1], [1, 0]])
+    >>> SparsePlusRankOne(edge, direction=[1, 1], weight=-0.5).toarray().tolist()
+    [[-0.5, 0.5], [0.5, -0.5]]
+    """
 
     sparse: Any
     direction: Array
@@ -31,12 +54,12 @@ class SparsePlusRankOne:
         S, u = scipy.sparse.csr_array(self.sparse), numbers(self.direction, "direction")
         if u.ndim != 1 or not len(u) or S.shape != (len(u), len(u)):
             raise ValueError(f"the sparse part has shape {S.shape}, which does not fit a direction of shape {u.shape}")
-        if S.dtype.kind == "f" and np.isnan(S.diagonal()).any():
+        if S.dtype.kind == "f" and np.isnan(S.diagonal()).any():  # which no walk reads
             S = S.copy()
             S.setdiag(np.where(np.isnan(S.diagonal()), 0, S.diagonal()))
         numbers(S.data, "the sparse part")
         S = S.astype(float)
-        if S.nnz and ((abs(S - S.T) - 1e-10 * abs(S)).data > 0).any():
+        if S.nnz and ((abs(S - S.T) - SYMMETRY_TOLERANCE * abs(S)).data > 0).any():
             raise ValueError("the sparse part is not symmetric")
         for name, value in (("sparse", S), ("direction", u), ("weight", real("weight", self.weight))):
             object.__setattr__(self, name, value)
@@ -46,16 +69,18 @@ class SparsePlusRankOne:
         return self.sparse.shape
 
     def toarray(self) -> Array:
+        """The dense matrix."""
         return self.sparse.toarray() + self.weight * np.outer(self.direction, self.direction)
 
     @cached_property
     def message_graph(self) -> "MessageGraph":
-        S, u, n = self.sparse, self.direction * np.sqrt(abs(self.weight)), self.shape[0]
-        sign = np.sign(self.weight)
+        """The entries that carry explicit messages: those of the sparse part, and the whole of any heavy row."""
+        S, n = self.sparse, self.shape[0]
+        u, sign = self.direction * np.sqrt(abs(self.weight)), np.sign(self.weight)
         heavy = _heavy_rows(S, u)
         entries = S.nnz + 2 * n * len(heavy)
-        afford(f"passing {entries:,} messages", memory=64 * entries, instead="cap the largest entries")
-        if len(heavy):
+        afford(f"passing {entries:,} messages", memory=_MESSAGE_BYTES * entries, instead="cap the largest entries")
+        if len(heavy):  # move their rows and columns of L into S
             pick = scipy.sparse.csr_array((np.ones(len(heavy)), (heavy, np.arange(len(heavy)))), (n, len(heavy)))
             light = u.copy()
             light[heavy] = 0
@@ -64,7 +89,8 @@ class SparsePlusRankOne:
         upper = scipy.sparse.triu(S, 1, format="coo")
         i, j = upper.coords
         low_rank = sign * u[i] * u[j]
-        return MessageGraph(np.stack([i, j], axis=1), upper.data + low_rank, low_rank, u, sign)
+        ends = np.stack([i, j], axis=1)
+        return MessageGraph(ends, values=upper.data + low_rank, low_rank=low_rank, u=u, sign=sign)
 
 
 def _heavy_rows(S: Any, u: Array) -> Array:
@@ -74,11 +100,15 @@ def _heavy_rows(S: Any, u: Array) -> Array:
     largest, low = abs(S).max(axis=1).toarray(), u * u
     sizes = largest + np.abs(u) * np.median(np.abs(u)) * np.sqrt(len(u))
     typical = np.median(sizes[sizes > 0]) if sizes.any() else 0.0
-    return np.flatnonzero((low > typical) | ((largest > 1e5 * typical) & (low > 0)))
+    outweighs = low > typical
+    is_dwarfed = (largest > _DWARFS * typical) & (low > 0)
+    return np.flatnonzero(outweighs | is_dwarfed)
 
 
 @dataclass(frozen=True, eq=False)
 class MessageGraph:
+    """A `SparsePlusRankOne` as message passing reads it: stored entries, and L = sign * u u' everywhere else."""
+
     ends: Array  # (i, j) with i < j, for each stored entry
     values: Array  # of the whole matrix there
     low_rank: Array  # of L = sign * u u' there
@@ -102,11 +132,12 @@ class SparseMessages:
         return map(self._step, (first, second))
 
     def _step(self, gain: float) -> Array:
-        p = self.graph
-        u = p.u / self.size
+        graph = self.graph
+        u = graph.u / self.size
         sums = np.zeros_like(self.sums)
-        _pass(p.ends, p.values, p.low_rank, self.W, self.sums, sums, gain)
-        terms = [(c * gain * p.sign * self.size**2, z) for c, z in self.history]
+        # The stored entries, each less what the series will give it; then the series, across every pair.
+        _pass(graph.ends, graph.values, graph.low_rank, self.W, old=self.sums, new=sums, gain=gain)
+        terms = [(c * gain * graph.sign * self.size**2, z) for c, z in self.history]
         power = np.ones(len(u))
         for k, (c, z) in enumerate(terms):
             power = power * u
@@ -117,7 +148,7 @@ class SparseMessages:
         self.sums = sums
         total = sums.sum(axis=1)
         # A term far below the rounding of every sum stays there, and dropping it keeps the cost of a step bounded.
-        floor = 2.0**-80 * np.median(np.abs(total[::7]))
+        floor = _NEGLIGIBLE * np.median(np.abs(total[::_SAMPLE_STEP]))
         while terms and abs(terms[-1][0]) * np.abs(terms[-1][1]).sum() <= floor:
             terms.pop()
         self.history = [(1.0, total), *terms]
@@ -126,6 +157,7 @@ class SparseMessages:
 
 @kernel()
 def _pass(ends: Array, values: Array, low_rank: Array, W: Array, old: Array, new: Array, gain: float) -> None:
+    """One step across each stored entry, both ways. A row of `old` or `new` is a sum's largest term and its rest."""
     for e in range(len(ends)):
         into_i, into_j = (W[e, 0, 0], W[e, 0, 1]), (W[e, 1, 0], W[e, 1, 1])
         for side, (back, series_back) in enumerate((into_j, into_i)):

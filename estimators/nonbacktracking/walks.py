@@ -1,6 +1,5 @@
 """The sum over non-backtracking walks of one length, as a matrix and as an operator."""
 
-from itertools import islice
 from math import log2
 from typing import Any
 
@@ -11,20 +10,37 @@ from ..core.inputs import Array, fill_diagonal_gaps, integer, numbers, symmetric
 from ..core.integers import bit_length, exactly, moduli_for, reduced
 from ..core.limits import afford
 from ..core.magnitudes import in_range
-from .messages import Matrix, entries_of, step_cost, typical_growth, walk_sums
+from .messages import Matrix, entries_of, step_cost, typical_growth, walk_sum
 from .sparse import SparsePlusRankOne
 
 NAME = "the sum over non-backtracking walks"
-_TOLERANCE = 1e-11
+_TOLERANCE = 1e-11  # of a probe's error, against the row's largest entry; beyond it, the row is computed again
+_PROBES = 2  # one random vector could miss an error by being nearly orthogonal to it
+_CALL_FLOPS = 200_000  # what a matrix product is charged beside its arithmetic, however small it is
 
 
 def nonbacktracking_matrix(Y: Any, length: int, *, closed: bool = False) -> Array:
     """N[i, j] = the sum, over the walks i = v_0, ..., v_length = j, of the product of Y along the walk.
 
-    A walk never stays put (v_t != v_(t+1)) and never turns straight back (v_t != v_(t+2)). The diagonal is zero,
-    unless `closed` asks for the closed walks. Integers give exact integers. The cost is about length^2 / 4 matrix
-    products, and about 15 * length if Y has entries so wild that the products would cancel.
+    A walk never stays put (v_t != v_(t+1)) and never turns straight back (v_t != v_(t+2)). The cost is about
+    length^2 / 4 matrix products, and about 15 * length if Y has entries so wild that the products would cancel.
 
+    Parameters
+    ----------
+    Y : array_like or SparsePlusRankOne
+        A symmetric matrix. Its diagonal is never read, and may be NaN or missing.
+    length : int
+        The number of steps.
+    closed : bool, default False
+        Whether the diagonal holds the closed walks. Otherwise it is zero.
+
+    Returns
+    -------
+    array
+        The symmetric matrix N. Integers give exact integers.
+
+    Examples
+    --------
     >>> nonbacktracking_matrix(np.ones((4, 4), dtype=int), 3)[0].tolist()
     [0, 2, 2, 2]
     """
@@ -42,11 +58,24 @@ def nonbacktracking_matrix(Y: Any, length: int, *, closed: bool = False) -> Arra
 
 
 def nonbacktracking_operator(Y: Any, length: int) -> LinearOperator:
-    """`nonbacktracking_matrix(Y, length, closed=True)` as an operator, at a cost of length * n^2 for each vector.
+    """`nonbacktracking_matrix(Y, length, closed=True)` as an operator. No entry, however large, causes cancellation.
 
-    Y may be a `SparsePlusRankOne`; then n^2 becomes the number of nonzeros. No entry, however large, causes
-    cancellation. The closed walks stay, as they do in Algorithm 3: taking them out would cost as much as the matrix.
+    The closed walks stay, as they do in Algorithm 3: taking them out would cost as much as the matrix.
 
+    Parameters
+    ----------
+    Y : array_like or SparsePlusRankOne
+        A symmetric matrix. Its diagonal is never read, and may be NaN or missing.
+    length : int
+        The number of steps.
+
+    Returns
+    -------
+    LinearOperator
+        Each vector costs length * n^2 operations, or for a `SparsePlusRankOne`, length times its nonzeros.
+
+    Examples
+    --------
     >>> (nonbacktracking_operator(np.ones((4, 4)), 3) @ [1, 0, 0, 0]).tolist()
     [6.0, 2.0, 2.0, 2.0]
     """
@@ -56,7 +85,8 @@ def nonbacktracking_operator(Y: Any, length: int) -> LinearOperator:
     growth, entries = typical_growth(Y), entries_of(Y)
 
     def multiply(v: Array) -> Array:
-        return in_range(product(Y, length, numbers(v, "the vector").ravel(), growth), NAME, length, entries)
+        sums = product(Y, length, numbers(v, "the vector").ravel(), growth)
+        return in_range(sums, NAME, degree=length, Y=entries)
 
     return LinearOperator(Y.shape, matvec=multiply, rmatvec=multiply, dtype=float)
 
@@ -69,7 +99,7 @@ def walk_data(Y: Any, *, keep_integers: bool = False) -> Array:
 def product(Y: Matrix, length: int, v: Array, growth: int, shift: int = 0) -> Array:
     """N v / 2**shift, closed walks included."""
     with np.errstate(over="ignore", invalid="ignore"):
-        z, exponent = next(islice(walk_sums(Y, v, growth), length - 1, None))
+        z, exponent = walk_sum(Y, v, length, growth)
         return np.ldexp(z, exponent - shift)
 
 
@@ -79,10 +109,12 @@ def afford_steps(Y: Matrix, steps: int) -> None:
 
 
 def afford_matrix(n: int, length: int, passes: int = 1) -> None:
+    products = length**2 // 4
+    matrices = 3 * length // 2 + 2 * passes + 1  # the sums and odd powers of `_recurrence`, and what each pass leaves
     afford(
         f"the non-backtracking matrix of length {length} at n = {n}",
-        flops=passes * (length**2 // 4) * (2 * n**3 + 200_000),
-        memory=8 * n * n * (3 * length // 2 + 2 * passes + 1),
+        flops=passes * products * (2 * n**3 + _CALL_FLOPS),
+        memory=8 * n * n * matrices,
         instead="use nonbacktracking_operator",
     )
 
@@ -90,7 +122,7 @@ def afford_matrix(n: int, length: int, passes: int = 1) -> None:
 def float_matrix(Y: Array, length: int) -> Array:
     """The recurrence, with the rows that a random probe by message passing finds inaccurate computed again."""
     n, growth = len(Y), typical_growth(Y)
-    probe = np.random.default_rng(0).standard_normal((2, n))
+    probe = np.random.default_rng(0).standard_normal((_PROBES, n))
     with np.errstate(over="ignore", invalid="ignore"):
         N = _recurrence(Y, length)
         error = np.abs([N @ v - product(Y, length, v, growth) for v in probe]).max(axis=0)
@@ -106,9 +138,10 @@ def float_matrix(Y: Array, length: int) -> Array:
 def _integer_matrix(Y: Array, length: int) -> Array:
     n = len(Y)
     afford_matrix(n, length)
-    # This also bounds every term of the recurrence, so floats are exact when it is below 53.
-    moduli = moduli_for(length * (bit_length(Y) + log2(n)) + log2(length) + 1, n * length)
-    afford_matrix(n, length, len(moduli))
+    # This also bounds every term of the recurrence, so floats are exact when they can hold the result.
+    bits = length * (bit_length(Y) + log2(n)) + log2(length) + 1
+    moduli = moduli_for(bits, terms=n * length)
+    afford_matrix(n, length, passes=len(moduli))
     return exactly(lambda Y, p: _recurrence(Y, length, p), Y, moduli)
 
 
@@ -116,14 +149,14 @@ def _recurrence(Y: Array, length: int, modulus: int = 0) -> Array:
     """N_t = sum over odd k of Y_k N_(t-k) - sum over even k of diag(Y_k 1) N_(t-k), with Y_k the entrywise power."""
     Y = Y.copy()
     np.fill_diagonal(Y, 0)
-    power, factors = Y, [Y]
+    power, factors = Y, [Y]  # Y_k for odd k, and for even k the diagonal of -diag(Y_k 1), as a column
     for k in range(2, length + 1):
         power = reduced(power * Y, modulus)
         factors.append(power if k % 2 else reduced(-power.sum(axis=1, keepdims=True), modulus))
     sums: list[Array] = []  # the latest first
     for last in factors:
         N = last.copy() if len(sums) % 2 == 0 else np.diag(last[:, 0])
-        for k, (factor, shorter) in enumerate(zip(factors, sums, strict=False)):
-            N += factor * shorter if k % 2 else factor @ shorter
+        for k, (factor, shorter) in enumerate(zip(factors, sums, strict=False), start=1):
+            N += factor @ shorter if k % 2 else factor * shorter
         sums.insert(0, reduced(N, modulus))
     return sums[0]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import estimators as est
+from estimators.core.inputs import diagonal
 from estimators.methods import METHODS
 from estimators.nonbacktracking import colorful_nonbacktracking
 
@@ -19,6 +20,7 @@ CASES = [
     if order == 2 or method == "auto" or METHODS[method].tensors
 ]
 COLORED = {"color-coding", "colorful-nonbacktracking"}
+TINY = {"one index": 1, "two indices": 2}
 
 every_method = pytest.mark.parametrize(("method", "order"), CASES)
 
@@ -50,8 +52,12 @@ def test_recovers_a_strong_spike(method, order, seed):
     result = run(T, method, rng=seed + 10)
     assert est.overlap(result, x) > 0.8
     assert np.linalg.norm(result.vector) == pytest.approx(1)
-    assert result.method == method or method == "auto"
-    assert result.vector @ x > 0 if order % 2 else result.vector.max() >= -result.vector.min() - 1e-8
+    if method != "auto":
+        assert result.method == method
+    if order % 2:
+        assert result.vector @ x > 0
+    else:
+        assert result.vector.max() >= -result.vector.min() - 1e-8
 
 
 @pytest.mark.parametrize(("method", "order"), [case for case in CASES if case[1] > 2])
@@ -113,23 +119,66 @@ def test_ignores_the_scale(method, order, scale):
 @every_method
 def test_names_bad_input(method, order):
     T, _ = instance(method, order)
-    for bad, cause in [(T * np.nan, "NaN"), (T * 0, "zero|constant"), (T[1:], "square|equal sides")]:
+    shape = "a square matrix" if order == 2 else f"a tensor of order {order} with equal sides"
+    for bad, cause in [(T * np.nan, "holds NaN at"), (T * 0, "Y is zero, so it has no spike"), (T[1:], shape)]:
         with pytest.raises(ValueError, match=cause):
             run(bad, method)
     with pytest.raises(ValueError, match="no option 'nonsense'"):
         run(T, method, nonsense=1)
 
 
+def degenerate(kind, n, order):
+    if kind in TINY:
+        return np.ones((TINY[kind],) * order)
+    if kind == "constant":
+        return -np.ones((n,) * order)
+    T = np.zeros((n,) * order)
+    if kind == "corner":
+        T[(0,) * order] = -1
+    else:
+        T[(np.arange(n),) * order] = 1
+    return T
+
+
+def cause_of_refusal(method, T):
+    """What the method must say of a degenerate T, or None if it must give a direction."""
+    n, order = len(T), T.ndim
+    is_constant = T.min() == T.max()
+    only_diagonal = not T[~diagonal(n, order)].any()
+    match method:
+        case "truncation" if is_constant:
+            return "leaves a constant matrix"
+        case "saw" | "color-coding" if n <= 2:
+            return rf"has \d distinct vertices, but n = {n}"
+        case "saw" | "color-coding" if only_diagonal:
+            return "the walk polynomial is zero on Y"
+        case "nonbacktracking" if only_diagonal:
+            return "no non-backtracking walk of length 1"
+        case "colorful-nonbacktracking" if n <= 2:
+            return f"k = 2 needs 3 different indices, but n = {n}"
+        case "colorful-nonbacktracking" | "bethe-hessian" if only_diagonal:
+            return "Y is zero off its diagonal"
+        case "kikuchi" | "mle" if n < order:
+            return f"order {order} needs n >= {order}, .* got n = {n}"
+        case "kikuchi" | "mle" | "sos" if only_diagonal:
+            return "Y is zero wherever the indices are distinct"
+    return None
+
+
 @every_method
+@pytest.mark.parametrize("kind", [*TINY, "constant", "corner", "diagonal"])
 @pytest.mark.filterwarnings("error")
-def test_degenerate_input_gets_a_direction_or_a_reason(method, order):
-    n = len(instance(method, order)[0])
-    corner, diagonal = np.zeros((2, *(n,) * order))
-    corner[(0,) * order], diagonal[(np.arange(n),) * order] = -1, 1
-    for T in (np.ones((1,) * order), np.ones((2,) * order), -np.ones((n,) * order), corner, diagonal):
-        try:
-            result = run(T, method)
-        except ValueError as error:
-            assert any(word in str(error) for word in ("Y", "n = ", "n >=", "rows", "zero", "constant", "entries"))
-        else:
-            assert np.linalg.norm(result.vector) == pytest.approx(1)
+def test_degenerate_input_gets_a_direction_or_its_own_cause(method, order, kind):
+    T = degenerate(kind, len(instance(method, order)[0]), order)
+    # From a random start, AMP's messages on such data may or may not vanish, as rounding falls.
+    options = {"start": np.ones(len(T))} if method == "amp" else {}
+    if cause := cause_of_refusal(method, T):
+        with pytest.raises(ValueError, match=cause):
+            run(T, method, **options)
+    else:
+        assert np.linalg.norm(run(T, method, **options).vector) == pytest.approx(1)
+
+
+def test_amp_names_a_start_that_the_data_send_to_zero():
+    with pytest.raises(ValueError, match="sends the messages to zero from this start"):
+        est.recover([[1, 0], [0, 0]], "amp", start=[0, 1])

@@ -1,3 +1,4 @@
+import threading
 from fractions import Fraction
 from itertools import combinations, permutations, product
 from math import perm
@@ -11,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 import estimators as est
 from estimators import Family, cycle, tensor_detection, tensor_recovery, walk
+from estimators.coloring import kernels
 from estimators.coloring.colorings import colorful_probability, draw
 from verify.brute.copies import polynomial
 
@@ -229,7 +231,14 @@ def test_the_operator_is_the_matrix(name):
 
 
 @pytest.mark.parametrize("sizes", [(70, 130, 65, 90), (300, 1, 2, 9)], ids=str)
-def test_blocks_of_any_size_on_any_number_of_threads(sizes):
+def test_blocks_of_any_size_on_any_number_of_threads(monkeypatch, sizes):
+    join, callers = kernels.join, set()
+
+    def watched_join(*arguments, **keywords):
+        callers.add(threading.current_thread())
+        join(*arguments, **keywords)
+
+    monkeypatch.setattr(kernels, "join", watched_join)
     coloring = np.random.default_rng(0).permutation(np.repeat(range(4), sizes))
     Y = integers(walk(3), len(coloring)) * 1.0
     Y.flags.writeable = False
@@ -241,6 +250,8 @@ def test_blocks_of_any_size_on_any_number_of_threads(sizes):
         with threadpool_limits(threads):
             assert (est.evaluate_colorful(walk(3), Y, coloring) == exact).all()
             values.append(est.color_coding(walk(3), Y / 3, 6).value)
+        went_to_the_pool = callers != {threading.current_thread()}
+        assert went_to_the_pool == (threads > 1)
     assert (values[0] == values[1]).all()
 
 

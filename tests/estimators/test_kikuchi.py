@@ -65,7 +65,8 @@ def test_sparse_and_repeated_clauses_add_up(order, spare, m, memory, data):
 
 
 @pytest.mark.parametrize(("n", "order", "level"), [(23, 4, 4), (26, 3, 3), (14, 5, 5), (40, 2, 4), (15, 6, 10)])
-def test_tiles_on_any_number_of_threads_agree_with_slices(n, order, level):
+def test_tiles_on_any_number_of_threads_agree_with_slices(monkeypatch, n, order, level):
+    monkeypatch.setattr("estimators.kikuchi.tiled._THREAD_FLOPS", 1)  # or the smaller cases would stay on one thread
     rng = np.random.default_rng(0)
     flat = SubsetValues(rng.integers(-99, 100, comb(n, order)), n, order).flatten()
     cores = subsets(n, level - order // 2)
