@@ -83,7 +83,7 @@ FAULTS = [
     Fault("no-reversed-segments", "pair-count", "verify/symbolic/chains.py",
           "compositions(b - m, c + 1) * factorial(c) << c", "compositions(b - m, c + 1) * factorial(c)"),
     Fault("identical-walks-forgotten", "lemma-2.1", "verify/symbolic/chains.py",
-          "yield Segments(a, a - 1, 0, (0, 0)), 1", "yield Segments(a, a - 1, 0, (0, 0)), 0"),
+          "exposed=0, roots=(0, 0)), 1", "exposed=0, roots=(0, 0)), 0"),
     Fault("roots-left-among-free-vertices", "lemma-2.3", "verify/symbolic/setting.py",
           "    others.subtract(roots.values())\n", ""),
     Fault("colorful-pairs-miscounted", "lemma-A.1", "verify/symbolic/totals.py",

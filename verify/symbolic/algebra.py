@@ -18,7 +18,13 @@ from estimators.core.inputs import rational
 Element = Any  # an int, or an element of a `Ring`; the two mix freely
 
 # Factoring is slow beyond these, and nobody reads such a polynomial.
-_MOST_TERMS, _MOST_DEGREE, _MOST_UNKNOWNS, _LARGEST = 60, 24, 6, 10**20
+_MOST_TERMS = 60
+_MOST_OPERATIONS = 200  # the same for an expression that is not multiplied out
+_MOST_DEGREE = 24
+_MOST_UNKNOWNS = 6
+_LARGEST = 10**20  # coefficient
+
+_MOST_BITS_UNDER_A_ROOT = 300  # beyond this sympy's search for square factors is slow; see `SquareRoot`
 
 # A float this near a fraction with so small a denominator is that fraction, rounded a few times.
 _SIMPLE_DENOMINATOR, _FEW_ROUNDINGS = 10_000, 1e-14
@@ -83,15 +89,19 @@ class SquareRoot(sympy.Function):
 
 def tidy(value: Expr) -> Expr:
     """Factored, if that is quick."""
-    quick = sympy.count_ops(value) < 200 and all(abs(r.p) * r.q < _LARGEST for r in value.atoms(Rational))
+    if value.is_number or sympy.count_ops(value) >= _MOST_OPERATIONS:
+        return value
+    if any(abs(r.p) * r.q >= _LARGEST for r in value.atoms(Rational)):
+        return value
     degree = max((abs(power.exp) for power in value.atoms(sympy.Pow) if power.exp.is_Rational), default=0)
-    return sympy.factor(value) if quick and degree <= _MOST_DEGREE and not value.is_number else value
+    return sympy.factor(value) if degree <= _MOST_DEGREE else value
 
 
 def over_square_root(above: Expr, below: Expr) -> Expr:
     """above / sqrt(below)."""
-    (a, rest), (b, radicand) = above.as_coeff_Mul(rational=True), below.as_coeff_Mul(rational=True)
-    if a == 0 or b < 0 or b.p.bit_length() + b.q.bit_length() < 300:
+    a, rest = above.as_coeff_Mul(rational=True)
+    b, radicand = below.as_coeff_Mul(rational=True)
+    if a == 0 or b < 0 or b.p.bit_length() + b.q.bit_length() < _MOST_BITS_UNDER_A_ROOT:
         return above / sympy.sqrt(below)
     return sympy.sign(a) * SquareRoot(a**2 / b) * rest / sympy.sqrt(radicand)
 
@@ -100,6 +110,11 @@ def falling(top: Any, steps: int) -> Any:
     """top (top - 1) ... (top - steps + 1), as a product."""
     factors = [top - k for k in range(steps)]
     return Mul(*factors) if isinstance(top, Expr) else prod(factors)
+
+
+def count_unknown(elements: Iterable[Element]) -> int:
+    """How many of the elements are polynomials, and not plain integers."""
+    return len([element for element in elements if not isinstance(element, int)])
 
 
 def horner(terms: dict[int, Element], N: int) -> Element:
@@ -111,7 +126,7 @@ def horner(terms: dict[int, Element], N: int) -> Element:
 
 
 @dataclass(frozen=True)
-class Series:
+class FallingSum:
     """The sum of terms[V] (N)_V / denominator, in the falling factorials of a symbol N. A constant has only V = 0.
 
     The terms are unique to the value, so that two routes to one value give one expression.
@@ -120,20 +135,20 @@ class Series:
     terms: dict[int, Element]
     denominator: int = 1
 
-    def __mul__(self, other: "Series") -> "Series":
+    def __mul__(self, other: "FallingSum") -> "FallingSum":
         terms: dict[int, Element] = defaultdict(int)
         for a, c in self.terms.items():
             for b, d in other.terms.items():
                 both = c * d
-                for j in range(min(a, b) + 1):
+                for j in range(min(a, b) + 1):  # j of the a vertices fall on j of the b
                     terms[a + b - j] += both * (comb(a, j) * comb(b, j) * factorial(j))
-        return Series(dict(terms), self.denominator * other.denominator)
+        return FallingSum(dict(terms), self.denominator * other.denominator)
 
-    def __sub__(self, other: "Series") -> "Series":
+    def __sub__(self, other: "FallingSum") -> "FallingSum":
         common = lcm(self.denominator, other.denominator)
         a, b = common // self.denominator, common // other.denominator
         keys = self.terms.keys() | other.terms.keys()
-        return Series({V: self.terms.get(V, 0) * a - other.terms.get(V, 0) * b for V in keys}, common)
+        return FallingSum({V: self.terms.get(V, 0) * a - other.terms.get(V, 0) * b for V in keys}, common)
 
 
 class Ring:
@@ -154,21 +169,26 @@ class Ring:
         return [c.p * (denominator // c.q) * self._unknown(rest) for c, rest in parts], denominator
 
     def _unknown(self, value: Expr) -> Element:
-        return 1 if value == 1 else self.polynomials.gens[self.unknowns.setdefault(value, len(self.unknowns))]
+        if value == 1:
+            return 1
+        number = self.unknowns.setdefault(value, len(self.unknowns))
+        return self.polynomials.gens[number]
 
     def powers(self, value: Expr, exponents: Sequence[int]) -> tuple[dict[int, Element], int]:
         """Some powers of a value, over one common denominator. Even powers of a square root stay rational."""
-        period = next((q for q in (2, 4) if not value.is_Rational and value.is_number and (value**q).is_Rational), 1)
+        period = _period(value)
         (base,), below = self.embed([value**period])
         remainders, scale = self.embed(value**r for r in range(period))
         top = max(exponents, default=0) // period
-        return {
-            p: remainders[p % period] * base ** (p // period) * below ** (top - p // period) for p in exponents
-        }, scale * below**top
+        powers = {}
+        for exponent in exponents:
+            periods, remainder = divmod(exponent, period)
+            powers[exponent] = remainders[remainder] * base**periods * below ** (top - periods)
+        return powers, scale * below**top
 
-    def expression(self, series: Series, N: Expr) -> Expr:
-        """Write a series as its common factors times a sum over falling factorials."""
-        terms = {V: c for V, c in series.terms.items() if c}
+    def expression(self, falling_sum: FallingSum, N: Expr) -> Expr:
+        """Write a value as its common factors times a sum over falling factorials."""
+        terms = {V: c for V, c in falling_sum.terms.items() if c}
         if not terms:
             return Integer(0)
         lowest = min(terms)
@@ -179,11 +199,12 @@ class Ring:
             content, common, cofactors = self._factor({V: self.polynomials(c) for V, c in terms.items()})
         linear = [N - k for k in range(max(terms))]
         rest = Add(*(Mul(c, *linear[lowest:V]) for V, c in cofactors.items()))
-        result = Mul(Rational(content, series.denominator), common, *linear[:lowest], rest)
+        result = Mul(Rational(content, falling_sum.denominator), common, *linear[:lowest], rest)
         surds = self.unknowns and result.is_number and not any(value.has(Add) for value in self.unknowns)
         return sympy.expand(result) if surds else result
 
     def _factor(self, terms: dict[int, Element]) -> tuple[int, Expr, dict[int, Expr]]:
+        """The integer and the polynomial that divide every term, and what is left of each."""
         content = gcd(*(int(k) for c in terms.values() for k in c.values()))
         least = tuple(map(min, zip(*(monomial for c in terms.values() for monomial in c), strict=True)))
         terms = {
@@ -218,13 +239,27 @@ class Ring:
         return Add(*(first**k * add(group) for k, group in groups.items()))
 
 
+def _period(value: Expr) -> int:
+    """2 for the square root of a rational, 4 for a fourth root, and 1 for anything else."""
+    if value.is_number and not value.is_Rational:
+        for period in (2, 4):
+            if (value**period).is_Rational:
+                return period
+    return 1
+
+
 def _add_products(terms: Iterable[tuple[int, Expr]]) -> Expr:
     return Add(*(c * value for c, value in terms))
 
 
 def _add_monomials(terms: Iterable[tuple[int, Expr]]) -> Expr:
     """The same expression for distinct monomials in symbols, without sympy's costly deductions on each integer."""
-    products = [
-        Integer(c) if m == 1 else m if c == 1 else Mul(Integer(c), *Mul.make_args(m), evaluate=False) for c, m in terms
-    ]
+    products = []
+    for c, monomial in terms:
+        if monomial == 1:
+            products.append(Integer(c))
+        elif c == 1:
+            products.append(monomial)
+        else:
+            products.append(Mul(Integer(c), *Mul.make_args(monomial), evaluate=False))
     return Add(*sorted(products, key=cmp_to_key(Expr.compare)), evaluate=False)

@@ -20,6 +20,8 @@ Term = tuple[Expr, Order]  # with its coefficient
 
 _SCALES = 4  # the length of an order
 _CONSTANT: Order = (Integer(0),) * _SCALES
+# Arbitrary values for the symbols, at which a coefficient is unlikely to vanish by accident.
+_GENERIC_START, _GENERIC_STEP = sympy.Rational(13, 11), sympy.Rational(2, 11)
 
 
 class _Subtle(Exception):
@@ -134,9 +136,13 @@ def _vanishes(coefficient: Expr) -> bool:
     """Whether a sum is identically zero. A wrong yes only costs time."""
     if not coefficient.has(Add):
         return coefficient == 0
-    point = {symbol: sympy.Rational(2 * k + 13, 11) for k, symbol in enumerate(sympy.ordered(coefficient.free_symbols))}
+    symbols = sympy.ordered(coefficient.free_symbols)
+    point = {symbol: _GENERIC_START + k * _GENERIC_STEP for k, symbol in enumerate(symbols)}
     value = coefficient.xreplace(point)
-    return value == 0 if value.is_Rational else not value.is_number or value.equals(0) is not False
+    if value.is_Rational:
+        return value == 0
+    is_known_nonzero = value.is_number and value.equals(0) is False
+    return not is_known_nonzero
 
 
 def _by_series(expression: Expr, n: Symbol) -> Expr:
@@ -209,10 +215,28 @@ def dominant_shapes(
     model: str = "additive",
     centered: bool = False,
 ) -> list[Shape]:
-    """The shapes whose share of E[P^2], weight * count * moment, has the highest order in n.
+    """The shapes whose share of E[P^2], weight * count * moment, has the highest order in n. Every shape is visited.
 
-    `lam` and the prior may depend on n. If `centered`, the shares are those of the variance. Every shape is visited.
+    Parameters
+    ----------
+    family : Family
+        The polynomial P.
+    other : Family, optional
+        A second polynomial Q, for the shares of E[P Q].
+    n : sympy.Symbol, optional
+        What grows; by default the symbol n.
+    lam, prior, x, at, model : optional
+        As in `mean`. `lam` and the prior may depend on n.
+    centered : bool, optional
+        Rank the shares of the variance instead.
 
+    Returns
+    -------
+    list of Shape
+        Empty if every share is zero.
+
+    Examples
+    --------
     >>> from estimators import cycle
     >>> n, snr = sympy.symbols("n snr")
     >>> dominant_shapes(cycle(3), n=n, lam=snr / sympy.sqrt(n), centered=True)
@@ -238,10 +262,19 @@ def dominant_shapes(
                 f"cannot rank the order of {term}: let lam and the prior be powers of n and log n"
             ) from None
 
-    signs, fixed = spike.signs, isinstance(spike, Spike)
+    signs = spike.signs
+
+    def subtracted(shape: Shape) -> tuple[Terms, ...]:
+        """The factors of what centering takes from the shape's moment."""
+        if not centered:
+            return ()
+        if isinstance(spike, Spike):
+            return (shape.terms(binary=False, signs=signs, noise=False),)
+        return shape.separate_terms()
+
     by_order: dict[Any, list[Shape]] = defaultdict(list)
     for shape in affordable_shapes(family, other, MICROSECONDS_A_MOMENT):
-        means = () if not centered else (shape.terms(False, signs, noise=False),) if fixed else shape.separate_terms()
-        by_order[order(shape.terms(setting.binary, signs), means, shape.vertices)].append(shape)
+        terms = shape.terms(binary=setting.binary, signs=signs)
+        by_order[order(terms, subtracted(shape), shape.vertices)].append(shape)
     by_order.pop(None, None)
     return by_order[max(by_order)] if by_order else []

@@ -14,7 +14,19 @@ from typing import NamedTuple
 
 from estimators.families import Family, cycle, walk
 
-from .overlaps import Census, Overlap, Weight, afford_steps, compositions, whole
+from .overlaps import Census, Overlap, Weight, afford_steps, alike, compositions, whole
+
+# The planned cost of a closed form of length k is 10 k^2 (1 + (k/300)^2) microseconds, and k^4 with the variances.
+_MICROSECONDS_A_CLASS = 10
+_LONG_INTEGERS = 300  # the length at which arithmetic on the counts costs as much as all the rest
+_LONGEST, _LONGEST_WITH_VARIANCES = 900, 100  # what the default limit then allows
+
+# Which roots of a walk S touches: the powers of x there, and the number of segments that they hold.
+_AT_THE_ROOTS = (((2, 2), 0), ((0, 2), 1), ((2, 0), 1), ((0, 0), 2))
+
+# A choice of the edges of S that bring 1: (how many, the vertices they cover, first edge chosen, last edge chosen).
+_Choice = tuple[int, int, bool, bool]
+_Choices = dict[int, dict[_Choice, int]]  # their signed numbers, by the number of segments of S
 
 
 class Segments(NamedTuple):
@@ -29,11 +41,11 @@ class Segments(NamedTuple):
     def overlap(self, edges: int, free: int, free2: int) -> Overlap:
         """The term for two copies with `edges` edges in all, and `free` and `free2` free vertices."""
         m, covered, exposed, roots, shared = self
-        inner = ((0, covered),) * (covered > 0) + ((2, exposed),) * (exposed > 0) + ((4, shared),) * (shared > 0)
-        left, right = free - covered - exposed - shared, free2 - covered - exposed - shared
-        return Overlap(
-            edges - 2 * m, m, roots, inner, ((2, left),) * (left > 0), ((2, right),) * (right > 0), (free, free2)
-        )
+        signal = edges - 2 * m
+        inner = alike(0, covered) + alike(2, exposed) + alike(4, shared)
+        in_both = covered + exposed + shared
+        left, right = alike(2, free - in_both), alike(2, free2 - in_both)
+        return Overlap(signal, m, roots, inner, left, right, sizes=(free, free2))
 
 
 def lengths(family: Family) -> dict[int, Fraction] | None:
@@ -43,9 +55,11 @@ def lengths(family: Family) -> dict[int, Fraction] | None:
     found = {}
     for template, weight in family.templates:
         length = len(template.edges)
-        if template.vertices != length + family.roots // 2 or (not family.roots and length < 3):
-            return None
-        if template != (walk if family.roots else cycle)(length).templates[0][0]:
+        if family.roots:
+            chain = walk(length) if template.vertices == length + 1 else None
+        else:
+            chain = cycle(length) if template.vertices == length >= 3 else None
+        if chain is None or template != chain.templates[0][0]:
             return None
         found[length] = weight
     return found
@@ -57,11 +71,16 @@ def census(family: Family, other: Family, projected: bool, variances: bool) -> C
     shorter = [min(a, b) for a in ours for b in theirs]
     afford_steps(
         f"the closed form for {family}",
-        sum(k**4 if variances else 10 * k**2 * (1 + (k / 300) ** 2) for k in shorter),
-        f"use a length of at most {100 if variances else 900}",
+        sum(_microseconds(length, variances) for length in shorter),
+        f"use a length of at most {_LONGEST_WITH_VARIANCES if variances else _LONGEST}",
     )
-    extra = 0 if not family.roots else 1 if projected else -1  # free vertices less edges
-    classes = _cycles if not family.roots else _paths if projected else _walks
+    # `extra` is the number of free vertices less that of edges.
+    if not family.roots:
+        classes, extra = _cycles, 0
+    elif projected:
+        classes, extra = _paths, 1
+    else:
+        classes, extra = _walks, -1
     found: Census = defaultdict(int)
     for (a, weight), (b, weight2) in product(ours.items(), theirs.items()):
         both = whole(weight * weight2)
@@ -71,15 +90,23 @@ def census(family: Family, other: Family, projected: bool, variances: bool) -> C
     return found
 
 
+def _microseconds(length: int, variances: bool) -> float:
+    if variances:
+        return length**4
+    return _MICROSECONDS_A_CLASS * length**2 * (1 + (length / _LONG_INTEGERS) ** 2)
+
+
 def _walks(a: int, b: int) -> Iterator[tuple[Segments, Weight]]:
-    """Segments at the roots stay there; the others are permuted and reversed."""
+    """Segments at the roots stay there; the c others are permuted and reversed, in c! 2^c ways: `<< c` is 2^c."""
     for m in range(min(a, b)):
         for c in range(min(m + 1, a - m, b - m)):
             ways = compositions(a - m, c + 1) * compositions(b - m, c + 1) * factorial(c) << c
-            for roots, ends in ((2, 2), 0), ((0, 2), 1), ((2, 0), 1), ((0, 0), 2):
-                yield Segments(m, m - c - ends, 2 * c + ends, roots), ways * compositions(m, c + ends)
+            for roots, at_roots in _AT_THE_ROOTS:
+                segments = c + at_roots
+                covered, exposed = m - segments, 2 * c + at_roots
+                yield Segments(m, covered, exposed, roots), ways * compositions(m, segments)
     if a == b:
-        yield Segments(a, a - 1, 0, (0, 0)), 1
+        yield Segments(a, covered=a - 1, exposed=0, roots=(0, 0)), 1
 
 
 def _paths(a: int, b: int) -> Iterator[tuple[Segments, Weight]]:
@@ -87,18 +114,19 @@ def _paths(a: int, b: int) -> Iterator[tuple[Segments, Weight]]:
     for m in range(min(a, b) + 1):
         for c in range(min(m, a - m + 1, b - m + 1) + 1):
             ways = compositions(a - m + 2, c + 1) * compositions(b - m + 2, c + 1) * factorial(c) << c
-            yield Segments(m, m - c, 2 * c, ()), ways * compositions(m, c)
+            yield Segments(m, covered=m - c, exposed=2 * c, roots=()), ways * compositions(m, c)
 
 
 def _cycles(a: int, b: int) -> Iterator[tuple[Segments, Weight]]:
     """Each cycle is read from the start of one chosen segment, in that segment's direction."""
-    yield Segments(0, 0, 0, ()), Fraction(1, 4 * a * b)
+    yield Segments(0, covered=0, exposed=0, roots=()), Fraction(1, 4 * a * b)
     for m in range(1, min(a, b)):
         for c in range(1, min(m, a - m, b - m) + 1):
             ways = compositions(a - m, c) * compositions(b - m, c) * factorial(c - 1) << c
-            yield Segments(m, m - c, 2 * c, ()), whole(Fraction(ways * compositions(m, c), 4 * c))
+            weight = whole(Fraction(ways * compositions(m, c), 4 * c))
+            yield Segments(m, covered=m - c, exposed=2 * c, roots=()), weight
     if a == b:
-        yield Segments(a, a, 0, ()), Fraction(1, 2 * a)
+        yield Segments(a, covered=a, exposed=0, roots=()), Fraction(1, 2 * a)
 
 
 def _with_variances(classes: Iterable[tuple[Segments, Weight]]) -> Iterable[tuple[Segments, Weight]]:
@@ -107,31 +135,40 @@ def _with_variances(classes: Iterable[tuple[Segments, Weight]]) -> Iterable[tupl
     The classes come in increasing order of their edges, so one pass along S, edge by edge, serves them all.
     """
     found: dict[Segments, Weight] = defaultdict(int)
-    # For each number of segments, the signed choices by (edges kept, vertices they cover, first kept, last kept).
-    choices: dict[int, dict[tuple[int, int, int, int], int]] = {0: {(0, 0, 0, 0): 1}}
+    choices: _Choices = {0: {(0, 0, False, False): 1}}
     for m, group in groupby(classes, key=lambda item: item[0].edges):
         if m:
             choices = _one_edge_more(choices)
-        for (_, covered, exposed, roots, _), count in (item for item in group if item[1]):
-            closed = m > 0 and covered == m
+        for (_, covered, exposed, roots, _), count in group:
+            if not count:
+                continue
+            closed = m > 0 and covered == m  # S is a whole cycle
             segments = 1 if closed else m - covered
             each = whole(Fraction(count, compositions(m, segments)))
-            head, tail = (power == 0 for power in roots or (2, 2))
+            at_head, at_tail = (power == 0 for power in roots or (2, 2))
             for (kept, inside, first, last), signed in choices[segments].items():
-                inside += closed * first * last
-                held = head * first, tail * last
-                ends = 2 * (kept - inside) - sum(held)
-                at_roots = tuple(2 - 2 * touched for touched in held[: len(roots)])
-                found[Segments(kept, inside, ends, at_roots, covered + exposed - inside - ends)] += each * signed
+                if closed and first and last:
+                    inside += 1
+                ends, head, tail = 2 * (kept - inside), 2, 2
+                if at_head and first:  # that end is a root, and not a free vertex
+                    ends, head = ends - 1, 0
+                if at_tail and last:
+                    ends, tail = ends - 1, 0
+                shared = covered + exposed - inside - ends
+                found[Segments(kept, inside, ends, (head, tail) if roots else (), shared)] += each * signed
     return found.items()
 
 
-def _one_edge_more(choices: dict[int, dict[tuple[int, int, int, int], int]]) -> dict:
-    longer: dict[int, dict[tuple[int, int, int, int], int]] = defaultdict(lambda: defaultdict(int))
+def _one_edge_more(choices: _Choices) -> _Choices:
+    """The new edge starts a segment or goes on with the last one, and it brings -mu^2 or is chosen."""
+    longer: _Choices = defaultdict(lambda: defaultdict(int))
     for segments, table in choices.items():
         for (kept, inside, first, last), signed in table.items():
-            for joined in (0, 1) if segments else (0,):  # whether the edge goes on with the last segment
-                target = longer[segments + 1 - joined]
-                target[kept, inside, first, 0] -= signed
-                target[kept + 1, inside + joined * last, first if segments else 1, 1] += signed
+            starting = longer[segments + 1]
+            starting[kept, inside, first, False] -= signed
+            starting[kept + 1, inside, first or segments == 0, True] += signed
+            if segments:
+                going_on = longer[segments]
+                going_on[kept, inside, first, False] -= signed
+                going_on[kept + 1, inside + 1 if last else inside, first, True] += signed
     return longer

@@ -13,17 +13,36 @@ from sympy import Expr
 from estimators.families import Family, as_family, walk
 
 from . import chains, layered
-from .algebra import Ring, Series, horner
+from .algebra import FallingSum, Ring, horner
 from .matchings import blocks
 from .overlaps import Weight, afford_steps, vertices
 from .routes import second_moments
 from .setting import dimension
-from .shape import affordable_patterns, comparable
+from .shape import affordable_summands, comparable
+
+# Rough costs, for refusing a job at once.
+_MICROSECONDS_TO_COUNT = 1  # one shape, in an array
+_MICROSECONDS_A_STEP = 2  # of the sum over the vertices that coincide
+_EDGES_A_MICROSECOND = 50  # the integers grow with the edges, and so many add a microsecond to a step
 
 
 def size(family: Family, n: Any = None) -> Expr:
     """The number of copies in [n], with the roots fixed.
 
+    Parameters
+    ----------
+    family : Family
+        The polynomial P.
+    n : int or sympy.Expr, optional
+        The dimension; by default the symbol n.
+
+    Returns
+    -------
+    sympy.Expr
+        The exact number. Weights do not enter it.
+
+    Examples
+    --------
     >>> from estimators import cycle
     >>> size(cycle(4))
     n*(n - 3)*(n - 2)*(n - 1)/8
@@ -32,11 +51,25 @@ def size(family: Family, n: Any = None) -> Expr:
 
 
 def shape_counts(family: Family, other: Family | None = None) -> dict[tuple[int, int], int]:
-    """{(k shared edges, r shared free vertices): the number of shapes}.
+    """How many shapes have k shared edges and r shared free vertices.
 
     A walk or a tensor family of width 1 has no symmetry, so its shapes are counted from its closed form, in about
     length^3 steps. Those of any other family are listed, which serves up to about 9 free vertices.
 
+    Parameters
+    ----------
+    family : Family
+        The polynomial P.
+    other : Family, optional
+        The family of the second copy; by default the same. It must agree in order, in roots and in being ordered.
+
+    Returns
+    -------
+    dict
+        {(k, r): the number of shapes}, without the zeros.
+
+    Examples
+    --------
     >>> shape_counts(walk(3))
     {(0, 0): 1, (0, 1): 2, (1, 1): 2, (1, 2): 1, (3, 2): 1}
     """
@@ -46,9 +79,10 @@ def shape_counts(family: Family, other: Family | None = None) -> dict[tuple[int,
     if all(lengths) or layered.applies(family, other):
         if all(lengths):  # shapes do not depend on the weights
             family, other = (reduce(add, map(walk, side or ())) for side in lengths)
-        counts.update({key: int(sum(by_size.values())) for key, by_size in _densities(family, other, "auto").items()})
+        for key, by_size in _densities(family, other, route="auto").items():
+            counts[key] = int(sum(by_size.values()))
     else:
-        firsts, seconds = affordable_patterns(family, other, 1)
+        firsts, seconds = affordable_summands(family, other, _MICROSECONDS_TO_COUNT)
         for block in (block for first in firsts for second in seconds for block in blocks(first, second)):
             for k, classes in enumerate(np.bincount(block.shared_edges).tolist()):
                 counts[k, block.shared_vertices] += classes
@@ -58,14 +92,33 @@ def shape_counts(family: Family, other: Family | None = None) -> dict[tuple[int,
 def pair_counts(
     family: Family, n: Any = None, other: Family | None = None, *, route: str = "auto"
 ) -> dict[tuple[int, int], Expr]:
-    """{(k shared edges, r shared free vertices): ordered pairs of copies in [n]}, each pair counted with its weights.
+    """How many ordered pairs of copies in [n] have k shared edges and r shared free vertices.
 
     It reaches as far as the second moment does, since no shape is listed.
 
+    Parameters
+    ----------
+    family : Family
+        The polynomial P.
+    n : int or sympy.Expr, optional
+        The dimension; by default the symbol n.
+    other : Family, optional
+        The family of the second copy; by default the same. It must agree in order, in roots and in being ordered.
+    route : {"auto", "closed", "subsets", "shapes"}
+        How the pairs of copies are classed. All give the same value.
+
+    Returns
+    -------
+    dict
+        {(k, r): the number of pairs}, without the zeros. Each pair counts as the product of its weights.
+
+    Examples
+    --------
     >>> pair_counts(walk(2))
     {(0, 0): (n - 3)*(n - 2), (2, 1): n - 2}
     """
-    other, others = comparable(family, other), dimension(n, family.roots) - family.roots
+    other = comparable(family, other)
+    others = dimension(n, family.roots) - family.roots
     counts = {key: _count(by_size, others) for key, by_size in sorted(_densities(family, other, route).items())}
     return {key: count for key, count in counts.items() if count != 0}
 
@@ -80,12 +133,11 @@ def _densities(family: Family, other: Family, route: str) -> dict[tuple[int, int
     for term, weight in second_moments(family, other, route, signs=True).items():
         merged[term.noise, vertices(term.inner), vertices(term.left), vertices(term.right), sum(term.sizes)] += weight
     most = max(family.degree, other.degree)
-    afford_steps(
-        f"counting the pairs of {family}", len(merged) * family.vertices * (2 + most / 50), "use a shorter one"
-    )
+    each_step = _MICROSECONDS_A_STEP + most / _EDGES_A_MICROSECOND
+    afford_steps(f"counting the pairs of {family}", len(merged) * family.vertices * each_step, "use a shorter one")
     at_least: dict[tuple[int, int], list[Weight]] = defaultdict(lambda: [0] * (most + 1))
     for (m, inner, left, right, both), weight in merged.items():
-        ways = 1
+        ways = 1  # C(left, j) C(right, j) j!, for j of the vertices outside S to coincide
         for j in range(min(left, right) + 1):
             V = inner + left + right - j
             at_least[both - V, V][m] += weight * ways
@@ -107,4 +159,4 @@ def _count(densities: dict[int, Any], others: Expr) -> Expr:
     terms = {V: int(c * scale) for V, c in densities.items()}
     if others.is_number:
         terms = {0: horner(terms, int(others))}
-    return Ring(1).expression(Series(terms, scale), others)
+    return Ring(capacity=1).expression(FallingSum(terms, scale), others)

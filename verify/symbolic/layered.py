@@ -33,10 +33,20 @@ class _Kind(NamedTuple):
     exposed: tuple[int, int]  # how many of its two end levels have each parity
 
 
-_KINDS = {
-    1: (_Kind(1, None, (1, 1)), _Kind(2, None, (1, 1))),
-    2: (_Kind(1, None, (1, 1)), _Kind(2, 0, (2, 0)), _Kind(2, 1, (0, 2)), _Kind(3, 0, (1, 1)), _Kind(3, 1, (1, 1))),
+_SINGLE_EDGE = _Kind(shortest=1, start=None, exposed=(1, 1))
+_KINDS = {  # by the period of the levels' sizes
+    1: (_SINGLE_EDGE, _Kind(shortest=2, start=None, exposed=(1, 1))),
+    2: (
+        _SINGLE_EDGE,
+        _Kind(shortest=2, start=0, exposed=(2, 0)),
+        _Kind(shortest=2, start=1, exposed=(0, 2)),
+        _Kind(shortest=3, start=0, exposed=(1, 1)),
+        _Kind(shortest=3, start=1, exposed=(1, 1)),
+    ),
 }
+
+# A rough fit of the cost at period 2: (edges + 8)^6 / 15,000 microseconds. At period 1 it is edges^3.
+_EXTRA_EDGES, _STEPS_A_MICROSECOND = 8, 15_000
 
 
 class _Ends(NamedTuple):
@@ -57,28 +67,27 @@ def census(family: Family, projected: bool) -> Census:
     layers = family.layers
     assert layers is not None
     chain = _Chain(layers, projected)
-    afford_steps(
-        f"the transfer recurrence for {family}",
-        (layers.degree + 8) ** 6 / 15_000 if chain.period == 2 else layers.degree**3,
-        "use a shorter length",
-    )
+    edges = layers.degree
+    microseconds = edges**3 if chain.period == 1 else (edges + _EXTRA_EDGES) ** 6 / _STEPS_A_MICROSECOND
+    afford_steps(f"the transfer recurrence for {family}", microseconds, "use a shorter length")
     free = family.vertices - (0 if projected else family.roots)
     found: Census = defaultdict(int)
     for (m, exposed, touched), pairs in chain.pairs().items():
         segments, weight = chain.segments(m, exposed, touched)
-        found[segments.overlap(2 * layers.degree, free, free)] += whole(weight * pairs)
+        found[segments.overlap(2 * edges, free, free)] += whole(weight * pairs)
     return found
 
 
 class _Chain:
     def __init__(self, layers: Layers, projected: bool) -> None:
-        self.layers, self.projected, self.closed = layers, projected, not layers.roots
+        self.layers, self.projected = layers, projected
+        self.closed = not layers.roots
         self.sizes = layers.blocks[:2]
         self.period = 1 if self.sizes[0] == self.sizes[1] else 2
         self.kinds = _KINDS[self.period]
         # An end is loose if its level is a lone root that is summed over. An edge outside S is imagined beyond it.
         self.loose = [projected and end < layers.roots and self.sizes[end] == 1 for end in (0, 1)]
-        self.length = layers.degree + sum(self.loose)
+        self.length = layers.degree + self.loose.count(True)
         self.density = layers.density
         self._summary = cache(self._summary)  # type: ignore[method-assign]
 
@@ -91,7 +100,9 @@ class _Chain:
             for (shortest, stretchy, even, odd), count in self._squared(table).items():
                 for end in ends:
                     periods, misfit = divmod(self.length - gaps - shortest - end.edges, self.period)
-                    if periods >= 0 and not misfit and (ways := _shares(periods, stretchy + end.stretchy)):
+                    if periods < 0 or misfit:
+                        continue
+                    if ways := _shares(periods, stretchy + end.stretchy):
                         exposed = even + end.exposed.count(0), odd + end.exposed.count(1)
                         pairs[self.length - gaps, exposed, end.touched] += count * ways
         return pairs
@@ -108,20 +119,24 @@ class _Chain:
                 around = defaultdict(int, tables[-1])
                 for (singles, *longer), count in before.items():
                     around[singles + 1, *longer] += count
-                yield gaps - 1, [_Ends(0, 0, 0, ())], around
+                yield gaps - 1, [_Ends(start=0, edges=0, stretchy=0, exposed=())], around
             before = tables[0]
 
     def _ends(self) -> Iterator[_Ends]:
         last = len(self.layers.blocks) - 1
         heads, tails = (range(1 if loose else self.period + 1) for loose in self.loose)
         for head, tail in product(heads, tails):
-            stops, touched = (head % 2, (last - tail) % 2), (head > 0, tail > 0)
+            stops = (head % 2, (last - tail) % 2)
+            touched = (head > 0, tail > 0)
+            stretchy = touched.count(True)
             if not self.closed:
-                yield _Ends(head - self.loose[0], head + tail, sum(touched), tuple(compress(stops, touched)), touched)
+                start = head - 1 if self.loose[0] else head
+                exposed = tuple(compress(stops, touched))
+                yield _Ends(start, edges=head + tail, stretchy=stretchy, exposed=exposed, touched=touched)
             elif head + tail:
-                yield _Ends(head, 1 + head + tail, sum(touched), stops)
+                yield _Ends(start=head, edges=1 + head + tail, stretchy=stretchy, exposed=stops)
                 if head + tail == 1:  # two edges that leave one level, or enter one, can trade places
-                    yield _Ends(head, 2, 0, stops)
+                    yield _Ends(start=head, edges=2, stretchy=0, exposed=stops)
 
     def _arrangements(self, start: int) -> Iterator[dict[Kinds, int]]:
         """For 1, 2, ... edges outside S, the arrangements in a window from level `start`, by their segments' kinds."""
@@ -129,13 +144,15 @@ class _Chain:
             [(k, kind.shortest) for k, kind in enumerate(self.kinds) if kind.start in (None, parity)]
             for parity in (0, 1)
         ]
+        window = self.length + 1 if self.closed else self.length  # the closing edge may stand at both of its ends
         table = {(0,) * len(self.kinds): 1}
         for gaps in range(1, self.length + 2):
             yield table
             longer: dict[Kinds, int] = defaultdict(int)
             for kinds, count in table.items():
-                used = gaps + self._summary(kinds)[0][0]
-                room = self.length + self.closed - used - 1
+                summary, _ = self._summary(kinds)
+                used = gaps + summary[0]
+                room = window - used - 1
                 if room >= 0:
                     longer[kinds] += count
                 for k, shortest in fitting[(start + used) % 2]:
@@ -153,8 +170,13 @@ class _Chain:
 
     def _summary(self, kinds: Kinds) -> tuple[tuple[int, ...], int]:
         """(Fewest edges, segments that can grow, exposed even levels, exposed odd ones), and the bijections."""
-        rows = [(kind.shortest, k > 0, *kind.exposed) for k, kind in enumerate(self.kinds)]
-        return tuple(sum(map(mul, kinds, column)) for column in zip(*rows, strict=True)), prod(map(factorial, kinds))
+        edges = even = odd = 0
+        for count, kind in zip(kinds, self.kinds, strict=True):
+            edges += count * kind.shortest
+            even += count * kind.exposed[0]
+            odd += count * kind.exposed[1]
+        stretchy = sum(kinds[1:])  # all but the single edges
+        return (edges, stretchy, even, odd), prod(map(factorial, kinds))
 
     def segments(self, m: int, exposed: tuple[int, int], touched: tuple[bool, bool]) -> tuple[Segments, Fraction]:
         """The vertices of a class of S, and the pairs of copies for each pair of places and each choice of vertices.
@@ -162,13 +184,19 @@ class _Chain:
         The family's density is a product over the levels. Once S is given, a level inside it has no choice left.
         """
         layers = self.layers
-        twice = [m - exposed[parity] - touched[parity] for parity in (0, 1)]  # an edge joins the two parities
+        # An edge joins the two parities. So S meets each parity m times, and twice at every level that is inside it.
+        twice = [m - exposed[0], m - exposed[1]]
+        for end in compress((0, 1), touched):
+            twice[end] -= 1
         inside = [count // 2 for count in twice] if self.period == 2 else [sum(twice) // 2, 0]
-        covered, lone = sum(map(mul, inside, self.sizes)), sum(map(mul, exposed, self.sizes))
+        covered = sum(map(mul, inside, self.sizes))
+        lone = sum(map(mul, exposed, self.sizes))
         settled = Fraction(prod(factorial(size) ** count for size, count in zip(self.sizes, inside, strict=True)))
         for end in compress((0, 1), touched):
             doubled = self.sizes[end] // 2
-            covered, lone = covered + doubled, lone + (self.projected and end < layers.roots)
+            covered += doubled
+            if self.projected and end < layers.roots:  # the root there is summed over
+                lone += 1
             settled *= Fraction(factorial(self.sizes[end]), 2**doubled * factorial(doubled))
         roots = () if self.projected else tuple(0 if held else 2 for held in touched[: layers.roots])
         return Segments(m, covered, lone, roots), self.density**2 / settled

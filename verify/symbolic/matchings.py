@@ -10,8 +10,13 @@ import numpy as np
 
 from estimators.core.inputs import Array
 
-from .overlaps import Pattern, afford_steps
+from .overlaps import Summand, afford_steps
 from .symmetry import Permutation, generators, orbits, subset_orbits
+
+# From so many free vertices on, the classes are past any limit, and counting them could overflow a float.
+HOPELESS = 60
+_COUNTLESS = 1e99
+_MOST_DOUBLINGS = 99  # of a cost, likewise
 
 
 class Block(NamedTuple):
@@ -29,14 +34,16 @@ class _Subset(NamedTuple):
     moves: tuple[Permutation, ...]  # what the automorphisms that keep the set do to the positions in `members`
 
 
-def count_classes(firsts: Sequence[Pattern], seconds: Sequence[Pattern]) -> float:
+def count_classes(firsts: Sequence[Summand], seconds: Sequence[Summand]) -> float:
     """An estimate of the number of classes, which is exact if no template has a symmetry."""
 
-    def subsets(side: Sequence[Pattern], k: int) -> float:
+    def subsets(side: Sequence[Summand], k: int) -> float:
         return sum(max(comb(p.free, k) / p.automorphisms, 1) for p in side if k <= p.free)
 
     most = min(max(p.free for p in firsts), max(p.free for p in seconds))
-    return sum(subsets(firsts, k) * subsets(seconds, k) * factorial(k) for k in range(most + 1)) if most < 60 else 1e99
+    if most >= HOPELESS:
+        return _COUNTLESS
+    return sum(subsets(firsts, k) * subsets(seconds, k) * factorial(k) for k in range(most + 1))
 
 
 def afford_classes(name: str, microseconds: float) -> None:
@@ -47,39 +54,46 @@ def afford_classes(name: str, microseconds: float) -> None:
     )
 
 
-def blocks(alpha: Pattern, beta: Pattern) -> Iterator[Block]:
+def blocks(alpha: Summand, beta: Summand) -> Iterator[Block]:
     """Every class of pairs of a copy of alpha and a copy of beta, with the most shared vertices first."""
     roots, size = alpha.roots, len(alpha.degrees)
+    # An edge is coded as one number, whose digits are its vertices.
     base = size + beta.free
     digits = np.array([base**k for k in range(len(alpha.edges[0]))], dtype=object)
-    digits = digits.astype(np.int64) if base * digits[-1] < 2**63 else digits
-    edges, ours = np.array(beta.edges), np.array(alpha.edges) @ digits
+    if base * digits[-1] <= np.iinfo(np.int64).max:
+        digits = digits.astype(np.int64)
+    edges = np.array(beta.edges)
+    ours = np.array(alpha.edges) @ digits
     for k in range(min(alpha.free, beta.free), -1, -1):
         for left in _subsets(alpha)[k]:
             for right in _subsets(beta)[k]:
                 bijections, counts = _bijections(k, left.moves, right.moves)
                 places = np.empty((len(counts), len(beta.degrees)), dtype=np.int16)
                 alone = [v for v in range(roots, len(beta.degrees)) if v not in right.members]
-                places[:, :roots], places[:, alone] = range(roots), range(size, size + len(alone))
+                places[:, :roots] = range(roots)
+                places[:, alone] = range(size, size + len(alone))
                 places[:, right.members] = np.array(left.members, dtype=np.int16)[bijections]
-                images = places[:, edges[~np.isin(edges, alone).any(axis=1)]]
+                may_be_shared = ~np.isin(edges, alone).any(axis=1)
+                images = places[:, edges[may_be_shared]]
                 codes = (images if alpha.ordered else np.sort(images)) @ digits
                 shared = (codes[..., None] == ours).sum(axis=(1, 2))
-                yield Block(places, counts * (left.orbit * right.orbit), shared, k)
+                matchings = counts * (left.orbit * right.orbit)
+                yield Block(places, matchings, shared_edges=shared, shared_vertices=k)
 
 
 @lru_cache(maxsize=1024)
-def _subsets(pattern: Pattern) -> list[list[_Subset]]:
+def _subsets(summand: Summand) -> list[list[_Subset]]:
     """By size, the sets of free vertices up to the automorphisms."""
-    roots, free = pattern.roots, range(pattern.roots, len(pattern.degrees))
-    afford_classes("a large template", 2.0 ** min(pattern.free, 99))
-    moves = [tuple(move[v] - roots for v in free) for move in generators(pattern.tagged, pattern.colors)]
-    found: list[list[_Subset]] = [[] for _ in range(pattern.free + 1)]
-    for mask, orbit in subset_orbits(pattern.free, moves):
+    roots, free = summand.roots, range(summand.roots, len(summand.degrees))
+    afford_classes("a large template", 2.0 ** min(summand.free, _MOST_DOUBLINGS))
+    moves = [tuple(move[v] - roots for v in free) for move in generators(summand.tagged, summand.colors)]
+    found: list[list[_Subset]] = [[] for _ in range(summand.free + 1)]
+    for mask, orbit in subset_orbits(summand.free, moves):
         members = tuple(v for v in free if mask >> (v - roots) & 1)
-        colors = [2 * color + (v in members) for v, color in enumerate(pattern.colors)]
-        keeping = generators(pattern.tagged, colors) if orbit < pattern.automorphisms else []
-        induced = {tuple(members.index(move[v]) for v in members) for move in keeping} - {tuple(range(len(members)))}
+        colors = [2 * color + 1 if v in members else 2 * color for v, color in enumerate(summand.colors)]
+        keeping = generators(summand.tagged, colors) if orbit < summand.automorphisms else []
+        induced = {tuple(members.index(move[v]) for v in members) for move in keeping}
+        induced.discard(tuple(range(len(members))))  # the identity
         found[len(members)].append(_Subset(members, orbit, tuple(sorted(induced))))
     return found
 

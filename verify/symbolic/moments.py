@@ -11,7 +11,7 @@ from estimators.core.inputs import integer
 from estimators.families import Family
 
 from .algebra import falling, over_square_root, tidy
-from .overlaps import Census, Overlap, first_moments, summed_over_roots
+from .overlaps import Census, Overlap, alike, first_moments, summed_over_roots
 from .priors import Prior
 from .routes import second_moments
 from .setting import Setting, Spike
@@ -444,7 +444,8 @@ def correlation(
         setting = Setting.of(0, family.order, n=n, lam=lam, prior=prior, x=x, model=model, colors=setting.colors)
         aligned = total(first_moments(family, projected=True), setting)
         # |x|^4 is a sum over two indices that may coincide, just like a pair of copies.
-        square = Overlap(0, 0, (), (), ((2, 1),) * (roots > 0), ((2, 1),) * (roots > 1), (0, 0))
+        first_index, second_index = (alike(2, 1) if roots > k else () for k in (0, 1))
+        square = Overlap(signal=0, noise=0, roots=(), inner=(), left=first_index, right=second_index, sizes=(0, 0))
         norms = total({square: 1}, replace(setting, colors=None))
         if isinstance(setting.spike, Spike):
             norms *= total(summed_over_roots(second), setting)

@@ -23,6 +23,8 @@ Weight = int | Fraction
 
 # Limits are stated in floating-point operations of a matrix product; this many take as long as a microsecond of Python.
 FLOPS_PER_MICROSECOND = 1e5
+_MOST_MICROSECONDS = 1e290  # so that the flops are still a float
+_MICROSECONDS_TO_RAISE = 2  # one term by one edge, in `squares`; a rough figure, like every cost here
 
 
 class Overlap(NamedTuple):
@@ -40,6 +42,11 @@ class Overlap(NamedTuple):
     right: Profile
     sizes: tuple[int, int]  # the numbers of free vertices of alpha and of beta
 
+    @classmethod
+    def of_one_copy(cls, edges: int, roots: tuple[int, ...], free: Profile) -> "Overlap":
+        """The mean of a single copy, with these powers of x at its roots and at its free vertices."""
+        return cls(signal=edges, noise=0, roots=roots, inner=free, left=(), right=(), sizes=(vertices(free), 0))
+
     def times_roots(self) -> "Overlap":
         """This term times x at each root."""
         return self._replace(roots=tuple(power + 1 for power in self.roots))
@@ -48,7 +55,7 @@ class Overlap(NamedTuple):
 Census = dict[Overlap, Weight]
 
 
-class Pattern(NamedTuple):
+class Summand(NamedTuple):
     """A template as a summand: `coefficient` times the sum over its injections, with x^degrees as its mean."""
 
     blocks: tuple[Blocks, ...]
@@ -81,28 +88,40 @@ class Pattern(NamedTuple):
     @property
     def mean(self) -> Overlap:
         """The mean of one copy, given x."""
-        roots, free = self.degrees[: self.roots], profile(self.degrees[self.roots :])
-        return Overlap(len(self.blocks), 0, roots, free, (), (), (self.free, 0))
+        return Overlap.of_one_copy(len(self.blocks), self.degrees[: self.roots], profile(self.degrees[self.roots :]))
 
 
-def patterns(family: Family, projected: bool = False) -> list[Pattern]:
+def summands(family: Family, projected: bool = False) -> list[Summand]:
     """The summands of P; if `projected`, those of <P, x> or <P, xx'>, whose roots are free and carry one more x."""
     found = []
     for template, weight in family.templates:
         slots = Counter(v for edge in template.edges for v in edge)
-        degrees = tuple(slots[v] + (projected and v < family.roots) for v in range(template.vertices))
-        roots = 0 if projected else family.roots
-        found.append(Pattern(template.blocks, roots, family.roots, degrees, weight, template.automorphisms))
+        if projected:
+            slots.update(range(family.roots))
+        summand = Summand(
+            blocks=template.blocks,
+            roots=0 if projected else family.roots,
+            marked=family.roots,
+            degrees=tuple(slots[v] for v in range(template.vertices)),
+            weight=weight,
+            automorphisms=template.automorphisms,
+        )
+        found.append(summand)
     return found
 
 
 def afford_steps(job: str, microseconds: float, instead: str) -> None:
     """Refuse a job by the time that it is planned to take in the interpreter."""
-    afford(job, flops=min(microseconds, 1e290) * FLOPS_PER_MICROSECOND, instead=instead)
+    afford(job, flops=min(microseconds, _MOST_MICROSECONDS) * FLOPS_PER_MICROSECOND, instead=instead)
 
 
 def profile(exponents: Iterable[int]) -> Profile:
     return tuple(sorted(Counter(exponents).items()))
+
+
+def alike(exponent: int, count: int) -> Profile:
+    """The profile of `count` vertices with one exponent."""
+    return ((exponent, count),) if count > 0 else ()
 
 
 @lru_cache(maxsize=1 << 16)
@@ -121,7 +140,7 @@ def vertices(part: Profile) -> int:
 def without(part: Profile, k: int) -> Profile:
     """A profile less one vertex of its k-th exponent."""
     exponent, count = part[k]
-    return (*part[:k], *[(exponent, count - 1)] * (count > 1), *part[k + 1 :])
+    return part[:k] + alike(exponent, count - 1) + part[k + 1 :]
 
 
 def whole(weight: Weight) -> Weight:
@@ -142,9 +161,10 @@ def coincidences(left: Profile, right: Profile) -> Iterator[tuple[int, Profile, 
             for (ours, theirs, joined), ways in states.items():
                 p, q = ours[i][1], theirs[k][1]
                 for j in range(min(p, q) + 1):
-                    rest = (*ours[:i], (a, p - j), *ours[i + 1 :]), (*theirs[:k], (b, q - j), *theirs[k + 1 :])
-                    grown[*rest, union(joined, ((a + b, j),))] += ways
-                    ways = ways * ((p - j) * (q - j)) // (j + 1)
+                    our_rest = (*ours[:i], (a, p - j), *ours[i + 1 :])
+                    their_rest = (*theirs[:k], (b, q - j), *theirs[k + 1 :])
+                    grown[our_rest, their_rest, union(joined, ((a + b, j),))] += ways
+                    ways = ways * ((p - j) * (q - j)) // (j + 1)  # from C(p, j) C(q, j) j! to the same at j + 1
             states = grown
     for (ours, theirs, joined), ways in states.items():
         yield vertices(joined), union(ours, theirs, joined), ways
@@ -155,7 +175,7 @@ def squares(edges: Sequence[Sequence[int]], exponents: Sequence[int]) -> Counter
     degrees = Counter(v for edge in edges for v in edge).values()
     afford_steps(
         f"expanding a product over {len(edges)} shared edges",
-        2 * len(edges) * min(2 ** len(edges), prod(degree + 1 for degree in degrees)),
+        _MICROSECONDS_TO_RAISE * len(edges) * min(2 ** len(edges), prod(degree + 1 for degree in degrees)),
         "use a smaller template, or a spike of signs",
     )
     terms = Counter([(0, tuple(exponents))])
@@ -170,7 +190,9 @@ def squares(edges: Sequence[Sequence[int]], exponents: Sequence[int]) -> Counter
 
 def compositions(total: int, parts: int) -> int:
     """The number of ways to write `total` as an ordered sum of `parts` positive integers."""
-    return comb(total - 1, parts - 1) if total >= parts > 0 else int(total == parts)
+    if total >= parts > 0:
+        return comb(total - 1, parts - 1)
+    return 1 if total == parts else 0
 
 
 def first_moments(family: Family, projected: bool) -> Census:
@@ -179,10 +201,10 @@ def first_moments(family: Family, projected: bool) -> Census:
     census: Census = defaultdict(int)
     if family.layers:  # every vertex fills two slots and each root one, so the templates need not be listed
         free = family.vertices - roots
-        inner = ((2, free),) if free else ()
-        return {Overlap(family.degree, 0, (1,) * roots, inner, (), (), (free, 0)): whole(family.layers.density)}
-    for p in patterns(family, projected):
-        census[p.mean] += p.weight / p.automorphisms
+        term = Overlap.of_one_copy(family.degree, roots=(1,) * roots, free=alike(2, free))
+        return {term: whole(family.layers.density)}
+    for summand in summands(family, projected):
+        census[summand.mean] += summand.weight / summand.automorphisms
     return census
 
 
@@ -190,9 +212,9 @@ def summed_over_roots(census: Census) -> Census:
     """The census of the sum over all places of the roots."""
     summed: Census = defaultdict(int)
     for term, weight in census.items():
-        inner = union(term.inner, *(((power, 1),) for power in term.roots))
+        inner = union(term.inner, profile(term.roots))
         sizes = term.sizes[0] + len(term.roots), term.sizes[1] + len(term.roots)
-        summed[Overlap(term.signal, term.noise, (), inner, term.left, term.right, sizes)] += weight
+        summed[term._replace(roots=(), inner=inner, sizes=sizes)] += weight
     return summed
 
 

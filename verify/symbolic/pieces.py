@@ -7,7 +7,7 @@ from operator import sub
 
 from estimators.families.canonical import Form, canonical
 
-from .overlaps import Pattern
+from .overlaps import Summand
 from .symmetry import Permutation, generators
 
 Residue = tuple[int, ...]  # for each free vertex of a form, its degree in the rest of the template
@@ -20,7 +20,7 @@ Labelling = tuple[int, tuple[int, ...], tuple[int, ...]]
 class Pieces:
     """The classes met so far. In each form the roots keep their numbers, even those that it does not touch."""
 
-    def __init__(self, like: Pattern) -> None:
+    def __init__(self, like: Summand) -> None:
         self.roots, self.order, self.ordered = like.roots, len(like.edges[0]), like.ordered
         self.forms: list[Form] = []
         self._automorphisms: list[int] = []
@@ -28,9 +28,9 @@ class Pieces:
         self._labellings: dict[Trace, Labelling] = {}
         self._moves: dict[int, list[Permutation]] = {}
 
-    def inside(self, pattern: Pattern) -> Callable[[int], Piece]:
+    def inside(self, summand: Summand) -> Callable[[int], Piece]:
         """A function from a connected set of the template's edges, as a bit mask, to its class and its residue."""
-        trace, degrees = _tracer(pattern.edges, self.roots), pattern.degrees
+        trace, degrees = _tracer(summand.edges, self.roots), summand.degrees
 
         @cache
         def piece(mask: int) -> Piece:
@@ -43,24 +43,30 @@ class Pieces:
         return piece
 
     def _label(self, slots: Trace) -> None:
-        edges, filled = self._edges(slots), Counter(slots)
+        filled = Counter(slots)
         free = range(self.roots, max(slots) + 1)
         if self.ordered and all(filled[v] <= 2 for v in free):
-            # Each vertex leads to one edge at most, so a trace depends only on its first edge. The least is canonical.
-            trace = _tracer(edges, self.roots)
-            traces = [trace((1 << len(edges)) - 1, start) for start in range(len(edges))]
-            least, order = min(traces)
-            form: Form = tuple([(0, tuple(zip(edge))) for edge in self._edges(least)])
-            number = self._number(form, [other for other, _ in traces].count(least))
-            order = order[self.roots :]
-            counts = tuple([filled[v] for v in order])
-            for other, reached in traces:
-                self._labellings[other] = number, tuple(map(reached.index, order)), counts
-        else:
-            tagged = [(0, tuple(zip(edge)) if self.ordered else (edge,)) for edge in edges]
-            form, labels, automorphisms = canonical(tagged, self._colors(len(free)))
-            order = sorted(free, key=labels.__getitem__)
-            self._labellings[slots] = self._number(form, automorphisms), tuple(order), tuple([filled[v] for v in order])
+            self._label_by_traces(self._edges(slots), filled)
+            return
+        tagged = [(0, tuple(zip(edge)) if self.ordered else (edge,)) for edge in self._edges(slots)]
+        form, labels, automorphisms = canonical(tagged, self._colors(len(free)))
+        order = tuple(sorted(free, key=labels.__getitem__))
+        counts = tuple([filled[v] for v in order])
+        self._labellings[slots] = self._number(form, automorphisms), order, counts
+
+    def _label_by_traces(self, edges: list[tuple[int, ...]], filled: Counter[int]) -> None:
+        """Each vertex leads to one edge at most, so a trace depends only on its first edge. The least is canonical."""
+        trace = _tracer(edges, self.roots)
+        every_edge = (1 << len(edges)) - 1
+        traces = [trace(every_edge, start) for start in range(len(edges))]
+        least, order = min(traces)
+        form: Form = tuple([(0, tuple(zip(edge))) for edge in self._edges(least)])
+        automorphisms = [other for other, _ in traces].count(least)
+        number = self._number(form, automorphisms)
+        order = order[self.roots :]
+        counts = tuple([filled[v] for v in order])
+        for other, reached in traces:
+            self._labellings[other] = number, tuple(map(reached.index, order)), counts
 
     def _edges(self, slots: Trace) -> list[tuple[int, ...]]:
         return [slots[k : k + self.order] for k in range(0, len(slots), self.order)]
@@ -83,7 +89,8 @@ class Pieces:
                 moves = generators(self.forms[number], self._colors(len(residue)))
                 self._moves[number] = [tuple(v - self.roots for v in move[self.roots :]) for move in moves]
             new = {residue}
-            while new := {tuple(image[v] for v in move) for image in new for move in self._moves[number]} - found:
+            while new:
+                new = {tuple(image[v] for v in move) for image in new for move in self._moves[number]} - found
                 found |= new
         return found, automorphisms
 

@@ -3,9 +3,15 @@
 from collections.abc import Iterable
 from math import comb, lcm, prod
 
-from .algebra import Element, Ring
+from .algebra import Element, Ring, count_unknown
 from .overlaps import Profile, afford_steps, vertices, without
 from .setting import Spike
+
+# Rough costs, for refusing a job at once. A "word" is so long an integer that arithmetic on it costs as much again.
+_BITS_A_WORD = 1000
+_BITS_OF_N = 40  # each vertex brings a factor of up to n, taken as 10^12
+_PRODUCTS_A_MICROSECOND, _SUMS_A_MICROSECOND = 8, 2  # on integers of one word
+_MOST_MONOMIALS = 10**200  # so that the cost is still a float
 
 
 class Placements:
@@ -33,21 +39,25 @@ class Placements:
             merged[tuple(row.values())] = merged.get(tuple(row.values()), 0) + count
         self.counts = list(merged.values())
         self.columns = {d: [row[k] for row in merged] for k, d in enumerate(self.exponents)}
+        # For each profile, M and every M_v.
         self.known: dict[Profile, tuple[Element, list[Element]]] = {(): (1, [1] * len(merged))}
 
     def afford(self, terms: int, most: int) -> None:
         """Refuse by cost `terms` terms of up to `most` vertices."""
         # Unknown values and multiplicities make every number a polynomial in them.
-        values = sum(not isinstance(power, int) for power in self.columns[self.exponents[-1]])
-        counts = sum(not isinstance(count, int) for count in self.counts)
-        monomials = min(comb(most + values, most), len(self.exponents) ** values if self.listed else 10**200)
+        values = count_unknown(self.columns[self.exponents[-1]])
+        counts = count_unknown(self.counts)
+        monomials = comb(most + values, most)
+        if self.listed:  # each value stands at one vertex at most
+            monomials = min(monomials, len(self.exponents) ** values)
         monomials *= comb(most + counts, most)
         profiles = min(terms * most, comb(most + len(self.exponents) - 1, most))
-        digits = 1 + most * (self.scale.bit_length() + 40) / 1000
-        steps = terms * digits**2 / 8 + profiles * len(self.counts) * digits / 2
+        words = 1 + most * (self.scale.bit_length() + _BITS_OF_N) / _BITS_A_WORD
+        products = terms * words**2 / _PRODUCTS_A_MICROSECOND
+        sums = profiles * len(self.counts) * words / _SUMS_A_MICROSECOND
         afford_steps(
             f"a fixed x of {len(self.counts)} distinct values on {most} vertices",
-            steps * min(monomials, 10**200),
+            (products + sums) * min(monomials, _MOST_MONOMIALS),
             "use a prior, a shorter length, or an x with fewer distinct values or symbols",
         )
 
@@ -56,7 +66,8 @@ class Placements:
 
     def __call__(self, part: Profile, by_zeros: dict[int, Element]) -> Element:
         """The sum of by_zeros[z] M(part and z vertices of exponent 0), which take any indices that are left."""
-        spare, unit = sum(self.counts) - vertices(part) * self.below, self.scale // self.below
+        spare = sum(self.counts) - vertices(part) * self.below
+        unit = self.scale // self.below
         value = 0
         for zeros in range(max(by_zeros), -1, -1):
             value = value * ((spare - zeros * self.below) * unit) + by_zeros.get(zeros, 0)
@@ -70,14 +81,19 @@ class Placements:
             if missing := [other for other in smaller if other not in self.known]:
                 pending += missing
             elif pending.pop() not in self.known:
-                first = zip(self.counts, self.columns[top[0][0]], self.known[smaller[0]][1], strict=True)
-                whole = sum(count * power * barred for count, power, barred in first)
-                barring = [whole] * len(self.counts)
-                for (d, c), other in zip(top, smaller, strict=True):
-                    taken = zip(barring, self.columns[d], self.known[other][1], strict=True)
-                    barring = [value - c * self.below * power * barred for value, power, barred in taken]
-                self.known[top] = whole, barring
+                self.known[top] = self._step(top, barred_sums=[self.known[other][1] for other in smaller])
         return self.known[part][0]
+
+    def _step(self, part: Profile, barred_sums: list[list[Element]]) -> tuple[Element, list[Element]]:
+        """The two recurrences. `barred_sums` holds every M_v(part - e), for each exponent e of `part`."""
+        first_exponent, _ = part[0]
+        first = zip(self.counts, self.columns[first_exponent], barred_sums[0], strict=True)
+        whole = sum(count * power * barred for count, power, barred in first)
+        barring = [whole] * len(self.counts)
+        for (exponent, count), smaller in zip(part, barred_sums, strict=True):
+            taken = zip(barring, self.columns[exponent], smaller, strict=True)
+            barring = [value - count * self.below * power * barred for value, power, barred in taken]
+        return whole, barring
 
 
 def _powers(ring: Ring, values: list, exponents: list[int]) -> tuple[list[dict[int, Element]], int]:

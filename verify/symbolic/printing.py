@@ -40,6 +40,18 @@ def every_digit() -> Iterator[None]:
 def latex(expression: Any) -> str:
     r"""LaTeX in which each run of factors a (a - 1) ... (a - k + 1) is the falling factorial (a)_k.
 
+    Parameters
+    ----------
+    expression : sympy.Expr or number
+        An exact result. The symbol lam is written as the Greek letter.
+
+    Returns
+    -------
+    str
+        The formula, without dollars around it.
+
+    Examples
+    --------
     >>> n, lam = Symbol("n"), Symbol("lam")
     >>> print(latex(lam**4 * (n - 2) * (n - 3) * (n - 4)))
     \lambda^{4} (n - 2)_{3}
@@ -69,7 +81,7 @@ def _with_falling_factorials(expression: Expr) -> Expr:
         else:
             factors.append(_with_falling_factorials(factor))
     for (variable, sign), powers in shifts.items():
-        while powers := +powers:
+        while powers := +powers:  # the plus drops the factors that are used up
             top = max(powers)
             steps = next(k for k in range(1, len(powers) + 1) if top - k not in powers)
             power = min(powers[top - k] for k in range(steps))

@@ -15,7 +15,7 @@ from estimators.models.noise import Noise, as_prior
 
 from .algebra import exact, with_dimension
 
-_MOST_MINORS = 6  # a table is checked against the Hankel matrix of up to this many powers of x
+_MOST_MINORS = 6  # a table is checked against the Hankel matrix of up to this many powers of x: 2^6 minors
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,8 @@ class Prior:
         elif hasattr(self.source, "atoms"):
             law: Any = self.source
             largest = max(abs(atom) for atom, p in zip(law.atoms, law.probabilities, strict=True) if p)
-            check_binary_mean(lam * (exact("an atom", largest) * sqrt(exact("a scale", law.scale_squared))) ** order)
+            scale = sqrt(exact("a scale", law.scale_squared))
+            check_binary_mean(lam * (exact("an atom", largest) * scale) ** order)
         elif isinstance(self.source, Gaussian | StudentT | Pareto | LogNormal):
             if lam.is_number and lam != 0:
                 raise ValueError(f"{_NO_BINARY_MODEL}, but {self.source} is unbounded: use a bounded prior")
@@ -141,13 +142,16 @@ def _law_moment(law: Any, k: int) -> Expr:
         return _finite_moment(law, k)
     if isinstance(law, StudentT):
         df = _tail_index(law, law.df, k)
-        return Integer(0) if k % 2 else Mul(*((2 * i - 1) * (df - 2) / (df - 2 * i) for i in range(1, k // 2 + 1)))
+        if k % 2:
+            return Integer(0)
+        return Mul(*((2 * i - 1) * (df - 2) / (df - 2 * i) for i in range(1, k // 2 + 1)))
     if isinstance(law, Pareto):
         alpha = _tail_index(law, law.alpha, k)
         return _standardized(lambda j: alpha / (alpha - j), k)
     if isinstance(law, LogNormal):
         w = Dummy(positive=True)
-        return factor(_standardized(lambda j: w ** comb(j, 2), k)).subs(w, exp(exact("sigma", law.sigma) ** 2))
+        in_w = factor(_standardized(lambda j: w ** comb(j, 2), k))
+        return in_w.subs(w, exp(exact("sigma", law.sigma) ** 2))
     if hasattr(law, "moment"):
         return exact(f"moment {k} of {law}", law.moment(k))
     raise ValueError(f"the moments of {law} are not known: give it a method moment(k), or pass them as prior={{4: 3}}")
@@ -168,6 +172,6 @@ def _tail_index(law: Law, index: float, k: int) -> Expr:
 def _standardized(raw: Callable[[int], Expr], k: int) -> Expr:
     """Moment k of (X - E X) / sd(X), from the moments of X."""
     if k <= 2:
-        return Integer(k - 1)
+        return Integer(0 if k == 1 else 1)
     central = Add(*(comb(k, j) * raw(j) * (-raw(1)) ** (k - j) for j in range(k + 1)))
     return central / sqrt(raw(2) - raw(1) ** 2) ** k

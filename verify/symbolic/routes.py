@@ -6,9 +6,11 @@ from estimators.families import Family
 
 from . import chains, layered, shape, subsets
 from .matchings import count_classes
-from .overlaps import Census, patterns
+from .overlaps import Census, summands
 
 ROUTES = ("auto", "closed", "subsets", "shapes")
+_MOST_KEPT_TERMS = 10_000  # a larger census takes many megabytes, so only the last such one is kept
+_KEPT = 64  # censuses of each route: room for the families that one claim goes through
 
 
 def second_moments(
@@ -19,7 +21,8 @@ def second_moments(
         raise ValueError(f"route must be one of {', '.join(ROUTES)}, not {route!r}")
     variances = binary and not signs  # whether the variance of the noise differs from edge to edge
     if route in ("auto", "closed"):
-        if (chains.lengths(family) and chains.lengths(other)) or (layered.applies(family, other) and not variances):
+        are_chains = chains.lengths(family) and chains.lengths(other)
+        if are_chains or (layered.applies(family, other) and not variances):
             route = "closed"
         elif route == "closed":
             raise ValueError(
@@ -29,16 +32,17 @@ def second_moments(
         else:
             route = _cheaper(family, other, projected, variances)
     if route == "shapes":
-        return _by_shapes(family, other, projected, binary, signs)
+        return _by_shapes(family, other, projected=projected, binary=binary, signs=signs)
     if route == "subsets":
         return _by_subsets(family, other, projected, variances)
-    large = family.degree ** (2 + variances) > 10_000  # such a census takes many megabytes, so only the last is kept
-    return (_by_large_formula if large else _by_formula)(family, other, projected, variances)
+    terms = family.degree**3 if variances else family.degree**2
+    by_formula = _by_large_formula if terms > _MOST_KEPT_TERMS else _by_formula
+    return by_formula(family, other, projected, variances)
 
 
 def _cheaper(family: Family, other: Family, projected: bool, variances: bool) -> str:
-    firsts, seconds = patterns(family, projected), patterns(other, projected)
-    by_subsets = subsets.cost(firsts + seconds * (family != other), variances)
+    firsts, seconds = summands(family, projected), summands(other, projected)
+    by_subsets = subsets.cost(firsts if family == other else firsts + seconds, variances)
     return "shapes" if shape.MICROSECONDS_A_MOMENT * count_classes(firsts, seconds) < by_subsets else "subsets"
 
 
@@ -46,7 +50,7 @@ def _closed(family: Family, other: Family, projected: bool, variances: bool) -> 
     return layered.census(family, projected) if family.layers else chains.census(family, other, projected, variances)
 
 
-_by_formula = lru_cache(maxsize=64)(_closed)
+_by_formula = lru_cache(maxsize=_KEPT)(_closed)
 _by_large_formula = lru_cache(maxsize=1)(_closed)
-_by_shapes = lru_cache(maxsize=64)(shape.census)
-_by_subsets = lru_cache(maxsize=64)(subsets.census)
+_by_shapes = lru_cache(maxsize=_KEPT)(shape.census)
+_by_subsets = lru_cache(maxsize=_KEPT)(subsets.census)

@@ -31,7 +31,8 @@ class Spike:
         sizes = [abs(value) for value in self.roots if value.is_number]
         for value, count in self.others:
             if value.is_number:
-                sizes += [abs(value)] * (min(int(count), order) if count.is_number else order)
+                usable = min(int(count), order) if count.is_number else order
+                sizes += [abs(value)] * usable
         return Mul(*sorted(sizes)[-order:]) if len(sizes) >= order else Integer(0)
 
 
@@ -64,7 +65,7 @@ class Setting:
         if x is not None and prior is not None:
             raise ValueError("give either a fixed x or a prior, not both")
         values = None if x is None else _values(x)
-        n, named_n = _dimension_and_name(n, lam, prior, values, roots)
+        n, named_n = _dimension_and_name(n, lam=lam, prior=prior, values=values, roots=roots)
         if n.is_number and any(place >= n for place in places):
             raise ValueError(f"at holds indices from 0 to n - 1 = {n - 1}, so it cannot be {at}")
 
@@ -83,7 +84,8 @@ class Setting:
             n, spike = length, _spike(values, places)
             if binary:
                 check_binary_mean(lam * spike.largest_product(order))
-        return Setting(n, lam, spike, roots, binary, colors, len(set(places)) < roots)
+        diagonal = len(set(places)) < roots
+        return Setting(n=n, lam=lam, spike=spike, roots=roots, binary=binary, colors=colors, diagonal=diagonal)
 
 
 def is_binary(model: str) -> bool:
@@ -98,7 +100,7 @@ def symbol_n(*expressions: Any) -> Symbol:
     return next((symbol for symbol in symbols if str(symbol) == "n"), Symbol("n"))
 
 
-def _dimension_and_name(n: Any, lam: Expr, prior: Any, values: Values | None, roots: int) -> tuple[Expr, Expr]:
+def _dimension_and_name(n: Any, *, lam: Expr, prior: Any, values: Values | None, roots: int) -> tuple[Expr, Expr]:
     """The dimension, and what the name n stands for in lam and the spike.
 
     That is the dimension too, unless it is itself written in terms of n, as in n=2*n.
@@ -129,7 +131,8 @@ def _places(at: Any, roots: int) -> tuple[int, ...]:
 
 
 def _values(x: Any) -> Values:
-    if isinstance(x, str | set | frozenset) or not getattr(x, "shape", isinstance(x, Iterable)):
+    has_entries = x.shape != () if hasattr(x, "shape") else isinstance(x, Iterable)
+    if isinstance(x, str | set | frozenset) or not has_entries:
         raise ValueError(f"x must be a sequence or {{value: multiplicity}}, not {x!r}; a law goes in prior=")
     return _checked(x.items() if isinstance(x, Mapping) else ((value, Integer(1)) for value in x))
 

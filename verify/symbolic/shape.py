@@ -13,8 +13,8 @@ from sympy import Expr, Integer, Mul
 from estimators.families import Family, as_family
 
 from .algebra import exact, falling
-from .matchings import afford_classes, blocks, count_classes
-from .overlaps import Census, Overlap, Pattern, patterns, profile, squares, whole
+from .matchings import HOPELESS, afford_classes, blocks, count_classes
+from .overlaps import Census, Overlap, Summand, profile, squares, summands, vertices, whole
 from .priors import check_binary_mean
 from .setting import Setting, Spike, dimension, entries, is_binary
 from .totals import total
@@ -22,19 +22,49 @@ from .totals import total
 Edges = tuple[tuple[int, ...], ...]
 Terms = tuple[tuple[Overlap, int], ...]
 
+# Rough costs for each shape, for refusing a job at once.
 MICROSECONDS_A_MOMENT = 30
+_MICROSECONDS_TO_LIST = 3
+_MICROSECONDS_TO_PLAN = 20  # the least for each bijection of the free vertices, of which a table is made
 
 
 class _Pair(NamedTuple):
-    first: Pattern
-    second: Pattern
+    first: Summand
+    second: Summand
     alpha: Edges
     beta: Edges  # in its own numbering
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Shape:
-    """A class of ordered pairs of copies with the same roots, shown by one pair on 0..vertices-1, roots first."""
+    """A class of ordered pairs of copies with the same roots, shown by one pair. `shapes` lists them.
+
+    Its methods `count` and `moment` give the number of pairs in the class, and their mean E[chi_alpha chi_beta].
+
+    Attributes
+    ----------
+    shared_edges : int
+        How many edges lie in both copies.
+    shared_vertices : int
+        How many vertices do, not counting the roots.
+    alpha, beta : tuple of tuple of int
+        The edges of the two copies, on the vertices 0..vertices-1 with the roots first.
+    vertices, roots : int
+        How many the pair has.
+    ordered : bool
+        Whether the order within an edge matters.
+    weight : Fraction
+        The product of the two templates' weights.
+    automorphisms : int
+        The number of relabellings that fix the roots and keep each copy.
+
+    Examples
+    --------
+    >>> from estimators import walk
+    >>> _, apart = shapes(walk(2))
+    >>> apart.shared_edges, apart.vertices, apart.count(n=10), apart.moment(lam=2)
+    (0, 4, 56, 16)
+    """
 
     shared_edges: int
     shared_vertices: int  # not counting the roots
@@ -93,18 +123,17 @@ class Shape:
             exponents[place] += degree
         shared = set(self.alpha).intersection(self.beta) if noise and self.shared_edges else set()
         touched = sorted({v for edge in shared for v in edge}.union(range(self.roots)))
-        return _terms(
-            tuple(sorted(tuple(map(touched.index, edge)) for edge in shared)),
-            (*(exponents[v] for v in touched), *sorted(d for v, d in enumerate(exponents) if v not in touched)),
-            (self.roots, first.free, second.free, len(first.blocks) + len(second.blocks)),
-            binary,
-            signs,
-        )
+        # Number the touched vertices first and sort the rest, so that many shapes ask the cache for the same thing.
+        renumbered = tuple(sorted(tuple(map(touched.index, edge)) for edge in shared))
+        untouched = sorted(d for v, d in enumerate(exponents) if v not in touched)
+        powers = (*(exponents[v] for v in touched), *untouched)
+        sizes = (self.roots, first.free, second.free, len(first.blocks) + len(second.blocks))
+        return _terms(renumbered, powers, sizes, binary, signs)
 
     def separate_terms(self) -> tuple[Terms, Terms]:
         """E[chi_alpha | x] and E[chi_beta | x], each times x at every root."""
-        first, second = (((p.mean.times_roots(), 1),) for p in self._pair[:2])
-        return first, second
+        first, second = self._pair.first.mean.times_roots(), self._pair.second.mean.times_roots()
+        return ((first, 1),), ((second, 1),)
 
     def __repr__(self) -> str:
         return f"Shape(alpha={self.alpha}, beta={self.beta}, roots={self.roots})"
@@ -121,7 +150,16 @@ def _terms(shared: Edges, exponents: tuple[int, ...], sizes: tuple[int, ...], bi
         expansion = {(0, bare): 1} if binary else squares(shared, bare)
     terms: Counter[Overlap] = Counter()
     for (t, powers), count in expansion.items():
-        term = Overlap(edges - 2 * (k - t), k - t, powers[:roots], profile(powers[roots:]), (), (), (first, second))
+        noise = k - t  # the other t shared edges carry the signal twice
+        term = Overlap(
+            signal=edges - 2 * noise,
+            noise=noise,
+            roots=powers[:roots],
+            inner=profile(powers[roots:]),
+            left=(),
+            right=(),
+            sizes=(first, second),
+        )
         terms[term] += count
     return tuple(sorted(terms.items()))
 
@@ -131,7 +169,8 @@ def class_mean(terms: Terms, setting: Setting) -> Expr:
     """The mean of some terms over the placements of their vertices."""
     if not isinstance(setting.spike, Spike):
         return total(dict(terms), setting, placed=False)
-    free = sum(count for _, count in terms[0][0].inner)
+    any_term, _ = terms[0]
+    free = vertices(any_term.inner)
     placements = falling(setting.n - setting.roots, free)
     if placements == 0:
         raise ValueError(
@@ -141,16 +180,30 @@ def class_mean(terms: Terms, setting: Setting) -> Expr:
 
 
 def shapes(family: Family, other: Family | None = None) -> Iterator[Shape]:
-    """Every isomorphism class of ordered pairs of copies with the same roots; beta is a copy of `other` if given.
+    """Every isomorphism class of ordered pairs of copies with the same roots.
 
     With f free vertices there are about sum over k of C(f, k)^2 k! / |Aut|^2 classes for each pair of templates, at a
     few microseconds each. That serves up to f = 9; more is refused.
 
+    Parameters
+    ----------
+    family : Family
+        The polynomial P.
+    other : Family, optional
+        The family of the second copy; by default the same. It must agree in order, in roots and in being ordered.
+
+    Returns
+    -------
+    iterator of Shape
+        For each pair of templates, those with the most shared vertices come first.
+
+    Examples
+    --------
     >>> from estimators import walk
     >>> [(s.shared_edges, s.count(), s.moment()) for s in shapes(walk(2))]
     [(2, n - 2, (lam**2 + 1)**2), (0, (n - 3)*(n - 2), lam**4)]
     """
-    return affordable_shapes(family, comparable(family, other), 3)
+    return affordable_shapes(family, comparable(family, other), _MICROSECONDS_TO_LIST)
 
 
 def comparable(family: Family, other: Family | None) -> Family:
@@ -164,19 +217,20 @@ def comparable(family: Family, other: Family | None) -> Family:
     return other
 
 
-def affordable_patterns(
+def affordable_summands(
     family: Family, other: Family, microseconds: float, projected: bool = False
-) -> tuple[list[Pattern], list[Pattern]]:
-    """The two families' patterns, unless their shapes are too many to spend `microseconds` on each."""
+) -> tuple[list[Summand], list[Summand]]:
+    """The two families' summands, unless their shapes are too many to spend `microseconds` on each."""
     free = min(family.vertices, other.vertices) - family.roots
-    afford_classes(str(family), max(microseconds, 20) * factorial(min(free, 60)))  # before any template is listed
-    firsts, seconds = patterns(family, projected), patterns(other, projected)
+    bijections = factorial(min(free, HOPELESS))
+    afford_classes(str(family), max(microseconds, _MICROSECONDS_TO_PLAN) * bijections)  # before any template is listed
+    firsts, seconds = summands(family, projected), summands(other, projected)
     afford_classes(str(family), microseconds * count_classes(firsts, seconds))
     return firsts, seconds
 
 
 def affordable_shapes(family: Family, other: Family, microseconds: float, projected: bool = False) -> Iterator[Shape]:
-    firsts, seconds = affordable_patterns(family, other, microseconds, projected)
+    firsts, seconds = affordable_summands(family, other, microseconds, projected)
     return (
         Shape(shared, block.shared_vertices, pair, tuple(places), matchings)
         for pair in (_Pair(first, second, first.edges, second.edges) for first in firsts for second in seconds)
@@ -202,15 +256,34 @@ def pair_moment(
 ) -> Expr:
     """E[chi_alpha chi_beta] for a fixed x: lam prod x for each unshared edge, and E[Y^2] for each shared one.
 
-    A copy is a list of edges, or the vertices of a walk, as indices into x.
-    By default a matrix is symmetric and a tensor is ordered.
+    Parameters
+    ----------
+    alpha, beta : sequence
+        Each copy as a list of edges, or as the vertices of a walk. Vertices are indices into x.
+    x : sequence or dict
+        The spike, as its entries or as {value: multiplicity}.
+    lam : number or sympy.Expr
+        The signal strength.
+    model : {"additive", "binary"}
+        Under "additive", E[Y^2] = 1 + (lam prod x)^2. Under "binary" it is 1.
+    ordered : bool, optional
+        Whether the order within an edge matters. By default a matrix is symmetric and a tensor is ordered.
 
+    Returns
+    -------
+    sympy.Expr
+        The exact moment.
+
+    Examples
+    --------
     >>> from sympy import symbols
     >>> pair_moment([0, 1, 2], [(1, 0), (1, 3)], symbols("a b c d"), symbols("lam"))
     b**2*c*d*lam**2*(a**2*b**2*lam**2 + 1)
     """
-    first, second, lam = _edge_set(alpha, ordered), _edge_set(beta, ordered), exact("lam", lam)
-    values, binary = entries(x, set().union(*first, *second)), is_binary(model)
+    first, second = _edge_set(alpha, ordered), _edge_set(beta, ordered)
+    lam = exact("lam", lam)
+    values = entries(x, set().union(*first, *second))
+    binary = is_binary(model)
     means = {edge: Mul(lam, *(values[v] for v in edge)) for edge in first | second}
     if binary:
         for mean in means.values():
@@ -223,7 +296,10 @@ def _edge_set(copy: Iterable[Any], ordered: bool | None) -> set[tuple[Any, ...]]
     items: Sequence[Any] = list(copy)
     walk = not all(isinstance(item, Iterable) for item in items)
     edges = list(zip(items, items[1:], strict=False)) if walk else [tuple(edge) for edge in items]
-    found = {edge if (len(edge) > 2 if ordered is None else ordered) else tuple(sorted(edge)) for edge in edges}
+    found = set()
+    for edge in edges:
+        keeps_its_order = len(edge) > 2 if ordered is None else ordered
+        found.add(edge if keeps_its_order else tuple(sorted(edge)))
     if len(found) < len(edges):
         raise ValueError(f"{items} repeats an edge, so its moment depends on more than the variance of the noise")
     return found

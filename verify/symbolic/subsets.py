@@ -13,34 +13,46 @@ from math import lcm
 
 from estimators.families import Family
 
-from .overlaps import Census, Overlap, Pattern, Profile, afford_steps, patterns, profile, squares, union, whole
+from .overlaps import Census, Overlap, Profile, Summand, afford_steps, profile, squares, summands, union, whole
 from .pieces import Pieces, Residue
-from .symmetry import generators, subset_orbits
+from .symmetry import Permutation, generators, subset_orbits
 
 # All that S leaves of a template: residues of its pieces, of the roots, the vertices outside S, edges, free vertices.
 Remainder = tuple[tuple[Residue, ...], tuple[int, ...], Profile, int, int]
 # Terms of a product: {(further pairs of edges that carry signal, what they add at the roots, inner profile): count}.
 Expansion = dict[tuple[int, tuple[int, ...], Profile], int]
 
-_TABULATED = 14
+_TABULATED = 14  # sets whose unions go in one table, of 2^14 entries
+
+# Rough costs in microseconds, for choosing a route and for refusing a job at once.
+_SUBSET_OF_A_CHAIN, _SUBSET_OF_ANY = 20, 150  # to class one; a template with degrees up to 2 has few kinds of piece
+_ORBIT = 4  # for each subset of a symmetric template, to find its orbit
+_SIGNED_SUBSET = 10  # under the binary model, for each subset of each subset
+_PRODUCT, _EXPANDED_PRODUCT = 10, 200  # of two remainders
+_MOST_EDGES = 500  # so that 3^edges is still a float
 
 
-def cost(side: Sequence[Pattern], variances: bool) -> float:
+def cost(side: Sequence[Summand], variances: bool) -> float:
     """The planned microseconds for the subsets of some templates."""
     total = 0.0
-    for p in side:
-        subsets = 2.0 ** min(len(p.blocks), 500)
-        each = 20 if max(p.degrees) <= 2 else 150
-        total += subsets * (each / min(p.automorphisms, subsets) + 4 * (p.automorphisms > 1))
-    return total + variances * sum(10 * 3.0 ** min(len(p.blocks), 500) / p.automorphisms for p in side)
+    for summand in side:
+        edges = min(len(summand.blocks), _MOST_EDGES)
+        subsets = 2.0**edges
+        orbits = subsets / min(summand.automorphisms, subsets)
+        total += orbits * (_SUBSET_OF_A_CHAIN if max(summand.degrees) <= 2 else _SUBSET_OF_ANY)
+        if summand.automorphisms > 1:
+            total += subsets * _ORBIT
+        if variances:
+            total += _SIGNED_SUBSET * 3.0**edges / summand.automorphisms
+    return total
 
 
 def census(family: Family, other: Family, projected: bool, variances: bool) -> Census:
     """With `variances`, the binary model's 1 - mu^2 on each edge of S is multiplied out."""
-    firsts, seconds = patterns(family, projected), patterns(other, projected)
+    firsts, seconds = summands(family, projected), summands(other, projected)
     afford_steps(
         f"summing over the edge subsets of {family}",
-        cost(firsts + seconds * (other != family), variances),
+        cost(firsts if other == family else firsts + seconds, variances),
         "use about 20 edges at most; walks, cycles and the tensor families of width 1 have closed forms",
     )
     pieces = Pieces(firsts[0])
@@ -49,9 +61,10 @@ def census(family: Family, other: Family, projected: bool, variances: bool) -> C
     theirs = ours if other == family else _classes(seconds, pieces, scale)
     products = _Products(pieces, variances)
     common = ours.keys() & theirs.keys()
+    pairs = sum(len(ours[forms]) * len(theirs[forms]) for forms in common)
     afford_steps(
         f"pairing the edge subsets of {family}",
-        sum(len(ours[forms]) * len(theirs[forms]) * (200 if products.expand else 10) for forms in common),
+        pairs * (_EXPANDED_PRODUCT if variances else _PRODUCT),
         "use a smaller or more regular template",
     )
     found: dict[Overlap, int] = defaultdict(int)
@@ -61,29 +74,27 @@ def census(family: Family, other: Family, projected: bool, variances: bool) -> C
             for (residues2, roots2, right, signal2, free2), weight2 in theirs[forms].items():
                 for (t, raised, inner), count in products(forms, residues, residues2).items():
                     at_roots = tuple(map(sum, zip(roots, roots2, raised, strict=True)))
-                    term = Overlap(signal + signal2 + 2 * t, edges, at_roots, inner, left, right, (free, free2))
+                    signals, sizes = signal + signal2 + 2 * t, (free, free2)
+                    term = Overlap(signals, edges, at_roots, inner, left, right, sizes)  # keywords would slow this loop
                     found[term] += weight * weight2 * count
     return {term: whole(Fraction(weight, scale**2)) for term, weight in found.items()}
 
 
-def _classes(side: Sequence[Pattern], pieces: Pieces, scale: int) -> dict[tuple[int, ...], dict[Remainder, int]]:
+def _classes(side: Sequence[Summand], pieces: Pieces, scale: int) -> dict[tuple[int, ...], dict[Remainder, int]]:
     """For each class of S, the total coefficient (times `scale`) of the ways it lies in the templates, by remainder."""
     classes: dict[tuple[int, ...], dict[Remainder, int]] = defaultdict(lambda: defaultdict(int))
-    for pattern in side:
-        coefficient = int(pattern.weight * scale / pattern.automorphisms)
-        for forms, remainder, orbit in _subsets(pattern, pieces):
+    for summand in side:
+        coefficient = int(summand.weight * scale / summand.automorphisms)
+        for forms, remainder, orbit in _subsets(summand, pieces):
             classes[forms][remainder] += coefficient * orbit
     return classes
 
 
-def _subsets(pattern: Pattern, pieces: Pieces) -> Iterator[tuple[tuple[int, ...], Remainder, int]]:
-    edges, roots, degrees, free = pattern.edges, pattern.roots, pattern.degrees, pattern.free
-    position = {edge: e for e, edge in enumerate(pattern.blocks)}
-    moves = [
-        tuple(position[tuple(tuple(sorted(move[v] for v in block)) for block in edge)] for edge in pattern.blocks)
-        for move in (generators(pattern.tagged, pattern.colors) if pattern.automorphisms > 1 else [])
-    ]
-    piece = pieces.inside(pattern)
+def _subsets(summand: Summand, pieces: Pieces) -> Iterator[tuple[tuple[int, ...], Remainder, int]]:
+    """For each orbit of edge sets: the forms of its pieces, its remainder, and the size of the orbit."""
+    edges, roots, degrees, free = summand.edges, summand.roots, summand.degrees, summand.free
+    piece = pieces.inside(summand)
+    # Sets are bit masks. For each edge: its free vertices, and the edges that share one with it.
     touches = [sum(1 << v for v in set(edge) if v >= roots) for edge in edges]
     neighbors = [sum(1 << f for f, theirs in enumerate(touches) if ours & theirs) for ours in touches]
     covered, adjacent = _unions(touches), _unions(neighbors)
@@ -97,17 +108,30 @@ def _subsets(pattern: Pattern, pieces: Pieces) -> Iterator[tuple[tuple[int, ...]
     def root_residue(mask: int) -> tuple[int, ...]:
         return tuple(sum(edge.count(v) for e, edge in enumerate(edges) if not mask >> e & 1) for v in range(roots))
 
-    for mask, orbit in subset_orbits(len(edges), moves):
+    for mask, orbit in subset_orbits(len(edges), _edge_moves(summand)):
         parts, rest = [], mask
         while rest:
-            component = rest & -rest
-            while (larger := component | adjacent(component) & rest) != component:
+            component = rest & -rest  # its lowest edge
+            while (larger := component | (adjacent(component) & rest)) != component:
                 component = larger
             parts.append(piece(component))
             rest ^= component
         forms, residues = zip(*sorted(parts), strict=True) if parts else ((), ())
         signal = len(edges) - mask.bit_count()
-        yield forms, (residues, root_residue(mask & at_roots), outside(covered(mask)), signal, free), orbit
+        remainder = (residues, root_residue(mask & at_roots), outside(covered(mask)), signal, free)
+        yield forms, remainder, orbit
+
+
+def _edge_moves(summand: Summand) -> list[Permutation]:
+    """Generators of the template's automorphisms, as permutations of its edges."""
+    if summand.automorphisms == 1:
+        return []
+    position = {edge: e for e, edge in enumerate(summand.blocks)}
+    moves = []
+    for move in generators(summand.tagged, summand.colors):
+        images = (tuple(tuple(sorted(move[v] for v in block)) for block in edge) for edge in summand.blocks)
+        moves.append(tuple(position[image] for image in images))
+    return moves
 
 
 def _unions(sets: Sequence[int]) -> Callable[[int], int]:
@@ -134,7 +158,8 @@ class _Products:
         for form, group in groupby(forms):
             stop = start + len(list(group))
             factor = self._alike(form, ours[start:stop], theirs[start:stop])
-            result, start = factor if result is None else _times(result, factor), stop
+            result = factor if result is None else _times(result, factor)
+            start = stop
         return self.one if result is None else result
 
     def _alike(self, form: int, ours: tuple[Residue, ...], theirs: tuple[Residue, ...]) -> Expansion:

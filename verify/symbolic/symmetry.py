@@ -28,12 +28,15 @@ def generators(edges: Sequence[TaggedEdge], colors: Sequence[int]) -> list[Permu
         base = canonical(edges, [*colors[:v], alone, *colors[v + 1 :]])
         orbit, moves = {v}, []
         for u in range(v + 1, len(colors)):
-            if len(orbit) * base.automorphisms < remaining and colors[u] == colors[v] and u not in orbit:
-                other = canonical(edges, [*colors[:u], alone, *colors[u + 1 :]])
-                if other.edges == base.edges:
-                    moves.append(tuple(other.labels.index(label) for label in base.labels))
-                    while larger := {move[w] for move in moves for w in orbit} - orbit:
-                        orbit |= larger
+            if len(orbit) * base.automorphisms >= remaining:  # the orbit of v is complete
+                break
+            if colors[u] != colors[v] or u in orbit:
+                continue
+            other = canonical(edges, [*colors[:u], alone, *colors[u + 1 :]])
+            if other.edges == base.edges:
+                moves.append(tuple(other.labels.index(label) for label in base.labels))
+                while larger := {move[w] for move in moves for w in orbit} - orbit:
+                    orbit |= larger
         found += moves
         colors[v], remaining = alone, base.automorphisms
     return found
@@ -61,4 +64,5 @@ def subset_orbits(count: int, moves: Sequence[Permutation]) -> list[tuple[int, i
         for target in move:
             image = np.concatenate([image, image | (1 << target)])
         images.append(image)
-    return list(zip(*(part.tolist() for part in orbits(1 << count, images)), strict=True))
+    masks, sizes = orbits(1 << count, images)
+    return list(zip(masks.tolist(), sizes.tolist(), strict=True))

@@ -7,7 +7,7 @@ from math import lcm, perm, prod
 
 from sympy import Expr
 
-from .algebra import Element, Ring, Series, horner
+from .algebra import Element, FallingSum, Ring, count_unknown, horner
 from .overlaps import Census, Overlap, Profile, afford_steps, coincidences, count_coincidences, union, vertices, without
 from .placements import Placements
 from .setting import Setting, Spike
@@ -17,35 +17,44 @@ Frame = tuple[int, Profile, Profile, tuple[int, int]]
 Frames = dict[Frame, list[tuple[Overlap, int]]]
 Strength = Callable[[int, int], Element]  # what a term's edges bring, from how many carry signal and how many noise
 
+# The unknowns that a ring needs room for.
+_UNKNOWNS_OF_A_VALUE = 3  # a fourth root brings its three powers
+_UNKNOWNS_OF_LAM = _UNKNOWNS_OF_A_VALUE + 1  # with one to spare
+_UNKNOWNS_OF_A_CONSTANT = 1  # that a result is scaled by; each moment of a prior is one more
+# A rough bound on the microseconds for one pair of profiles; each unknown moment doubles it.
+_MICROSECONDS_OUTSIDE = 100
+
 
 class Totals:
-    """Sums censuses in one setting, into series that can be combined before they are written out."""
+    """Sums censuses in one setting, into falling sums that can be combined before they are written out."""
 
     def __init__(self, setting: Setting, *censuses: Census) -> None:
         self.setting = setting
         self.others = setting.n - setting.roots
-        # A fourth root brings three unknowns, its powers; a moment brings one.
         if isinstance(setting.spike, Spike):
             values = [*setting.spike.roots, *(part for pair in setting.spike.others for part in pair)]
-            self.ring = Ring(4 + 3 * sum(not value.is_Rational for value in values))
+            irrational = [value for value in values if not value.is_Rational]
+            self.ring = Ring(_UNKNOWNS_OF_LAM + _UNKNOWNS_OF_A_VALUE * len(irrational))
         else:
-            self.ring = Ring(5 + len(_exponents(term for census in censuses for term in census)))
+            moments = _exponents(term for census in censuses for term in census)
+            self.ring = Ring(_UNKNOWNS_OF_LAM + _UNKNOWNS_OF_A_CONSTANT + len(moments))
 
-    def expression(self, series: Series) -> Expr:
-        return self.ring.expression(series, self.others)
+    def expression(self, summed: FallingSum) -> Expr:
+        return self.ring.expression(summed, self.others)
 
-    def constant(self, value: Expr) -> Series:
+    def constant(self, value: Expr) -> FallingSum:
         (element,), denominator = self.ring.embed([value])
-        return Series({0: element}, denominator)
+        return FallingSum({0: element}, denominator)
 
-    def __call__(self, census: Census, *, placed: bool = True) -> Series:
+    def __call__(self, census: Census, *, placed: bool = True) -> FallingSum:
         """The sum over all placements of each term; or if not `placed`, under a prior, the value of one placement."""
         setting = self.setting
         room = int(self.others) if self.others.is_number else float("inf")
-        null = setting.lam == 0
-        kept = [(t, w) for t, w in census.items() if w and not (null and t.signal) and max(t.sizes) <= room]
+        kept = [(term, weight) for term, weight in census.items() if weight and max(term.sizes) <= room]
+        if setting.lam == 0:
+            kept = [(term, weight) for term, weight in kept if not term.signal]
         if setting.diagonal or not kept:
-            return Series({})
+            return FallingSum({})
         scale = lcm(*{weight.denominator for _, weight in kept})
         frames: Frames = defaultdict(list)
         for term, weight in kept:
@@ -54,11 +63,11 @@ class Totals:
         terms = [term for term, _ in kept]
         strength, below = self._strength(terms)
         if isinstance(setting.spike, Spike):
-            series = self._fixed(frames, strength, Placements(self.ring, setting.spike, _exponents(terms)))
+            summed = self._fixed(frames, strength, Placements(self.ring, setting.spike, _exponents(terms)))
         else:
             moments = {k: setting.spike.moment(k) for k in _exponents(terms)}
-            series = self._independent(frames, strength, moments, placed)
-        return Series(series.terms, series.denominator * scale * below)
+            summed = self._independent(frames, strength, moments, placed)
+        return FallingSum(summed.terms, summed.denominator * scale * below)
 
     def _strength(self, terms: list[Overlap]) -> tuple[Strength, int]:
         powers, below = self.ring.powers(self.setting.lam, sorted({term.signal for term in terms}))
@@ -79,13 +88,14 @@ class Totals:
         shared = roots + sum(sizes) - free
         return perm(colors, roots + sizes[0]) * perm(max(colors - shared, 0), free - sizes[0])
 
-    def _independent(self, frames: Frames, strength: Strength, prior: dict[int, Expr], placed: bool) -> Series:
+    def _independent(self, frames: Frames, strength: Strength, prior: dict[int, Expr], placed: bool) -> FallingSum:
         elements, scale = self.ring.embed(prior.values())
         moments = dict(zip(prior, elements, strict=True))
-        unknowns = sum(not isinstance(moment, int) for moment in elements)
+        outsides = {(left, right) for _, left, right, _ in frames}
+        at_most = _MICROSECONDS_OUTSIDE * 2 ** count_unknown(elements)
         afford_steps(
             "summing over the vertices that two copies share",
-            sum(min(count_coincidences(*sides), 100 << unknowns) for sides in {frame[1:3] for frame in frames}),
+            sum(min(count_coincidences(left, right), at_most) for left, right in outsides),
             "use a smaller family, or numbers for the prior's moments",
         )
 
@@ -109,17 +119,19 @@ class Totals:
                     by_count[vertices(left) + vertices(right) - j] += product(joined) * ways
                 return by_count
             # With several degrees, follow one left vertex: it stays alone, or falls on one of the right.
-            options = [(0, 1, right), *((b, ways, without(right, k)) for k, (b, ways) in enumerate(right))]
+            a, _ = left[0]
+            options = [(0, 1, right)]  # the exponent that it gains, in how many ways, and what is left of the right
+            options += [(b, ways, without(right, k)) for k, (b, ways) in enumerate(right)]
             for b, ways, rest in options:
                 for count, c in outside(without(left, 0), rest).items():
-                    by_count[count + 1] += c * (moments[left[0][0] + b] * ways)
+                    by_count[count + 1] += c * (moments[a + b] * ways)
             return by_count
 
         # Each vertex brings one moment and one color, so one factor `step` to the denominator.
         step = scale * (self.setting.colors or 1)
         most = max(inner + vertices(left) + vertices(right) for inner, left, right, _ in frames)
         lifts = [step ** (most - V) for V in range(most + 1)]
-        series: dict[int, Element] = defaultdict(int)
+        summed: dict[int, Element] = defaultdict(int)
         for (inner, left, right, sizes), terms in frames.items():
             by_edges: dict[tuple[int, int], Element] = defaultdict(int)
             for term, weight in terms:
@@ -130,18 +142,20 @@ class Totals:
                 for count, c in outside(left, right).items()
             }
             if not placed:
-                series[0] += inside * sum(by_count.values())
+                summed[0] += inside * sum(by_count.values())
             elif self.others.is_number:
-                series[0] += inside * horner(by_count, int(self.others))
+                summed[0] += inside * horner(by_count, int(self.others))
             else:
                 for V, c in by_count.items():
-                    series[V] += inside * c
-        return Series(dict(series), step ** (most + self.setting.roots))
+                    summed[V] += inside * c
+        return FallingSum(dict(summed), step ** (most + self.setting.roots))
 
-    def _fixed(self, frames: Frames, strength: Strength, placements: Placements) -> Series:
+    def _fixed(self, frames: Frames, strength: Strength, placements: Placements) -> FallingSum:
         step = placements.scale * (self.setting.colors or 1)
         most = max(inner + vertices(left) + vertices(right) for inner, left, right, _ in frames)
-        work = sum(count_coincidences(*frame[1:3]) * len({t.inner for t, _ in frames[frame]}) for frame in frames)
+        work = 0
+        for (_, left, right, _), terms in frames.items():
+            work += count_coincidences(left, right) * len({term.inner for term, _ in terms})
         placements.afford(work, most)
         # Gather the terms by the profile of the union, so that each large sum over placements is multiplied in once.
         by_profile: dict[Profile, dict[int, Element]] = defaultdict(lambda: defaultdict(int))
@@ -150,14 +164,15 @@ class Totals:
             for term, weight in terms:
                 zeros = dict(term.inner).get(0, 0)
                 value = strength(term.signal, term.noise) * (placements.at_roots(term.roots) * weight)
-                insides[zeros, term.inner[zeros > 0 :]] += value
+                nonzero = term.inner[1:] if zeros else term.inner
+                insides[zeros, nonzero] += value
             for _, joined, ways in coincidences(left, right):
                 V = inner + vertices(joined)
                 ways *= self._colorful(sizes, V) * step ** (most - V)
                 for (zeros, part), c in insides.items():
                     by_profile[union(part, joined)][zeros] += c * ways
         value = sum(placements(part, by_zeros) for part, by_zeros in by_profile.items())
-        return Series({0: value}, step ** (most + self.setting.roots))
+        return FallingSum({0: value}, step ** (most + self.setting.roots))
 
 
 def total(census: Census, setting: Setting, *, placed: bool = True) -> Expr:
