@@ -14,7 +14,7 @@ from .files.output import exclusive, write_text
 
 LATEST = Path("reports/latest")
 RESULTS, PAGE = "results.json", "index.html"
-_LONGEST_NAME = 60
+_LONGEST_NAME = 60  # characters of a folder's name: at 4 bytes each, within the 255 that file systems allow
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,9 @@ class Request:
             old = results.read(folder / RESULTS)
         except (ValueError, OSError):
             return False
-        same = self.run == Run(old["seed"], old["profile"], old.get("settings", {}), old.get("claims_file"))
-        return same and (self.ids is None or {claim["id"] for claim in old["claims"]} <= set(self.ids))
+        if self.run != results.run_of(old):
+            return False
+        return self.ids is None or {claim["id"] for claim in old["claims"]} <= set(self.ids)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from math import isclose
 from typing import Any
 
-RELATIVE, ABSOLUTE = 1e-6, 1e-9
+RELATIVE, ABSOLUTE = 1e-6, 1e-9  # room for the rounding of another BLAS or processor; the second for values near 0
 STANDARD = f"exact values equal, floating ones within {RELATIVE:g} relative or {ABSOLUTE:g} absolute"
 _COMPARED = ("verdict", "parameters", "evidence", "errata", "tables", "figures")
 _OPTIONAL = {"witness"}  # format 1 does not require it, so a run recorded without it does not differ

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from verify.harness.verdicts import Run
+
 from .files.output import write_text
 from .files.text import read_text
 
@@ -34,6 +36,16 @@ def read(path: Path) -> dict[str, Any]:
     for number, claim in enumerate(document["claims"], 1):
         _require(path, claim, _CLAIM, f"claim {number}")
     return document
+
+
+def run_of(document: dict[str, Any]) -> Run:
+    """What fixed the outcome of a stored run."""
+    return Run(
+        seed=document["seed"],
+        profile=document["profile"],
+        settings=document.get("settings", {}),
+        claims_file=document.get("claims_file"),
+    )
 
 
 def check_format(path: Path, record: Any, newest: int) -> None:

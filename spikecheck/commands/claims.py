@@ -1,6 +1,7 @@
 """verify, list, reproduce, errata and fuzz."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -35,7 +36,7 @@ def verify(
     from .. import folders, runs, sources
     from ..files.output import prepare
 
-    run = Run(seed, profile, assignments(settings), str(claims) if claims else None)
+    run = Run(seed=seed, profile=profile, settings=assignments(settings), claims_file=str(claims) if claims else None)
     chosen = runs.select(ids, run)
     described = sources.described(chosen)  # before the work, since an atlas may be refused
     request = folders.Request(run, [claim.id for claim in chosen] if ids else None)
@@ -75,14 +76,12 @@ def list_claims(ids: Ids = None, claims: ClaimsFile = None) -> None:
 
 def reproduce(file: ResultsFile, jobs: Jobs = None, claims: ClaimsFile = None, scheduler: Scheduler = None) -> None:
     """Rerun a recorded run and name every difference."""
-    from verify.harness.verdicts import Run
-
     from .. import reproduction, results, runs
 
     recorded = results.read(file)
     if recorded.get("claims_file") and not claims:  # a results file must not be able to choose code to run
         raise ValueError(f"{file} was made from the claims in {recorded['claims_file']}: pass that file with --claims")
-    run = Run(recorded["seed"], recorded["profile"], recorded.get("settings", {}), str(claims) if claims else None)
+    run = replace(results.run_of(recorded), claims_file=str(claims) if claims else None)
     chosen = runs.select([result["id"] for result in recorded["claims"]], run)
     fresh = runs.execute(chosen, run, jobs, scheduler)
     differences = reproduction.differences(recorded, fresh)

@@ -30,6 +30,7 @@ Options = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
+_ENTRIES_SHOWN = 5  # of the estimate; they fit on a line
 _VERDICTS = {
     True: "yes",
     False: "none: the estimate below is no better than a guess",
@@ -75,9 +76,11 @@ def recover(
     if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or plot == out):
         raise ValueError(f"--plot takes a file of its own that ends in .png, .svg or .pdf, not {plot}")
     notes: list[str] = []
-    Y, names = read(Request(file, graph, labels, key, weight=weight, unweighted=unweighted, note=notes.append))
+    Y, names = read(
+        Request(file, graph=graph, labeled=labels, key=key, weight=weight, unweighted=unweighted, note=notes.append)
+    )
     prepare(*filter(None, [out, plot]), keep=file)
-    result = est.recover(Y, method, seed, symmetrize=symmetrize, **options)
+    result = est.recover(Y, method=method, rng=seed, symmetrize=symmetrize, **options)
     names = names or [str(k) for k in range(len(result.vector))]
     if out:
         write_csv(out, ["label", "value"], zip(names, result.vector.tolist(), strict=True))
@@ -93,11 +96,17 @@ def recover(
     if method == "auto" or result.evidence is not None:
         verdict = _VERDICTS[result.evidence]
     sign = {1: "positive", -1: "negative"}.get(result.sign or 0)
-    _print_facts(
-        {"method": result.method, "evidence of a spike": verdict, "sign": sign, "strength (snr)": result.snr}
-        | {"estimated overlap": result.overlap, "constant removed": result.offset}
-    )
-    largest = abs(result.vector).argsort(kind="stable")[::-1][:5]
+    facts = {
+        "method": result.method,
+        "evidence of a spike": verdict,
+        "sign": sign,
+        "strength (snr)": result.snr,
+        "estimated overlap": result.overlap,
+        "constant removed": result.offset,
+    }
+    _print_facts(facts)
+    by_size = abs(result.vector).argsort(kind="stable")[::-1]
+    largest = by_size[:_ENTRIES_SHOWN]
     print(f"largest of {len(names)} entries: " + ", ".join(f"{names[k]!r} {result.vector[k]:+.3g}" for k in largest))
     print(f"The estimate is in {out}" if out else "Save the whole estimate with --out X.csv")
     for warning in result.warnings:
@@ -128,8 +137,10 @@ def detect(
 
     options = _options(others, {"length": length, "width": width, "level": level})
     notes: list[str] = []
-    Y, _ = read(Request(file, graph, labels, key, weight=weight, unweighted=unweighted, note=notes.append))
-    result = est.detect(Y, method, variance, seed, symmetrize=symmetrize, **options)
+    Y, _ = read(
+        Request(file, graph=graph, labeled=labels, key=key, weight=weight, unweighted=unweighted, note=notes.append)
+    )
+    result = est.detect(Y, method=method, variance=variance, rng=seed, symmetrize=symmetrize, **options)
     if as_json:
         _print_json(result, notes=notes)
         return

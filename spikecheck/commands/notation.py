@@ -28,7 +28,7 @@ _FAMILIES: dict[str, tuple[Callable[..., est.Family], tuple[str, ...]]] = {
     "tensor-recovery": (est.tensor_recovery, ("order", "length", "width")),
 }
 _DEFAULTS = {"order": 3, "width": 1}
-_LONGEST = 2000  # far beyond any moment, and still built in seconds
+_MOST_SLOTS = 6000  # length times width times order: far beyond any moment, and still built in seconds
 
 
 def formula(text: str) -> sympy.Expr:
@@ -70,10 +70,12 @@ def formula(text: str) -> sympy.Expr:
         raise ValueError(f"cannot read {text!r}: use numbers, names, + - * / ^, sqrt, log and exp") from None
 
 
-def family(name: str | None, edges: str | None, roots: str | None, ordered: bool, **sizes: int | None) -> est.Family:
+def family(
+    name: str | None, *, edges: str | None = None, roots: str | None = None, ordered: bool = False, **sizes: int | None
+) -> est.Family:
     """A built-in family, as in `walk(3)` or by its name and `sizes`; or one given by its edges and roots.
 
-    >>> family("tensor-recovery(3, 2)", None, None, False), family(None, "i-a, a-j", "i,j", False) == est.walk(2)
+    >>> family("tensor-recovery(3, 2)"), family(None, edges="i-a, a-j", roots="i,j") == est.walk(2)
     (tensor_recovery(3, 2), True)
     """
     given = {key: size for key, size in sizes.items() if size is not None}
@@ -82,7 +84,7 @@ def family(name: str | None, edges: str | None, roots: str | None, ordered: bool
     if edges is not None:
         if given:
             raise ValueError(f"--{next(iter(given))} belongs to a built-in family, not to --edges")
-        return est.Family(_edges(edges), re.findall(r"[^\s,;()]+", roots or ""), ordered)
+        return est.Family(_edges(edges), roots=re.findall(r"[^\s,;()]+", roots or ""), ordered=ordered)
     if roots is not None or ordered:
         raise ValueError("--roots and --ordered belong to --edges; a built-in family has its own")
     match = re.fullmatch(r"\s*([\w-]+)\s*(?:\((\s*\d+\s*(?:,\s*\d+\s*)*)\))?\s*", name or "")
@@ -95,7 +97,7 @@ def family(name: str | None, edges: str | None, roots: str | None, ordered: bool
     values = _DEFAULTS | dict(zip(parameters, inline, strict=False)) | given
     if "length" not in values:
         raise ValueError(f"{key} needs --length")
-    if values["length"] * values["width"] * values["order"] > 3 * _LONGEST:
+    if values["length"] * values["width"] * values["order"] > _MOST_SLOTS:
         raise ValueError(f"{key} of that size is far beyond exact moments: use a length of some hundreds at most")
     return make(*(values[parameter] for parameter in parameters))
 
@@ -103,14 +105,17 @@ def family(name: str | None, edges: str | None, roots: str | None, ordered: bool
 def _edges(text: str) -> list[tuple[str, ...]]:
     """Edges as `a-b,b-c`, as `a-b b-c`, as `a,b b,c`, or as `(a,b),(b,c)`."""
     if "(" in text:
-        between, inside = re.sub(r"\([^()]*\)", "", text), re.findall(r"\(([^()]*)\)", text)
+        between = re.sub(r"\([^()]*\)", "", text)
+        inside = re.findall(r"\(([^()]*)\)", text)
         if between.strip(" ,;[]"):
             raise ValueError(f"cannot read the edges {text!r}: write them as '(a,b),(b,c)' or as 'a-b,b-c'")
         return [tuple(re.findall(r"[^\s,]+", edge)) for edge in inside]
     joint = "-" if "-" in text else ","
     listed = re.split(r"[\s,;]+", re.sub(rf"\s*{joint}\s*", "\0", text).strip(" ,;"))
     edges = [tuple(edge.split("\0")) for edge in listed]
-    if not all(all(edge) for edge in edges) or (joint == "," and len(edges) == 1 and len(edges[0]) > 2):
+    lacks_a_name = any("" in edge for edge in edges)
+    is_one_run = joint == "," and len(edges) == 1 and len(edges[0]) > 2  # a,b,c,d could be one edge or two
+    if lacks_a_name or is_one_run:
         raise ValueError(f"cannot read the edges {text!r}: write them as 'a-b,b-c'")
     return edges
 

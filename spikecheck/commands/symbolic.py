@@ -52,11 +52,13 @@ def shapes(
     """List the ways in which two copies of a family overlap, with their counts and moments."""
     from . import notation, tables
 
-    family = notation.family(name, edges, roots, ordered, length=length, order=order, width=width)
-    setting, chosen = _setting(n, lam, snr, prior, x, at, model), _style(style, as_json, as_latex)
+    family = notation.family(name, edges=edges, roots=roots, ordered=ordered, length=length, order=order, width=width)
+    setting = _setting(n=n, lam=lam, snr=snr, prior=prior, x=x, at=at, model=model)
+    chosen = _style(style, as_json=as_json, as_latex=as_latex)
     if counts and dominant:
         raise ValueError("give --counts or --dominant, not both")
-    tables.show(tables.counts(family, setting) if counts else tables.shapes(family, setting, dominant), chosen)
+    printout = tables.counts(family) if counts else tables.shapes(family, setting, dominant)
+    tables.show(printout, chosen)
 
 
 def moments(
@@ -84,12 +86,13 @@ def moments(
     """Print a family's size and its exact moments, planted and null."""
     from . import notation, tables
 
-    family = notation.family(name, edges, roots, ordered, length=length, order=order, width=width)
-    setting = _setting(n, lam, snr, prior, x, at, model) | {"colored": colored, "projected": projected}
-    tables.show(tables.moments(family, setting, leading), _style(style, as_json, as_latex))
+    family = notation.family(name, edges=edges, roots=roots, ordered=ordered, length=length, order=order, width=width)
+    setting = _setting(n=n, lam=lam, snr=snr, prior=prior, x=x, at=at, model=model)
+    setting |= {"colored": colored, "projected": projected}
+    tables.show(tables.moments(family, setting, leading), _style(style, as_json=as_json, as_latex=as_latex))
 
 
-def _style(style: str, as_json: bool, as_latex: bool) -> str:
+def _style(style: str, *, as_json: bool, as_latex: bool) -> str:
     asked = {style, "json" if as_json else "table", "latex" if as_latex else "table"} - {"table"}
     if len(asked) > 1:
         raise ValueError("choose one format: JSON or LaTeX")
@@ -97,7 +100,7 @@ def _style(style: str, as_json: bool, as_latex: bool) -> str:
 
 
 def _setting(
-    n: str | None, lam: str | None, snr: str | None, prior: str | None, x: str | None, at: str | None, model: str
+    *, n: str | None, lam: str | None, snr: str | None, prior: str | None, x: str | None, at: str | None, model: str
 ) -> dict[str, Any]:
     """The keywords of the moments. In every formula, `n` stands for the dimension."""
     from sympy import Symbol, sqrt
@@ -113,14 +116,17 @@ def _setting(
             return {at_size(key): at_size(item) for key, item in value.items()}
         if isinstance(value, list):
             return list(map(at_size, value))
-        return value.subs(Symbol("n"), size) if hasattr(value, "subs") and not size.has(Symbol("n")) else value
+        if hasattr(value, "subs") and not size.has(Symbol("n")):
+            return value.subs(Symbol("n"), size)
+        return value
 
     spike = None if x is None else at_size(notation.spike(x))
     if spike is not None and n is None:
         size = sum(spike.values()) if isinstance(spike, dict) else notation.formula(str(len(spike)))
+    strength = notation.formula(lam or "lam") if snr is None else notation.formula(snr)
     return {
         "n": size,
-        "lam": at_size(notation.formula(lam or "lam")) if snr is None else at_size(notation.formula(snr)) / sqrt(size),
+        "lam": at_size(strength) if snr is None else at_size(strength) / sqrt(size),
         "prior": None if prior is None else at_size(notation.prior(prior)),
         "x": at_size(spike),
         "at": None if at is None else tuple(map(notation.formula, at.split(","))),

@@ -15,6 +15,7 @@ from verify.symbolic.printing import every_digit
 
 MOST_SHAPES = 20_000  # rows; each takes a fraction of a millisecond to print
 _WIDEST = 40  # a longer cell does not widen its column, and a longer number is shown as a decimal in a text table
+_DIGITS_BESIDE, _DIGITS_INSTEAD = 6, 12  # of a decimal beside the exact number, and in place of it
 
 _SYMBOLS = {
     "size": r"\#\,\text{copies}",
@@ -35,7 +36,7 @@ _ESCAPES = {c: "\\" + c for c in "&%$#_{}"} | {
 
 
 @dataclass(frozen=True)
-class Table:
+class Printout:
     family: Family
     notes: Sequence[str]  # the normalization and the setting, in words
     name: str  # "moments", whose rows are pairs of a name and a value; or what each row is
@@ -43,7 +44,7 @@ class Table:
     rows: Sequence[Sequence[Any]]
 
 
-def moments(family: Family, setting: dict[str, Any], leading: bool) -> Table:
+def moments(family: Family, setting: dict[str, Any], leading: bool) -> Printout:
     n = setting["n"]
     if leading and not n.is_Symbol:
         raise ValueError(f"--leading lets n grow, so n must be a symbol, not {n}")
@@ -66,10 +67,10 @@ def moments(family: Family, setting: dict[str, Any], leading: bool) -> Table:
     if leading:
         values = {name: verify.leading_term(value, n) for name, value in values.items()}
         notes.append(f"Leading terms as {n} grows.")
-    return Table(family, notes, "moments", ("quantity", "value"), list(values.items()))
+    return Printout(family, notes, name="moments", columns=("quantity", "value"), rows=list(values.items()))
 
 
-def shapes(family: Family, setting: dict[str, Any], dominant: str | None) -> Table:
+def shapes(family: Family, setting: dict[str, Any], dominant: str | None) -> Printout:
     found: Iterable[verify.Shape]
     if dominant:
         found = verify.dominant_shapes(family, centered=dominant == "variance", **setting)
@@ -80,7 +81,8 @@ def shapes(family: Family, setting: dict[str, Any], dominant: str | None) -> Tab
         raise TooLarge(
             f"{family} has over {MOST_SHAPES:,} shapes: use --counts, --dominant, or verify.shapes in Python"
         )
-    n, model = setting["n"], {key: value for key, value in setting.items() if key != "n"}
+    n = setting["n"]
+    model = {key: value for key, value in setting.items() if key != "n"}
     verify.mean(family, **setting)  # checks the keywords even if no shape fits in [n]
     rows = [
         (s.shared_edges, s.shared_vertices, s.alpha, s.beta, sympy.Rational(s.weight), count, s.moment(**model))
@@ -93,13 +95,13 @@ def shapes(family: Family, setting: dict[str, Any], dominant: str | None) -> Tab
         "among the shared vertices.",
     ]
     columns = ("shared_edges", "shared_vertices", "alpha", "beta", "weight", "count", "moment")
-    return Table(family, notes, "shapes", columns, rows)
+    return Printout(family, notes, name="shapes", columns=columns, rows=rows)
 
 
-def counts(family: Family, setting: dict[str, Any]) -> Table:
+def counts(family: Family) -> Printout:
     rows = [(k, r, classes) for (k, r), classes in verify.shape_counts(family).items()]
     notes = ["Classes of ordered pairs of copies, in any large enough n. Shared vertices do not include the roots."]
-    return Table(family, notes, "counts", ("shared_edges", "shared_vertices", "shapes"), rows)
+    return Printout(family, notes, name="counts", columns=("shared_edges", "shared_vertices", "shapes"), rows=rows)
 
 
 def _notes(family: Family, setting: dict[str, Any]) -> list[str]:
@@ -115,7 +117,7 @@ def _notes(family: Family, setting: dict[str, Any]) -> list[str]:
     return [*notes, f"{entries} are independent given x, with mean ({setting['lam']}) prod x and {noise}; {spike}."]
 
 
-def show(table: Table, style: str) -> None:
+def show(table: Printout, style: str) -> None:
     with every_digit():
         print({"table": _text, "latex": _latex, "json": _json}[style](table))
 
@@ -124,15 +126,15 @@ def _edges(edges: Iterable[Iterable[int]]) -> str:
     return " ".join("-".join(map(str, edge)) for edge in edges)
 
 
-def _text(table: Table) -> str:
+def _text(table: Printout) -> str:
     def cell(value: Any) -> str:
         if isinstance(value, tuple):
             return _edges(value)
         text = str(value)
         if isinstance(value, sympy.Expr) and value.is_number:
             if len(text) > _WIDEST:
-                return f"about {value.evalf(12)} (--json has every digit)"
-            return text if value.is_Integer else f"{text} = {value.evalf(6)}"
+                return f"about {value.evalf(_DIGITS_INSTEAD)} (--json has every digit)"
+            return text if value.is_Integer else f"{text} = {value.evalf(_DIGITS_BESIDE)}"
         return text
 
     lines = [[name.replace("_", " ") for name in table.columns], *([cell(v) for v in row] for row in table.rows)]
@@ -141,7 +143,7 @@ def _text(table: Table) -> str:
     return "\n".join([str(table.family), *table.notes, "", *aligned])
 
 
-def _latex(table: Table) -> str:
+def _latex(table: Printout) -> str:
     def escape(text: str) -> str:
         return "".join(_ESCAPES.get(c, c) for c in text)
 
@@ -158,7 +160,7 @@ def _latex(table: Table) -> str:
     return "\n".join([*words, "", rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}", head, *rows, r"\end{tabular}"])
 
 
-def _json(table: Table) -> str:
+def _json(table: Printout) -> str:
     def cell(value: Any) -> Any:
         if not isinstance(value, sympy.Expr):
             return value
@@ -166,6 +168,9 @@ def _json(table: Table) -> str:
         fits = math.isfinite(number) and (number != 0 or value == 0)
         return {"exact": str(value), "latex": verify.latex(value), "float": number if fits else None}
 
-    content: Any = {name: cell(value) for name, value in table.rows} if table.name == "moments" else None
-    content = content or [dict(zip(table.columns, map(cell, row), strict=True)) for row in table.rows]
+    content: Any
+    if table.name == "moments":
+        content = {name: cell(value) for name, value in table.rows}
+    else:
+        content = [dict(zip(table.columns, map(cell, row), strict=True)) for row in table.rows]
     return json.dumps({"family": str(table.family), "normalization": " ".join(table.notes), table.name: content})

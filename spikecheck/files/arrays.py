@@ -69,4 +69,5 @@ def _choose(request: Request, arrays: dict[str, Any]) -> Any:
 
 def _is_square(array: Any) -> bool:
     shape: tuple[int, ...] = getattr(array, "shape", ())
-    return len(shape) > 1 and len(set(shape)) == 1 and shape[0] > 1 and array.dtype.kind in "biufc"
+    has_equal_sides = len(shape) > 1 and len(set(shape)) == 1
+    return has_equal_sides and shape[0] > 1 and array.dtype.kind in "biufc"

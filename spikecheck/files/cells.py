@@ -22,6 +22,10 @@ _GROUPING_SPACES = "\u00a0\u202f"  # no-break spaces, which separate thousands i
 _DIGITS = rf"\d+([{_GROUPING_SPACES}]\d{{3}})*"
 _NUMBER = re.compile(rf"[-+−]?(({_DIGITS}([.,]\d+)*[.,]?|[.,]\d+)([eE][-+−]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
 
+_LONGEST_TUPLE = 100  # cells. A longer row takes a third of the memory as an array; tuples spare the garbage collector.
+# The delimiter is chosen from a corner of the table, which reaches past any titles and is quick to cut four times.
+_ROWS_TRIED, _CELLS_TRIED = 60, 40
+
 Row = tuple[int, tuple[str, ...] | Array]  # the line on which it ends, and its cells
 
 
@@ -76,8 +80,10 @@ class Cells:
         comma, point = (np.strings.find(digits, mark) >= 0 for mark in ",.")
         if comma.any() or self.delimiter == ";":
             # A mark can be the decimal one only if the other, wherever it stands, groups thousands.
-            by_point, by_comma = _groups_thousands(digits[comma], ",."), _groups_thousands(digits[point], ".,")
-            if by_point and by_comma and (self.delimiter != ";" or (point.any() and not (point | missing).all())):
+            by_point = _groups_thousands(digits[comma], ",.")
+            by_comma = _groups_thousands(digits[point], ".,")
+            only_some_have_points = point.any() and not (point | missing).all()
+            if by_point and by_comma and (self.delimiter != ";" or only_some_have_points):
                 refuse(comma | point, "may have a decimal mark or a thousands separator: save it without separators")
             if not (by_point or by_comma):
                 refuse(comma, "has a comma, but this table also has decimal points: use one decimal mark")
@@ -197,10 +203,14 @@ def _take_remarks(rows: list[Row], width: int) -> dict[int, list[str]]:
         fits = len(rows[0][1]) in (width - 1, width)
         return is_lone_text(0) or (not fits and any(map(is_text, filled(0)[-2:])))
 
+    def is_title_over_header() -> bool:
+        """A title can happen to have the width of R's header; the real header then follows it."""
+        first, second, third = (cells for _, cells in rows[:3])
+        return len(first) == width - 1 and is_text(second[-1]) and not is_text(third[-1])
+
     while rows and is_title():
         take(0)
-    # A title can happen to have the width of R's header; the real header then follows it.
-    while len(rows) > 2 and len(rows[0][1]) == width - 1 and is_text(rows[1][1][-1]) and not is_text(rows[2][1][-1]):
+    while len(rows) > 2 and is_title_over_header():
         take(0)
     while rows and len(rows[-1][1]) != width and is_lone_text(-1):
         take(-1)
@@ -218,8 +228,7 @@ def _rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
         for row in reader:
             began, ended = ended + 1, reader.line_num
             if any(cells := tuple(map(str.strip, row))):
-                # A long row takes a third of the memory as an array; tuples spare the garbage collector.
-                yield ended, np.array(cells, dtype=TEXT) if len(cells) > 100 else cells
+                yield ended, np.array(cells, dtype=TEXT) if len(cells) > _LONGEST_TUPLE else cells
     except csv.Error as error:
         raise ValueError(f"{path}, line {ended + 1}: {error}; is a quotation mark left open?") from None
     if row:
@@ -235,13 +244,15 @@ def _fit(path: Path, text: str, delimiter: str) -> tuple[bool, bool, int, float]
     """How well a delimiter explains the first lines: as rows of one width, of numbers and of undivided names."""
     rows = []
     with suppress(ValueError):  # a whole line taken for one cell is too long for the reader
-        for _, cells in islice(_rows(path, text, delimiter), 60):
+        for _, cells in islice(_rows(path, text, delimiter), _ROWS_TRIED):
             rows.append(cells)
     if not rows or (width := _usual_width(rows)) < 2:
         return False, False, 0, 0.0
     body = [row for row in rows if len(row) == width]
-    words = [cell for row in body for cell in row[-40:] if is_text(cell)]
+    words = [cell for row in body for cell in row[-_CELLS_TRIED:] if is_text(cell)]
     # Cutting a;b;0,5 at its comma leaves a word that still holds two delimiters, or a delimiter and a digit.
-    uncut = sum(re.search(r"[,;\t](-?\d|.*[;\t])", word) is not None for word in words)
+    uncut = [word for word in words if re.search(r"[,;\t](-?\d|.*[;\t])", word)]
+    is_regular = len(body) >= len(rows) / 2
+    share_of_words = len(words) / (len(body) * min(width, _CELLS_TRIED))
     # Spaces also occur inside names and titles, so they count only when nothing else separates the cells.
-    return 2 * len(body) >= len(rows), delimiter != " ", -uncut, -len(words) / (len(body) * min(width, 40))
+    return is_regular, delimiter != " ", -len(uncut), -share_of_words

@@ -14,7 +14,7 @@ from estimators.core.limits import afford
 from .arrays import read_matlab, read_numpy
 from .cells import Cells, split
 from .edges import edges, named_ends, without_dictionaries
-from .matrix import matrix
+from .matrix import WIDEST_EDGE_LIST, matrix
 from .networks import read_gml, read_graphml
 from .request import Read, Request, listing
 from .text import read_text
@@ -30,6 +30,9 @@ _UNREAD = (*_PICKLES, ".xls", ".xlsx", ".ods", ".rds", ".rdata", ".parquet", ".h
 # Up to these sizes, a sparse file may declare far more rows than its entries fill.
 _FREE_ENTRIES = 10**7
 _FREE_NODES = 10**6
+_MOST_ROWS_AN_INDEX = 10  # beyond them, a file may declare this many rows for each index that its entries hold
+_BYTES_AN_ENTRY = 8
+_BANNER = 100  # characters in which Matrix Market's first word is looked for, past any blank lines
 
 
 def read(request: Request) -> Read:
@@ -87,14 +90,14 @@ def _check_size(request: Request, A: Any) -> None:
     """Refuse a few entries that declare a huge array, before anything of that size is made."""
     n, size = max(A.shape), prod(A.shape)
     large = n > _FREE_NODES if request.graph else size > _FREE_ENTRIES
-    if large and 10 * A.ndim * A.nnz < n:
+    if large and _MOST_ROWS_AN_INDEX * A.ndim * A.nnz < n:
         raise ValueError(
             f"{request.path} has the shape {A.shape}, but its {A.nnz} nonzeros leave over nine tenths of the rows "
             "empty: renumber the rows that have an entry"
         )
     if not request.graph:
         instead = "pass --graph" if A.ndim == 2 else "keep fewer indices"
-        afford(f"{request.path}, as a dense array,", memory=8 * size, instead=instead)
+        afford(f"{request.path}, as a dense array,", memory=_BYTES_AN_ENTRY * size, instead=instead)
 
 
 def _with_missing_entries(request: Request, data: Any) -> Any:
@@ -118,7 +121,7 @@ def _with_missing_entries(request: Request, data: Any) -> Any:
 
 def _text(request: Request) -> Read:
     text = read_text(request.path)
-    if request.format == ".mtx" or text[:100].lstrip().startswith("%%MatrixMarket"):
+    if request.format == ".mtx" or text[:_BANNER].lstrip().startswith("%%MatrixMarket"):
         from .market import read_market  # loads scipy.io
 
         _refuse_weight(request)
@@ -144,17 +147,18 @@ def _is_adjacency_matrix(cells: Cells) -> bool:
         return False
     top = cells.table[0].tolist()
     ends = named_ends(top)
-    if width > 4:  # u and v, or V1 and V2, may be nodes
+    if width > WIDEST_EDGE_LIST:  # u and v, or V1 and V2, may be nodes
         return not ends or top[ends[0]].lower() not in ("source", "from")
-    if width == 4 and not ends and top[0]:
+    if width == WIDEST_EDGE_LIST and not ends and top[0]:
         return True
     try:
-        A, _ = matrix(cells, None)
+        A, _ = matrix(cells, labeled=None)
     except ValueError:
         return False
     # A list of a few edges is square by chance, but is hardly symmetric with a zero diagonal.
-    labeled_alike = sorted(top[1:]) == sorted(cells.table[1:, 0].tolist()) and width == 4
-    return labeled_alike or bool(np.ma.allequal(A, A.T) and not np.ma.filled(A, 0).diagonal().any())
+    labeled_alike = sorted(top[1:]) == sorted(cells.table[1:, 0].tolist()) and width == WIDEST_EDGE_LIST
+    has_loops = np.ma.filled(A, 0).diagonal().any()
+    return labeled_alike or bool(np.ma.allequal(A, A.T) and not has_loops)
 
 
 def _note_skipped_lines(request: Request, cells: Cells) -> None:

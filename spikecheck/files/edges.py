@@ -23,6 +23,7 @@ _FOOTER = re.compile(r".*:|(grand )?totals?|sum", re.IGNORECASE)
 _DICTIONARY = re.compile(r"([ ,;\t])(\{(?:'.*)?\})[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r"'([^']*)': (?:np\.\w+\()?'?([^,})']*)")
 _SAMPLE = 200  # rows enough to tell a column of numbers
+_MOST_UNNAMED = 3  # columns that are read without their names: source, target and weight
 
 
 def named_ends(header: list[str]) -> list[int]:
@@ -46,7 +47,8 @@ def without_dictionaries(request: Request, text: str) -> tuple[Request, str]:
     chosen = choose_weight(request, {name: [items.get(name) for items in parsed.values()] for name in attributes})
     if chosen is None:
         return request, _DICTIONARY.sub("", text)
-    note_absent_weights(request, chosen, sum(chosen not in parsed[dictionary] for dictionary in dictionaries))
+    without = [dictionary for dictionary in dictionaries if chosen not in parsed[dictionary]]
+    note_absent_weights(request, chosen, len(without))
     text = _DICTIONARY.sub(lambda found: found[1] + parsed[found[2]].get(chosen, "1"), text)
     return replace(request, weight=None), text
 
@@ -57,7 +59,7 @@ def edges(cells: Cells, header: bool | None, request: Request | None = None) -> 
     if header is not False and (commented := _commented_header(cells)):
         cells, header = commented, True
     header, columns = _layout(cells, header, request)
-    first = int(header)
+    first = 1 if header else 0
     ends = cells.table[first:, columns]
     if not len(ends):
         hint = "; a name that begins with # or % needs quotation marks" if cells.comments else ""
@@ -73,7 +75,8 @@ def edges(cells: Cells, header: bool | None, request: Request | None = None) -> 
     _note_similar_names(request, spelled)
     pairs = np.array(list(node.values()))[as_written].reshape(-1, 2)
     labels = {k: name for name, k in reversed(node.items())}
-    A = coo_array((_weights(cells, header, columns, request), tuple(pairs.T)), shape=(len(labels),) * 2)
+    weights = _weights(cells, header=header, ends=columns, request=request)
+    A = coo_array((weights, tuple(pairs.T)), shape=(len(labels), len(labels)))
     return A, [labels[k] for k in range(len(labels))]
 
 
@@ -95,15 +98,17 @@ def _layout(cells: Cells, header: bool | None, request: Request) -> tuple[bool, 
     if cells.no_corner and not (header is not False and _has_row_numbers(cells)):
         raise cells.error(0, "it has one cell fewer than most lines")
     if header is not False and (columns := named_ends(top)):
-        if header is None and len(top) <= 3 and all(map(is_number, top[2:])) and _occur_below(cells, columns):
+        could_be_an_edge = len(top) <= _MOST_UNNAMED and all(map(is_number, top[2:]))
+        if header is None and could_be_an_edge and _occur_below(cells, columns):
             raise _header_or_edge(cells)  # nodes may be called v1 and v2, or u and v, just as columns are
         return True, columns
-    indexed = top[0] == "" and len(top) > 2 and header is not False and (header or _is_header_over_index(cells))
+    has_empty_corner = top[0] == "" and len(top) > 2
+    indexed = has_empty_corner and (_is_header_over_index(cells) if header is None else header)
     columns = [1, 2] if indexed else [0, 1]
-    if len(top) - columns[0] > 3:
+    if len(top) - columns[0] > _MOST_UNNAMED:
         raise cells.error(0, f"an edge list with {len(top)} columns needs a header that names source and target")
     if header is None:
-        header = bool(indexed) or _has_header(cells)
+        header = indexed or _has_header(cells)
         if header:
             request.note(f"line {cells.lines[0]} is taken as a header")
     return header, columns
@@ -210,13 +215,14 @@ def _check_skipped_lines(cells: Cells, node: dict[str, int]) -> None:
     for line, (start, *_) in cells.remarks.items():
         below = line > cells.lines[-1]
         set_apart = line > cells.lines[-1] + 1 or ":" in start or not any(map(is_text, node))
-        if start in node or (below and (not set_apart or any(name.startswith(start) for name in node))):
+        may_be_cut_off = below and (not set_apart or any(name.startswith(start) for name in node))
+        if start in node or may_be_cut_off:
             cause = f"{start!r} begins no whole edge: complete the line, or put # before it if it is a remark"
             raise ValueError(f"{cells.path}, line {line}: {cause}")
 
 
 def _weights(cells: Cells, header: bool, ends: list[int], request: Request) -> Array:
-    first = int(header)
+    first = 1 if header else 0
     others = [k for k in range(cells.table.shape[1]) if k not in ends]
     names = [cells.table[0, k] if header else "weight" for k in others]
     if header:  # the index column of pandas and R holds no data, but any other column without a name does

@@ -19,6 +19,7 @@ _VALUES = {
 }
 _VALUES["double"] = _VALUES["real"]
 _HEAD = re.compile(r"(?:\s*+%.*\n)*+\s*+(.*)\n")  # the banner, comments, and the line of sizes
+_MOST_QUOTED = 80  # characters of a bad line, in a message
 
 
 def read_market(request: Request, text: str) -> Read:
@@ -33,13 +34,13 @@ def read_market(request: Request, text: str) -> Read:
             raise ValueError("its entries are complex, and only real ones are taken")
         if layout == "array" and symmetry != "general":
             entries = rows * (rows - 1) // 2 if symmetry == "skew-symmetric" else rows * (rows + 1) // 2
-        _check_lines(text, start, layout, field)
+        _check_lines(text, start, layout=layout, field=field)
         body = _plain(text[start:])
         if (found := _count_lines(body)) != entries:
             raise ValueError(f"line {line_at(text, head.start(1))} calls for {entries} entries, but {found} follow")
         A = mmread(BytesIO(header + body), spmatrix=False)
         if layout == "coordinate" and not (request.graph and field == "pattern"):  # a repeated edge is the same edge
-            _refuse_repeats(A, entries, symmetry, text, start)
+            _refuse_repeats(A, entries=entries, symmetry=symmetry, text=text, start=start)
     return A, None
 
 
@@ -52,7 +53,8 @@ def _check_lines(text: str, start: int, layout: str, field: str) -> None:
     valid = re.compile(rf"(?:\s*+{entry}{_SPACE}*+\n)*+\s*+").match(text, start)
     if valid and valid.end() < len(text):
         line = text[valid.end() : text.index("\n", valid.end())]
-        raise ValueError(f"line {line_at(text, valid.end())} should hold {', '.join(parts)}, but is {line[:80]!r}")
+        quoted = line[:_MOST_QUOTED]
+        raise ValueError(f"line {line_at(text, valid.end())} should hold {', '.join(parts)}, but is {quoted!r}")
 
 
 def _plain(body: str) -> bytes:
@@ -66,7 +68,7 @@ def _count_lines(body: bytes) -> int:
     return body.count(b"\n") - len(blank)
 
 
-def _refuse_repeats(A: coo_array, entries: int, symmetry: str, text: str, start: int) -> None:
+def _refuse_repeats(A: coo_array, *, entries: int, symmetry: str, text: str, start: int) -> None:
     """SciPy adds up the entries in one place. It lists those of the file first, in order, and then their mirrors."""
     i, j = A.row[:entries], A.col[:entries]
     if symmetry != "general":

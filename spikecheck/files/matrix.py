@@ -9,6 +9,10 @@ from estimators.core.labels import counts, match
 
 from .cells import MISSING, Cells, appearance, is_number, is_text
 
+WIDEST_EDGE_LIST = 4  # columns, unless a header names them: an index, the two ends and a weight
+_CORNER = 40  # rows and columns that are enough to tell what kind of numbers a table holds
+_LONGEST_CHANCE_COUNT = 4  # cells of a first row that may count 1, 2, 3 by chance
+
 
 def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]:
     """The matrix, masked where cells are empty, and its labels. `labeled` settles a table that could be read twice."""
@@ -22,12 +26,18 @@ def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]
         # With a corner, one line is missing or extra; the row of labels must not be taken for numbers.
         if not (header or index) or (top[0] == "" and _are_labels(top[1:])) or _both_named(top, left):
             shape = f"{height} rows of {width} cells (lines {cells.lines[0]} to {cells.lines[-1]})"
-            hint = "for an edge list, pass --graph" if width <= 4 else "is a row or a column missing, or extra?"
+            hint = (
+                "for an edge list, pass --graph"
+                if width <= WIDEST_EDGE_LIST
+                else "is a row or a column missing, or extra?"
+            )
             raise ValueError(f"{cells.path}: {shape} are not a square matrix, with or without labels; {hint}")
     if cells.no_corner and not index:
         raise cells.error(0, f"it has {width - 1} cells, but most lines have {width}")
-    Y = cells.numbers(int(header), slice(int(index), None))
-    rows, columns = left[header:], top[index:]
+    first_row = 1 if header else 0
+    first_column = 1 if index else 0
+    Y = cells.numbers(first_row, slice(first_column, None))
+    rows, columns = left[first_row:], top[first_column:]
     labels = None
     if header and index and any(rows) and any(columns) and rows != columns:
         try:
@@ -57,26 +67,28 @@ def _has_both(cells: Cells, top: list[str], left: list[str]) -> bool:
     words = [cell for cell in top[1:] if is_text(cell)]
     if words and is_number(top[0]) and any(map(is_number, top[1:])):
         raise cells.error(0, f"{words[0]!r} is not a number: correct it, or pass --labels if this row holds labels")
-    if sum(map(is_text, top + left[1:])) > 1 or (
-        is_text(top[0]) and all(map(_is_integer, top[1:])) and _same(top, left)
-    ):
+    if len([cell for cell in top + left[1:] if is_text(cell)]) > 1:
+        return True
+    whole = all(map(_is_integer, top[1:]))
+    if is_text(top[0]) and whole and _same(top, left):
         return True
     if cells.no_corner:
         return top[1:] == left[1:]
     if len(top) < 3 or top[1:] != left[1:] or len(set(top[1:])) < len(top) - 1:
         return False
     # The first row repeats the first column, as numeric labels do, but so does any symmetric matrix.
-    inner = cells.table[1:40, 1:40]
+    inner = cells.table[1:_CORNER, 1:_CORNER]
     fractional = not all(_is_integer(cell) or cell in MISSING for cell in inner.flat)
-    whole = all(map(_is_integer, top[1:]))
     if top[0] == "":
         diagonal = any(cell not in MISSING for cell in inner.diagonal())
         if whole and (diagonal or fractional or counts(top[1:])):
             return True
         if not whole and not diagonal:
             return False
-    elif not is_text(top[0]) and not (counts(top[1:]) and fractional and len(top) > 4):
-        return False
+    elif not is_text(top[0]):
+        is_numbered = counts(top[1:]) and fractional and len(top) > _LONGEST_CHANCE_COUNT
+        if not is_numbered:
+            return False
     raise cells.error(0, "the first row and column could be labels or entries: pass --labels or --no-labels")
 
 

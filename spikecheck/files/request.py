@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 Read = tuple[Any, list[str] | None]  # the data, and a label for each index if the file has them
-_MOST_LISTED = 8
+_MOST_LISTED = 8  # so that a message fits on a line or two
 
 
 @dataclass(frozen=True)

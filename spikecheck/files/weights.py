@@ -18,6 +18,7 @@ from .request import Request, listing
 _WEIGHT = re.compile(r"weights?", re.IGNORECASE)
 _IDENTIFIER = re.compile(r"(.*[ _.])?id|suid|index|key|label|unnamed: 0|#|", re.IGNORECASE)
 _SAMPLE = 200  # values enough to tell a column of numbers from one of text
+_BYTES_AN_ENTRY = 24  # of a signed matrix: it, its triangle and their sum, in doubles
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,8 @@ def _are_numbers(values: Iterable[Any]) -> bool:
     """Whether most are, so that a typing error is refused with its line and does not hide the column."""
     cells = (str(value).strip() for value in values if value is not None)
     sample = list(islice((cell for cell in cells if cell not in MISSING), _SAMPLE))
-    return bool(sample) and 2 * sum(map(is_number, sample)) >= len(sample)
+    numbers = list(filter(is_number, sample))
+    return bool(sample) and len(numbers) >= len(sample) / 2
 
 
 def adjacency(request: Request, A: coo_array, names: list[str]) -> coo_array | SignedMatrix:
@@ -71,7 +73,8 @@ def adjacency(request: Request, A: coo_array, names: list[str]) -> coo_array | S
         return _signed(request, coo_array((A.data, (low, high)), A.shape), names)
     if loops := np.count_nonzero(low == high):
         request.note(f"edges from a node to itself are left out: {loops} of them")
-    pairs = np.sort((low.astype(np.int64) * len(names) + high)[low != high])
+    codes = low.astype(np.int64) * len(names) + high  # one number for each pair of nodes
+    pairs = np.sort(codes[low != high])
     if repeats := np.count_nonzero(np.diff(pairs) == 0):
         request.note(f"an edge listed again, in either direction, counts once, with its largest weight: {repeats} such")
     return A
@@ -79,7 +82,7 @@ def adjacency(request: Request, A: coo_array, names: list[str]) -> coo_array | S
 
 def _signed(request: Request, upper: coo_array, names: list[str]) -> SignedMatrix:
     n = len(names)
-    afford(f"{request.path}, as a signed matrix,", memory=24 * n * n, instead="pass --unweighted")
+    afford(f"{request.path}, as a signed matrix,", memory=_BYTES_AN_ENTRY * n * n, instead="pass --unweighted")
     Y = np.zeros((n, n))
     Y[upper.row, upper.col] = upper.data
     for k in np.flatnonzero(Y[upper.row, upper.col] != upper.data)[:1]:

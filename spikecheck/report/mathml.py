@@ -35,7 +35,9 @@ _CLASSES = {
     }.items()
     for character in characters
 }
-_GAPS = {"relation": (".28em", ".28em"), "binary": (".22em", ".22em"), "comma": ("0", ".17em")}
+_THIN, _MEDIUM, _THICK = ".17em", ".22em", ".28em"  # TeX's spaces of 3, 4 and 5 eighteenths of an em
+_GAPS = {"relation": (_THICK, _THICK), "binary": (_MEDIUM, _MEDIUM), "comma": ("0", _THIN)}
+_BASE_HEIGHT, _ROOT_HEIGHT = ".55em", ".6em"  # a little above a small letter; chosen by eye
 _ACCENTS = {"^": "ˆ", "~": "˜", "¯": "¯"}
 _TALL = {*")]}⟩|‖gpqyβγζημξρφχψ", "log"}
 _REWRITES = [
@@ -44,7 +46,7 @@ _REWRITES = [
     (r"\\(begin|end)\{aligned\}", r"\\\1{align*}"),
     (r"\\operatorname\*", r"\\operatorname"),
 ]
-_LONGEST_UNBROKEN = 12  # symbols of an inline formula
+_LONGEST_UNBROKEN = 12  # symbols of an inline formula, which then fits the width of a phone
 
 
 def rich(text: object) -> Markup:
@@ -58,7 +60,8 @@ def rich(text: object) -> Markup:
         *runs, last = formula(piece, mode == "display") or [f'<code class="tex">{escape(piece)}</code>']
         after = parts[number + 1][1]
         if mode == "inline" and (stop := re.match(r"[.,;:)]+", after)):  # a line must not start with it
-            last, parts[number + 1] = f'<span class="tie">{last}{stop[0]}</span>', ("text", after[stop.end() :])
+            last = f'<span class="tie">{last}{stop[0]}</span>'
+            parts[number + 1] = ("text", after[stop.end() :])
         runs.append(last)
         written.append(f'<span class="display">{"".join(runs)}</span>' if mode == "display" else "<wbr>".join(runs))
     return Markup("".join(written))
@@ -78,9 +81,14 @@ def formula(source: str, display: bool = False) -> tuple[str, ...]:
         return ()
     runs, depth = [""], 0
     for node in row:
-        depth += {"open": 1, "close": -1}.get(_class(node), 0) * (_nucleus(node).text != "!")
+        kind = _class(node)
+        if kind == "open":
+            depth += 1
+        elif kind == "close" and _nucleus(node).text != "!":  # a factorial is spaced like a bracket, but closes none
+            depth -= 1
         runs[-1] += _written(node)
-        if len(row) > _LONGEST_UNBROKEN and depth <= 0 and (node.get("rspace", "0") != "0" or node.tag == "mspace"):
+        ends_in_space = node.get("rspace", "0") != "0" or node.tag == "mspace"
+        if len(row) > _LONGEST_UNBROKEN and depth <= 0 and ends_in_space:
             runs.append("")
     start = '<math displaystyle="true">' if display else "<math>"
     return tuple(f"{start}{run}</math>" for run in runs if run)
@@ -89,7 +97,8 @@ def formula(source: str, display: bool = False) -> tuple[str, ...]:
 def _parsed(source: str, display: bool) -> Element:
     depth = 0
     for brace in re.findall(r"\\.|[{}]", source):
-        if (depth := depth + {"{": 1, "}": -1}.get(brace, 0)) < 0:
+        depth += {"{": 1, "}": -1}.get(brace, 0)
+        if depth < 0:
             break
     if depth or re.search(r"(?<!\\)%", source):
         raise ValueError("the parser would silently drop or move a part")
@@ -165,17 +174,18 @@ def _space(row: Element, small: bool) -> None:
             classes[k] = "sign"
         kind = classes[k]
         if kind in ("name", "large") and before in ("ordinary", "close") and not small:
-            spaced.append(Element("mspace", width=".17em"))
+            spaced.append(Element("mspace", width=_THIN))
         spaced.append(node)
         if kind in ("name", "large") and after in ("ordinary", "name", "large"):
-            spaced.append(Element("mspace", width=".17em"))
+            spaced.append(Element("mspace", width=_THIN))
         if nucleus.tag not in ("mi", "mo"):
             continue
         sized = nucleus.get("stretchy") == "true" or "minsize" in nucleus.attrib
         if kind in _GAPS or kind == "large" or sized:
             left, right = ("0", "0") if small else _GAPS.get(kind, ("0", "0"))
             if kind == "relation":  # := is one symbol
-                left, right = "0" if before == kind else left, "0" if after == kind else right
+                left = "0" if before == kind else left
+                right = "0" if after == kind else right
             nucleus.tag = "mo"
             nucleus.attrib |= {"lspace": left, "rspace": right, "stretchy": "true" if sized else "false"}
         elif nucleus.tag == "mo":
@@ -186,10 +196,10 @@ def _space(row: Element, small: bool) -> None:
 def _align(node: Element) -> None:
     """As in TeX, a single glyph does not push its scripts away, and the roots of small letters are equally high."""
     if node.tag in ("msub", "msup", "msubsup") and node[0].tag == "mi" and node[0].text in _TALL:
-        base, node[0] = node[0], Element("mpadded", height=".55em", depth="0")
+        base, node[0] = node[0], Element("mpadded", height=_BASE_HEIGHT, depth="0")
         node[0].append(base)
     elif node.tag == "msqrt":
-        node.append(Element("mspace", height=".6em"))
+        node.append(Element("mspace", height=_ROOT_HEIGHT))
 
 
 def _written(node: Element) -> str:

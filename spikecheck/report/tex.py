@@ -76,12 +76,13 @@ def _label(text: str) -> str:
 def literal(text: str) -> str:
     """Text in which no character is special."""
     runs = re.split("([⁻⁺⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ]+)", unicodedata.normalize("NFC", text))
-    return "".join(
-        rf"\textsuperscript{{{literal(unicodedata.normalize('NFKC', run))}}}"
-        if k % 2
-        else "".join(map(_character, run))
-        for k, run in enumerate(runs)
-    ).replace("--", "-{}-")  # an option's two hyphens are not a dash
+    written = []
+    for k, run in enumerate(runs):
+        if k % 2:  # the split puts the raised runs at the odd places
+            written.append(rf"\textsuperscript{{{literal(unicodedata.normalize('NFKC', run))}}}")
+        else:
+            written.append("".join(map(_character, run)))
+    return "".join(written).replace("--", "-{}-")  # an option's two hyphens are not a dash
 
 
 def _character(character: str) -> str:
@@ -147,7 +148,7 @@ def _has_its_arguments(tokens: list[re.Match[str]]) -> bool:
                 return False
             owed[-1] -= 1
         after_script = piece in ("^", "_")
-        owed[-1] += after_script + _ARGUMENTS.get(command, 0)
+        owed[-1] += 1 if after_script else _ARGUMENTS.get(command, 0)
         if piece == "{":
             owed.append(0)
         elif piece == "}" and len(owed) > 1:

@@ -13,6 +13,7 @@ _SIGNS = {"<=": "≤", ">=": "≥"}
 _NEGATIONS = {"=": "≠", "<=": ">", ">=": "<", "<": "≥", ">": "≤", "estimates": "is estimated, which rules out"}
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LONGEST_EXACT = 24  # characters of a fraction that can still be read
+_DIGITS = (6, 10, 13, 16)  # tried in turn until two sides look different; the last are all that a float has
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -43,7 +44,9 @@ def place(claim: Plain) -> str:
     name, location = named(claim), claim["location"]
     if re.search(rf"{re.escape(name)}(?!\w)", location, re.IGNORECASE):
         return location
-    return f"{claim['title'] if name == claim['id'] else name}{f' ({location})' if location else ''}"
+    if name == claim["id"]:
+        name = claim["title"]
+    return f"{name} ({location})" if location else name
 
 
 def number(value: float, digits: int = 6) -> str:
@@ -71,6 +74,7 @@ def value(item: Any, digits: int = 6) -> str:
         return f"[{', '.join(value(part, digits) for part in item)}]"
     if isinstance(item, Mapping):
         return f"{{{', '.join(f'{key}: {value(part, digits)}' for key, part in item.items())}}}"
+    # Inside the text of an object, Fraction(3, 1) becomes 3 and Fraction(3, 8) becomes 3/8.
     text = re.sub(r"Fraction\((-?\d+), (?:1|(\d+))\)", lambda m: "/".join(filter(None, m.groups())), str(item))
     if re.fullmatch(r"10{6,}", text):
         return _scientific(f"1e{len(text) - 1}")
@@ -97,7 +101,7 @@ def comparison(found: Plain, *, holds: bool) -> str:
     relation = span(found.get("relation") or "")
     if not relation:
         return ""
-    for digits in (6, 10, 13, 16):
+    for digits in _DIGITS:
         left, right = value(found["left"], digits), value(found["right"], digits)
         if left != right or (holds and relation.startswith("=")) or found["left"] == found["right"]:
             break
@@ -127,7 +131,6 @@ def outcome(found: Plain, holds: bool = False) -> str:
 def extent(evidence: Plain) -> str:
     """How much a check covered."""
     kind = evidence.get("method") or evidence["kind"]
-    unit = {"monte-carlo": ("sample",), "limit": ("point",), "symbolic": ("identity", "identities")}.get(
-        kind, ("case",)
-    )
+    units = {"monte-carlo": ("sample",), "limit": ("point",), "symbolic": ("identity", "identities")}
+    unit = units.get(kind, ("case",))
     return "; ".join(filter(None, [counted(evidence["cases"], *unit), span(evidence["range"])]))
