@@ -1,24 +1,205 @@
-"""Section 2: classes of pairs of walks, their mean moments and their sizes."""
+"""Section 2: the mean moment of a class of pairs of walks. A class is a shape, and its ends are i = 0 and j = 1."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import partial
-from math import perm, prod
+from functools import cache, partial
+from math import prod
 from typing import Any
 
 import numpy as np
 
 import estimators as est
 import verify
+from estimators.core.inputs import Array
 from verify import strategies
-from verify.harness import Note, Table, at_most, control, equal, erratum, exhaustive, fuzz, grid, limit, sampled_mean
+from verify.harness import (
+    Comparison,
+    Erratum,
+    Evidence,
+    at_most,
+    control,
+    equal,
+    erratum,
+    exhaustive,
+    fuzz,
+    grid,
+    limit,
+    sampled_mean,
+)
 
-from ..support.matrices.setting import SIZES, matrix_claim, peaked, strength
-from ..support.matrices.spikes import Spike, leading, peak, root_pairs, spiky, uneven
-from ..support.matrices.trials import matrices
-from ..support.matrices.walks import class_members, from_edges, intersection, pair_classes, pair_counts
-from .pairs import displayed
+from ..support.matrices.draws import matrices
+from ..support.matrices.setting import SIZES, matrix_claim, strength
+from ..support.matrices.spikes import (
+    Spike,
+    dimension,
+    for_spike,
+    largest_square,
+    leading,
+    peaked,
+    root_pairs,
+    spiky,
+    uneven,
+)
+from ..support.matrices.walks import LONGEST_IN_PAIRS, Walk, class_members, from_edges, shared_edges
+from .pairs import DISJOINT, Moment, displayed_moment, mean_square_if_disjoint, unshared_factor
+
+Bound = Callable[[verify.Shape, Spike, Fraction], Fraction]
+
+
+@cache
+def every_shape(length: int) -> tuple[verify.Shape, ...]:
+    """The classes of Definition 2.6, for walks of this length."""
+    return tuple(verify.shapes(est.walk(length)))
+
+
+def shapes(length: int, n: int) -> list[verify.Shape]:
+    """The classes of pairs of walks that fit in n vertices."""
+    return [shape for shape in every_shape(length) if shape.vertices <= n]
+
+
+def disjoint_shape() -> verify.Shape:
+    """The class of two walks of length 2 that share no edge."""
+    return next(shape for shape in every_shape(2) if shape.shared_edges == 0)
+
+
+def printed_bound(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
+    """B = λ^(2ℓ − 2k) ‖x‖∞^(2 max(r − k, 0)) (1 + λ² ‖x‖∞²)^k."""
+    length, k, r = len(shape.alpha), shape.shared_edges, shape.shared_vertices
+    largest = largest_square(x)
+    return lam ** (2 * length - 2 * k) * largest ** max(r - k, 0) * (1 + lam**2 * largest) ** k
+
+
+def bound_without_ends(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
+    """(n / (n − 2))^(2ℓ − 2) B, which is wrong: the first factor stands for the printed 1 + n^(−Ω(1))."""
+    n, length = dimension(x), len(shape.alpha)
+    return Fraction(n, n - 2) ** (2 * length - 2) * printed_bound(shape, x, lam)
+
+
+def corrected_bound(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
+    """max(1, xᵢ²) max(1, xⱼ²) (n / (n − 2))^(2ℓ − 2) B."""
+    x_i, x_j = leading(x, 2)
+    return max(1, x_i**2) * max(1, x_j**2) * bound_without_ends(shape, x, lam)
+
+
+def means_are_bounded(x: Spike, *, lam: Fraction, length: int, bound: Bound = corrected_bound) -> Iterator[Comparison]:
+    """Over each class from i to j, the mean of E[χ_α χ_β] is at most the bound."""
+    for shape in shapes(length, dimension(x)):
+        yield at_most(shape.moment(x=x, at=(0, 1), lam=lam), bound(shape, x, lam))
+
+
+def bounded_at_large_ends(n: int, length: int, *, snr: Fraction) -> Iterator[Comparison]:
+    """The corrected bound holds for xᵢ = xⱼ = n^(1/4)."""
+    return means_are_bounded(peaked(n), lam=strength(n, snr), length=length)
+
+
+def bounded_on_average(n: int, length: int, *, snr: Fraction) -> Iterator[Comparison]:
+    """Averaged over i and j too, each class's mean is at most B, for a spike with two entries of n^(1/4)."""
+    x, lam = peaked(n), strength(n, snr)
+    for shape in shapes(length, n):
+        average = sum(share * shape.moment(x=x, at=ends, lam=lam) for ends, share in root_pairs(x))
+        yield at_most(average, printed_bound(shape, x, lam))
+
+
+def excess(n: int, *, snr: Fraction) -> Any:
+    """The mean over B, for disjoint walks of length 2 and xᵢ = xⱼ = n^(1/4)."""
+    shape, x, lam = disjoint_shape(), peaked(n), strength(n, snr)
+    return shape.moment(x=x, at=(0, 1), lam=lam) / printed_bound(shape, x, lam)
+
+
+def excess_over_n(n: int, *, snr: Fraction) -> Any:
+    """That excess over xᵢ² xⱼ² = n."""
+    return excess(n, snr=snr) / n
+
+
+def ends_erratum(length: Sequence[int], snr: Fraction) -> Erratum:
+    """The bound lacks a factor for the ends i and j."""
+    return erratum(
+        "statement",
+        "substantive",
+        printed=r"For any class of pairs from $i$ to $j$, the mean is at most $(1 + n^{-\Omega(1)}) B$.",
+        corrected=r"""It needs the factor $\max(1, x_i^2) \max(1, x_j^2)$, since the ends are not averaged over. Two
+            disjoint walks have mean moment about $\lambda^{2\ell} x_i^2 x_j^2$, and $B = \lambda^{2\ell}$.""",
+        effect=r"""They stand. The proof of Lemma 2.1 inherits the gap in its bound on each $E P_{ij}^2$, but uses only
+            the sum over $i$ and $j$, and on that average the printed bound holds.""",
+        refutation=limit(
+            "The mean over the printed bound, for disjoint walks of length 2 and xᵢ = xⱼ = n^(1/4)",
+            partial(excess, snr=snr),
+            SIZES,
+            to=1,
+            within=1,
+        ),
+        repair=exhaustive(
+            "The corrected bound on every shape, for xᵢ = xⱼ = n^(1/4)",
+            grid(n=SIZES[::2], length=length),
+            partial(bounded_at_large_ends, snr=snr),
+            kind="limit",
+        ),
+    )
+
+
+def products_in_a_random_place(count: int, *, x: Sequence[int], lam: Fraction, rng: np.random.Generator) -> Array:
+    """`count` draws of χ_α χ_β under Pareto noise, for the walks i-u-j and i-v-j with random distinct u and v."""
+    Y = matrices(count, x=x, lam=lam, noise="pareto(2.1)", rng=rng)
+    inner = np.arange(2, len(x))
+    shuffled = inner[rng.random((len(inner), count)).argsort(axis=0)]  # a column for each draw
+    u, v = shuffled[:2]
+    draw = np.arange(count)
+    return Y[draw, 0, u] * Y[draw, 0, v] * Y[draw, 1, u] * Y[draw, 1, v]
+
+
+def sampled_class_mean(title: str, rng: np.random.Generator) -> list[Evidence]:
+    """Draws of χ_α χ_β over the class of disjoint walks, at n = 16 and λ = 2, have the exact mean, and not B."""
+    n, lam = 16, Fraction(2)
+    shape, x = disjoint_shape(), leading(spiky(n, height=2), n)
+    exact = shape.moment(x=x, at=(0, 1), lam=lam)
+    mean_squares = [mean_square_if_disjoint(alpha, beta, x, lam) for alpha, beta in class_members(*DISJOINT, n)]
+    return sampled_mean(
+        title,
+        partial(products_in_a_random_place, x=x, lam=lam, rng=rng),
+        exact=exact,
+        variance=sum(mean_squares) / len(mean_squares) - exact**2,
+        wrong=printed_bound(shape, x, lam),
+        variant="The printed bound",
+    )
+
+
+def moment_in_the_proof(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
+    """λ^(2ℓ − 2k) ∏_(D₂) x_u² ∏_(D₄) x_u⁴ ∏_(α ∩ β) (1 + λ x_u² x_v²): as printed, with λ for λ²."""
+    shared = prod(1 + lam * x[u] ** 2 * x[v] ** 2 for u, v in shared_edges(alpha, beta))
+    return unshared_factor(alpha, beta, x, lam) * shared
+
+
+def gives_the_class_means(n: int, length: int, *, moment: Moment) -> Iterator[Comparison]:
+    """The formula's mean over the members of each class, and their number, are those of the symbolic layer."""
+    x, lam = uneven(n), Fraction(1, 2)
+    for shape in shapes(length, n):
+        members = list(class_members(from_edges(shape.alpha), from_edges(shape.beta), n))
+        mean = sum(moment(alpha, beta, x, lam) for alpha, beta in members) / len(members)
+        yield equal(mean, shape.moment(x=x, at=(0, 1), lam=lam))
+        yield equal(len(members), shape.count(n))
+
+
+def shared_edge_erratum(n: Sequence[int], length: Sequence[int]) -> Erratum:
+    """The proof has λ for λ² on a shared edge."""
+    return erratum(
+        "proof",
+        "typo",
+        printed=r"""A shared edge brings $1 + \lambda x_u^2 x_v^2$, and the last display ends in
+            $(1 + \lambda \|x\|_\infty^2)^\ell$.""",
+        corrected=r"""Both have $\lambda^2$, as in the statement. The exponent may have been lost in extracting the
+            text.""",
+        effect="None.",
+        refutation=exhaustive(
+            "At λ = 1/2, the printed moment against the true one",
+            grid(n=[2], length=[1]),
+            partial(gives_the_class_means, moment=moment_in_the_proof),
+        ),
+        repair=exhaustive(
+            "The class means, member by member",
+            grid(n=n, length=[steps for steps in length if steps <= LONGEST_IN_PAIRS]),
+            partial(gives_the_class_means, moment=displayed_moment),
+        ),
+    )
 
 
 @matrix_claim(
@@ -44,177 +225,21 @@ def lemma_2_7(
     snr: Fraction = Fraction(3, 2),
     examples: int = 15,
 ) -> Iterator[object]:
-    shapes = {steps: list(verify.shapes(est.walk(steps))) for steps in {1, 2, 3, *length}}
-    disjoint = next(shape for shape in shapes[2] if not shape.shared_edges)
-
-    def B(shape: Any, x: Spike, lam: Fraction) -> Fraction:
-        k, r, M = shape.shared_edges, shape.shared_vertices, peak(x)
-        return lam ** (2 * len(shape.alpha) - 2 * k) * M ** max(r - k, 0) * (1 + lam**2 * M) ** k
-
-    def each(x: Spike, lam: Fraction, length: int, power: int = 1) -> Iterator[object]:
-        n = Counter(x).total()
-        ends = prod(max(1, value**2) for value in leading(x, 2))
-        for shape in (shape for shape in shapes[length] if shape.vertices <= n):
-            bound = Fraction(n, n - 2) ** (2 * length - 2) * ends**power * B(shape, x, lam)
-            yield at_most(shape.moment(x=x, at=(0, 1), lam=lam), bound)
-
-    def averaged(n: int, length: int) -> Iterator[object]:
-        x, lam = peaked(n), strength(n, snr)
-        for shape in shapes[length]:
-            yield at_most(
-                sum(share * shape.moment(x=x, at=at, lam=lam) for at, share in root_pairs(x)), B(shape, x, lam)
-            )
-
-    def excess(n: int) -> Any:
-        x, lam = peaked(n), strength(n, snr)
-        return disjoint.moment(x=x, at=(0, 1), lam=lam) / B(disjoint, x, lam)
-
-    yield erratum(
-        "statement",
-        "substantive",
-        printed=r"For any class of pairs from $i$ to $j$, the mean is at most $(1 + n^{-\Omega(1)}) B$.",
-        corrected=r"""It needs the factor $\max(1, x_i^2) \max(1, x_j^2)$, since the ends are not averaged over. Two
-            disjoint walks have mean moment about $\lambda^{2\ell} x_i^2 x_j^2$, and $B = \lambda^{2\ell}$.""",
-        effect=r"""They stand. The proof of Lemma 2.1 inherits the gap in its bound on each $E P_{ij}^2$, but uses only
-            the sum over $i$ and $j$, and on that average the printed bound holds.""",
-        refutation=limit(
-            "The mean over the printed bound, for disjoint walks of length 2 and xᵢ = xⱼ = n^(1/4)",
-            excess,
-            SIZES,
-            to=1,
-            within=1,
-        ),
-        repair=exhaustive(
-            "The corrected bound on every shape, for xᵢ = xⱼ = n^(1/4)",
-            grid(n=SIZES[::2], length=length),
-            lambda n, length: each(peaked(n), strength(n, snr), length),
-            kind="limit",
-        ),
-    )
-    yield limit("The excess over the printed bound is about n", lambda n: excess(n) / n, SIZES, to=1, within=1e-3)
-    yield exhaustive(
-        "The printed bound, on average over i and j", grid(n=SIZES[::3], length=length), averaged, kind="limit"
-    )
-    yield fuzz(
-        "The corrected bound, for any spike",
-        partial(each, lam=Fraction(1, 2), length=3),
-        rng=rng,
-        examples=examples,
-        x=strategies.spikes(6),
-    )
-    yield control(
-        exhaustive("No factor for the ends", grid(n=[64]), lambda n: each(spiky(n, 2), Fraction(1, 8), 2, power=0))
-    )
-
-    # Two disjoint walks in a random place: their product is multilinear, so its variance exists under any law.
-    x, pair = leading(spiky(16, 2), 16), ((0, 2, 1), (0, 3, 1))
-    exact = disjoint.moment(x=x, at=(0, 1), lam=2)
-    squares = [displayed(a, a, x, 2) * displayed(b, b, x, 2) for a, b in class_members(*pair, 16)]
-
-    def draw(count: int) -> Any:
-        Y, (u, v) = matrices(x, 2, "pareto(2.1)", rng, count), rng.random((14, count)).argsort(axis=0)[:2] + 2
-        return prod(Y[range(count), end, inner] for end in (0, 1) for inner in (u, v))
-
-    yield sampled_mean(
-        "The sampled class mean of disjoint walks, for xᵢ = xⱼ = 2 under Pareto noise",
-        draw,
-        exact=exact,
-        variance=Fraction(sum(squares), len(squares)) - exact**2,
-        wrong=B(disjoint, x, Fraction(2)),
-        variant="The printed bound",
-    )
-
-    def by_members(n: int, length: int, power: int = 2) -> Iterator[object]:
-        x, lam = uneven(n), Fraction(1, 2)
-        for shape in (shape for shape in shapes[length] if shape.vertices <= n):
-            members = list(class_members(from_edges(shape.alpha), from_edges(shape.beta), n))
-            mean = sum(displayed(*pair, x, lam, power=power) for pair in members) / len(members)
-            yield equal(mean, shape.moment(x=x, at=(0, 1), lam=lam))
-            yield equal(len(members), shape.count(n))
-
-    yield erratum(
-        "proof",
-        "typo",
-        printed=r"""A shared edge brings $1 + \lambda x_u^2 x_v^2$, and the last display ends in
-            $(1 + \lambda \|x\|_\infty^2)^\ell$.""",
-        corrected=r"""Both have $\lambda^2$, as in the statement. The exponent may have been lost in extracting the
-            text.""",
-        effect="None.",
-        refutation=exhaustive(
-            "At λ = 1/2, the printed moment against the true one", grid(n=[2], length=[1]), partial(by_members, power=1)
-        ),
-        repair=exhaustive(
-            "The class means, member by member", grid(n=n, length=[k for k in length if k < 5]), by_members
-        ),
-    )
-
-
-@matrix_claim(
-    "pair-count",
-    title="The number of pairs with a given overlap",
-    location="Section 2, proof of Lemma 2.1",
-    statement=r"""At most $n^{2(\ell - 1) - r} \ell^{O(r - k)}$ pairs of self-avoiding walks from $i$ to $j$ share $k$
-        edges and $r$ inner vertices.""",
-    hypotheses=r"$r \ge k$; the walks differ.",
-    finite_form=r"""At most $(k + 1) (2 \ell^3)^{r - k}$ shapes have these $k$ and $r$, each with
-        $(n - 2)_{2(\ell - 1) - r}$ pairs. For $r = k \le \ell - 2$ there are exactly $k + 1$.""",
-    depends=("lemma-2.4",),
-    full={"n": (4, 5, 6, 7, 8), "length": (*range(1, 13), 20, 35, 50)},
-    most={"n": 16, "length": 200},
-)
-def pair_count(n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (1, 2, 3, 4, 5, 6, 12, 25)) -> Iterator[object]:
-    def shapes_bounded(length: int, base: int | None = None) -> Iterator[object]:
-        counts = verify.shape_counts(est.walk(length))
-        yield from (
-            at_most(count, (k + 1) * (base or 2 * length**3) ** (r - k)) for (k, r), count in counts.items() if r >= k
-        )
-        yield from (equal(counts[k, k], k + 1) for k in range(length - 1))
-
-    yield erratum(
-        "statement",
-        "substantive",
-        printed=r"For fixed $i$, $j$, $r$ and $k$ there are at most $n^{2(\ell - 1) - r} \ell^{O(r - k)}$ pairs.",
-        corrected=r"""There is a further factor $k + 1$: the $k$ shared edges can be split between the two ends in that
-            many ways. At $r = k$ the printed bound is $n^{2(\ell - 1) - k}$, with no room for it.""",
-        effect=r"""They stand. In Lemma 2.1 the series $\sum q^k$, with $q = 1 / (\lambda^2 n)$, becomes
-            $\sum (k + 1) q^k = (1 - q)^{-2}$, which is still $\delta^{-O(1)}$ and gives the exact limit $1 - q$.""",
-        refutation=exhaustive(
-            "The pairs with r = k = 1, counted one by one, against the printed n³",
-            grid(n=[15], length=[3]),
-            lambda n, length: at_most(pair_counts(n, length)[1, 1], n**3),
-        ),
-        repair=exhaustive("The corrected bound on the number of shapes", grid(length=length), shapes_bounded),
-    )
+    yield ends_erratum(length, snr)
     yield limit(
-        "At length 6 and r = k = 4, the pairs outnumber the printed bound five to one",
-        lambda n: verify.pair_counts(est.walk(6), n)[4, 4] / n**6,
-        SIZES,
-        to=5,
-        within=1e-6,
+        "The excess over the printed bound is about n", partial(excess_over_n, snr=snr), SIZES, to=1, within=1e-3
+    )
+    yield exhaustive(
+        "The printed bound, on average over i and j",
+        grid(n=SIZES[::3], length=length),
+        partial(bounded_on_average, snr=snr),
+        kind="limit",
     )
 
-    def by_shape(length: int) -> object:
-        listed = Counter((one.k, one.r) for one in (intersection(*pair) for pair in pair_classes(length)))
-        return equal(dict(verify.shape_counts(est.walk(length))), dict(listed))
+    corrected = partial(means_are_bounded, lam=Fraction(1, 2), length=3, bound=corrected_bound)
+    yield fuzz("The corrected bound, for any spike", corrected, rng=rng, examples=examples, x=strategies.spikes(6))
+    without_ends = partial(means_are_bounded, lam=Fraction(1, 8), length=2, bound=bound_without_ends)
+    yield control(exhaustive("No factor for the ends", grid(n=[64]), for_spike(partial(spiky, height=2), without_ends)))
 
-    def by_pair(n: int, length: int) -> Iterator[object]:
-        if length < min(n, 5):
-            counted, walk = pair_counts(n, length), est.walk(length)
-            formula = {
-                (k, r): count * perm(n - 2, 2 * length - 2 - r) for (k, r), count in verify.shape_counts(walk).items()
-            }
-            yield equal(+Counter(formula), Counter(counted))
-            yield equal(+Counter(verify.pair_counts(walk, n)), Counter(counted))
-
-    yield exhaustive("The counts of shapes, against a listing", grid(length=[k for k in length if k < 8]), by_shape)
-    yield exhaustive("The counts of pairs, against a listing", grid(n=n, length=length), by_pair)
-    yield control(
-        exhaustive("A constant in place of the power of ℓ", grid(length=[12]), partial(shapes_bounded, base=10))
-    )
-    counts = verify.shape_counts(est.walk(6))
-    yield Table(
-        "Shapes of length 6, by shared edges k and shared inner vertices r",
-        ["k", *(f"r = {r}" for r in range(6))],
-        [[k, *(counts.get((k, r), 0) for r in range(6))] for k in range(7)],
-    )
-    yield Note(r"The proof introduces this case as $k < r$; its final sum rightly starts at $r = k$.")
+    yield sampled_class_mean("The sampled class mean of disjoint walks, for xᵢ = xⱼ = 2 under Pareto noise", rng)
+    yield shared_edge_erratum(n, length)

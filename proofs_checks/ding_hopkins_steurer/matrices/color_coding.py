@@ -1,10 +1,10 @@
-"""Appendix A.2: evaluating the walk matrix by color coding."""
+"""Appendix A.2: the sum over colorful walks, and how much it varies with the coloring."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import product
-from math import exp, factorial, log
+from math import exp, factorial
 from typing import Any
 
 import numpy as np
@@ -12,31 +12,67 @@ from hypothesis import strategies as st
 
 import estimators as est
 import verify
+from estimators.core.inputs import Array
 from verify import strategies
 from verify.brute.copies import polynomial
-from verify.harness import Note, at_most, close, control, equal, erratum, exhaustive, fuzz, grid, limit, sampled_mean
+from verify.harness import (
+    Comparison,
+    Evidence,
+    Note,
+    at_most,
+    close,
+    control,
+    equal,
+    exhaustive,
+    fuzz,
+    grid,
+    sampled_mean,
+)
 
-from ..support.matrices.setting import HEAVY, LENGTH_EFFECT, SIZES, long_enough, matrix_claim, strength
+from ..support.matrices.draws import integer_matrix, with_outlier
+from ..support.matrices.setting import HEAVY, SIZES, WILD_TOLERANCE, matrix_claim, strength
 from ..support.matrices.spikes import uneven
-from ..support.matrices.trials import integer_matrix, matrices, with_outlier
-from ..support.matrices.walk_algorithms import algorithm_1
-from ..support.matrices.walks import class_members, colorful_probability, pair_classes, walk_sum
-from .pairs import displayed
+from ..support.matrices.walk_algorithms import Colors, algorithm_1, uses_every_color
+from ..support.matrices.walks import LONGEST_IN_PAIRS, Walk, class_members, colorful_probability, pair_classes, walk_sum
+from .pairs import displayed_moment
+
+# Algorithms 1 and 2
 
 
-def q(length: int) -> Fraction:
-    """The chance that a walk is colorful."""
-    return Fraction(factorial(length + 1), (length + 1) ** (length + 1))
+def is_colorful(c: Sequence[int], walk: Walk) -> bool:
+    """F_(c, α) = 1: the vertices of the walk all differ in color."""
+    return len({c[v] for v in walk}) == len(walk)
 
 
-def relative_variance(length: int, **model: Any) -> Any:
-    """What one coloring adds to the second moment of an entry, as a share of that of qP."""
-    plain, colored = (verify.second_moment(est.walk(length), colored=flag, **model) for flag in (False, True))
-    return colored / (q(length) ** 2 * plain) - 1 if plain else 0
+def uses_any_colors(used: Colors, colors: Colors) -> bool:
+    """No condition on the color of the last vertex, which is wrong."""
+    return True
 
 
-def every_coloring(n: int, length: int) -> Any:
-    return np.array(list(product(range(length + 1), repeat=n)))
+def sums_colorful_walks(
+    length: int, c: Sequence[int], *, rng: np.random.Generator, may_end: Callable[..., bool] = uses_every_color
+) -> Iterator[Comparison]:
+    """On random integers, H M^(ℓ−2) N and the fast routine both give Σ_α F_(c, α) χ_α(Y)."""
+    Y = integer_matrix(len(c), rng)
+    colorful_sum = walk_sum(Y, length, keep=partial(is_colorful, c))
+    yield equal(algorithm_1(Y, length, c, may_end=may_end).product(), colorful_sum)
+    yield equal(est.evaluate_colorful(est.walk(length), Y, c), colorful_sum)
+
+
+def sums_under_a_random_coloring(n: int, length: int, draw: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """The same for a random coloring that uses every color. `draw` only numbers the repetitions."""
+    if length >= n:
+        return
+    c = rng.permutation(n) % (length + 1)
+    yield from sums_colorful_walks(length, c.tolist(), rng=rng)
+
+
+def fast_routine_is_accurate(noise: Any, c: Sequence[int], outlier: float) -> Comparison:
+    """On a draw of Y with one wild entry, the fast routine gives the exact colorful sum of length 3, up to rounding."""
+    walk = est.walk(3)
+    drawn, _ = est.spiked_matrix(len(c), snr=1.5, noise=noise, rng=0)
+    Y = with_outlier(drawn, outlier)
+    return close(est.evaluate_colorful(walk, Y, c), polynomial(walk, Y, c), WILD_TOLERANCE)
 
 
 @matrix_claim(
@@ -54,33 +90,15 @@ def every_coloring(n: int, length: int) -> Any:
 def algorithms_1_and_2(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (2, 3, 4), examples: int = 25
 ) -> Iterator[object]:
-    def sums(length: int, c: tuple[int, ...], **variant: bool) -> Iterator[object]:
-        Y = integer_matrix(len(c), rng)
-        colorful = walk_sum(Y, length, lambda walk: len({c[v] for v in walk}) == len(walk))
-        yield equal(algorithm_1(Y, length, c, **variant).product(), colorful)
-        yield equal(est.evaluate_colorful(est.walk(length), Y, c), colorful)
-
+    sums = partial(sums_colorful_walks, rng=rng)
     yield exhaustive("Every coloring of 4 vertices", grid(length=[2], c=product(range(3), repeat=4)), sums)
-    yield exhaustive(
-        "Random colorings that use every color",
-        grid(n=n, length=length, draw=[1, 2]),
-        lambda n, length, draw: (
-            sums(length, tuple((rng.permutation(n) % (length + 1)).tolist())) if length < n else None
-        ),
-    )
-    yield control(
-        exhaustive(
-            "N accepts any last color", grid(length=[2], c=[(0, 1, 2, 0)]), partial(sums, colors_may_repeat=True)
-        )
-    )
-
-    def evaluated(noise: Any, c: list[int], outlier: float) -> object:
-        Y = with_outlier(est.spiked_matrix(6, 1.5, noise, rng=0)[0], outlier)
-        return close(est.evaluate_colorful(est.walk(3), Y, c), polynomial(est.walk(3), Y, c), 1e-6)
-
+    at_random = partial(sums_under_a_random_coloring, rng=rng)
+    yield exhaustive("Random colorings that use every color", grid(n=n, length=length, draw=[1, 2]), at_random)
+    with_wrong_n = partial(sums, may_end=uses_any_colors)
+    yield control(exhaustive("N accepts any last color", grid(length=[2], c=[(0, 1, 2, 0)]), with_wrong_n))
     yield fuzz(
         "The fast routine, on draws of any noise with one wild entry",
-        evaluated,
+        fast_routine_is_accurate,
         rng=rng,
         examples=examples,
         noise=strategies.noises(),
@@ -91,6 +109,130 @@ def algorithms_1_and_2(
         r"""The listing returns the plain mean of the $p_c$, which estimates $P$ times
         $(\ell + 1)! / (\ell + 1)^{\ell + 1}$, as Lemma A.2 says, and not $P$ itself, as its header says. The
         eigenvectors are the same."""
+    )
+
+
+# Lemma A.1
+
+C = 3  # colorings in a sampled mean: so few that 1/C and 1/(C − 1) lie far apart
+
+
+def q(length: int) -> Fraction:
+    """q = (ℓ + 1)! / (ℓ + 1)^(ℓ + 1), the chance that a self-avoiding walk is colorful."""
+    return Fraction(factorial(length + 1), (length + 1) ** (length + 1))
+
+
+def relative_variance(length: int, **model: Any) -> Any:
+    """E p_c² / (q² E P²) − 1: what one coloring adds to the second moment of an entry, as a share of that of qP."""
+    walk = est.walk(length)
+    plain = verify.second_moment(walk, **model)
+    if plain == 0:  # then p_c vanishes too
+        return 0
+    colored = verify.second_moment(walk, colored=True, **model)
+    return colored / (q(length) ** 2 * plain) - 1
+
+
+def variance_bound(length: int) -> Fraction:
+    """1/q − 1."""
+    return 1 / q(length) - 1
+
+
+def colored_second_moment(x: Sequence[Fraction], lam: Fraction, length: int) -> Any:
+    """E p_c² = Σ_(α, β) Pr(α and β are both colorful) E[χ_α χ_β]. The chance depends only on the pair's class."""
+    total = Fraction(0)
+    for shape in pair_classes(length):
+        both_colorful = colorful_probability(shape, k=length, colors=length + 1)
+        members = class_members(*shape, len(x))
+        total += both_colorful * sum(displayed_moment(alpha, beta, x, lam) for alpha, beta in members)
+    return total
+
+
+def second_moment_is_exact(n: int, length: int) -> Comparison | None:
+    """The symbolic layer's E p_c² is the sum over pairs and colorings."""
+    if length >= n or length > LONGEST_IN_PAIRS:
+        return None
+    x, lam = uneven(n), Fraction(2, 3)
+    symbolic = verify.second_moment(est.walk(length), x=x, lam=lam, at=(0, 1), colored=True)
+    return equal(symbolic, colored_second_moment(x, lam, length))
+
+
+def bounded_for_signs(n: int, length: int) -> Comparison | None:
+    """For signs at snr 3/2, the relative variance is at most 1/q − 1."""
+    if length >= n:
+        return None
+    return at_most(relative_variance(length, n=n, lam=strength(n, Fraction(3, 2))), variance_bound(length))
+
+
+def bounded_for_x(x: Sequence[Fraction]) -> Comparison:
+    """For this x, at length 3 and λ = 1, the relative variance is at most 1/q − 1."""
+    return at_most(relative_variance(length=3, x=x, lam=1, at=(0, 1)), variance_bound(length=3))
+
+
+def bounded_by_the_length(length: int) -> Comparison:
+    """For signs at n = 100 and snr 1, the relative variance is at most ℓ, which is wrong."""
+    return at_most(relative_variance(length, n=100, lam=Fraction(1, 10)), length)
+
+
+def q_is_not_too_small(length: int) -> Comparison:
+    """1/q ≤ e^ℓ."""
+    return at_most(float(1 / q(length)), exp(length))
+
+
+def every_coloring(n: int, length: int) -> list[tuple[int, ...]]:
+    """The (ℓ + 1)ⁿ colorings of n vertices."""
+    return list(product(range(length + 1), repeat=n))
+
+
+def single_estimates(Y: Array) -> Array:
+    """p_(c,i,j) / q at length 2, under each coloring c. Given Y these are bounded, however wild Y is."""
+    return np.array([float(polynomial(est.walk(2), Y, c)[0, 1] / q(2)) for c in every_coloring(len(Y), 2)])
+
+
+def central_moment(values: Array, power: int) -> Any:
+    """μ_power = E (v − E v)^power, over the values v."""
+    return np.mean((values - values.mean()) ** power)
+
+
+def repeated_estimates(count: int, Y: Array, rng: np.random.Generator) -> Any:
+    """`count` independent runs of color coding on the same Y, each with C uniform colorings, at length 2."""
+    copies = np.broadcast_to(Y, (count, *Y.shape))
+    return est.color_coding(est.walk(2), copies, C, rng, balanced=False)
+
+
+def squared_errors(count: int, *, Y: Array, P: float, rng: np.random.Generator) -> Array:
+    """`count` draws of (the estimate − Pᵢⱼ)²."""
+    return (repeated_estimates(count, Y, rng).value[:, 0, 1] - P) ** 2
+
+
+def squared_standard_errors(count: int, *, Y: Array, rng: np.random.Generator) -> Array:
+    """`count` draws of the squared standard error that is reported for Pᵢⱼ."""
+    return repeated_estimates(count, Y, rng).stderr[:, 0, 1] ** 2
+
+
+def sampled_error(title: str, Y: Array, single: Array, rng: np.random.Generator) -> list[Evidence]:
+    """The squared error of a mean of C of the `single` estimates has mean μ₂ / C."""
+    mu_2, mu_4 = central_moment(single, 2), central_moment(single, 4)
+    mean_fourth_power = (mu_4 + 3 * (C - 1) * mu_2**2) / C**3
+    return sampled_mean(
+        title,
+        partial(squared_errors, Y=Y, P=single.mean(), rng=rng),
+        exact=mu_2 / C,
+        variance=mean_fourth_power - (mu_2 / C) ** 2,
+        wrong=mu_2 / (C - 1),
+        variant=f"1/{C - 1} of it",
+    )
+
+
+def sampled_standard_error(title: str, Y: Array, single: Array, rng: np.random.Generator) -> list[Evidence]:
+    """The reported squared standard error, a sample variance over C, has mean μ₂ / C."""
+    mu_2, mu_4 = central_moment(single, 2), central_moment(single, 4)
+    return sampled_mean(
+        title,
+        partial(squared_standard_errors, Y=Y, rng=rng),
+        exact=mu_2 / C,
+        variance=(mu_4 - (C - 3) / (C - 1) * mu_2**2) / C**3,
+        wrong=mu_2 * (C - 1) / C**2,
+        variant="Without Bessel's correction",
     )
 
 
@@ -111,204 +253,21 @@ def algorithms_1_and_2(
 def lemma_a_1(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 5), length: tuple[int, ...] = (1, 2, 3, 4, 6), examples: int = 15
 ) -> Iterator[object]:
-    def by_pairs(n: int, length: int) -> object:
-        if length >= min(n, 5):
-            return None
-        x, lam = uneven(n), Fraction(2, 3)
-        total = sum(
-            colorful_probability(shape, length, length + 1)
-            * sum(displayed(*pair, x, lam) for pair in class_members(*shape, n))
-            for shape in pair_classes(length)
-        )
-        return equal(verify.second_moment(est.walk(length), x=x, lam=lam, at=(0, 1), colored=True), total)
-
-    def bounded(n: int, length: int) -> object:
-        lam = strength(n, Fraction(3, 2))
-        return at_most(relative_variance(length, n=n, lam=lam), 1 / q(length) - 1) if length < n else None
-
     yield exhaustive(
-        "The second moment of $p_c$, pair by pair and coloring by coloring", grid(n=n, length=length), by_pairs
+        "The second moment of $p_c$, pair by pair and coloring by coloring",
+        grid(n=n, length=length),
+        second_moment_is_exact,
     )
-    yield exhaustive(
-        "One coloring's relative variance is at most 1/q − 1", grid(n=[9, 16, *SIZES[::3]], length=length), bounded
-    )
-    yield fuzz(
-        "The same for any spike",
-        lambda x: at_most(relative_variance(3, x=x, lam=1, at=(0, 1)), 1 / q(3) - 1),
-        rng=rng,
-        examples=examples,
-        x=strategies.spikes(6),
-    )
-    yield exhaustive(
-        "1/q is at most e^ℓ", grid(length=range(1, 101)), lambda length: at_most(float(1 / q(length)), exp(length))
-    )
-    yield control(
-        exhaustive(
-            "A relative variance of at most ℓ",
-            grid(length=[2, 3, 4]),
-            lambda length: at_most(relative_variance(length, n=100, lam=Fraction(1, 10)), length),
-        )
-    )
+    up_to_large_n = grid(n=[9, 16, *SIZES[::3]], length=length)
+    yield exhaustive("One coloring's relative variance is at most 1/q − 1", up_to_large_n, bounded_for_signs)
+    yield fuzz("The same for any spike", bounded_for_x, rng=rng, examples=examples, x=strategies.spikes(6))
+    yield exhaustive("1/q is at most e^ℓ", grid(length=range(1, 101)), q_is_not_too_small)
+    yield control(exhaustive("A relative variance of at most ℓ", grid(length=[2, 3, 4]), bounded_by_the_length))
 
-    # Given Y, the error is bounded, so its square can be sampled however wild Y is.
-    walk, C = est.walk(2), 3
     for noise in HEAVY[:2]:
-        Y = est.spiked_matrix(4, 1.5, noise, rng=rng)[0]
-        single = np.array([float(polynomial(walk, Y, c)[0, 1] / q(2)) for c in every_coloring(4, 2).tolist()])
-        second, fourth = (np.mean((single - single.mean()) ** power) for power in (2, 4))
-
-        def squared(error: str, count: int, Y: Any = Y, P: float = single.mean()) -> Any:
-            found = est.color_coding(walk, np.broadcast_to(Y, (count, 4, 4)), C, rng, balanced=False)
-            return (found.stderr if error == "reported" else found.value - P)[:, 0, 1] ** 2
-
-        yield sampled_mean(
-            f"The sampled squared error of {C} colorings is 1/{C} of one's, on a draw of {noise}",
-            partial(squared, "actual"),
-            exact=second / C,
-            variance=(fourth + 3 * (C - 1) * second**2) / C**3 - (second / C) ** 2,
-            wrong=second / (C - 1),
-            variant=f"1/{C - 1} of it",
-        )
-        yield sampled_mean(
-            "So is the squared standard error that the routine reports",
-            partial(squared, "reported"),
-            exact=second / C,
-            variance=(fourth - (C - 3) / (C - 1) * second**2) / C**3,
-            wrong=second * (C - 1) / C**2,
-            variant="Without Bessel's correction",
-        )
+        Y, _ = est.spiked_matrix(4, snr=1.5, noise=noise, rng=rng)
+        single = single_estimates(Y)
+        title = f"The sampled squared error of {C} colorings is 1/{C} of one's, on a draw of {noise}"
+        yield sampled_error(title, Y, single, rng)
+        yield sampled_standard_error("So is the squared standard error that the routine reports", Y, single, rng)
     yield Note(r"The last display of the proof sums over $t, i, j$ where the sum over $t$ alone is meant.")
-
-
-@matrix_claim(
-    "lemma-A.2",
-    title="Color coding is unbiased and accurate, in polynomial time (Lemma 2.8)",
-    location="Appendix A.2",
-    statement=r"""The mean of $p_c$ over $C = \exp(100 \ell)$ colorings has expectation $q P$, where
-        $q = (\ell + 1)! / (\ell + 1)^{\ell + 1}$, and entrywise second moments at most $1 + n^{-\Omega(1)}$ times those
-        of $q P$. It takes time $n^{\delta^{-O(1)}}$.""",
-    hypotheses=r"$\ell = O(\log_{1 + \delta} n)$, where $\lambda \sqrt{n} = 1 + \delta$.",
-    finite_form=r"""The expectation over all colorings, exactly, and by sampling. At
-        $\ell = \lceil \log_{1 + \delta} n \rceil$ and $\delta \le 1$, the excess in the second moment is at most
-        $n^{-99}$, and dense products of the literal matrices take at most $n^{200 / \delta}$ operations.""",
-    depends=("algorithm-1", "lemma-A.1"),
-    asymptotic=True,
-    full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4)},
-    most={"n": 10_000, "length": 1000},
-)
-def lemma_a_2(
-    rng: np.random.Generator, n: tuple[int, ...] = (4, 5), length: tuple[int, ...] = (1, 2, 3)
-) -> Iterator[object]:
-    def unbiased(n: int, length: int, factor: Any = q) -> object:
-        if length >= n or (length + 1) ** n > 10**5:
-            return None
-        Y, walk, colorings = integer_matrix(n, rng), est.walk(length), every_coloring(n, length)
-        total = est.evaluate_colorful(walk, Y, colorings).astype(object).sum(axis=0)
-        return equal(total * Fraction(1, len(colorings)), factor(length) * polynomial(walk, Y))
-
-    yield exhaustive(
-        "The mean over all colorings is qP",
-        grid(n=dict.fromkeys([4, *n]), length=dict.fromkeys([*length, 2])),
-        unbiased,
-    )
-    yield control(
-        exhaustive(
-            "The factor of a walk with ℓ vertices",
-            grid(n=[4], length=[2]),
-            partial(unbiased, factor=lambda k: q(k - 1)),
-        )
-    )
-
-    def chance(length: int, formula: Any) -> object:
-        return equal(formula(length), colorful_probability([tuple(range(length + 1))], length, length + 1))
-
-    yield erratum(
-        "proof",
-        "typo",
-        printed=r"$E F_{c, \alpha} = (\ell + 1)! / \ell^{\ell + 1}$.",
-        corrected=r"""$E F_{c, \alpha} = (\ell + 1)! / (\ell + 1)^{\ell + 1}$, as in the sentence before it and in the
-            statement.""",
-        effect="None.",
-        refutation=exhaustive(
-            "The printed probability against the true one",
-            grid(length=[2]),
-            partial(chance, formula=lambda k: Fraction(factorial(k + 1), k ** (k + 1))),
-        ),
-        repair=exhaustive("The chance that a walk is colorful", grid(length=range(1, 7)), partial(chance, formula=q)),
-    )
-
-    def in_polynomial_time(n: int, delta: Fraction) -> Iterator[object]:
-        k = long_enough(n, 1 + delta)
-        yield at_most((100 * k + log(k) + 3 * log(2 ** (k + 1) * n)) / log(n), float(200 / delta))
-        yield at_most((log(int(1 / q(k)) + 1) - 100 * k) / log(n), -99)
-
-    deltas = [Fraction(1, 10), Fraction(1, 2), Fraction(1)]
-    yield exhaustive(
-        "The exponents of the time and of the excess", grid(n=SIZES, delta=deltas), in_polynomial_time, kind="limit"
-    )
-
-    def excess_exponent(n: int, snr: Fraction) -> object:
-        k = long_enough(n, snr)
-        return at_most((log(relative_variance(k, n=n, lam=strength(n, snr))) - 100 * k) / log(n), -99)
-
-    yield erratum(
-        "statement",
-        "typo",
-        printed=r"When $\ell = O(\log_{1 + \delta} n)$.",
-        corrected=r"""$\ell = \Theta(\log_{1 + \delta} n)$, for the factor $1 + n^{-\Omega(1)}$. At a fixed length $C$
-            is a constant, so the excess in the second moment, though minute, does not fall with $n$: at length 2 it
-            tends to $3.5 / C$. The expectation and the running time hold as printed.""",
-        effect=LENGTH_EFFECT,
-        refutation=limit(
-            "The excess times C, at length 2 and snr 3/2",
-            lambda n: relative_variance(2, n=n, lam=strength(n, Fraction(3, 2))),
-            SIZES,
-            to=0,
-            within=1,
-        ),
-        repair=exhaustive(
-            "The exact excess as a power of n, at length log n / log snr",
-            grid(n=SIZES[::2], snr=[Fraction(3, 2), Fraction(2)]),
-            excess_exponent,
-            kind="limit",
-        ),
-    )
-
-    x, walk = uneven(4), est.walk(2)
-    exact = verify.mean(walk, x=x, lam=2, at=(0, 1))
-    variance = verify.second_moment(walk, x=x, lam=2, at=(0, 1), colored=True) / q(2) ** 2 - exact**2
-
-    def draw(noise: str, count: int) -> Any:
-        return est.color_coding(walk, matrices(x, 2, noise, rng, count), 1, rng, balanced=False).value[:, 0, 1]
-
-    for noise in HEAVY:
-        yield sampled_mean(
-            f"The sampled mean of $p_c / q$, over colorings and {noise}",
-            partial(draw, noise),
-            exact=exact,
-            variance=variance,
-            wrong=exact * q(2) / q(1),
-            variant="The factor of a walk with ℓ vertices",
-        )
-
-    Y = np.add.outer(range(4), range(4)).astype(float)
-    P = float(polynomial(walk, Y)[0, 1])
-    balanced = [c for c in every_coloring(4, 2).tolist() if len(set(c)) == 3]
-    values = np.array([float(polynomial(walk, Y, c)[0, 1]) for c in balanced])
-    yield sampled_mean(
-        "Balanced colorings, the library's default, are unbiased too",
-        lambda count: est.color_coding(walk, np.broadcast_to(Y, (count, 4, 4)), 1, rng).value[:, 0, 1],
-        exact=P,
-        variance=values.var() * (P / values.mean()) ** 2,
-        wrong=values.mean() / float(q(2)),
-        variant="The factor of uniform colorings",
-    )
-    yield exhaustive(
-        "The operator applies the same estimate",
-        grid(balanced=[True, False]),
-        lambda balanced: close(
-            est.color_coding_operator(walk, Y, 20, 0, balanced=balanced) @ np.arange(4.0),
-            est.color_coding(walk, Y, 20, 0, balanced=balanced).value @ np.arange(4.0),
-        ),
-    )
-    yield Note(r"The proof writes $\log_\delta n$ for $\log_{1 + \delta} n$.")

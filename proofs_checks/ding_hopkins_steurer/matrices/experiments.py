@@ -1,8 +1,8 @@
 """Appendix A.7: the four panels of Figure 2."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from math import sqrt
+from math import inf, sqrt
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,8 @@ import numpy as np
 import estimators as est
 from estimators.core.inputs import Array
 from verify.harness import (
+    Comparison,
+    Evidence,
     Figure,
     Note,
     Panel,
@@ -18,39 +20,154 @@ from verify.harness import (
     control,
     exhaustive,
     grid,
-    interval,
     mean_above,
     mean_below,
 )
+from verify.trials import Ensemble, Estimator, method, overlaps
 
+from ..support.matrices.draws import pure_noise
 from ..support.matrices.setting import matrix_claim, need
-from ..support.matrices.trials import method, overlaps
+from ..support.matrices.truncation import example_a_5_values
+from .pca import limiting_overlap
 
 Runs = Mapping[float, Mapping[str, Array]]  # for each point of a panel, each method's overlaps
 
 PCA, SAW, NBW, CLIP = "PCA", "self-avoiding", "non-backtracking", "truncation"
-DEGREES = (0.1, 0.2, 0.4, 1, 3, 8)
-DEGREES_C = (0.05, 0.1, 0.2, 1, 5)
-SNRS = (1.2, 1.3, 1.4, 1.5, 1.6)
+
+# The paper's settings, and points within its ranges.
+SNR_AB, DEGREES_AB = 1.5, (0.1, 0.2, 0.4, 1, 3, 8)
+SNR_C, DEGREES_C = 1.1, (0.05, 0.1, 0.2, 1, 5)
+DEGREE_D, SNRS_D = 30, (1.2, 1.3, 1.4, 1.5, 1.6)
+N_D, TAU_D = 2000, 5
+
+# In the quick profile the walks lead by about 0.4 in (c) and in (d), and truncation's mean overlap is about 0.04.
+AHEAD_C = 0.05
+AHEAD_D = 0.1
+FAILS = 0.25
+REPEATS = 3  # the comparison with truncation has a single point, and as many trials as the three smallest d of (a)
 
 
-def lead(runs: Runs, winner: str, loser: str, up_to: float = np.inf) -> Array:
-    """The paired differences in overlap, over the points up to a given one."""
-    return np.concatenate([run[winner] - run[loser] for point, run in runs.items() if point <= up_to])
+def mixture_is_as_described(n: int, d: int, *, rng: np.random.Generator) -> Iterator[Comparison | bool]:
+    """In a draw of the mixture, the entries with i + j odd are Example A.5's, and the others all differ."""
+    W = pure_noise(n, est.MixtureA7(d), rng)
+    i, j = np.indices((n, n))
+    odd = (i + j) % 2 == 1
+    yield close(W[odd], example_a_5_values(W[odd], n, d))
+    independent_even_entries = np.count_nonzero(np.triu(~odd))
+    yield len(np.unique(W[~odd])) == independent_even_entries
 
 
 def scaled_threshold(n: int) -> float:
-    """The same share of the large noise entries, at d = 30, as 5 is at n = 2000."""
-    return 5 * sqrt((n - 30) / (2000 - 30))
+    """τ = 5 √((n − 30) / (2000 − 30)): the same share of the large noise entries, at d = 30, as 5 is at n = 2000."""
+    return TAU_D * sqrt((n - DEGREE_D) / (N_D - DEGREE_D))
 
 
-def panel(title: str, xlabel: str, runs: Runs, snrs: Sequence[float]) -> Panel:
-    points, series = list(runs), []
-    for name in runs[points[0]]:
-        low, high = zip(*(interval(run[name]) for run in runs.values()), strict=True)
-        series.append(Series(name, points, [run[name].mean() for run in runs.values()], low, high))
-    series.append(Series("1 − 1/snr²", points, [1 - 1 / snr**2 for snr in snrs], dashed=True))
-    return Panel(title, xlabel, "mean overlap", series, log_x=xlabel == "d")
+def compare(
+    methods: Mapping[str, Estimator], *, n: int, snr: float, noise: Any, trials: int, rng: np.random.Generator
+) -> dict[str, Array]:
+    """Each method's overlaps at one point, all on the same instances, with a Gaussian x."""
+    return overlaps(methods, Ensemble(n=n, snr=snr, noise=noise, prior="gaussian"), trials=trials, rng=rng)
+
+
+Compare = Callable[..., dict[str, Array]]  # `compare`, with its trials and its generator given
+
+
+def run_a_or_b(run: Compare, noise: Callable[[float], Any], *, n: int, length: int, nonbacktracking: int) -> Runs:
+    """Panels (a) and (b): both kinds of walks and PCA, against d."""
+    methods = {
+        NBW: method("nonbacktracking", length=nonbacktracking),
+        SAW: method("saw", length=length),
+        PCA: method("pca"),
+    }
+    return {d: run(methods, n=n, snr=SNR_AB, noise=noise(d)) for d in DEGREES_AB}
+
+
+def run_c(run: Compare, *, n: int, nonbacktracking: int) -> Runs:
+    """Panel (c): non-backtracking walks and PCA under Example A.5, against d."""
+    methods = {NBW: method("nonbacktracking", length=nonbacktracking), PCA: method("pca")}
+    return {d: run(methods, n=n, snr=SNR_C, noise=est.ExampleA5(d)) for d in DEGREES_C}
+
+
+def run_d(run: Compare, *, n: int) -> Runs:
+    """Panel (d): non-backtracking walks, truncation and PCA under Example A.6, against snr."""
+    methods = {
+        NBW: method("nonbacktracking"),
+        CLIP: method("truncation", threshold=scaled_threshold(n)),
+        PCA: method("pca"),
+    }
+    return {snr: run(methods, n=n, snr=snr, noise=est.ExampleA6(DEGREE_D)) for snr in SNRS_D}
+
+
+def pooled(runs: Runs, name: str, up_to: float = inf) -> Array:
+    """One method's overlaps, over the points up to a given one."""
+    return np.concatenate([found[name] for point, found in runs.items() if point <= up_to])
+
+
+def lead(runs: Runs, name: str, *, over: str, up_to: float = inf) -> Array:
+    """One method's overlap less another's, instance by instance, over the points up to a given one."""
+    return pooled(runs, name, up_to) - pooled(runs, over, up_to)
+
+
+def lead_over_truncation(run: Compare, *, n: int, length: int, d: float, tau: float) -> Array:
+    """The lead of self-avoiding walks over truncation at τ, under Example A.6 at the snr of (a)."""
+    methods = {SAW: method("saw", length=length), CLIP: method("truncation", threshold=tau)}
+    runs: Runs = {repeat: run(methods, n=n, snr=SNR_AB, noise=est.ExampleA6(d)) for repeat in range(REPEATS)}
+    return lead(runs, SAW, over=CLIP)
+
+
+def exceeds(title: str, leads: Array, margin: float) -> Evidence:
+    """The mean of the leads, each between −1 and 1, exceeds the margin."""
+    return mean_above(title, leads, margin, bounds=(-1, 1))
+
+
+def curves(runs: Runs, snrs: Sequence[float]) -> list[Series]:
+    """Each method's mean overlap at each point, and the limit of PCA under Gaussian noise at the points' `snrs`."""
+    points = list(runs)
+    names = runs[points[0]]
+    sampled = [Series.of_means(name, points, [runs[point][name] for point in points]) for name in names]
+    return [*sampled, Series("1 − 1/snr²", points, [limiting_overlap(snr) for snr in snrs], dashed=True)]
+
+
+def against_d(title: str, runs: Runs, snr: float) -> Panel:
+    """A panel whose points are values of d, all at one snr."""
+    return Panel(f"{title}, snr {snr}", "d", "mean overlap", curves(runs, [snr] * len(runs)), log_x=True)
+
+
+def rerun(
+    panels: Sequence[Runs], *, n: int, largest: int, length: int, nonbacktracking: Sequence[int], trials: int
+) -> Figure:
+    """The four panels, as the paper draws them."""
+    a, b, c, d = panels
+    title_d = f"(d) Example A.6, n = {largest}, d = {DEGREE_D}, τ = {scaled_threshold(largest):.2g}"
+    return Figure(
+        "Figure 2, rerun",
+        f"Mean overlap over {trials} trials a point, with 95% intervals that hold at any sample size. The dashed "
+        f"line is the limit of PCA under Gaussian noise. Self-avoiding walks have length {length}; "
+        f"non-backtracking ones {nonbacktracking[0]} in (a) and (b), {nonbacktracking[-1]} in (c), and as long as it "
+        "takes to settle in (d).",
+        [
+            against_d(f"(a) Example A.6, n = {n}", a, SNR_AB),
+            against_d(f"(b) the mixture, n = {n}", b, SNR_AB),
+            against_d(f"(c) Example A.5, n = {2 * n}", c, SNR_C),
+            Panel(title_d, "snr", "mean overlap", curves(d, SNRS_D)),
+        ],
+        featured=True,
+    )
+
+
+def need_sizes(n: int, largest: int, loss: float) -> None:
+    """Refuse matrices smaller than the quick profile's, and a negative loss."""
+    need("n", n, least=100)
+    need("largest", largest, least=160)
+    need("loss", loss, least=0)
+
+
+WHERE_THE_WALKS_LEAD = Note(
+    """Both walk matrices are evaluated exactly here, where the paper samples colorings. The lead over PCA belongs
+    to small $d$: by $d = 8$ the three methods are alike. The lead over truncation belongs to
+    large $d$: at $d = 0.4$, clipping at 5 removes nearly all of the noise and beats the walks. Only the caption
+    could be compared, not the plotted points."""
+)
 
 
 @matrix_claim(
@@ -92,78 +209,28 @@ def figure_2(
     loss: float = 0.15,
     ahead: float = 0.1,
 ) -> Iterator[object]:
-    need("n", n, 100)
-    need("largest", largest, 160)
-    need("loss", loss, 0)
+    need_sizes(n, largest, loss)
+    title = "The mixture is Example A.5 where i + j is odd, and continuous elsewhere"
+    yield exhaustive(title, grid(n=[9, 20], d=[1, 4]), partial(mixture_is_as_described, rng=rng))
 
-    def run(methods: Any, n: int, snr: float, noise: Any) -> Mapping[str, Array]:
-        return overlaps(methods, n=n, snr=snr, noise=noise, prior="gaussian", trials=trials, rng=rng)
+    run = partial(compare, trials=trials, rng=rng)
+    a = run_a_or_b(run, est.ExampleA6, n=n, length=length, nonbacktracking=nonbacktracking[0])
+    b = run_a_or_b(run, est.MixtureA7, n=n, length=length, nonbacktracking=nonbacktracking[0])
+    for label, runs in (("(a)", a), ("(b)", b)):
+        title = f"{label} Non-backtracking walks are no worse than self-avoiding ones"
+        yield exceeds(title, lead(runs, NBW, over=SAW), -loss)
+        at_small_d = partial(lead, runs, up_to=0.4)
+        yield exceeds(f"{label} Non-backtracking walks beat PCA for d ≤ 0.4", at_small_d(NBW, over=PCA), ahead)
+        yield exceeds(f"{label} Self-avoiding walks beat PCA for d ≤ 0.4", at_small_d(SAW, over=PCA), ahead)
+        yield control(exceeds(f"{label} PCA beats the walks", at_small_d(PCA, over=SAW), 0))
+    c = run_c(run, n=2 * n, nonbacktracking=nonbacktracking[-1])
+    yield exceeds("(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(c, NBW, over=PCA, up_to=0.2), AHEAD_C)
+    d = run_d(run, n=largest)
+    yield mean_below("(d) Truncation fails", pooled(d, CLIP), FAILS)
+    yield exceeds("(d) Non-backtracking walks beat it", lead(d, NBW, over=CLIP), AHEAD_D)
 
-    def mixture(n: int, d: int) -> Iterator[object]:
-        W, odd = est.spiked_matrix(n, 0, est.MixtureA7(d), rng=rng)[0], np.indices((n, n)).sum(axis=0) % 2 == 1
-        yield close(W[odd], np.where(W[odd] < 0, -sqrt((n - d) / d), sqrt(d / (n - d))))
-        yield len(np.unique(W[~odd])) == np.count_nonzero(np.triu(~odd))
-
-    yield exhaustive(
-        "The mixture is Example A.5 where i + j is odd, and continuous elsewhere", grid(n=[9, 20], d=[1, 4]), mixture
-    )
-
-    panels = []
-    methods = {
-        NBW: method("nonbacktracking", length=nonbacktracking[0]),
-        SAW: method("saw", length=length),
-        PCA: method("pca"),
-    }
-    for label, name, noise in [("(a)", "Example A.6", est.ExampleA6), ("(b)", "the mixture", est.MixtureA7)]:
-        runs = {d: run(methods, n, 1.5, noise(d)) for d in DEGREES}
-        yield mean_above(
-            f"{label} Non-backtracking walks are no worse than self-avoiding ones",
-            lead(runs, NBW, SAW),
-            -loss,
-            bounds=(-1, 1),
-        )
-        for walks in (NBW, SAW):
-            yield mean_above(
-                f"{label} {walks.capitalize()} walks beat PCA for d ≤ 0.4",
-                lead(runs, walks, PCA, 0.4),
-                ahead,
-                bounds=(-1, 1),
-            )
-        yield control(mean_above(f"{label} PCA beats the walks", lead(runs, PCA, SAW, 0.4), 0, bounds=(-1, 1)))
-        panels.append(panel(f"{label} {name}, n = {n}, snr 1.5", "d", runs, [1.5] * len(runs)))
-
-    methods = {NBW: method("nonbacktracking", length=nonbacktracking[-1]), PCA: method("pca")}
-    runs = {d: run(methods, 2 * n, 1.1, est.ExampleA5(d)) for d in DEGREES_C}
-    yield mean_above("(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(runs, NBW, PCA, 0.2), 0.05, bounds=(-1, 1))
-    panels.append(panel(f"(c) Example A.5, n = {2 * n}, snr 1.1", "d", runs, [1.1] * len(runs)))
-
-    tau = scaled_threshold(largest)
-    methods = {NBW: method("nonbacktracking"), CLIP: method("truncation", threshold=tau), PCA: method("pca")}
-    runs = {snr: run(methods, largest, snr, est.ExampleA6(30)) for snr in SNRS}
-    yield mean_below("(d) Truncation fails", np.concatenate([run[CLIP] for run in runs.values()]), 0.25)
-    yield mean_above("(d) Non-backtracking walks beat it", lead(runs, NBW, CLIP), 0.1, bounds=(-1, 1))
-    panels.append(panel(f"(d) Example A.6, n = {largest}, d = 30, τ = {tau:.2g}", "snr", runs, SNRS))
-
-    def over_truncation(d: float, tau: float) -> Array:
-        rivals = {SAW: method("saw", length=length), CLIP: method("truncation", threshold=tau)}
-        return lead({repeat: run(rivals, n, 1.5, est.ExampleA6(d)) for repeat in range(3)}, SAW, CLIP)
-
-    beats = partial(mean_above, bounds=(-1, 1))
-    yield beats("Self-avoiding walks beat truncation at d = 30", over_truncation(30, scaled_threshold(n)), ahead)
-    yield control(beats("At d = 0.4 and τ = 5 too", over_truncation(0.4, 5), 0))
-
-    yield Figure(
-        "Figure 2, rerun",
-        f"Mean overlap over {trials} trials a point, with 95% intervals that hold at any sample size. The dashed "
-        f"line is the limit of PCA under Gaussian noise. Self-avoiding walks have length {length}; "
-        f"non-backtracking ones {nonbacktracking[0]} in (a) and (b), {nonbacktracking[-1]} in (c), and as long as it "
-        "takes to settle in (d).",
-        panels,
-        featured=True,
-    )
-    yield Note(
-        """Both walk matrices are evaluated exactly here, where the paper samples colorings. The lead over PCA belongs
-        to small $d$: by $d = 8$ the three methods are alike. The lead over truncation belongs to
-        large $d$: at $d = 0.4$, clipping at 5 removes nearly all of the noise and beats the walks. Only the caption
-        could be compared, not the plotted points."""
-    )
+    walks_lead = partial(lead_over_truncation, run, n=n, length=length)
+    yield exceeds("Self-avoiding walks beat truncation at d = 30", walks_lead(d=30, tau=scaled_threshold(n)), ahead)
+    yield control(exceeds("At d = 0.4 and τ = 5 too", walks_lead(d=0.4, tau=5), 0))
+    yield rerun([a, b, c, d], n=n, largest=largest, length=length, nonbacktracking=nonbacktracking, trials=trials)
+    yield WHERE_THE_WALKS_LEAD

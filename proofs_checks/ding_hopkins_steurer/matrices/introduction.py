@@ -1,9 +1,8 @@
-"""Section 1: the main theorem for matrices, the mean of one walk, and rounding."""
+"""Section 1: the main theorem for matrices, and the mean of one walk."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from itertools import combinations_with_replacement, product
 from math import ceil, comb, prod
 from typing import Any
 
@@ -13,12 +12,15 @@ from hypothesis import strategies as st
 
 import estimators as est
 import verify
+from estimators.core.inputs import Array
 from verify import strategies
 from verify.brute import outcomes
 from verify.brute.copies import polynomial
 from verify.harness import (
+    Comparison,
+    Erratum,
+    Evidence,
     at_least,
-    bounded_mean,
     close,
     control,
     equal,
@@ -30,12 +32,83 @@ from verify.harness import (
     mean_above,
     sampled_mean,
 )
+from verify.trials import Ensemble, method, overlaps
 
-from ..support.matrices.setting import HEAVY, SEARCH, SIZES, long_enough, matrix_claim, need, peaked, strength
-from ..support.matrices.spikes import elementary, spiky, uneven
-from ..support.matrices.trials import integer_matrix, method, overlaps, walk_entries, with_outlier
-from ..support.matrices.truncation import pca_overlap_bound
-from ..support.matrices.walks import chi, self_avoiding, walk_sum
+from ..support.matrices.draws import TO_ORDER_ONE, integer_matrix, overlaps_of, walk_entries, with_outlier
+from ..support.matrices.setting import (
+    HEAVY,
+    NOT_BY_CHANCE,
+    SEARCH,
+    SIZES,
+    WILD_TOLERANCE,
+    long_enough,
+    matrix_claim,
+    need,
+    strength,
+)
+from ..support.matrices.spikes import elementary, for_spike, leading, peaked, spiky, uneven
+from ..support.matrices.truncation import pca_bound_for_small_d
+from ..support.matrices.walks import chi, is_self_avoiding, self_avoiding, walk_sum
+
+# Theorem 1.2
+
+SNR = 2.5  # of the sampled runs: far enough above the threshold 1 for walks of length 4 to recover at n = 60
+RECOVERED = 0.35  # their mean overlap is about 0.9
+
+# Up to n = 10^12, but for δ = 1/4, whose long walks make the exact correlation slow.
+GUARANTEE_CASES = (
+    *grid(n=SIZES[2:4], delta=[Fraction(1, 4)]),
+    *grid(n=SIZES[2::2], delta=[Fraction(1, 2), Fraction(1)]),
+)
+
+# Noise that defeats PCA at a size that can be sampled. The mean overlaps are about 0.15 for Y and 0.75 for p(Y).
+AGAINST_PCA = Ensemble(n=120, snr=2, noise="example-A.6(0.15)")
+Y_AND_P = {"p(Y)": method("color-coding", length=3, colorings=30, balanced=False), "Y": method("pca")}
+BETWEEN_Y_AND_P = 0.4
+TRIALS_AGAINST_PCA = 140  # these bring the 99.9% bounds within about 0.1 of each mean
+
+
+def guaranteed_overlap(c: float) -> float:
+    """c³ / (16 ⌈16 / c²⌉): the mean overlap that Theorem 1.6 makes of a correlation c."""
+    return c**3 / 16 / ceil(16 / c**2)
+
+
+def power_of_delta(delta: Fraction) -> float:
+    """δ⁵ / 2000, which stands for δ^O(1)."""
+    return float(delta**5 / 2000)
+
+
+def guarantee_is_polynomial(n: int, delta: Fraction) -> Comparison:
+    """At snr 1 + δ, the exact correlation of the walks guarantees an overlap of δ^O(1)."""
+    walk = est.walk(long_enough(n, 1 + delta))
+    c = float(verify.correlation(walk, x=peaked(n), lam=strength(n, 1 + delta)))
+    return at_least(guaranteed_overlap(c), power_of_delta(delta))
+
+
+def lumpy(n: int) -> list[int]:
+    """A spike of which a tenth of the entries are 2, and the others 1 or 0."""
+    return leading(spiky(n, height=2, peaks=n // 10), n)
+
+
+def eigenvectors_erratum(overlaps_of_p: Array) -> Erratum:
+    """The proof rounds Y where it means p(Y)."""
+    return erratum(
+        "proof",
+        "typo",
+        printed=r"The estimate is a random vector in the span of the top $1 / \delta^{O(1)}$ eigenvectors of $Y$.",
+        corrected=r"Those of $p(Y)$, the color-coded walk matrix.",
+        effect=r"None: Theorem 1.6, which the step invokes, is about $P(Y)$.",
+        refutation=limit(
+            "A bound on the overlap of Y's top eigenvector, under Example A.5 with d = n^(-1/2) and snr 2",
+            pca_bound_for_small_d,
+            SIZES,
+            to=1,
+            within=0.99,
+        ),
+        repair=mean_above(
+            "The color-coded walk matrix recovers at snr 2, under Example A.6", overlaps_of_p, BETWEEN_Y_AND_P
+        ),
+    )
 
 
 @matrix_claim(
@@ -57,44 +130,98 @@ from ..support.matrices.walks import chi, self_avoiding, walk_sum
     most={"n": 1000, "length": 9, "trials": 1000},
 )
 def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: int = 30) -> Iterator[object]:
-    need("n", n, 60)
-    need("length", length, 4)
-
-    def guarantee(n: int, delta: Fraction) -> object:
-        walk = est.walk(long_enough(n, 1 + delta))
-        c = float(verify.correlation(walk, x=peaked(n), lam=strength(n, 1 + delta)))
-        return at_least(c**3 / 16 / ceil(16 / c**2), float(delta**5 / 2000))
-
-    cases = [*grid(n=SIZES[2:4], delta=[Fraction(1, 4)]), *grid(n=SIZES[2::2], delta=[Fraction(1, 2), Fraction(1)])]
-    yield exhaustive("The guaranteed overlap, for two entries of n^(1/4)", cases, guarantee, kind="limit")
-
-    sample = partial(overlaps, n=n, snr=2.5, trials=trials, rng=rng)
-    walks = {"walks": method("saw", length=length)}
-    for noise in HEAVY:
-        yield mean_above(f"Exact walks recover under {noise}", sample(walks, noise=noise)["walks"], 0.35)
-    lumpy = [value for value, count in spiky(n, 2, n // 10).items() for _ in range(count)]
-    yield mean_above(
-        "And a spike that is far from flat", sample(walks, noise="pareto(2.5)", prior=lumpy)["walks"], 0.35
+    need("n", n, least=60)
+    need("length", length, least=4)
+    yield exhaustive(
+        "The guaranteed overlap, for two entries of n^(1/4)", GUARANTEE_CASES, guarantee_is_polynomial, kind="limit"
     )
-    yield control(mean_above("With no signal", sample(walks, noise="gaussian", snr=0)["walks"], 0.4))
 
-    both = {"colored": method("color-coding", length=3, colorings=30, balanced=False), "Y": method("pca")}
-    found = overlaps(both, n=120, snr=2, noise="example-A.6(0.15)", trials=140, rng=rng)
-    yield control(mean_above("The top eigenvector of Y itself, under Example A.6", found["Y"], 0.4))
-    yield erratum(
-        "proof",
-        "typo",
-        printed=r"The estimate is a random vector in the span of the top $1 / \delta^{O(1)}$ eigenvectors of $Y$.",
-        corrected=r"Those of $p(Y)$, the color-coded walk matrix.",
-        effect=r"None: Theorem 1.6, which the step invokes, is about $P(Y)$.",
-        refutation=limit(
-            "A bound on the overlap of Y's top eigenvector, under Example A.5 with d = n^(-1/2) and snr 2",
-            lambda n: pca_overlap_bound(n, n**-0.5, 2),
-            SIZES,
-            to=1,
-            within=0.99,
-        ),
-        repair=mean_above("The color-coded walk matrix recovers at snr 2, under Example A.6", found["colored"], 0.4),
+    walks = partial(overlaps_of, method("saw", length=length), n=n, trials=trials, rng=rng)
+    for noise in HEAVY:
+        yield mean_above(f"Exact walks recover under {noise}", walks(snr=SNR, noise=noise), RECOVERED)
+    far_from_flat = walks(snr=SNR, noise="pareto(2.5)", prior=lumpy(n))
+    yield mean_above("And a spike that is far from flat", far_from_flat, RECOVERED)
+    yield control(mean_above("With no signal", walks(snr=0, noise="gaussian"), NOT_BY_CHANCE))
+
+    found = overlaps(Y_AND_P, AGAINST_PCA, trials=TRIALS_AGAINST_PCA, rng=rng)
+    yield control(mean_above("The top eigenvector of Y itself, under Example A.6", found["Y"], BETWEEN_Y_AND_P))
+    yield eigenvectors_erratum(found["p(Y)"])
+
+
+# Equation (1). The walks run from i = 0 to j = 1.
+
+
+def mean_by_walks(x: Sequence[Fraction], lam: Any, length: int) -> Any:
+    """Σ_α χ_α(λ x x′), over the self-avoiding walks α from i to j."""
+    xx = [[u * v for v in x] for u in x]
+    return lam**length * sum(chi(alpha, xx) for alpha in self_avoiding(len(x), length))
+
+
+def bias(x: Sequence[Fraction], length: int) -> Fraction:
+    """xᵢ xⱼ (e_(ℓ−1) / C(n − 2, ℓ − 1) − 1), with e taken of the other squared entries."""
+    x_i, x_j, *others = x
+    mean_product = Fraction(elementary(others, length - 1), comb(len(others), length - 1))
+    return x_i * x_j * (mean_product - 1)
+
+
+def mean_and_bias_are_exact(n: int, length: int) -> Iterator[Comparison]:
+    """The mean of Pᵢⱼ is the sum over its walks, and the bias is as stated: none, for signs."""
+    walk, lam = est.walk(length), sympy.Symbol("lam")
+    x = uneven(n)
+    signs = [(-1) ** v for v in range(n)]
+    yield equal(verify.mean(walk, x=x, lam=lam, at=(0, 1)), mean_by_walks(x, lam, length))
+    yield equal(verify.size(walk, n), len(self_avoiding(n, length)))
+    yield equal(verify.bias(walk, x=x, lam=lam, at=(0, 1)), bias(x, length))
+    yield equal(verify.bias(walk, x=signs, lam=lam, at=(0, 1)), 0)
+
+
+def mean_for_signs(length: int) -> Comparison:
+    """For x ∈ {±1}ⁿ, the mean of Pᵢⱼ xᵢ xⱼ is λ^ℓ (n − 2)…(n − ℓ), for every n and λ."""
+    n, lam = sympy.symbols("n lam")
+    walks = prod(n - t for t in range(2, length + 1))
+    return equal(verify.mean(est.walk(length), n=n, lam=lam), lam**length * walks)
+
+
+def is_unbiased(x: Sequence[Fraction]) -> Comparison:
+    """Walks of length 2 estimate xᵢ xⱼ without bias."""
+    return equal(verify.bias(est.walk(2), x=x, lam=1, at=(0, 1)), 0)
+
+
+def mean_over_outcomes(noise: Any, x: Sequence[Fraction]) -> Comparison:
+    """Summed over every outcome of the noise, Pᵢⱼ of length 2 has mean λ² xᵢ xⱼ Σ x_v², over the other v."""
+    lam = Fraction(1, 2)
+    x_i, x_j, *others = x
+    mean = outcomes.mean(est.walk(2), x=x, lam=lam, noise=noise, at=(0, 1))
+    return equal(mean, lam**2 * x_i * x_j * sum(x_v**2 for x_v in others))
+
+
+def numeric_p_is_the_sum(n: int, length: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """The numeric P is Definition 1.5's sum: exactly on integers, and up to rounding beside one wild entry."""
+    walk, Y = est.walk(length), integer_matrix(n, rng)
+    yield equal(est.evaluate(walk, Y), walk_sum(Y, length, keep=is_self_avoiding))
+    for outlier in (1e4, 1e12):
+        wild = with_outlier(Y / TO_ORDER_ONE, outlier)
+        yield close(est.evaluate(walk, wild), polynomial(walk, wild), WILD_TOLERANCE)
+
+
+def numeric_p_on_a_draw(noise: Any, x: Sequence[Fraction], seed: int) -> Comparison:
+    """On a draw of Y, the numeric P of length 4 is the exact sum, up to rounding."""
+    walk = est.walk(4)
+    Y, _ = est.spiked_matrix(len(x), snr=1.5, noise=noise, prior=np.array(x, dtype=float), rng=seed)
+    return close(est.evaluate(walk, Y), polynomial(walk, Y), WILD_TOLERANCE)
+
+
+def sampled_entry(title: str, noise: str, rng: np.random.Generator) -> list[Evidence]:
+    """Draws of Pᵢⱼ, at length 3 and λ = 1, have the exact mean."""
+    walk, x = est.walk(3), uneven(5)
+    exact = verify.mean(walk, x=x, lam=1, at=(0, 1))
+    return sampled_mean(
+        title,
+        partial(walk_entries, length=3, x=x, lam=1, noise=noise, rng=rng),
+        exact=exact,
+        variance=verify.variance(walk, x=x, lam=1, at=(0, 1)),
+        wrong=exact * 3 / 2,
+        variant="A mean half as large again",
     )
 
 
@@ -115,142 +242,25 @@ def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: 
 def equation_1(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 5, 6), length: tuple[int, ...] = (1, 2, 3, 4), examples: int = 30
 ) -> Iterator[object]:
-    lam = sympy.Symbol("lam")
     cases = [case for case in grid(n=n, length=length) if case["length"] < case["n"]]
-
-    def bias(n: int, length: int) -> Iterator[object]:
-        x, walk = uneven(n), est.walk(length)
-        signal = [[u * v for v in x] for u in x]
-        by_walks = lam**length * sum(chi(alpha, signal) for alpha in self_avoiding(n, length))
-        yield equal(verify.mean(walk, x=x, lam=lam, at=(0, 1)), by_walks)
-        yield equal(verify.size(walk, n), len(self_avoiding(n, length)))
-        exact = x[0] * x[1] * (Fraction(elementary(x[2:], length - 1), comb(n - 2, length - 1)) - 1)
-        yield equal(verify.bias(walk, x=x, lam=lam, at=(0, 1)), exact)
-        yield equal(verify.bias(walk, x=[(-1) ** v for v in range(n)], lam=lam, at=(0, 1)), 0)
-
-    yield exhaustive("The mean and the bias, as polynomials in λ", cases, bias, kind="symbolic")
-    N = sympy.Symbol("n")
+    yield exhaustive("The mean and the bias, as polynomials in λ", cases, mean_and_bias_are_exact, kind="symbolic")
     yield exhaustive(
-        "For signs, the mean of Pᵢⱼ xᵢ xⱼ is λ^ℓ (n − 2)…(n − ℓ)",
-        grid(length=length),
-        lambda length: equal(
-            verify.mean(est.walk(length), n=N, lam=lam), lam**length * prod(N - t for t in range(2, length + 1))
-        ),
-        kind="symbolic",
+        "For signs, the mean of Pᵢⱼ xᵢ xⱼ is λ^ℓ (n − 2)…(n − ℓ)", grid(length=length), mean_for_signs, kind="symbolic"
     )
-    yield control(
-        exhaustive(
-            "Unbiased for any x",
-            grid(n=[4]),
-            lambda n: equal(verify.bias(est.walk(2), x=uneven(n), lam=1, at=(0, 1)), 0),
-        )
-    )
+    yield control(exhaustive("Unbiased for any x", grid(n=[4]), for_spike(uneven, is_unbiased)))
 
-    def over_outcomes(noise: Any, x: Any) -> object:
-        exact = outcomes.mean(est.walk(2), x=x, lam=Fraction(1, 2), noise=noise, at=(0, 1))
-        return equal(exact, x[0] * x[1] * sum(value**2 for value in x[2:]) / 4)
-
-    under = partial(fuzz, check=over_outcomes, rng=rng, x=strategies.spikes(4))
+    under = partial(fuzz, check=mean_over_outcomes, rng=rng, x=strategies.spikes(4))
     yield under("The mean, over every outcome of any noise", examples=examples, noise=strategies.noises(finite=True))
     yield control(under("Noise with a non-zero mean", examples=SEARCH, noise=strategies.biased_laws()))
     yield control(under("Noise with dependent entries", examples=SEARCH, noise=strategies.dependent_noises()))
 
-    def defined(n: int, length: int) -> Iterator[object]:
-        Y = integer_matrix(n, rng)
-        yield equal(est.evaluate(est.walk(length), Y), walk_sum(Y, length, lambda walk: len(set(walk)) == len(walk)))
-        for outlier in (1e4, 1e12):
-            wild = with_outlier(Y / 4096, outlier)
-            yield close(est.evaluate(est.walk(length), wild), polynomial(est.walk(length), wild), 1e-6)
-
-    def evaluated(noise: Any, x: Any, seed: int) -> object:
-        Y = est.spiked_matrix(5, 1.5, noise, np.array(x, dtype=float), rng=seed)[0]
-        return close(est.evaluate(est.walk(4), Y), polynomial(est.walk(4), Y), 1e-6)
-
-    yield exhaustive("The numeric P is the sum over walks, even beside one wild entry", cases, defined)
+    is_the_sum = partial(numeric_p_is_the_sum, rng=rng)
+    yield exhaustive("The numeric P is the sum over walks, even beside one wild entry", cases, is_the_sum)
     yield exhaustive(
-        "And at length 5, the first at which a walk can meet a vertex three times", grid(n=[6], length=[5]), defined
+        "And at length 5, the first at which a walk can meet a vertex three times", grid(n=[6], length=[5]), is_the_sum
     )
-    seeds = st.integers(0, 999)
-    yield fuzz(
-        "And on draws of any noise",
-        evaluated,
-        rng=rng,
-        examples=examples,
-        noise=strategies.noises(),
-        x=strategies.spikes(5),
-        seed=seeds,
-    )
+    draws = {"noise": strategies.noises(), "x": strategies.spikes(5), "seed": st.integers(0, 999)}
+    yield fuzz("And on draws of any noise", numeric_p_on_a_draw, rng=rng, examples=examples, **draws)
 
-    x = uneven(5)
-    exact, variance = (moment(est.walk(3), x=x, lam=1, at=(0, 1)) for moment in (verify.mean, verify.variance))
     for noise in ("gaussian", "log-normal", *HEAVY):
-        yield sampled_mean(
-            f"The sampled mean of Pᵢⱼ, under {noise}",
-            partial(walk_entries, 3, x, 1, noise, rng),
-            exact=exact,
-            variance=variance,
-            wrong=exact * 3 / 2,
-            variant="A mean half as large again",
-        )
-
-
-@matrix_claim(
-    "theorem-1.6",
-    title="Rounding a matrix to a vector",
-    location="Section 1.2, restating a cited result",
-    statement=r"""Let $E \langle P, x x^\top \rangle = \delta \|x\|^2 (E \|P\|_F^2)^{1/2}$. With probability
-        $\delta^{O(1)}$, a random unit vector $\hat{x}$ in the span of the top $\delta^{-O(1)}$ eigenvectors of $P$ has
-        $\langle x, \hat{x} \rangle^2 \ge \delta^{O(1)} \|x\|^2$.""",
-    hypotheses=r"$P$ is symmetric and $\delta > 0$.",
-    finite_form=r"""With probability at least $\delta^2 / 4$, the matrix that is drawn has cosine $c \ge \delta / 2$
-        with $x x^\top$. Its top $K = \lceil 4 / c^2 \rceil$ eigenvectors then hold a share $m \ge c / 2$ of $\|x\|^2$,
-        and a random unit vector in their span has mean overlap $m / K$.""",
-    full={"n": 7, "trials": 4000},
-    most={"n": 10_000, "trials": 100_000},
-)
-def theorem_1_6(rng: np.random.Generator, n: int = 5, trials: int = 600) -> Iterator[object]:
-    def mass(eigenvalues: tuple[int, ...], weights: tuple[int, ...], most: int | None = None) -> object:
-        """In P's eigenbasis, x has squared coordinates in proportion to `weights`."""
-        along = sum(value * weight for value, weight in zip(eigenvalues, weights, strict=True))
-        if along <= 0:
-            return None
-        c2 = Fraction(along**2, sum(weights) ** 2 * sum(value**2 for value in eigenvalues))
-        return at_least(Fraction(sum(weights[: most or ceil(4 / c2)]), sum(weights)) ** 2, c2 / 4)
-
-    # A long flat tail, so that K falls short of the dimension and the bound says something.
-    spectra = [
-        (*head, *[1] * tail, 0, -4) for head in combinations_with_replacement((9, 4, 1), 2) for tail in (n, 4 * n)
-    ]
-    cases = [
-        {"eigenvalues": spectrum, "weights": (a, b, *[0] * (len(spectrum) - 5), c, d, e)}
-        for spectrum in spectra
-        for a, b, c, d, e in product((0, 1, 5), repeat=5)
-    ]
-    yield exhaustive("The share of x in the top K eigenvectors, squared", cases, mass)
-    yield control(exhaustive("The top eigenvector alone", cases, partial(mass, most=1)))
-
-    def likely(p: Fraction, first: Fraction, second: Fraction, norm: int) -> object:
-        """P has norm 1 and the `first` cosine with probability p; else it has the given norm and the `second`."""
-        mean = p * first + (1 - p) * norm * second
-        delta2 = mean**2 / (p + (1 - p) * norm**2)
-        chance = sum(q for q, c in [(p, first), (1 - p, second)] if c > 0 and 4 * c**2 >= delta2)
-        return at_least(chance, delta2 / 4) if mean > 0 else None
-
-    cosines = [Fraction(k, 8) for k in (-8, 0, 1, 4, 8)]
-    odds = [Fraction(1, 2**k) for k in (1, 3, 6, 9)]
-    yield exhaustive("The chance of a good matrix", grid(p=odds, first=cosines, second=cosines, norm=[0, 1, 9]), likely)
-
-    basis = np.linalg.qr(rng.standard_normal((6, 6)))[0]
-    P, x = basis @ np.diag([4, 3, 2, 1, 0, -9]) @ basis.T, basis @ [0, 2, 1, 1, 0, 0]
-    yield exhaustive(
-        "The rounded vector is a unit vector in the span of the top K eigenvectors",
-        grid(K=range(1, 6)),
-        lambda K: close(np.linalg.norm(est.round_matrix(P, K, rng) @ basis[:, :K]), 1),
-    )
-    yield bounded_mean(
-        "Its mean overlap is m/K",
-        [est.overlap(est.round_matrix(P, 3, rng), x) for _ in range(max(trials, 600))],
-        exact=Fraction(5, 6) / 3,
-        wrong=0,
-        variant="That of the top eigenvector",
-    )
+        yield sampled_entry(f"The sampled mean of Pᵢⱼ, under {noise}", noise, rng)

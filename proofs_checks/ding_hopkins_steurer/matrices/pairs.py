@@ -1,7 +1,7 @@
 """Section 2: pairs of walks, their moments and how they intersect."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from math import prod, sqrt
@@ -14,31 +14,147 @@ from scipy import stats
 
 import estimators as est
 import verify
+from estimators.core.inputs import Array
 from verify import strategies
 from verify.brute import outcomes
-from verify.harness import bounded_mean, control, equal, exhaustive, fuzz, grid, sampled_mean
+from verify.harness import Comparison, Evidence, bounded_mean, control, equal, exhaustive, fuzz, grid, sampled_mean
 
+from ..support.matrices.draws import matrices, pure_noise, upper_entries
 from ..support.matrices.setting import HEAVY, SEARCH, matrix_claim
 from ..support.matrices.spikes import uneven
-from ..support.matrices.trials import matrices
-from ..support.matrices.walks import Walk, edges, from_edges, intersection, pair_classes, pairs
+from ..support.matrices.walks import (
+    Intersection,
+    Walk,
+    edges,
+    from_edges,
+    intersection,
+    pair_classes,
+    pairs,
+    shared_edges,
+)
+
+Moment = Callable[[Walk, Walk, Any, Any], Any]  # a formula for E[χ_α χ_β], of α, β, x and λ
+
+DISJOINT = ((0, 2, 1), (0, 3, 1))  # their product is multilinear, so its variance exists under any law
+
+# The sampled laws before they are standardized, as SciPy gives them.
+RAW_LAWS = {
+    "gaussian": stats.norm(),
+    "student-t(2.5)": stats.t(2.5),
+    "pareto(2.1)": stats.pareto(2.1),
+    "log-normal": stats.lognorm(1),
+}
+# Matrices of noise with 210,000 independent entries in all, which tell a variance of 1.2 from 1 by the lowest decile.
+NOISE_SIDE, NOISE_DRAWS = 20, 1000
 
 
-def displayed(alpha: Walk, beta: Walk, x: Any, lam: Any, *, ends: bool = True, power: int = 2) -> Any:
-    """The paper's formula for E[chi_alpha chi_beta]. The keywords give wrong variants."""
-    shared, differing = set(edges(alpha)) & set(edges(beta)), set(edges(alpha)) ^ set(edges(beta))
-    degrees = Counter(v for edge in differing for v in edge if ends or v not in (alpha[0], alpha[-1]))
-    return (
-        lam ** (2 * len(edges(alpha)) - 2 * len(shared))
-        * prod(x[u] ** degree for u, degree in degrees.items() if degree in (2, 4))
-        * prod(1 + lam**power * x[u] ** 2 * x[v] ** 2 for u, v in shared)
-    )
-
-
-def classes(lengths: Any) -> list[dict[str, Any]]:
+def classes(lengths: Iterable[int]) -> list[dict[str, Any]]:
+    """Cases with one pair of walks from i = 0 to j = 1 for each shape."""
     return [
         {"length": length, "alpha": alpha, "beta": beta} for length in lengths for alpha, beta in pair_classes(length)
     ]
+
+
+# The display before Lemma 2.4, and equation (2)
+
+
+def unshared_factor(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
+    """λ^(2ℓ − 2k) ∏_(D₂) x_u² ∏_(D₄) x_u⁴."""
+    symmetric_difference = set(edges(alpha)) ^ set(edges(beta))  # it has 2ℓ − 2k edges
+    degree = Counter(u for edge in symmetric_difference for u in edge)
+    squares = prod(x[u] ** 2 for u in degree if degree[u] == 2)
+    fourth_powers = prod(x[u] ** 4 for u in degree if degree[u] == 4)
+    return lam ** len(symmetric_difference) * squares * fourth_powers
+
+
+def shared_factor(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
+    """∏_(α ∩ β) (1 + λ² x_u² x_v²)."""
+    return prod(1 + lam**2 * x[u] ** 2 * x[v] ** 2 for u, v in shared_edges(alpha, beta))
+
+
+def displayed_moment(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
+    """E[χ_α χ_β] = λ^(2ℓ − 2k) ∏_(D₂) x_u² ∏_(D₄) x_u⁴ ∏_(α ∩ β) (1 + λ² x_u² x_v²)."""
+    return unshared_factor(alpha, beta, x, lam) * shared_factor(alpha, beta, x, lam)
+
+
+def moment_without_ends(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
+    """The same with i = 0 and j = 1 left out of D₂, which is wrong."""
+    ones_at_the_ends = (1, 1, *x[2:])
+    return unshared_factor(alpha, beta, ones_at_the_ends, lam) * shared_factor(alpha, beta, x, lam)
+
+
+def is_the_moment(length: int, alpha: Walk, beta: Walk, *, moment: Moment = displayed_moment) -> Comparison:
+    """The formula is the symbolic layer's E[χ_α χ_β], as a polynomial in x and λ."""
+    x, lam = sympy.symbols(f"x:{2 * length}"), sympy.Symbol("lam")
+    return equal(moment(alpha, beta, x, lam), verify.pair_moment(edges(alpha), edges(beta), x, lam))
+
+
+def sum_over_pairs(x: Sequence[Any], lam: Fraction, length: int) -> Any:
+    """Σ_(α, β) E[χ_α χ_β], over the ordered pairs of self-avoiding walks from i to j."""
+    return sum(displayed_moment(alpha, beta, x, lam) for alpha, beta in pairs(len(x), length))
+
+
+def equation_2_holds(n: int, length: int) -> Iterator[Comparison]:
+    """E Pᵢⱼ² is the sum over pairs, for an uneven spike and for signs, by each route of the symbolic layer."""
+    if length >= n:
+        return
+    walk, x, lam = est.walk(length), uneven(n), Fraction(2, 3)
+    for_x = sum_over_pairs(x, lam, length)
+    for_signs = sum_over_pairs([1] * n, lam, length)
+    for route in ("shapes", "subsets", "closed"):
+        yield equal(verify.second_moment(walk, x=x, lam=lam, at=(0, 1), route=route), for_x)
+        yield equal(verify.second_moment(walk, n=n, lam=lam, route=route), for_signs)
+
+
+def moment_over_outcomes(noise: Any, x: Sequence[Fraction], pair: tuple[Walk, Walk]) -> Comparison:
+    """The formula is the mean of χ_α χ_β over every outcome of the noise."""
+    alpha, beta = pair
+    lam = Fraction(1, 2)
+    exact = outcomes.pair_moment(edges(alpha), edges(beta), x=x, lam=lam, noise=noise)
+    return equal(displayed_moment(alpha, beta, x, lam), exact)
+
+
+def mean_square_if_disjoint(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
+    """E[(χ_α χ_β)²] = E[χ_α²] E[χ_β²], for walks that share no edge."""
+    return displayed_moment(alpha, alpha, x, lam) * displayed_moment(beta, beta, x, lam)
+
+
+def disjoint_products(count: int, *, x: Any, lam: int, noise: str, rng: np.random.Generator) -> Array:
+    """`count` draws of χ_α χ_β, for the walks 0-2-1 and 0-3-1."""
+    Y = matrices(count, x=x, lam=lam, noise=noise, rng=rng)
+    return Y[:, 0, 2] * Y[:, 1, 2] * Y[:, 0, 3] * Y[:, 1, 3]
+
+
+def sampled_moment(title: str, noise: str, rng: np.random.Generator) -> list[Evidence]:
+    """Draws of χ_α χ_β, for two disjoint walks at λ = 2, have the displayed mean."""
+    alpha, beta = DISJOINT
+    x, lam = uneven(4), 2
+    exact = displayed_moment(alpha, beta, x, lam)
+    return sampled_mean(
+        title,
+        partial(disjoint_products, x=x, lam=lam, noise=noise, rng=rng),
+        exact=exact,
+        variance=mean_square_if_disjoint(alpha, beta, x, lam) - exact**2,
+        wrong=moment_without_ends(alpha, beta, x, lam),
+        variant="Leaving out the endpoints",
+    )
+
+
+def sampled_decile(title: str, noise: str, rng: np.random.Generator) -> list[Evidence]:
+    """A tenth of the drawn entries lie below the lowest decile of the standardized law.
+
+    Under heavy tails a square has no variance, so a quantile has to test the scale.
+    """
+    law = RAW_LAWS[noise]
+    decile = (law.ppf(0.1) - law.mean()) / law.std()
+    entries = upper_entries(pure_noise(NOISE_SIDE, noise, rng, size=NOISE_DRAWS))
+    return bounded_mean(
+        title,
+        entries <= decile,
+        exact=0.1,
+        wrong=law.cdf(law.mean() + decile * law.std() / sqrt(1.2)),
+        variant="Variance 1.2",
+    )
 
 
 @matrix_claim(
@@ -60,70 +176,59 @@ def classes(lengths: Any) -> list[dict[str, Any]]:
 def pair_moment(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (1, 2, 3, 4), examples: int = 50
 ) -> Iterator[object]:
-    def identity(length: int, alpha: Walk, beta: Walk, **variant: Any) -> object:
-        x, lam = sympy.symbols(f"x:{2 * length}"), sympy.Symbol("lam")
-        return equal(displayed(alpha, beta, x, lam, **variant), verify.pair_moment(edges(alpha), edges(beta), x, lam))
-
-    yield exhaustive("The formula, on every shape", classes(length), identity, kind="symbolic")
-    yield control(exhaustive("Leaving out the endpoints", classes([2]), partial(identity, ends=False), kind="symbolic"))
-
-    def equation_2(n: int, length: int) -> Iterator[object]:
-        x, lam, walk = uneven(n), Fraction(2, 3), est.walk(length)
-        if length < n:
-            total = sum(displayed(alpha, beta, x, lam) for alpha, beta in pairs(n, length))
-            flat = sum(displayed(alpha, beta, [1] * n, lam) for alpha, beta in pairs(n, length))
-            for route in ("shapes", "subsets", "closed"):
-                yield equal(verify.second_moment(walk, x=x, lam=lam, at=(0, 1), route=route), total)
-                yield equal(verify.second_moment(walk, n=n, lam=lam, route=route), flat)
-
+    yield exhaustive("The formula, on every shape", classes(length), is_the_moment, kind="symbolic")
+    without_ends = partial(is_the_moment, moment=moment_without_ends)
+    yield control(exhaustive("Leaving out the endpoints", classes([2]), without_ends, kind="symbolic"))
     yield exhaustive(
-        "Equation (2), pair by pair, against each route to the second moment", grid(n=n, length=length), equation_2
+        "Equation (2), pair by pair, against each route to the second moment",
+        grid(n=n, length=length),
+        equation_2_holds,
     )
 
-    def over_outcomes(noise: Any, x: Any, pair: tuple[Walk, Walk]) -> object:
-        exact = outcomes.pair_moment(*map(edges, pair), x=x, lam=Fraction(1, 2), noise=noise)
-        return equal(displayed(*pair, x, Fraction(1, 2)), exact)
-
-    any_pair = st.sampled_from([pair for steps in (1, 2, 3) for pair in pair_classes(steps)])
-    under = partial(fuzz, check=over_outcomes, rng=rng, x=strategies.spikes(6), pair=any_pair)
+    any_pair = st.sampled_from([*pair_classes(1), *pair_classes(2), *pair_classes(3)])
+    under = partial(fuzz, check=moment_over_outcomes, rng=rng, x=strategies.spikes(6), pair=any_pair)
     yield under("The formula, over every outcome of any noise", examples=examples, noise=strategies.noises(finite=True))
     yield control(under("Noise with a non-zero mean", examples=SEARCH, noise=strategies.biased_laws()))
     yield control(under("Noise of another variance", examples=SEARCH, noise=strategies.misscaled_laws()))
     yield control(under("Noise with dependent entries", examples=SEARCH, noise=strategies.dependent_noises()))
 
-    # Edge-disjoint walks: their product is multilinear, so its variance exists under any law.
-    alpha, beta, x = (0, 2, 1), (0, 3, 1), uneven(4)
-    exact = displayed(alpha, beta, x, 2)
-
-    def draw(noise: str, count: int) -> Any:
-        return matrices(x, 2, noise, rng, count)[:, [0, 1, 0, 1], [2, 2, 3, 3]].prod(axis=1)
-
     for noise in HEAVY:
-        yield sampled_mean(
-            f"The sampled moment of two disjoint walks, under {noise}",
-            partial(draw, noise),
-            exact=exact,
-            variance=displayed(alpha, alpha, x, 2) * displayed(beta, beta, x, 2) - exact**2,
-            wrong=displayed(alpha, beta, x, 2, ends=False),
-            variant="Leaving out the endpoints",
-        )
+        yield sampled_moment(f"The sampled moment of two disjoint walks, under {noise}", noise, rng)
+    for noise in RAW_LAWS:
+        yield sampled_decile(f"The lowest decile of {noise} is that of the law with mean 0 and variance 1", noise, rng)
 
-    # A square has no variance under these laws, so their scale is tested through a quantile.
-    laws = {
-        "gaussian": stats.norm(),
-        "student-t(2.5)": stats.t(2.5),
-        "pareto(2.1)": stats.pareto(2.1),
-        "log-normal": stats.lognorm(1),
-    }
-    for name, law in laws.items():
-        decile = (law.ppf(0.1) - law.mean()) / law.std()
-        yield bounded_mean(
-            f"The lowest decile of {name} is that of the law with mean 0 and variance 1",
-            est.spiked_matrix(20, 0, name, rng=rng, size=1000)[0][:, *np.triu_indices(20)] <= decile,
-            exact=0.1,
-            wrong=law.cdf(law.mean() + decile * law.std() / sqrt(1.2)),
-            variant="Variance 1.2",
-        )
+
+# Lemma 2.4
+
+LONGEST_IN_SHAPES = 6  # the symbolic layer's shapes are compared up to this length, where there are 1,546
+
+
+def printed_p(shared: Intersection) -> int:
+    """r − s − k."""
+    return shared.r - shared.s - shared.k
+
+
+def p_without_s(shared: Intersection) -> int:
+    """r − k, which is wrong."""
+    return shared.r - shared.k
+
+
+def relation_holds(length: int, alpha: Walk, beta: Walk, *, p: Callable[[Intersection], int] = printed_p) -> Comparison:
+    """If the walks differ, the formula gives p. If not, p = s = 0, r = ℓ − 1 and k = ℓ."""
+    shared = intersection(alpha, beta)
+    if alpha == beta:
+        return equal((shared.p, shared.s, shared.r, shared.k), (0, 0, length - 1, length))
+    return equal(shared.p, p(shared))
+
+
+def same_shapes_are_listed(length: int) -> Iterator[Comparison]:
+    """The symbolic layer's shapes intersect as the listed pairs do, and it reports their k and r."""
+    shapes = list(verify.shapes(est.walk(length)))
+    of_shapes = [intersection(from_edges(shape.alpha), from_edges(shape.beta)) for shape in shapes]
+    of_pairs = [intersection(alpha, beta) for alpha, beta in pair_classes(length)]
+    yield equal(Counter(of_shapes), Counter(of_pairs))
+    reported = [(shape.shared_edges, shape.shared_vertices) for shape in shapes]
+    yield equal([(shared.k, shared.r) for shared in of_shapes], reported)
 
 
 @matrix_claim(
@@ -140,22 +245,7 @@ def pair_moment(
     most={"length": 8},
 )
 def lemma_2_4(length: tuple[int, ...] = (1, 2, 3, 4, 5, 6)) -> Iterator[object]:
-    def relation(length: int, alpha: Walk, beta: Walk, lonely: int = 1) -> object:
-        shared = intersection(alpha, beta)
-        if alpha == beta:
-            return equal((shared.p, shared.s, shared.r, shared.k), (0, 0, length - 1, length))
-        return equal(shared.p, shared.r - lonely * shared.s - shared.k)
-
-    def all_listed(length: int) -> Iterator[object]:
-        shapes = list(verify.shapes(est.walk(length)))
-        found = [intersection(from_edges(shape.alpha), from_edges(shape.beta)) for shape in shapes]
-        yield equal(Counter(found), Counter(intersection(*pair) for pair in pair_classes(length)))
-        yield equal(
-            [(one.k, one.r) for one in found], [(shape.shared_edges, shape.shared_vertices) for shape in shapes]
-        )
-
-    yield exhaustive("p = r − s − k, on every shape", classes(length), relation)
-    yield exhaustive(
-        "The symbolic layer lists these same shapes", grid(length=[k for k in length if k < 7]), all_listed
-    )
-    yield control(exhaustive("p = r − k", classes([4]), partial(relation, lonely=0)))
+    yield exhaustive("p = r − s − k, on every shape", classes(length), relation_holds)
+    short = [steps for steps in length if steps <= LONGEST_IN_SHAPES]
+    yield exhaustive("The symbolic layer lists these same shapes", grid(length=short), same_shapes_are_listed)
+    yield control(exhaustive("p = r − k", classes([4]), partial(relation_holds, p=p_without_s)))

@@ -1,7 +1,12 @@
-"""Appendix A.4: the top eigenvalue and eigenvector of a spiked matrix."""
+"""Appendix A.4: the top eigenvalue of a spiked matrix, and the thresholds for PCA.
 
-from collections.abc import Iterator
+An eigenvalue is given over √n, as a function of θ = λ √n, which is the snr.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from math import exp, sqrt
 from typing import Any
 
@@ -9,29 +14,240 @@ import numpy as np
 from scipy.stats import binom
 
 import estimators as est
-from verify import strategies
+from estimators.core.inputs import Array
 from verify.harness import (
+    Comparison,
+    Erratum,
+    Evidence,
     Figure,
     Note,
     Panel,
     Series,
-    at_least,
     at_most,
-    close,
     control,
     erratum,
     exhaustive,
-    fuzz,
     grid,
-    interval,
     limit,
     mean_above,
     mean_below,
 )
+from verify.trials import Ensemble, method, plan_trials
 
-from ..support.matrices.setting import SIZES, matrix_claim, need
-from ..support.matrices.trials import integer_matrix, method, overlaps
-from ..support.matrices.truncation import outlier_norm, rare_outliers
+from ..support.matrices.draws import overlaps_of, pure_noise
+from ..support.matrices.setting import SIZES, matrix_claim, need, strength
+from ..support.matrices.truncation import OVERLAP_DIGITS, outlier_norm, rare_outliers
+
+SNRS = (0.5, 1.0, 1.5, 2.0, 3.0)  # below, at and above the threshold 1
+NEAR = 0.1  # the 10% of the finite form
+MOST = 0.5  # "most samples": more than this share
+
+RECOVERED = 0.25  # at snr 1.5, PCA's mean overlap tends to 1 − 1/snr² = 0.56
+MISSED = 0.35  # at snr 1/2 it is about 0.02
+SPOILED = 0.45  # under rare outliers it is about 0.06
+OUTLIER_TRIALS = 40  # these bring the 99.9% bounds within about 0.2 of that mean
+
+
+@dataclass(frozen=True)
+class Runs:
+    """What PCA found in each trial."""
+
+    eigenvalues: Array  # λ_max / √n
+    overlaps: Array
+
+
+def run_pca(
+    *, n: int, snr: float, trials: int, rng: np.random.Generator, sigma: float = 1, noise: str = "gaussian"
+) -> Runs:
+    """PCA on independent draws of λxx′ + σW, where W has variance 1."""
+    eigenvalues, overlaps = [], []
+    for trial in plan_trials(Ensemble(n=n, snr=snr / sigma, noise=noise), trials=trials, rng=rng):
+        Y, x = trial.draw()
+        found = est.recover(sigma * Y, "pca", rng=trial.rng_for("pca"))
+        eigenvalues.append(found.diagnostics["eigenvalue"] / sqrt(n))
+        overlaps.append(est.overlap(found, x))
+    return Runs(np.array(eigenvalues), np.array(overlaps))
+
+
+def printed_eigenvalue(snr: Any) -> Any:
+    """θ + 1/θ, which is (λn + 1/λ) / √n."""
+    return snr + 1 / snr
+
+
+def corrected_eigenvalue(snr: float, sigma: float) -> float:
+    """θ + σ²/θ if θ > σ, and 2σ otherwise."""
+    return snr + sigma**2 / snr if snr > sigma else 2 * sigma
+
+
+def limiting_overlap(snr: float) -> float:
+    """1 − 1/θ² above the threshold θ = 1, and 0 below it."""
+    return max(1 - 1 / snr**2, 0)
+
+
+def mostly_near(title: str, values: Array, target: float) -> Evidence:
+    """Most of the values lie within 10% of the target."""
+    return mean_above(title, abs(values / target - 1) < NEAR, MOST)
+
+
+def ratio_without_noise(n: int) -> Fraction:
+    """λn / (λn + 1/λ) at snr 2: with W = 0, the top eigenvalue over the printed bound."""
+    lam = strength(n, 2)
+    return lam * n / (lam * n + 1 / lam)
+
+
+def variance_erratum(quiet: Runs) -> Erratum:
+    """The eigenvalue depends on the variance. The `quiet` runs have snr 1.5 and σ = 1/2."""
+    return erratum(
+        "statement",
+        "substantive",
+        printed=r"For entries of variance bounded by 1, $\lambda_{\max}(Y) \ge (1 - o(1)) (\lambda n + 1 / \lambda)$.",
+        corrected=r"For variance $\sigma^2$ it is $\lambda n + \sigma^2 / \lambda$.",
+        effect=r"""None on the main theorems. Theorem A.4 applies it to truncated noise, whose variance is below 1, and
+            survives: it needs only the gap above the noise's top eigenvalue $2 \sigma \sqrt{n}$, which is
+            $(\theta - \sigma)^2 \sqrt{n} / \theta$ and widens as $\sigma$ falls.""",
+        refutation=limit(
+            "With W = 0 and snr 2, the top eigenvalue λn over the printed bound",
+            ratio_without_noise,
+            SIZES,
+            to=1,
+            within=0.01,
+        ),
+        repair=mostly_near(
+            "At snr 1.5 and σ = 1/2, the corrected value", quiet.eigenvalues, corrected_eigenvalue(snr=1.5, sigma=0.5)
+        ),
+    )
+
+
+def ratio_for_a_faint_spike(n: int) -> Fraction:
+    """(λn + n) / (λn + 1/λ) at λ = 1/n²: with W = ±1, the largest possible eigenvalue over the printed bound."""
+    lam = Fraction(1, n**2)
+    return (lam * n + n) / (lam * n + 1 / lam)
+
+
+def threshold_erratum(weak: Runs) -> Erratum:
+    """The bound needs a spike above the threshold. The `weak` runs have snr 1/2 and σ = 1."""
+    return erratum(
+        "statement",
+        "substantive",
+        printed=r"For $Y = \lambda x x^\top + W$, $\lambda_{\max}(Y) \ge (1 - o(1)) (\lambda n + 1 / \lambda)$.",
+        corrected=r"""No condition on $\lambda$ is stated, and it needs $\lambda \sqrt{n} \ge \sigma$.
+            Below that the top eigenvalue is
+            $(2 + o(1)) \sigma \sqrt{n}$.""",
+        effect=r"None: it is used only for $\lambda \sqrt{n} > 1$.",
+        refutation=limit(
+            "With W = ±1 and λ = 1/n², the largest possible eigenvalue λn + n over the printed bound",
+            ratio_for_a_faint_spike,
+            SIZES,
+            to=1,
+            within=0.01,
+        ),
+        repair=mostly_near(
+            "At snr 1/2, the edge of the noise", weak.eigenvalues, corrected_eigenvalue(snr=0.5, sigma=1)
+        ),
+    )
+
+
+def spike_stays_hidden(n: int, snr: float, *, rng: np.random.Generator) -> Comparison:
+    """On a draw with noise ±1, PCA on Y − sign(Y) has an overlap of at most 0.99."""
+    Y, x = est.spiked_matrix(n, snr, noise="rademacher", rng=rng)
+    overlap = est.overlap(est.recover(Y - np.sign(Y), "pca"), x)
+    return at_most(round(overlap, OVERLAP_DIGITS), 0.99)
+
+
+def likelihood_second_moment(n: int, *, snr: float) -> float:
+    """E exp(θ² (⟨x, y⟩² − n) / (2n)), over uniform signs x and y.
+
+    That is the mean square of the likelihood ratio, under pure Gaussian noise above the diagonal.
+    """
+    agreements = np.arange(n + 1)
+    inner_product = 2 * agreements - n
+    exponent = snr**2 / (2 * n) * (inner_product**2 - n)
+    return float(np.exp(binom.logpmf(agreements, n, 0.5) + exponent).sum())
+
+
+def limiting_second_moment(snr: float) -> float:
+    """exp(−θ² / 2) / √(1 − θ²), for θ < 1."""
+    return exp(-(snr**2) / 2) / sqrt(1 - snr**2)
+
+
+def impossibility_erratum(rng: np.random.Generator) -> Erratum:
+    """Below the threshold, other noise than the Gaussian may still give the spike away."""
+    return erratum(
+        "statement",
+        "substantive",
+        printed=r"""With five bounded moments, recovery is information-theoretically impossible for
+            $\lambda \sqrt{n} < 1$.""",
+        corrected=r"""This sentence of section 1 is true of Gaussian noise, as section 1.1 says. Other laws can be
+            easier: under noise $\pm 1$,
+            subtracting the sign of each entry leaves $\lambda x x^\top$ exactly, however small $\lambda$ is.""",
+        effect="None: the threshold of Theorem 1.2 is optimal over its class of laws, which includes the Gaussian.",
+        refutation=exhaustive(
+            "Under noise ±1, the overlap of PCA on Y − sign(Y) falls short of 1",
+            grid(n=[4], snr=[0.1]),
+            partial(spike_stays_hidden, rng=rng),
+        ),
+        repair=limit(
+            "Under Gaussian noise at snr 1/2, the second moment of the likelihood ratio stays bounded",
+            partial(likelihood_second_moment, snr=0.5),
+            [10, 30, 100, 300, 1000, 3000],
+            to=limiting_second_moment(snr=0.5),
+            within=1e-3,
+        ),
+    )
+
+
+def norm_erratum(n: int, trials: int, rng: np.random.Generator) -> Erratum:
+    """Four moments bound the norm of W only if its law is fixed."""
+    Ws = pure_noise(n, "student-t(5)", rng, size=trials)
+    norms = abs(np.linalg.eigvalsh(Ws)).max(axis=1)
+    return erratum(
+        "statement",
+        "substantive",
+        printed=r"""If $E |W_{ij}|^4 \le O(1)$, then $E \|W\| \le 2 \sqrt{n}$, so PCA estimates $x$ when
+            $\lambda \sqrt{n} > 2$.""",
+        corrected=r"""This sentence of section 1 is true, with $2 + o(1)$, of one fixed law, which may be what is meant.
+            A law that depends on $n$, as the paper's examples do, needs more, such as a bounded fifth moment. Take
+            signs, but $\pm 4 \sqrt{n}$ with probability $10 / n^2$, rescaled to variance 1: the fourth moment is at
+            most 2561, and $\|W\| \ge (4 - o(1)) \sqrt{n}$ with a probability that tends to $1 - e^{-5}$.""",
+        effect="None: the sentence is background, and no proof uses it.",
+        refutation=limit("For that law, a lower bound on E‖W‖/√n", outlier_norm, SIZES, to=2, within=1),
+        repair=mostly_near("Under one fixed law with no fifth moment, the norm is near 2√n", norms / sqrt(n), 2),
+    )
+
+
+def fourth_moment_is_bounded(n: int) -> Comparison:
+    """The law with rare outliers has E W⁴ ≤ 1 + 10 · 4⁴ = 2561."""
+    law = rare_outliers(n)
+    before_rescaling = sum(p * atom**4 for atom, p in zip(law.atoms, law.probabilities, strict=True))
+    return at_most(before_rescaling * law.scale_squared**2, 2561)
+
+
+def overlaps_under_outliers(rng: np.random.Generator) -> Array:
+    """PCA's overlaps under that law at n = 400 and snr 2.2, just above the printed threshold 2."""
+    n = 400
+    return overlaps_of(method("pca"), n=n, snr=2.2, noise=rare_outliers(n), trials=OUTLIER_TRIALS, rng=rng)
+
+
+def transition_figure(runs: Mapping[float, Runs], *, n: int, trials: int) -> Figure:
+    """The sampled eigenvalue and overlap against snr, each beside its formula."""
+    snrs = list(runs)
+    fine = np.linspace(min(snrs), max(snrs), 26).tolist()
+    eigenvalue = [
+        Series("sampled", snrs, [run.eigenvalues.mean() for run in runs.values()]),
+        Series("printed bound", fine, [printed_eigenvalue(snr) for snr in fine], dashed=True),
+    ]
+    overlap = [
+        Series.of_means("sampled", snrs, [run.overlaps for run in runs.values()]),
+        Series("1 − 1/snr²", fine, [limiting_overlap(snr) for snr in fine], dashed=True),
+    ]
+    return Figure(
+        "The transition of PCA",
+        f"Gaussian noise, n = {n}, {trials} trials a point, with 95% intervals for the overlap.",
+        [
+            Panel("Top eigenvalue", "snr", "eigenvalue / √n", eigenvalue),
+            Panel("Top eigenvector", "snr", "overlap", overlap),
+        ],
+    )
 
 
 @matrix_claim(
@@ -50,195 +266,26 @@ from ..support.matrices.truncation import outlier_norm, rare_outliers
     most={"n": 1500, "trials": 5000},
 )
 def theorem_a_7(rng: np.random.Generator, n: int = 150, trials: int = 50) -> Iterator[object]:
-    need("n", n, 150)
+    need("n", n, least=150)
+    pca = partial(run_pca, n=n, trials=trials, rng=rng)
+    runs = {snr: pca(snr=snr) for snr in SNRS}
+    quiet, heavy = pca(snr=1.5, sigma=0.5, noise="rademacher"), pca(snr=2, noise="student-t(8)")
+    yield mostly_near("At snr 2 and variance 1, the printed value", runs[2].eigenvalues, printed_eigenvalue(2))
+    yield mostly_near("The same under Student's t with 8 degrees of freedom", heavy.eigenvalues, printed_eigenvalue(2))
+    yield variance_erratum(quiet)
+    yield control(mostly_near("At σ = 1/2, the printed value", quiet.eigenvalues, printed_eigenvalue(1.5)))
+    yield threshold_erratum(weak=runs[0.5])
+    yield control(mostly_near("At snr 1/2, the printed value", runs[0.5].eigenvalues, printed_eigenvalue(0.5)))
 
-    def sample(snr: float, sigma: float = 1, noise: str = "gaussian") -> tuple[Any, Any]:
-        Ys, xs = est.spiked_matrix(n, snr / sigma, noise, rng=rng, size=trials)
-        found = [est.recover(sigma * Y, "pca") for Y in Ys]
-        values = np.array([one.diagnostics["eigenvalue"] for one in found]) / sqrt(n)
-        return values, np.array([est.overlap(one, x) for one, x in zip(found, xs, strict=True)])
+    yield mean_above("PCA recovers at snr 1.5", runs[1.5].overlaps, RECOVERED)
+    yield mean_above("At snr 3 its overlap exceeds 1 - 2/snr, as Lemma A.8 gives", runs[3].overlaps, 1 - Fraction(2, 3))
+    yield mean_below("Under Gaussian noise it fails at snr 1/2", runs[0.5].overlaps, MISSED)
+    yield impossibility_erratum(rng)
 
-    def near(values: Any, target: float) -> Any:
-        return abs(values / target - 1) < 0.1
-
-    snrs = (0.5, 1.0, 1.5, 2.0, 3.0)
-    runs = {snr: sample(snr) for snr in snrs}
-    quiet = sample(1.5, sigma=0.5, noise="rademacher")[0]
-    yield mean_above("At snr 2 and variance 1, the printed value", near(runs[2][0], 2.5), 0.5)
-    yield mean_above(
-        "The same under Student's t with 8 degrees of freedom", near(sample(2, 1, "student-t(8)")[0], 2.5), 0.5
-    )
-    yield erratum(
-        "statement",
-        "substantive",
-        printed=r"For entries of variance bounded by 1, $\lambda_{\max}(Y) \ge (1 - o(1)) (\lambda n + 1 / \lambda)$.",
-        corrected=r"For variance $\sigma^2$ it is $\lambda n + \sigma^2 / \lambda$.",
-        effect=r"""None on the main theorems. Theorem A.4 applies it to truncated noise, whose variance is below 1, and
-            survives: it needs only the gap above the noise's top eigenvalue $2 \sigma \sqrt{n}$, which is
-            $(\theta - \sigma)^2 \sqrt{n} / \theta$ and widens as $\sigma$ falls.""",
-        refutation=limit(
-            "With W = 0 and snr 2, the top eigenvalue λn over the printed bound",
-            lambda n: (lam := Fraction(2, round(sqrt(n)))) * n / (lam * n + 1 / lam),
-            SIZES,
-            to=1,
-            within=0.01,
-        ),
-        repair=mean_above("At snr 1.5 and σ = 1/2, the corrected value", near(quiet, 1.5 + 0.25 / 1.5), 0.5),
-    )
-    yield control(mean_above("At σ = 1/2, the printed value", near(quiet, 1.5 + 1 / 1.5), 0.5))
-    yield erratum(
-        "statement",
-        "substantive",
-        printed=r"For $Y = \lambda x x^\top + W$, $\lambda_{\max}(Y) \ge (1 - o(1)) (\lambda n + 1 / \lambda)$.",
-        corrected=r"""No condition on $\lambda$ is stated, and it needs $\lambda \sqrt{n} \ge \sigma$.
-            Below that the top eigenvalue is
-            $(2 + o(1)) \sigma \sqrt{n}$.""",
-        effect=r"None: it is used only for $\lambda \sqrt{n} > 1$.",
-        refutation=limit(
-            "With W = ±1 and λ = 1/n², the largest possible eigenvalue λn + n over the printed bound",
-            lambda n: (Fraction(1, n) + n) / (Fraction(1, n) + n**2),
-            SIZES,
-            to=1,
-            within=0.01,
-        ),
-        repair=mean_above("At snr 1/2, the edge of the noise", near(runs[0.5][0], 2), 0.5),
-    )
-    yield control(mean_above("At snr 1/2, the printed value", near(runs[0.5][0], 2.5), 0.5))
-
-    yield mean_above("PCA recovers at snr 1.5", runs[1.5][1], 0.25)
-    yield mean_above("At snr 3 its overlap exceeds 1 - 2/snr, as Lemma A.8 gives", runs[3][1], 1 / 3)
-    yield mean_below("Under Gaussian noise it fails at snr 1/2", runs[0.5][1], 0.35)
-
-    def hidden(n: int, snr: float) -> object:
-        Y, x = est.spiked_matrix(n, snr, "rademacher", rng=rng)
-        return at_most(round(est.overlap(est.recover(Y - np.sign(Y), "pca"), x), 9), 0.99)
-
-    def likelihood_ratio_squared(n: int, snr: float = 0.5) -> float:
-        """Its mean under pure Gaussian noise above the diagonal, for a uniform x of signs."""
-        agree = np.arange(n + 1)
-        return float(np.exp(binom.logpmf(agree, n, 0.5) + snr**2 / (2 * n) * ((2 * agree - n) ** 2 - n)).sum())
-
-    yield erratum(
-        "statement",
-        "substantive",
-        printed=r"""With five bounded moments, recovery is information-theoretically impossible for
-            $\lambda \sqrt{n} < 1$.""",
-        corrected=r"""This sentence of section 1 is true of Gaussian noise, as section 1.1 says. Other laws can be
-            easier: under noise $\pm 1$,
-            subtracting the sign of each entry leaves $\lambda x x^\top$ exactly, however small $\lambda$ is.""",
-        effect="None: the threshold of Theorem 1.2 is optimal over its class of laws, which includes the Gaussian.",
-        refutation=exhaustive(
-            "Under noise ±1, the overlap of PCA on Y − sign(Y) falls short of 1", grid(n=[4], snr=[0.1]), hidden
-        ),
-        repair=limit(
-            "Under Gaussian noise at snr 1/2, the second moment of the likelihood ratio stays bounded",
-            likelihood_ratio_squared,
-            [10, 30, 100, 300, 1000, 3000],
-            to=exp(-1 / 8) / sqrt(1 - 1 / 4),
-            within=1e-3,
-        ),
-    )
-    norms = np.abs(np.linalg.eigvalsh(est.spiked_matrix(n, 0, "student-t(5)", rng=rng, size=trials)[0])).max(axis=1)
-    yield erratum(
-        "statement",
-        "substantive",
-        printed=r"""If $E |W_{ij}|^4 \le O(1)$, then $E \|W\| \le 2 \sqrt{n}$, so PCA estimates $x$ when
-            $\lambda \sqrt{n} > 2$.""",
-        corrected=r"""This sentence of section 1 is true, with $2 + o(1)$, of one fixed law, which may be what is meant.
-            A law that depends on $n$, as the paper's examples do, needs more, such as a bounded fifth moment. Take
-            signs, but $\pm 4 \sqrt{n}$ with probability $10 / n^2$, rescaled to variance 1: the fourth moment is at
-            most 2561, and $\|W\| \ge (4 - o(1)) \sqrt{n}$ with a probability that tends to $1 - e^{-5}$.""",
-        effect="None: the sentence is background, and no proof uses it.",
-        refutation=limit("For that law, a lower bound on E‖W‖/√n", outlier_norm, SIZES, to=2, within=1),
-        repair=mean_above(
-            "Under one fixed law with no fifth moment, the norm is near 2√n", near(norms / sqrt(n), 2), 0.5
-        ),
-    )
-
-    def fourth_moment(n: int) -> object:
-        law = rare_outliers(n)
-        fourth = sum(p * atom**4 for atom, p in zip(law.atoms, law.probabilities, strict=True))
-        return at_most(fourth * law.scale_squared**2, 2561)
-
-    yield exhaustive(
-        "The law with rare outliers has a bounded fourth moment", grid(n=SIZES), fourth_moment, kind="limit"
-    )
+    yield norm_erratum(n, trials, rng)
+    title = "The law with rare outliers has a bounded fourth moment"
+    yield exhaustive(title, grid(n=SIZES), fourth_moment_is_bounded, kind="limit")
     yield limit("Its bound on E‖W‖/√n tends to 4(1 − e^-5)", outlier_norm, SIZES, to=4 * (1 - exp(-5)), within=1e-6)
-    spoiled = overlaps({"pca": method("pca")}, n=400, snr=2.2, noise=rare_outliers(400), trials=40, rng=rng)["pca"]
-    yield mean_below("Under it PCA fails at snr 2.2 and n = 400", spoiled, 0.45)
-
-    low, high = zip(*(interval(runs[snr][1]) for snr in snrs), strict=True)
-    fine = np.linspace(0.5, 3, 26)
-    yield Figure(
-        "The transition of PCA",
-        f"Gaussian noise, n = {n}, {trials} trials a point, with 95% intervals for the overlap.",
-        [
-            Panel(
-                "Top eigenvalue",
-                "snr",
-                "eigenvalue / √n",
-                [
-                    Series("sampled", snrs, [runs[snr][0].mean() for snr in snrs]),
-                    Series("printed bound", list(fine), list(fine + 1 / fine), dashed=True),
-                ],
-            ),
-            Panel(
-                "Top eigenvector",
-                "snr",
-                "overlap",
-                [
-                    Series("sampled", snrs, [runs[snr][1].mean() for snr in snrs], low, high),
-                    Series("1 − 1/snr²", list(fine), list(np.maximum(1 - 1 / fine**2, 0)), dashed=True),
-                ],
-            ),
-        ],
-    )
+    yield mean_below("Under it PCA fails at snr 2.2 and n = 400", overlaps_under_outliers(rng), SPOILED)
+    yield transition_figure(runs, n=n, trials=trials)
     yield Note("The errata concern the paper's restatement. The result that it cites was not consulted.")
-
-
-@matrix_claim(
-    "lemma-A.8",
-    title="From an eigenvalue gap to an overlap",
-    location="Appendix A.4",
-    statement=r"""If the top eigenvalue of $N = \gamma x x^\top + M$ exceeds that of $M$ by $\Omega(n \gamma)$, then its
-        unit eigenvector $\xi$ has $\langle \xi, x \rangle^2 = \Omega(n)$.""",
-    hypotheses=r"$M$ is symmetric, $\gamma > 0$ and $\|x\|^2 = n$.",
-    finite_form=r"""$\gamma \langle \xi, x \rangle^2 \ge \lambda_{\max}(N) - \lambda_{\max}(M)$, up to rounding of
-        $10^{-9} \|N\|_F$, with $\xi$ from PCA and the eigenvalues from an independent solver.""",
-    full={"n": (2, 3, 5, 8, 30, 100, 350), "examples": 500},
-    most={"n": 2000, "examples": 10_000},
-)
-def lemma_a_8(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 5, 8, 30), examples: int = 40) -> Iterator[object]:
-    def bound(M: Any, x: Any, gamma: float, top: Any = lambda N: est.recover(N, "pca").vector) -> object:
-        N = gamma * np.outer(x, x) + M
-        gap = np.linalg.eigvalsh(N)[-1] - np.linalg.eigvalsh(M)[-1]
-        return at_least(float(gamma * (top(N) @ x) ** 2), float(gap - 1e-9 * np.linalg.norm(N)))
-
-    def drawn(n: int, gamma: float, shift: float) -> object:
-        return bound(integer_matrix(n, rng) / 1e4 + shift * np.eye(n), rng.choice([-1.0, 1.0], n), gamma)
-
-    def under(noise: Any, x: Any) -> object:
-        x = np.array(x, dtype=float)
-        return bound(est.spiked_matrix(len(x), 0, noise, x, rng=0)[0], x, 0.5)
-
-    yield exhaustive("The bound", grid(n=n, gamma=[0.01, 0.1, 1.0, 10.0], shift=[0, -1000]), drawn)
-    yield fuzz(
-        "The bound, for any noise", under, rng=rng, examples=examples, noise=strategies.noises(), x=strategies.spikes(6)
-    )
-    yield exhaustive(
-        "It is an equality for a multiple of the identity",
-        grid(n=n),
-        lambda n: close(est.recover(np.ones((n, n)) - 3 * n * np.eye(n), "pca").vector.sum() ** 2, n),
-    )
-
-    def largest_in_magnitude(N: Any) -> Any:
-        values, vectors = np.linalg.eigh(N)
-        return vectors[:, np.argmax(abs(values))]
-
-    yield control(
-        exhaustive(
-            "The eigenvalue of largest magnitude in place of the largest",
-            grid(gamma=[1]),
-            lambda gamma: bound(np.diag([0.0, -9.0]), np.array([sqrt(2), 0]), gamma, largest_in_magnitude),
-        )
-    )

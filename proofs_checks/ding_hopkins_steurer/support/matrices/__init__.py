@@ -1,1 +1,1 @@
-"""Exact quantities and sampled trials that the claims about matrices share."""
+"""Exact quantities and random draws that the claims about matrices share."""

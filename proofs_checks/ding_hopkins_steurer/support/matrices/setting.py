@@ -5,10 +5,9 @@ from functools import partial
 from math import ceil, isqrt, log
 from typing import Any
 
-from verify.harness import claim
+from verify.harness import claim, limit
 
 from ...source import SOURCE
-from .spikes import spiky
 
 matrix_claim = partial(claim, source=SOURCE, part="Matrices")
 
@@ -18,30 +17,41 @@ HEAVY = ("student-t(2.5)", "pareto(2.1)", "example-A.6(0.1)")
 # Fourth powers, so that n^(1/2) and n^(1/4) are whole numbers and every moment is rational.
 SIZES = tuple(m**4 for m in (4, 10, 20, 50, 100, 300, 1000))
 
+# Effects that grow like a power of log n show only along the number of digits of n.
+along_digits = partial(limit, along=[10**power for power in range(1, 11)], name="digits of n")
+
 SEARCH = 2000  # the examples that a fuzzed control may try; it stops at the first failure
+
+# Rounding allowed to a sum of floats beside one entry of up to 10^12, relative to the exact sum.
+WILD_TOLERANCE = 1e-6
+
+# The thresholds for sampled overlaps lie between what chance gives, about 1/n, and what recovery gives. With 30 trials
+# the 99.9% bounds are about 0.25 from the mean, and each threshold leaves room for its bounds. This one is for the
+# controls on pure noise.
+NOT_BY_CHANCE = 0.4
+
+_LOG_ROUNDING = 1e-9  # so that a quotient of logarithms that is a whole number is not rounded up
 
 LENGTH_EFFECT = r"""None: the proof of Lemma 2.1 takes a length of that size, and the authors may well mean the words as
     that choice, “for a suitable $\ell = O(\log n)$”."""
 
 
 def strength(n: int, snr: Any) -> Fraction:
-    """lam = snr / sqrt(n), for a square n."""
+    """λ = snr / √n, for a square n."""
     return Fraction(snr) / isqrt(n)
 
 
-def peaked(n: int) -> dict[int, int]:
-    """A spike whose first two entries are n^(1/4): far from flat, and well within the hypothesis of Lemma 2.1."""
-    return spiky(n, isqrt(isqrt(n)))
-
-
 def long_enough(n: int, snr: Any) -> int:
-    """The length of Lemma 2.1's proof, C log n / log snr^2, with C = 2."""
+    """ℓ = ⌈log n / log snr⌉: the length C log n / log snr² of Lemma 2.1's proof, with C = 2."""
     if snr <= 1:
         raise ValueError(f"the length grows like log n / log snr, so snr must exceed 1; got {snr}")
-    return ceil(log(n) / log(snr) - 1e-9)
+    return ceil(log(n) / log(snr) - _LOG_ROUNDING)
 
 
 def need(name: str, value: Any, least: Any) -> None:
-    """Refuse a reader's value at which a sampled check of an asymptotic claim would mean nothing."""
+    """Refuse a reader's value at which a sampled check of an asymptotic claim would mean nothing.
+
+    A `least` size is that of the quick profile, for which the claim's thresholds are set.
+    """
     if value < least:
         raise ValueError(f"this claim is asymptotic, and its sampled runs need {name} of at least {least}")

@@ -15,10 +15,32 @@ from estimators.models.noise import Noise, as_noise
 # Signs of period 12 meet every residue of the index modulo 2 and 3 equally often, so this x is orthogonal to them.
 PERIOD = np.repeat([1.0, -1.0], 6)
 
+OVERLAP_DIGITS = 9  # an overlap that is exactly 0 or 1 is rounded to this many, so that it is so on every machine
+
 
 def alternating(n: int) -> Array:
-    """The vector h of section A.5."""
+    """h = (1, −1, 1, −1, …), the vector of section A.5."""
     return np.resize([1.0, -1.0], n)
+
+
+def balanced(n: int) -> Array:
+    """(1, 1, −1, −1, …), which is orthogonal to the all-ones vector and to h if 4 divides n."""
+    return np.resize([1.0, 1.0, -1.0, -1.0], n)
+
+
+def centered(A: Array) -> Array:
+    """A less the mean of its entries."""
+    return A - A.mean()
+
+
+def small_value(n: int, d: float) -> float:
+    """s = √(d / (n − d)), the usual entry of Example A.5."""
+    return sqrt(d / (n - d))
+
+
+def example_a_5_values(W: Array, n: int, d: float) -> Array:
+    """−√((n − d) / d) where W is negative, and √(d / (n − d)) elsewhere."""
+    return np.where(W < 0, -sqrt((n - d) / d), small_value(n, d))
 
 
 def certain_degree(log_n: float, d: float) -> int:
@@ -33,12 +55,16 @@ def certain_degree(log_n: float, d: float) -> int:
     n = mpmath.exp(log_n)
 
     def too_rare(D: int) -> bool:
-        log_chance = D * mpmath.log((n / 2 - D) * d / n) - mpmath.loggamma(D + 1) + n / 2 * mpmath.log1p(-d / n)
-        return bool(mpmath.log(n / 2) + log_chance < mpmath.log(log_n))
+        # The chance of the count D is at least ((n/2 - D) d/n)^D / D! times (1 - d/n)^(n/2).
+        log_large = D * mpmath.log((n / 2 - D) * d / n) - mpmath.loggamma(D + 1)
+        log_small = n / 2 * mpmath.log1p(-d / n)
+        return bool(mpmath.log(n / 2) + log_large + log_small < mpmath.log(log_n))
 
-    counts = range(int(d / 2) + 1, int(min(n / 4, 10 * (d + log_n))))  # the chance falls from the mode d/2 on
-    first = bisect_left(counts, True, key=too_rare)
-    return counts[first - 1] if first else 0
+    past_the_mode = int(d / 2) + 1  # from here on the chance falls, so bisection applies
+    out_of_reach = int(min(n / 4, 10 * (d + log_n)))  # by Chernoff's bound, or half of the row
+    counts = range(past_the_mode, out_of_reach)
+    first_too_rare = bisect_left(counts, True, key=too_rare)
+    return counts[first_too_rare - 1] if first_too_rare else 0
 
 
 def large_norm_probability(n: int, multiple: float) -> Any:
@@ -46,12 +72,14 @@ def large_norm_probability(n: int, multiple: float) -> Any:
 
     The norm is at most twice the largest |v'Wv| over a net of 9^n unit vectors; apply Hoeffding's inequality to each.
     """
-    return min(mpmath.mpf(1), 2 * mpmath.exp(n * (mpmath.log(9) - mpmath.mpf(multiple) ** 2 / 16)))
+    exponent = mpmath.log(9) - mpmath.mpf(multiple) ** 2 / 16
+    return min(mpmath.mpf(1), 2 * mpmath.exp(n * exponent))
 
 
 def rare_outliers(n: int) -> FiniteLaw:
     """Signs, but +-4 sqrt(n) with probability 10/n^2, rescaled to variance 1. Its fourth moment is at most 2561."""
-    p, large = Fraction(10, n**2), 4 * isqrt(n)
+    p = Fraction(10, n**2)
+    large = 4 * isqrt(n)
     return FiniteLaw([-large, -1, 1, large], [p / 2, (1 - p) / 2, (1 - p) / 2, p / 2])
 
 
@@ -62,7 +90,9 @@ def outlier_norm(n: int) -> float:
     (3.973, 3.973)
     """
     law = rare_outliers(n)
-    chance = -expm1(n * (n - 1) / 2 * log1p(-2 * law.probabilities[0]))
+    entries = n * (n - 1) / 2
+    p = 2 * law.probabilities[0]
+    chance = -expm1(entries * log1p(-p))  # 1 - (1 - p)^entries
     return float(law.values.max()) * chance / sqrt(n)
 
 
@@ -73,8 +103,16 @@ def pca_overlap_bound(n: int, d: float, snr: float) -> float:
     E|Y u|^2 = (snr^2 + 1) n. One large entry off the diagonal, with none on it, puts the top eigenvalue above
     sqrt((n - d) / d) - 2 lam; otherwise the overlap is bounded by 1.
     """
-    otherwise = exp(-d * (n - 1) / 2) + d
-    return min(1.0, (snr**2 + 1) * n / (sqrt((n - d) / d) - 2 * snr / sqrt(n)) ** 2 + otherwise)
+    top_eigenvalue = sqrt((n - d) / d) - 2 * snr / sqrt(n)
+    none_off_the_diagonal = exp(-d * (n - 1) / 2)
+    one_on_the_diagonal = d
+    otherwise = none_off_the_diagonal + one_on_the_diagonal
+    return min(1.0, (snr**2 + 1) * n / top_eigenvalue**2 + otherwise)
+
+
+def pca_bound_for_small_d(n: int) -> float:
+    """That bound on PCA's mean overlap, at d = n^(−1/2) and snr 2."""
+    return pca_overlap_bound(n, d=n**-0.5, snr=2)
 
 
 def mean_clipped_overlap(noise: Law | Noise, n: int, snr: float, threshold: float, x: Array = PERIOD) -> float:
@@ -83,19 +121,23 @@ def mean_clipped_overlap(noise: Law | Noise, n: int, snr: float, threshold: floa
     The spike repeats the 12 signs `x`. If the choice of law does too, E[Y''] is one 12 x 12 block repeated.
 
     >>> from estimators import Rademacher
-    >>> mean_clipped_overlap(Rademacher(), 12 * 10**6, 2, 5)
+    >>> mean_clipped_overlap(Rademacher(), 12 * 10**6, snr=2, threshold=5)
     1.0
     """
     noise = as_noise(noise)
-    laws = noise.laws(n)
-    index = np.indices((len(x), len(x)))
-    which = np.broadcast_to(noise.assign((index.min(axis=0), index.max(axis=0)), x), index.shape[1:])
-    block = np.zeros(which.shape)
-    for k, law in enumerate(laws):
+    rows, columns = np.indices((len(x), len(x)))
+    above_the_diagonal = (np.minimum(rows, columns), np.maximum(rows, columns))
+    which_law = np.broadcast_to(noise.assign(above_the_diagonal, x), rows.shape)
+    signal = snr / sqrt(n) * np.outer(x, x)
+
+    block = np.zeros(signal.shape)
+    for number, law in enumerate(noise.laws(n)):
         if not isinstance(law, FiniteLaw):
             raise ValueError(f"the mean is a finite sum only for laws of finite support, not for {law}")
+        under_it = which_law == number
         for value, probability in zip(law.values, law.probabilities, strict=True):
-            entries = np.clip(snr / sqrt(n) * np.outer(x, x) + value, -threshold, threshold)
-            block += (which == k) * float(probability) * entries
-    top = np.linalg.eigh(block - block.mean())[1][:, -1]
-    return round(float((top @ x) ** 2 / len(x)), 9)  # so that zero is zero on every machine
+            clipped = np.clip(signal[under_it] + value, -threshold, threshold)
+            block[under_it] += float(probability) * clipped
+
+    top = np.linalg.eigh(centered(block)).eigenvectors[:, -1]
+    return round(float((top @ x) ** 2 / len(x)), OVERLAP_DIGITS)

@@ -1,7 +1,7 @@
 """Walks and pairs of walks in the complete graph, straight from the definitions. A walk is a tuple of vertices."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -17,10 +17,13 @@ from estimators.core.limits import TooLarge
 
 Walk = tuple[int, ...]
 Edge = tuple[int, ...]
-MOST_CASES = 5_000_000
+
+MOST_CASES = 5_000_000  # Python lists and checks this many in minutes
+LONGEST_IN_PAIRS = 4  # claims list every pair of walks, of which there are about n^(2ℓ - 2), up to this length
 
 
 def _listable(count: int, what: str) -> None:
+    """Refuse a listing that would take too long, before it starts."""
     if count > MOST_CASES:
         raise TooLarge(f"there are too many {what} to list (limit {MOST_CASES:,}): use a smaller n or length")
 
@@ -32,39 +35,63 @@ def self_avoiding(n: int, length: int, i: int = 0, j: int = 1) -> list[Walk]:
     [(0, 2, 3, 1), (0, 3, 2, 1)]
     """
     _listable(perm(n - 2, length - 1), "walks")
-    return [(i, *inner, j) for inner in permutations([v for v in range(n) if v not in (i, j)], length - 1)]
+    others = [v for v in range(n) if v not in (i, j)]
+    return [(i, *inner, j) for inner in permutations(others, length - 1)]
+
+
+def is_self_avoiding(walk: Sequence[int]) -> bool:
+    """No vertex repeats."""
+    return len(set(walk)) == len(walk)
 
 
 def edges(walk: Walk) -> list[Edge]:
+    """The steps of the walk, each with its smaller vertex first."""
     return [tuple(sorted(step)) for step in pairwise(walk)]
+
+
+def shared_edges(alpha: Walk, beta: Walk) -> set[Edge]:
+    """α ∩ β."""
+    return set(edges(alpha)) & set(edges(beta))
 
 
 def from_edges(path: Sequence[Edge]) -> Walk:
     """The self-avoiding walk from 0 to 1 that has these edges."""
     walk = [0]
     for _ in path:
-        walk += [v for edge in path if walk[-1] in edge for v in edge if v not in walk]
+        neighbors = [v for edge in path if walk[-1] in edge for v in edge]
+        walk += [v for v in neighbors if v not in walk]
     return tuple(walk)
 
 
 def chi(walk: Walk, Y: Any) -> Any:
-    """The product of Y along the walk."""
+    """χ(Y), the product of Y along the walk."""
     return prod(Y[u][v] for u, v in pairwise(walk))
 
 
 def walk_sum(Y: Any, length: int, keep: Callable[[Walk], bool]) -> Array:
     """The matrix of the sums of chi over the walks that `keep` accepts, in exact arithmetic."""
-    rows = [[entry if isinstance(entry, int) else Fraction(entry) for entry in row] for row in np.asarray(Y).tolist()]
-    _listable(len(rows) ** (length + 1), "walks")
-    total = np.zeros((len(rows),) * 2, dtype=object)
-    for walk in filter(keep, product(range(len(rows)), repeat=length + 1)):
-        total[walk[0], walk[-1]] += chi(walk, rows)
+    rows = [[_exactly(entry) for entry in row] for row in np.asarray(Y).tolist()]
+    n = len(rows)
+    _listable(n ** (length + 1), "walks")
+    total = np.zeros((n, n), dtype=object)
+    for walk in product(range(n), repeat=length + 1):
+        if keep(walk):
+            total[walk[0], walk[-1]] += chi(walk, rows)
     return total
+
+
+def _exactly(entry: int | float) -> int | Fraction:
+    """An integer as it is, since that is quicker, and a float as the fraction that it equals."""
+    return entry if isinstance(entry, int) else Fraction(entry)
 
 
 def chunks_are_distinct(sequence: Sequence[int], k: int) -> bool:
     """Nothing repeats within k steps. Of a walk: it is k-step non-backtracking. Of its colors: F_(c, alpha) = 1."""
-    return all(value not in sequence[max(t - k, 0) : t] for t, value in enumerate(sequence))
+    for t, value in enumerate(sequence):
+        last_k = sequence[max(t - k, 0) : t]
+        if value in last_k:
+            return False
+    return True
 
 
 def patterns(length: int, k: int) -> Iterator[Walk]:
@@ -85,12 +112,12 @@ def colorful_probability(walks: Sequence[Walk], k: int, colors: int) -> Fraction
     Fraction(2, 9)
     """
     vertices = sorted(set().union(*walks))
-    places = [[vertices.index(v) for v in walk] for walk in walks]
-    good = sum(
-        perm(colors, max(parts) + 1)
-        for parts in _partitions(len(vertices))
-        if all(chunks_are_distinct([parts[v] for v in place], k) for place in places)
-    )
+    numbered = [[vertices.index(v) for v in walk] for walk in walks]
+    good = 0
+    for part_of in _partitions(len(vertices)):
+        if all(chunks_are_distinct([part_of[v] for v in walk], k) for walk in numbered):
+            parts = max(part_of) + 1
+            good += perm(colors, parts)
     return Fraction(good, colors ** len(vertices))
 
 
@@ -100,6 +127,7 @@ def _partitions(size: int) -> list[tuple[int, ...]]:
     _listable(int(bell(size)), "partitions")
     if size == 1:
         return [(0,)]
+    # The last position joins one of the parts so far, or starts the next.
     return [(*parts, part) for parts in _partitions(size - 1) for part in range(max(parts) + 2)]
 
 
@@ -114,18 +142,28 @@ class Intersection:
 
 
 def intersection(alpha: Walk, beta: Walk) -> Intersection:
-    """
+    """The numbers k, r, s and p of Lemma 2.4.
+
     >>> intersection((0, 2, 3, 1), (0, 3, 2, 1))
     Intersection(k=1, r=2, s=0, p=1)
     """
-    shared, ends = set(edges(alpha)) & set(edges(beta)), {alpha[0], alpha[-1]}
-    inner = set(alpha) & set(beta) - ends
+    shared = shared_edges(alpha, beta)
+    ends = {alpha[0], alpha[-1]}
+    inner = (set(alpha) & set(beta)) - ends
+    components = _components(shared)
+    on_no_shared_edge = inner.difference(*components)
+    away_from_ends = [component for component in components if component.isdisjoint(ends)]
+    return Intersection(k=len(shared), r=len(inner), s=len(on_no_shared_edge), p=len(away_from_ends))
+
+
+def _components(graph: set[Edge]) -> list[set[int]]:
+    """The vertex sets of the connected components."""
     components: list[set[int]] = []
-    for edge in shared:
-        touching = [component for component in components if component & set(edge)]
-        components = [component for component in components if component not in touching] + [set(edge).union(*touching)]
-    lonely = inner.difference(*components)
-    return Intersection(len(shared), len(inner), len(lonely), sum(not component & ends for component in components))
+    for edge in graph:
+        touching = [component for component in components if not component.isdisjoint(edge)]
+        apart = [component for component in components if component.isdisjoint(edge)]
+        components = [*apart, set(edge).union(*touching)]
+    return components
 
 
 def pair_classes(length: int) -> Iterator[tuple[Walk, Walk]]:
@@ -134,17 +172,21 @@ def pair_classes(length: int) -> Iterator[tuple[Walk, Walk]]:
     >>> list(pair_classes(2))
     [((0, 2, 1), (0, 2, 1)), ((0, 2, 1), (0, 3, 1))]
     """
-    _listable(sum(comb(length - 1, r) * perm(length - 1, r) for r in range(length)), "classes of pairs")
+    inner = length - 1
+    _listable(sum(comb(inner, r) * perm(inner, r) for r in range(inner + 1)), "classes of pairs")
     alpha = (0, *range(2, length + 1), 1)
+    return ((alpha, beta) for beta in _completions((0,), alpha, fresh=length + 1))
 
-    def extend(beta: Walk, fresh: int) -> Iterator[Walk]:
-        if len(beta) == length:
-            yield (*beta, 1)
-            return
-        for v in (v for v in (*alpha[1:-1], fresh) if v not in beta):
-            yield from extend((*beta, v), fresh + (v == fresh))
 
-    return ((alpha, beta) for beta in extend((0,), length + 1))
+def _completions(beta: Walk, alpha: Walk, fresh: int) -> Iterator[Walk]:
+    """The ways to finish beta. A step goes to an inner vertex of alpha, or to the first that neither walk has met."""
+    if len(beta) == len(alpha) - 1:
+        yield (*beta, alpha[-1])
+        return
+    for v in alpha[1:-1]:
+        if v not in beta:
+            yield from _completions((*beta, v), alpha, fresh)
+    yield from _completions((*beta, fresh), alpha, fresh + 1)
 
 
 def pairs(n: int, length: int, i: int = 0, j: int = 1) -> Iterator[tuple[Walk, Walk]]:
@@ -156,7 +198,13 @@ def pairs(n: int, length: int, i: int = 0, j: int = 1) -> Iterator[tuple[Walk, W
 
 def pair_counts(n: int, length: int) -> dict[tuple[int, int], int]:
     """How many ordered pairs share k edges and r inner vertices, for each (k, r)."""
-    return dict(Counter((shared.k, shared.r) for shared in (intersection(*pair) for pair in pairs(n, length))))
+    return tally(pairs(n, length))
+
+
+def tally(listed: Iterable[tuple[Walk, Walk]]) -> dict[tuple[int, int], int]:
+    """How many of the listed pairs share k edges and r inner vertices, for each (k, r)."""
+    intersections = (intersection(alpha, beta) for alpha, beta in listed)
+    return dict(Counter((shared.k, shared.r) for shared in intersections))
 
 
 def class_members(alpha: Walk, beta: Walk, n: int) -> Iterator[tuple[Walk, Walk]]:

@@ -9,8 +9,8 @@ import pytest
 
 import estimators as est
 from proofs_checks.ding_hopkins_steurer.support.matrices import walks
-from proofs_checks.ding_hopkins_steurer.support.matrices.trials import integer_matrix, with_outlier
-from proofs_checks.ding_hopkins_steurer.support.matrices.walk_algorithms import algorithm_1, algorithm_3
+from proofs_checks.ding_hopkins_steurer.support.matrices.draws import integer_matrix, with_outlier
+from proofs_checks.ding_hopkins_steurer.support.matrices.walk_algorithms import algorithm_1, algorithm_3, printed_memory
 from verify.brute.copies import copies, polynomial
 
 
@@ -100,9 +100,9 @@ def test_algorithm_3_with_a_color_for_each_vertex_is_the_power_of_the_hollow_mat
 
 @pytest.mark.parametrize(("length", "k"), [(2, 1), (3, 1), (3, 2), (4, 2)])
 def test_algorithm_3_as_printed_is_zero_unless_the_memory_never_overflows(length, k):
-    printed, corrected = (
-        algorithm_3(matrix(4), length, k, [0, 1, 2, 0], as_printed=flag).product() for flag in (True, False)
-    )
+    Y, c = matrix(4), [0, 1, 2, 0]
+    printed = algorithm_3(Y, length, k, c, memory=printed_memory).product()
+    corrected = algorithm_3(Y, length, k, c).product()
     assert corrected.any()
     assert (printed == (corrected if length == k + 1 else 0)).all()
 

@@ -28,6 +28,17 @@ def test_spikes_have_squared_norm_n(n):
         assert sum(x.values()) == sum(value**2 * count for value, count in x.items()) == 18 * n
 
 
+@pytest.mark.parametrize("spike", [*spikes.NAMED_SPIKES.values(), spikes.peaked, spikes.too_peaked])
+def test_each_kind_of_spike_has_n_entries_and_squared_norm_n(spike):
+    x = spike(81)
+    assert spikes.dimension(x) == sum(value**2 for value in spikes.leading(x, 100)) == 81
+
+
+def test_a_function_of_x_becomes_one_of_n():
+    assert spikes.for_spike(spikes.peaked, spikes.leading)(n=81, count=3) == [3, 3, 1]
+    assert spikes.for_named_spike(spikes.leading)(n=18, spike="spiky", count=2) == [3, 1]
+
+
 def test_peaks_beyond_the_norm_are_refused():
     with pytest.raises(ValueError, match="exceed"):
         spikes.spiky(7, 2)

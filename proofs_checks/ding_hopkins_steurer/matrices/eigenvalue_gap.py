@@ -1,0 +1,83 @@
+"""Appendix A.4: a spike that raises the top eigenvalue draws the top eigenvector toward itself."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import partial
+from math import sqrt
+from typing import Any
+
+import numpy as np
+
+import estimators as est
+from estimators.core.inputs import Array
+from verify import strategies
+from verify.harness import Comparison, at_least, close, control, exhaustive, fuzz, grid
+
+from ..support.matrices.draws import LARGEST_INTEGER, integer_matrix
+from ..support.matrices.setting import matrix_claim
+
+ROUNDING = 1e-9  # of the eigenvalues, as a share of the Frobenius norm of N
+
+
+def top_eigenvector(N: Array) -> Array:
+    """ξ, the unit eigenvector of the largest eigenvalue, from PCA."""
+    return est.recover(N, "pca").vector
+
+
+def dominant_eigenvector(N: Array) -> Array:
+    """The unit eigenvector of the eigenvalue of largest magnitude, which is the wrong one."""
+    values, vectors = np.linalg.eigh(N)
+    return vectors[:, np.argmax(abs(values))]
+
+
+def gap_bounds_the_overlap(
+    M: Array, x: Array, gamma: float, *, eigenvector: Callable[[Array], Array] = top_eigenvector
+) -> Comparison:
+    """γ ⟨ξ, x⟩² ≥ λ_max(N) − λ_max(M) for N = γ x x′ + M, up to rounding."""
+    N = gamma * np.outer(x, x) + M
+    xi = eigenvector(N)
+    gap = np.linalg.eigvalsh(N)[-1] - np.linalg.eigvalsh(M)[-1]
+    return at_least(float(gamma * (xi @ x) ** 2), float(gap - ROUNDING * np.linalg.norm(N)))
+
+
+def holds_for_random_entries(n: int, gamma: float, shift: float, *, rng: np.random.Generator) -> Comparison:
+    """The bound holds for random signs x, and M with random entries between −1 and 1 plus `shift` on its diagonal."""
+    M = integer_matrix(n, rng) / LARGEST_INTEGER + shift * np.eye(n)
+    x = rng.choice([-1.0, 1.0], n)
+    return gap_bounds_the_overlap(M, x, gamma)
+
+
+def holds_for_noise(noise: Any, x: Sequence[Fraction]) -> Comparison:
+    """The bound holds at γ = 1/2, where M is a draw of the noise, whose law may depend on x."""
+    M, spike = est.spiked_matrix(len(x), snr=0, noise=noise, prior=np.array(x, dtype=float), rng=0)
+    return gap_bounds_the_overlap(M, spike, gamma=0.5)
+
+
+def is_tight_for_the_identity(n: int) -> Comparison:
+    """For M = −3n I, γ = 1 and x all ones, the gap is n, and so is ⟨ξ, x⟩²."""
+    N = np.ones((n, n)) - 3 * n * np.eye(n)
+    return close(top_eigenvector(N).sum() ** 2, n)
+
+
+@matrix_claim(
+    "lemma-A.8",
+    title="From an eigenvalue gap to an overlap",
+    location="Appendix A.4",
+    statement=r"""If the top eigenvalue of $N = \gamma x x^\top + M$ exceeds that of $M$ by $\Omega(n \gamma)$, then its
+        unit eigenvector $\xi$ has $\langle \xi, x \rangle^2 = \Omega(n)$.""",
+    hypotheses=r"$M$ is symmetric, $\gamma > 0$ and $\|x\|^2 = n$.",
+    finite_form=r"""$\gamma \langle \xi, x \rangle^2 \ge \lambda_{\max}(N) - \lambda_{\max}(M)$, up to rounding of
+        $10^{-9} \|N\|_F$, with $\xi$ from PCA and the eigenvalues from an independent solver.""",
+    full={"n": (2, 3, 5, 8, 30, 100, 350), "examples": 500},
+    most={"n": 2000, "examples": 10_000},
+)
+def lemma_a_8(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 5, 8, 30), examples: int = 40) -> Iterator[object]:
+    cases = grid(n=n, gamma=[0.01, 0.1, 1.0, 10.0], shift=[0, -1000])
+    yield exhaustive("The bound", cases, partial(holds_for_random_entries, rng=rng))
+    any_noise = {"noise": strategies.noises(), "x": strategies.spikes(6)}
+    yield fuzz("The bound, for any noise", holds_for_noise, rng=rng, examples=examples, **any_noise)
+    yield exhaustive("It is an equality for a multiple of the identity", grid(n=n), is_tight_for_the_identity)
+
+    M, x = np.diag([0.0, -9.0]), np.array([sqrt(2), 0])
+    dominant = partial(gap_bounds_the_overlap, M, x, eigenvector=dominant_eigenvector)
+    yield control(exhaustive("The eigenvalue of largest magnitude in place of the largest", grid(gamma=[1]), dominant))
