@@ -26,9 +26,9 @@ def two_communities(edges: int, degree: int = 10, rng: int = 0) -> tuple[Any, Ar
 
 def dense_rows(n: int = 4000) -> Iterator[Row]:
     Y, x = est.spiked_matrix(n, 1.5, rng=1)
-    peer = seconds(lambda: eigsh(Y, 1, which="LA", v0=np.ones(n)))
+    peer = seconds(lambda: eigsh(Y, 1, which="LA", v0=np.ones(n), rng=0))
     ours = seconds(partial(est.recover, Y))
-    overlaps = est.overlap(est.recover(Y), x), est.overlap(eigsh(Y, 1, which="LA")[1][:, 0], x)
+    overlaps = est.overlap(est.recover(Y), x), est.overlap(eigsh(Y, 1, which="LA", rng=0)[1][:, 0], x)
     detail = f"{ours:.2f} s against {peer:.2f} s; overlaps {overlaps[0]:.2f} and {overlaps[1]:.2f}"
     yield Row(f"auto, n = {n}, Gaussian noise", ours / peer, "x the time of eigsh", at_most=8, detail=detail)
     yield Row("its peak memory", peak_bytes(partial(est.recover, Y)) / Y.nbytes, "x the input", at_most=5)

@@ -61,7 +61,7 @@ def coloring(Y: Any, colors: int) -> Any:
 
 POWER = ("Y^6", lambda Y: np.linalg.matrix_power(Y, 6))
 STEPS = ("Y^6 v", lambda Y: np.linalg.multi_dot([Y] * 6 + [Y[0]]))
-EIGSH = ("eigsh", lambda Y: eigsh(Y, 1, which="LA"))
+EIGSH = ("eigsh", lambda Y: eigsh(Y, 1, which="LA", rng=0))
 UNFOLDED = ("SVD", lambda T: np.linalg.svd(T.reshape(len(T), -1), full_matrices=False))
 ONE_PASS = ("a copy of the input", np.copy)
 LISTING = ("brute force", lambda _: copies(est.walk(4), 8))
@@ -138,7 +138,7 @@ def numeric_jobs() -> Iterator[Job]:
         (10, 20, 63),
         formula,
         lambda f: est.refute(f, 2),
-        ("one Kikuchi eigenvalue", lambda f: eigsh(est.kikuchi_operator(f, 2), 1)),
+        ("one Kikuchi eigenvalue", lambda f: eigsh(est.kikuchi_operator(f, 2), 1, rng=0)),
     )
     yield Job("from_graph", (50, 10**4, 10**5), adjacency, est.from_graph, SOLID)
     yield Job(
@@ -146,7 +146,7 @@ def numeric_jobs() -> Iterator[Job]:
         (50, 3000, 30000),
         adjacency,
         lambda A: est.recover(est.from_graph(A)),
-        ("eigsh", lambda A: eigsh(A + A.T, 2, which="LA")),
+        ("eigsh", lambda A: eigsh(A + A.T, 2, which="LA", rng=0)),
     )
     yield Job("detect", MATRICES, matrix, est.detect, EIGSH)
     yield Job("detect, variance given", MATRICES, matrix, partial(est.detect, variance=1), EIGSH)
