@@ -1,6 +1,7 @@
 """The colorful part of a polynomial, for given colorings."""
 
 from fractions import Fraction
+from functools import partial
 from math import comb, factorial, lcm, log2, prod
 from typing import Any
 
@@ -121,7 +122,7 @@ def data_for(family: Family, Y: Any, *, batch: bool = True, keep_integers: bool 
     """Y, checked against the family."""
     family = as_family(family)
     check = inputs.tensor if family.ordered else inputs.symmetric
-    return check(fill_unread_gaps(family, Y), family.order, batch=batch, keep_integers=keep_integers)
+    return check(Y, family.order, batch=batch, keep_integers=keep_integers, fill=partial(fill_unread_gaps, family))
 
 
 def shaped(rows: Array, batch: tuple[int, ...], n: int, roots: int) -> Any:

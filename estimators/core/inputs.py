@@ -1,8 +1,9 @@
 """Validation shared by the public functions. Each check names the cause and leaves its input alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import combinations
+from math import isfinite
 from numbers import Integral, Rational, Real
 from typing import Any
 
@@ -13,6 +14,7 @@ from .containers import is_frame, masked, unpack
 
 Array = NDArray[Any]
 Rng = int | np.random.Generator | np.random.SeedSequence | None
+Fill = Callable[[Array], Array] | None  # fills in those gaps, NaN or missing, that a computation never reads
 
 # Entries that should be equal may differ by the rounding of the products that made them.
 SYMMETRY_TOLERANCE = 1e-10
@@ -51,12 +53,17 @@ def generator(rng: Rng) -> np.random.Generator:
         raise ValueError(f"rng must be a non-negative integer seed or a numpy Generator, not {rng!r}") from None
 
 
-def numbers(Y: Any, name: str = "Y", *, keep_integers: bool = False, order: int | None = None) -> Array:
+def numbers(
+    Y: Any, name: str = "Y", *, keep_integers: bool = False, order: int | None = None, fill: Fill = None
+) -> Array:
     """Return finite real entries as float64, or unchanged if they are integers and `keep_integers` is set.
 
     Narrower floats that are symmetric to their own precision, in all axes or the last `order`, come out symmetric.
+    `fill` is called only on data that would be refused for their gaps, so clean data take no further pass.
     """
     array, _ = unpack(Y, name)
+    if fill and np.ma.is_masked(array):
+        return numbers(fill(array), name, keep_integers=keep_integers, order=order)
     if np.ma.is_masked(array):
         raise ValueError(
             f"{name} has missing (masked) entries, the first at {_first(np.ma.getmaskarray(array))}. "
@@ -73,17 +80,23 @@ def numbers(Y: Any, name: str = "Y", *, keep_integers: bool = False, order: int 
         floats = array.astype(np.float64, copy=False)
     except OverflowError:
         raise ValueError(f"{name} holds a number that is too large for a float: rescale it") from None
-    _check_finite(floats, name)
+    if not _has_finite_sum(floats):
+        if fill:
+            return numbers(fill(array), name, keep_integers=keep_integers, order=order)
+        _check_finite(floats, name)  # the sum may only have overflowed
     order = array.ndim if order is None else order
     if array.dtype.type in _NARROW_TOLERANCES and _is_symmetric_by_rounding(array, order):
         return mirrored(floats, order)  # as float64, its rounding would pass for asymmetry
     return floats
 
 
-def _check_finite(array: Array, name: str) -> None:
+def _has_finite_sum(array: Array) -> bool:
+    """A sign that every entry is finite, in one pass and with no temporary."""
     with np.errstate(over="ignore", invalid="ignore"):
-        if np.isfinite(array.sum()):  # one pass and no temporary; overflow alone is cleared below
-            return
+        return isfinite(array.sum())
+
+
+def _check_finite(array: Array, name: str) -> None:
     if (gaps := np.isnan(array)).any():
         remedy = f". If NaN marks a missing entry, pass np.ma.masked_invalid({name}) to recover or detect"
         raise ValueError(f"{name} must be finite, but holds NaN at {_first(gaps)}{remedy if array.ndim > 1 else ''}")
@@ -185,9 +198,11 @@ def colorings(coloring: Any, n: int) -> tuple[Array, int]:
     return renamed.reshape(array.shape), len(used)
 
 
-def tensor(Y: Any, order: int | None = None, *, batch: bool = False, keep_integers: bool = False) -> Array:
+def tensor(
+    Y: Any, order: int | None = None, *, batch: bool = False, keep_integers: bool = False, fill: Fill = None
+) -> Array:
     """Return Y as a finite n x ... x n array; with `batch`, axes before the last `order` are free."""
-    array = numbers(Y, keep_integers=keep_integers, order=order)
+    array = numbers(Y, keep_integers=keep_integers, order=order, fill=fill)
     order = max(array.ndim, 2) if order is None else order
     sides = array.shape[-order:] if batch else array.shape
     if len(sides) != order or len(set(sides)) != 1 or sides[0] == 0:
@@ -227,9 +242,11 @@ def asymmetry(
     return None
 
 
-def symmetric(Y: Any, order: int | None = None, *, batch: bool = False, keep_integers: bool = False) -> Array:
+def symmetric(
+    Y: Any, order: int | None = None, *, batch: bool = False, keep_integers: bool = False, fill: Fill = None
+) -> Array:
     """Return Y as `tensor` does, refusing it unless it is symmetric."""
-    array = tensor(Y, order, batch=batch, keep_integers=keep_integers)
+    array = tensor(Y, order, batch=batch, keep_integers=keep_integers, fill=fill)
     if pair := asymmetry(array, order):
         refuse_skew(array)
         a, b = pair

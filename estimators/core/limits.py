@@ -19,10 +19,7 @@ def capped(count: float) -> float:
 class TooLarge(ValueError):
     """A request whose planned cost is beyond the limits, which `cost_limits` changes.
 
-    Parameters
-    ----------
-    *args : str
-        The message, as for any `ValueError`. It gives the cost and an alternative.
+    It is a `ValueError`, and its message gives the cost and an alternative.
 
     Examples
     --------

@@ -1,5 +1,6 @@
 """`evaluate`: by Möbius inversion wherever that can be planned, and otherwise, at small n, by a sum over subsets."""
 
+from functools import partial
 from math import log10
 from typing import Any
 
@@ -58,8 +59,8 @@ def evaluate(family: Family, Y: Any) -> Any:
     >>> evaluate(walk(2), Y).tolist(), evaluate(cycle(3), Y)
     ([[0, 6, 3], [6, 0, 2], [3, 2, 0]], 6)
     """
-    Y = fill_unread_gaps(as_family(family), Y)
-    Y = inputs.tensor(Y, family.order, batch=True, keep_integers=True)
+    family = as_family(family)
+    Y = inputs.tensor(Y, family.order, batch=True, keep_integers=True, fill=partial(fill_unread_gaps, family))
     batch, n = Y.shape[: -family.order], Y.shape[-1]
     P = _floats(scaled(family, Y), family) if Y.dtype.kind == "f" else _integers(family, Y)
     return P.reshape(batch + (n,) * family.roots) if batch or family.roots else P.item()

@@ -149,7 +149,7 @@ class Clauses:
 def as_entries(T: Any, n: int | None = None, order: int | None = None) -> SubsetValues | Clauses:
     """Read a symmetric tensor, its C(n, order) values, or clauses."""
     if not isinstance(T, SubsetValues | Clauses):
-        T = numbers(fill_diagonal_gaps(T))
+        T = numbers(T, fill=fill_diagonal_gaps)
         if T.ndim != 1:
             T = SubsetValues.of(symmetric(T))
         elif n is None or order is None:

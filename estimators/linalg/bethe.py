@@ -21,6 +21,8 @@ _RESCALINGS = 3  # at most: capping lowers the sum of squares, and scaling it up
 def bethe_terms(t: Array) -> tuple[Array, Array]:
     """For each edge weight, its term t / (1 - t^2) in A and its term t^2 / (1 - t^2) in D. The latter overwrites t.
 
+    The weights must be below 1 in size, and the terms lose digits as they near it.
+
     >>> [terms.tolist() for terms in bethe_terms(np.array([0.0, 0.6]))]
     [[0.0, 0.9375], [0.0, 0.5625]]
     """

@@ -93,7 +93,7 @@ def nonbacktracking_operator(Y: Any, length: int) -> LinearOperator:
 
 def walk_data(Y: Any, *, keep_integers: bool = False) -> Array:
     """Y as a symmetric matrix. No walk reads its diagonal, which may therefore be NaN or missing."""
-    return symmetric(fill_diagonal_gaps(Y, 2), 2, keep_integers=keep_integers)
+    return symmetric(Y, 2, keep_integers=keep_integers, fill=fill_diagonal_gaps)
 
 
 def product(Y: Matrix, length: int, v: Array, growth: int, shift: int = 0) -> Array:
