@@ -1,20 +1,43 @@
 """Appendix B.5: evaluating the polynomials of order 3 by color coding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
-import estimators as est
-from verify.harness import control, equal, erratum, exhaustive, grid, limit
+from verify.harness import Comparison, Erratum, control, equal, erratum, exhaustive, grid, limit
 
 from ..support.tensors import levels
-from ..support.tensors.coloring_checks import colored_moments, colorful_sum, nonzeros, unbiased
-from ..support.tensors.regimes import PRINTED
+from ..support.tensors.coloring_checks import (
+    CONTROL_TENSORS,
+    adds_no_variance,
+    applies_the_factor,
+    average_is_polynomial,
+    colored_moment_is_bounded,
+    is_unbiased,
+    moment_cases,
+    no_rescaling,
+    on_ones,
+    on_random_tensors,
+    rescaling,
+    rescaling_one_short,
+    sizes_that_fit,
+    step_is_sparse,
+)
+from ..support.tensors.families import closed_families, open_families
+from ..support.tensors.regimes import PRINTED, squared_correlation
+from ..support.tensors.sampling import sampled_color_coding
 from ..support.tensors.setting import tensor_claim
-from ..support.tensors.tensor_algorithms import Matrices, colorful_chance, mean_over_colorings
-from ..support.tensors.trials import sampled_color_coding
+from ..support.tensors.tensor_algorithms import (
+    corrected_trace,
+    longer_product,
+    mirrored_product,
+    open_product,
+    printed_trace,
+    trace_closed_forward,
+)
 
 STATES = r"""A state $(V, S)$ is a level's set of vertices and a set of colors. A step goes to $(W, S \cup c(V))$ if $S$
 misses $c(V)$, and its weight is the sum over the layers between $V$ and $W$."""
@@ -22,6 +45,31 @@ LITERALLY = """The matrices are built entry by entry at width 1, on random integ
 listed colorful copies, and so does evaluate_colorful."""
 CORNER = r"""The sum over $V$ of the entry from $(V, \emptyset)$ to $(V, \text{all colors})$, which the printed index
 sets suggest was meant. Every step adds a color, so no state returns to itself, and the trace is zero for every $Y$."""
+
+# The colorings in a sampled average. Its exact variance is known for any number, so these set only the cost.
+COLORINGS = 16
+RING_COLORINGS = 32
+
+
+def trace_erratum(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) -> Erratum:
+    """The printed trace is always zero."""
+    smallest = grid(order=[3], length=[2], n=[6])
+    return erratum(
+        "statement",
+        "substantive",
+        printed=r"$\mathrm{Tr}((MN)^{\ell-1} M Q)$",
+        corrected=CORNER,
+        effect="None: the corrected sum costs no more, so Lemma B.20 and Theorem B.4 stand.",
+        refutation=on_ones(
+            "The printed trace, against the colorful sum, on a tensor of ones",
+            smallest,
+            build=closed_families,
+            algorithm=printed_trace,
+        ),
+        repair=on_random_tensors(
+            "From no color to every color", cases, build=closed_families, algorithm=corrected_trace, rng=rng
+        ),
+    )
 
 
 @tensor_claim(
@@ -35,23 +83,20 @@ sets suggest was meant. Every step adds a color, so no state returns to itself, 
     full={"n": (6, 7, 9, 10), "length": (2, 3)},
     most={"n": 14, "length": 4},
 )
-def closed(rng: np.random.Generator, n: tuple[int, ...] = (6, 7), length: tuple[int, ...] = (2,)) -> Iterator[object]:
-    def forward(built: Matrices) -> int:
-        return built.corner_trace(reverse=False)
-
-    small, cases = grid(order=[3], length=[2], n=[6]), list(grid(order=[3], length=length, n=n))
-    yield erratum(
-        "statement",
-        "substantive",
-        printed=r"$\mathrm{Tr}((MN)^{\ell-1} M Q)$",
-        corrected=CORNER,
-        effect="None: the corrected sum costs no more, so Lemma B.20 and Theorem B.4 stand.",
-        refutation=colorful_sum(
-            "The printed trace, against the colorful sum, on a tensor of ones", "detection", small, Matrices.trace
-        ),
-        repair=colorful_sum("From no color to every color", "detection", cases, Matrices.corner_trace, rng),
+def algorithm_4(
+    rng: np.random.Generator, n: tuple[int, ...] = (6, 7), length: tuple[int, ...] = (2,)
+) -> Iterator[object]:
+    cases = list(grid(order=[3], length=length, n=n))
+    yield trace_erratum(cases, rng)
+    yield control(
+        on_random_tensors(
+            "The closing layer runs forward, with N for Q",
+            cases,
+            build=closed_families,
+            algorithm=trace_closed_forward,
+            rng=rng,
+        )
     )
-    yield control(colorful_sum("The closing layer runs forward, with N for Q", "detection", cases, forward, rng))
 
 
 @tensor_claim(
@@ -69,14 +114,74 @@ def closed(rng: np.random.Generator, n: tuple[int, ...] = (6, 7), length: tuple[
     full={"n": (6, 7, 8, 9), "noise": ("gaussian", "pareto(2.1)")},
     most={"n": 11},
 )
-def closed_average(
+def lemma_b_20(
     rng: np.random.Generator, n: tuple[int, ...] = (6, 7), noise: tuple[str, ...] = ("pareto(2.1)",)
 ) -> Iterator[object]:
-    family, definition = est.tensor_detection(3, 2), levels.detection(3, 2)
-    yield unbiased(family, definition, n, rng)
-    yield colored_moments(family, definition)
-    yield nonzeros(definition, n, rng)
-    yield sampled_color_coding(family, 6, rng, colorings=32, noises=noise)
+    families = closed_families(order=3, length=2)
+    sizes, unbiased = sizes_that_fit(n, families), partial(is_unbiased, families=families, rng=rng)
+    yield exhaustive("The rescaled mean over all colorings", sizes, partial(unbiased, factor=rescaling))
+    is_applied = partial(applies_the_factor, families=families, rng=rng)
+    yield exhaustive("The factor that color_coding applies", grid(balanced=[False, True]), is_applied)
+    tries = [sizes[0]] * CONTROL_TENSORS
+    yield control(exhaustive("The factor for one vertex fewer", tries, partial(unbiased, factor=rescaling_one_short)))
+
+    cases = moment_cases(families)
+    yield exhaustive("The second moment of one coloring", cases, partial(colored_moment_is_bounded, families=families))
+    yield control(exhaustive("A coloring adds no variance", cases, partial(adds_no_variance, families=families)))
+    yield exhaustive("The nonzeros of a step", sizes, partial(step_is_sparse, families=families, rng=rng))
+    family = families.catalog
+    yield sampled_color_coding(
+        "The average", family, n=family.vertices, rng=rng, colorings=RING_COLORINGS, noises=noise
+    )
+
+
+def printed_colors(length: int, width: int) -> Fraction:
+    """ℓ_v = (3(2ℓ − 1)v + 1) / 2."""
+    return Fraction(3 * (2 * length - 1) * width + 1, 2)
+
+
+def colors_are_vertices(length: int, width: int) -> Comparison:
+    """Twice the number of vertices of a copy is twice ℓ_v."""
+    vertices = levels.recovery(order=3, length=length, width=width).vertices
+    return equal(2 * vertices, 2 * printed_colors(length, width))
+
+
+def power_erratum(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) -> Erratum:
+    """The printed product has two layers too many."""
+    smallest = grid(order=[3], length=[2], n=[5])
+    return erratum(
+        "statement",
+        "typo",
+        printed=r"$A (NM)^{\ell-1} N B 1$, here and in the proof of Lemma B.21.",
+        corrected=r"""$A (NM)^{\ell-2} N B 1$, as in Algorithm 7. The printed product has $2\ell + 1$ layers, so the
+        colors run out and it is zero.""",
+        effect="None.",
+        refutation=on_ones(
+            "The printed product, against the colorful sum, on a tensor of ones",
+            smallest,
+            build=open_families,
+            algorithm=longer_product,
+        ),
+        repair=on_random_tensors("The corrected power", cases, build=open_families, algorithm=open_product, rng=rng),
+    )
+
+
+def rescaling_erratum() -> Erratum:
+    """The printed average is P times the chance that a copy is colorful."""
+    smallest = levels.recovery(order=3, length=2)
+    as_printed = partial(average_is_polynomial, definition=smallest, factor=no_rescaling)
+    as_corrected = partial(average_is_polynomial, definition=smallest, factor=rescaling)
+    return erratum(
+        "statement",
+        "typo",
+        printed="The average of the recorded vectors is returned as $P(Y)$, with no rescaling.",
+        corrected=r"Multiply by $\ell_v^{\ell_v} / \ell_v!$, as Lemma B.21 does.",
+        effect="None: the correlation with the spike does not depend on the scale.",
+        refutation=exhaustive(
+            "The printed mean over all colorings, against P, on ones", grid(n=[5], rescaled=[False]), as_printed
+        ),
+        repair=exhaustive("The rescaled mean over all colorings", grid(n=[5, 6], rescaled=[True]), as_corrected),
+    )
 
 
 @tensor_claim(
@@ -90,44 +195,22 @@ def closed_average(
     full={"n": (5, 6, 7, 8, 9, 10)},
     most={"n": 12, "length": 5},
 )
-def open_(rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[int, ...] = (2, 3)) -> Iterator[object]:
-    def colors(length: int, width: int) -> object:
-        return equal(2 * levels.recovery(3, length, width).vertices, 3 * (2 * length - 1) * width + 1)
-
-    def averaged(n: int, rescaled: bool) -> object:
-        Y, small = np.ones((n,) * 3, dtype=int), levels.recovery(3, 2)
-        mean = mean_over_colorings(lambda every: [Matrices(small, Y, c, 5).by_roots() for c in every], n, 5)
-        return equal(mean / (colorful_chance(5) if rescaled else 1), small.polynomial(Y))
-
-    small, cases = grid(order=[3], length=[2], n=[5]), list(grid(order=[3], length=length, n=n))
-    yield exhaustive("The number of colors", grid(length=range(1, 9), width=[1, 3, 5, 7]), colors)
-    yield erratum(
-        "statement",
-        "typo",
-        printed=r"$A (NM)^{\ell-1} N B 1$, here and in the proof of Lemma B.21.",
-        corrected=r"""$A (NM)^{\ell-2} N B 1$, as in Algorithm 7. The printed product has $2\ell + 1$ layers, so the
-        colors run out and it is zero.""",
-        effect="None.",
-        refutation=colorful_sum(
-            "The printed product, against the colorful sum, on a tensor of ones",
-            "recovery",
-            small,
-            lambda m: m.by_roots(1),
-        ),
-        repair=colorful_sum("The corrected power", "recovery", cases, Matrices.by_roots, rng),
+def algorithm_5(
+    rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[int, ...] = (2, 3)
+) -> Iterator[object]:
+    yield exhaustive("The number of colors", grid(length=range(1, 9), width=[1, 3, 5, 7]), colors_are_vertices)
+    cases = list(grid(order=[3], length=length, n=n))
+    yield power_erratum(cases, rng)
+    yield rescaling_erratum()
+    yield control(
+        on_random_tensors("Each edge is read backward", cases, build=open_families, algorithm=mirrored_product, rng=rng)
     )
-    yield erratum(
-        "statement",
-        "typo",
-        printed="The average of the recorded vectors is returned as $P(Y)$, with no rescaling.",
-        corrected=r"Multiply by $\ell_v^{\ell_v} / \ell_v!$, as Lemma B.21 does.",
-        effect="None: the correlation with the spike does not depend on the scale.",
-        refutation=exhaustive(
-            "The printed mean over all colorings, against P, on ones", grid(n=[5], rescaled=[False]), averaged
-        ),
-        repair=exhaustive("The rescaled mean over all colorings", grid(n=[5, 6], rescaled=[True]), averaged),
-    )
-    yield control(colorful_sum("Each edge is read backward", "recovery", cases, lambda m: m.mirrored().by_roots(), rng))
+
+
+def correlation_at_short_length(j: int) -> Fraction:
+    """The squared correlation at log₂ n = 4j², λ = 2^j n^(−3/4) and ℓ = j + 1."""
+    regime = replace(PRINTED, c=Fraction(2**j))
+    return squared_correlation(2 ** (4 * j**2), order=3, regime=regime, length=j + 1)
 
 
 @tensor_claim(
@@ -146,15 +229,28 @@ def open_(rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[i
     full={"n": (5, 6, 7, 8), "noise": ("gaussian", "pareto(2.1)")},
     most={"n": 11},
 )
-def open_average(
+def lemma_b_21(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6), noise: tuple[str, ...] = ("pareto(2.1)",)
 ) -> Iterator[object]:
-    def overlap(j: int) -> object:
-        return replace(PRINTED, c=Fraction(2**j)).overlap(3, 16 ** (j * j), j + 1)
+    families = open_families(order=3, length=2)
+    sizes, unbiased = sizes_that_fit(n, families), partial(is_unbiased, families=families, rng=rng)
+    yield exhaustive("The rescaled mean over all colorings", sizes, partial(unbiased, factor=rescaling))
+    is_applied = partial(applies_the_factor, families=families, rng=rng)
+    yield exhaustive("The factor that color_coding applies", grid(balanced=[False, True]), is_applied)
+    tries = [sizes[0]] * CONTROL_TENSORS
+    yield control(exhaustive("The factor for one vertex fewer", tries, partial(unbiased, factor=rescaling_one_short)))
 
-    family, definition = est.tensor_recovery(3, 2), levels.recovery(3, 2)
-    yield unbiased(family, definition, n, rng)
-    yield colored_moments(family, definition)
-    yield nonzeros(definition, n, rng)
-    yield limit("The squared correlation at a length of o(log n)", overlap, range(2, 7), to=1, within=1e-6, name="j")
-    yield sampled_color_coding(family, 5, rng, colorings=16, noises=noise)
+    cases = moment_cases(families)
+    yield exhaustive("The second moment of one coloring", cases, partial(colored_moment_is_bounded, families=families))
+    yield control(exhaustive("A coloring adds no variance", cases, partial(adds_no_variance, families=families)))
+    yield exhaustive("The nonzeros of a step", sizes, partial(step_is_sparse, families=families, rng=rng))
+    yield limit(
+        "The squared correlation at a length of o(log n)",
+        correlation_at_short_length,
+        range(2, 7),
+        to=1,
+        within=1e-6,
+        name="j",
+    )
+    family = families.catalog
+    yield sampled_color_coding("The average", family, n=family.vertices, rng=rng, colorings=COLORINGS, noises=noise)

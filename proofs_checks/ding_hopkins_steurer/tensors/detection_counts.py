@@ -1,24 +1,87 @@
-"""Appendix B.3, first half: counting the closed hypergraphs of Definition B.5 and their overlaps."""
+"""Appendix B.3: counting the closed hypergraphs of Definition B.5 and their overlaps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial
 from math import comb, exp, factorial, lgamma, perm
 
 import numpy as np
 
 import estimators as est
 import verify
-from verify.harness import Note, at_least, at_most, close, control, equal, erratum, exhaustive, grid, limit
+from verify.harness import (
+    Comparison,
+    Erratum,
+    Note,
+    at_least,
+    at_most,
+    close,
+    control,
+    equal,
+    erratum,
+    exhaustive,
+    grid,
+    limit,
+)
 
 from ..support.tensors import levels
-from ..support.tensors.overlap_checks import every_overlap, pair_bound, pair_totals, wide_overlaps, width_bound
-from ..support.tensors.overlaps import Overlap
-from ..support.tensors.profiles import closed_profiles
-from ..support.tensors.setting import DECADES, log4, tensor_claim
+from ..support.tensors.families import closed_families
+from ..support.tensors.overlap_checks import (
+    every_edge_set,
+    every_meeting,
+    on_every_profile,
+    on_runs_of_layers,
+    pair_bound,
+    pair_bound_over_n,
+    pair_counts_agree,
+    width_power,
+    width_power_less_k,
+)
+from ..support.tensors.overlaps import Meeting
+from ..support.tensors.profile_checks import LISTING_ETA
+from ..support.tensors.profiles import ring_range
+from ..support.tensors.regimes import log4
+from ..support.tensors.setting import DECADES, tensor_claim
+
+SIZES_FOR_COUNT = (10**3, 10**6)  # the exact size is a formula, so n can be large
 
 
-def printed_size(n: int, length: int, width: int) -> int:
+def printed_closed_size(n: int, length: int, width: int) -> int:
+    """(C(n, v) C(n, 2v) ((2v)!)²)^ℓ."""
     return (comb(n, width) * comb(n, 2 * width) * factorial(2 * width) ** 2) ** length
+
+
+def exact_closed_size(n: int, length: int, width: int) -> int:
+    """(n)_(3ℓv) ((2v)! / v!)^ℓ."""
+    return perm(n, 3 * length * width) * (factorial(2 * width) // factorial(width)) ** length
+
+
+def size_matches_listing(n: int) -> Comparison:
+    """At length 2 and width 1, the size is the number of listed copies."""
+    family, definition = closed_families(order=3, length=2)
+    return equal(verify.size(family, n), len(definition.copies(n)))
+
+
+def size_is_near_printed(length: int, width: int, n: int) -> Iterator[Comparison]:
+    """The size is the count by levels and the exact formula, and 1 − (3ℓv)²/n ≤ size / printed ≤ 1."""
+    family, definition = closed_families(order=3, length=length, width=width)
+    size, printed = int(verify.size(family, n)), printed_closed_size(n, length, width)
+    yield equal(size, definition.size(n))
+    yield equal(size, exact_closed_size(n, length, width))
+    yield at_most(1 - Fraction(size, printed), Fraction((3 * length * width) ** 2, n))
+    yield at_most(size, printed)
+
+
+def size_over_printed(n: int) -> Fraction:
+    """|S| over the printed size, at v = 2 and ℓ = log₄ n."""
+    length = log4(n)
+    size = est.tensor_detection(order=3, length=length, width=2).size(n)
+    return Fraction(size, printed_closed_size(n, length, width=2))
+
+
+def rotation_classes_over_printed(n: int) -> Fraction:
+    """Wrong: |S| / ℓ over the printed size."""
+    return size_over_printed(n) / log4(n)
 
 
 @tensor_claim(
@@ -34,27 +97,29 @@ def printed_size(n: int, length: int, width: int) -> int:
     full={"n": (6, 7, 8, 9), "length": (2, 3, 4, 10, 40), "width": (1, 2, 3, 4)},
     most={"n": 12, "length": 1000, "width": 4},
 )
-def size(
+def lemma_b_6(
     n: tuple[int, ...] = (6, 7), length: tuple[int, ...] = (2, 3, 10), width: tuple[int, ...] = (1, 2, 3)
 ) -> Iterator[object]:
-    def listed(n: int) -> object:
-        return equal(verify.size(est.tensor_detection(3, 2), n), len(levels.detection(3, 2).copies(n)))
-
-    def exact(length: int, width: int, n: int) -> Iterator[object]:
-        count, vertices = int(verify.size(est.tensor_detection(3, length, width), n)), 3 * length * width
-        yield equal(count, levels.detection(3, length, width).size(n))
-        yield equal(count, perm(n, vertices) * perm(2 * width, width) ** length)
-        yield at_most(1 - Fraction(count, printed_size(n, length, width)), Fraction(vertices**2, n))
-        yield at_most(count, printed_size(n, length, width))
-
-    def ratio(n: int) -> Fraction:
-        return Fraction(est.tensor_detection(3, log4(n), 2).size(n), printed_size(n, log4(n), 2))
-
-    yield exhaustive("Every copy, listed", grid(n=n), listed)
-    yield exhaustive("The exact size", grid(length=length, width=width, n=[10**3, 10**6]), exact)
-    yield limit("The ratio at width 2 and length log₄ n", ratio, DECADES, to=1, within=1e-6)
-    yield control(limit("The ℓ rotations are one copy", lambda n: ratio(n) / log4(n), DECADES, to=1, within=1e-6))
+    yield exhaustive("Every copy, listed", grid(n=n), size_matches_listing)
+    yield exhaustive("The exact size", grid(length=length, width=width, n=SIZES_FOR_COUNT), size_is_near_printed)
+    yield limit("The ratio at width 2 and length log₄ n", size_over_printed, DECADES, to=1, within=1e-6)
+    yield control(limit("The ℓ rotations are one copy", rotation_classes_over_printed, DECADES, to=1, within=1e-6))
     yield Note(r"The factor $1 - o(1)$ needs $\ell v = o(\sqrt{n})$, which the theorems assume.")
+
+
+LONGER_RING = levels.detection(order=3, length=4)  # its edge sets are listed whatever lengths are asked for
+
+
+def keeps_degree_bound(met: Meeting, **shown_only: object) -> Iterator[object]:
+    """2r − s ≥ 3k; and if 2r = 3k, nothing is shared or every layer shares the same k_t ≥ 1."""
+    yield at_least(2 * met.r - met.s, 3 * met.k)
+    if 2 * met.r == 3 * met.k:
+        yield met.r == 0 or min(met.edges) == max(met.edges) >= 1
+
+
+def attains_degree_bound(met: Meeting) -> Comparison:
+    """Wrong: 2r − s = 3k."""
+    return equal(2 * met.r - met.s, 3 * met.k)
 
 
 @tensor_claim(
@@ -70,23 +135,43 @@ def size(
     full={"length": (2, 3), "trials": 8},
     most={"length": 4, "width": 4, "trials": 1000},
 )
-def overlaps(
+def lemma_b_7(
     rng: np.random.Generator, length: tuple[int, ...] = (2,), width: tuple[int, ...] = (1, 2), trials: int = 1
 ) -> Iterator[object]:
-    def lemma(met: Overlap, **_: object) -> Iterator[object]:
-        yield at_least(2 * met.r - met.loose, 3 * met.k)
-        if 2 * met.r == 3 * met.k:
-            yield met.r == 0 or min(met.edges) == max(met.edges) >= 1
-
     if min(length) < 2:
         raise ValueError("the family needs a length of at least 2, or its closing layer can repeat an edge")
-    every = every_overlap(levels.detection(3, 2))
-    yield exhaustive("Every overlap", every, lemma)
-    wide = [levels.detection(3, *size.values()) for size in grid(length=length, width=width)]
-    yield exhaustive(
-        "Every edge set of wider copies", wide_overlaps([*wide, levels.detection(3, 4)], trials, rng), lemma
+    every = every_meeting(levels.detection(order=3, length=2))
+    yield exhaustive("Every overlap", every, keeps_degree_bound)
+    wider = [levels.detection(order=3, **shape) for shape in grid(length=length, width=width)]
+    edge_sets = every_edge_set([*wider, LONGER_RING], trials=trials, rng=rng)
+    yield exhaustive("Every edge set of wider copies", edge_sets, keeps_degree_bound)
+    yield control(exhaustive("The bound is an equality", every, attains_degree_bound))
+
+
+def root_of_printed_factor(v: int) -> float:
+    """(v!)^(1/v) / v: the r-th root of the printed Π r_t!/k_t! at k = 0 and r = r₀ = v, over v."""
+    return exp(lgamma(v + 1) / v) / v
+
+
+def inverted_factor_erratum() -> Erratum:
+    """The last display of the proof has the wrong factor."""
+    widths = DECADES[:4]  # the ratio has settled at 1/e long before the last of these
+    return erratum(
+        "proof",
+        "typo",
+        printed=r"The last display multiplies by $\prod_t r_t!/k_t!$ and bounds that by $v^{k/2} e^{O(r)}$.",
+        corrected=r"The factor that the choice of $\alpha \cap \beta$ contributes is $\prod_t (2k_t)!/r_t!$.",
+        effect="None: the lemma's bound is right.",
+        refutation=limit(
+            "With k = 0 and r = r₀ = v, the r-th root of the factor is o(v)",
+            root_of_printed_factor,
+            widths,
+            to=0,
+            within=0.1,
+            name="v",
+        ),
+        repair=on_runs_of_layers("The power of the width", levels.detection, order=3, power=width_power),
     )
-    yield control(exhaustive("The bound is an equality", every, lambda met: equal(2 * met.r - met.loose, 3 * met.k)))
 
 
 @tensor_claim(
@@ -103,28 +188,82 @@ def overlaps(
     asymptotic=True,
     most={"n": 10**100},
 )
-def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
-    small, family = levels.detection(3, 2), est.tensor_detection(3, 2)
-    yield exhaustive("The pairs by k and r, counted two ways", grid(n=n), lambda n: pair_totals(small, family, n))
-    yield pair_bound("The bound on every profile", small, 2, n, constant=4)
-    yield control(pair_bound("One more factor 1/n for each shared edge", small, 2, n, constant=4, tighter=1))
-    in_width = width_bound("The power of the width", levels.detection, 3, constant=4)
-    yield control(width_bound("One more factor 1/v for each shared edge", levels.detection, 3, constant=4, tighter=1))
-    yield erratum(
+def lemma_b_8(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
+    families = closed_families(order=3, length=2)
+    smallest = families.definition
+    yield exhaustive("The pairs by k and r, counted two ways", grid(n=n), partial(pair_counts_agree, families=families))
+    yield on_every_profile("The bound on every profile", smallest, n, bound=pair_bound)
+    yield control(on_every_profile("One more factor 1/n for each shared edge", smallest, n, bound=pair_bound_over_n))
+    yield control(
+        on_runs_of_layers(
+            "One more factor 1/v for each shared edge", levels.detection, order=3, power=width_power_less_k
+        )
+    )
+    yield inverted_factor_erratum()
+
+
+LARGEST_PSI = 0.75  # the finite form's ψ ≤ 3/4
+SHORTEST_BOUNDED = 16  # its bound holds from this length on
+RING_LENGTHS = (4, 8, 16, 64, 256)  # at the last, 8ℓ/η is below 0.01
+
+# At length 2 and width 1: the k_t of no edge, one, two adjacent, two opposite, and a whole ring.
+RING_EDGES = ((0, 0, 0, 0), (1, 0, 0, 0), (1, 1, 0, 0), (1, 0, 1, 0), (1, 1, 1, 1))
+MOST_RING_VERTICES = 8  # 2v in each of 4 levels
+
+
+def ring_sum(length: int, width: int = 2, psi: float = LARGEST_PSI) -> float:
+    """Σ η^(3k/2 − r) ψ^k at η = ℓ² log₂ ℓ, over the profiles around the ring with 2r ≥ 3k + 1."""
+    eta = length**2 * np.log2(length)
+    return ring_range(length, width).total(1 / eta, psi)
+
+
+def ring_sum_bound(length: int) -> float:
+    """8ℓ/η = 8 / (ℓ log₂ ℓ)."""
+    return 8 / (length * np.log2(length))
+
+
+def ring_sum_is_bounded(length: int, width: int, psi: float) -> Comparison | None:
+    """From ℓ = 16 on, the sum is at most 8ℓ/η."""
+    if length < SHORTEST_BOUNDED:
+        return None
+    return at_most(ring_sum(length, width, psi), ring_sum_bound(length))
+
+
+def ring_transfer_matches_listing() -> Comparison:
+    """At length 2 and width 1, the transfer matrices give the sum term by term."""
+    profiles = ring_range(length=2, width=1)
+    return close(profiles.total(LISTING_ETA, LARGEST_PSI), profiles.total_by_listing(LISTING_ETA, LARGEST_PSI))
+
+
+def printed_choices_squared(length: int, *, k: int, r: int) -> Fraction:
+    """ℓ^(2r − 3k), the square of the printed count."""
+    return Fraction(length) ** (2 * r - 3 * k)
+
+
+def corrected_choices_squared(length: int, *, k: int, r: int) -> Fraction:
+    """(2ℓ)^(2r − 3k), the square of the corrected count."""
+    return Fraction(2 * length) ** (2 * r - 3 * k)
+
+
+def choices_are_within(edges: Sequence[int], r: int, *, bound: Callable[..., Fraction]) -> Comparison:
+    """At length 2 and width 1, the squared number of (r_t) with the sum r that go with the k_t is at most the bound."""
+    choices = ring_range(length=2, width=1).choices(edges, r)
+    return at_most(choices**2, bound(length=2, k=sum(edges), r=r))
+
+
+def choices_erratum() -> Erratum:
+    """The proof counts ℓ levels where there are 2ℓ."""
+    profiles = list(grid(edges=RING_EDGES, r=range(MOST_RING_VERTICES + 1)))
+    as_printed = partial(choices_are_within, bound=printed_choices_squared)
+    as_corrected = partial(choices_are_within, bound=corrected_choices_squared)
+    return erratum(
         "proof",
         "typo",
-        printed=r"The last display multiplies by $\prod_t r_t!/k_t!$ and bounds that by $v^{k/2} e^{O(r)}$.",
-        corrected=r"The factor that the choice of $\alpha \cap \beta$ contributes is $\prod_t (2k_t)!/r_t!$.",
-        effect="None: the lemma's bound is right.",
-        refutation=limit(
-            "With k = 0 and r = r₀ = v, the r-th root of the factor is o(v)",
-            lambda v: exp(lgamma(v + 1) / v) / v,
-            DECADES[:4],
-            to=0,
-            within=0.1,
-            name="v",
-        ),
-        repair=in_width,
+        printed=r"Given the $k_t$, there are $\ell^{r - 3k/2}$ choices of the $r_t$.",
+        corrected=r"There are at most $(2\ell)^{r - 3k/2}$, since the ring has $2\ell$ levels.",
+        effect=r"None: $\eta$ absorbs the constant.",
+        refutation=exhaustive("The choices against the printed count, both squared, at length 2", profiles, as_printed),
+        repair=exhaustive("The choices of the shared vertices, squared, at length 2", profiles, as_corrected),
     )
 
 
@@ -141,28 +280,10 @@ def pair_count(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
     full={"width": (1, 2, 3, 5, 8), "length": (16, 32, 64, 256, 1024, 4096)},
     most={"length": 10**6, "width": 40},
 )
-def profile_sum(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] = (1, 2)) -> Iterator[object]:
-    def total(length: int, width: int = 2, psi: float = 0.75) -> float:
-        return closed_profiles(length, width).total(1 / (length**2 * np.log2(length)), psi)
-
-    def bounded(length: int, width: int, psi: float) -> object:
-        return at_most(total(length, width, psi), 8 / (length * np.log2(length))) if length >= 16 else None
-
-    def choices(levels: int) -> Callable[..., object]:
-        return lambda edges, r: at_most(small.choices(edges, r) ** 2, Fraction(levels) ** (2 * r - 3 * sum(edges)))
-
-    small, lengths = closed_profiles(2, 1), [4, 8, 16, 64, 256]
-    yield exhaustive("Term by term", [{}], lambda: close(small.total(0.2, 0.75), small.total_by_listing(0.2, 0.75)))
-    yield exhaustive("The sum is of order ℓ/η", grid(length=[*length, 16], width=width, psi=[0.25, 0.75]), bounded)
-    yield limit("The sum", total, lengths, to=0, within=0.01, name="length")
-    yield control(limit("ψ may exceed 1", lambda k: total(k, psi=1.05), lengths, to=0, within=0.01, name="length"))
-    profiles = list(grid(edges=[(0, 0, 0, 0), (1, 0, 0, 0), (1, 1, 0, 0), (1, 0, 1, 0), (1, 1, 1, 1)], r=range(9)))
-    yield erratum(
-        "proof",
-        "typo",
-        printed=r"Given the $k_t$, there are $\ell^{r - 3k/2}$ choices of the $r_t$.",
-        corrected=r"There are at most $(2\ell)^{r - 3k/2}$, since the ring has $2\ell$ levels.",
-        effect=r"None: $\eta$ absorbs the constant.",
-        refutation=exhaustive("The choices against the printed count, both squared, at length 2", profiles, choices(2)),
-        repair=exhaustive("The choices of the shared vertices, squared, at length 2", profiles, choices(4)),
-    )
+def lemma_b_11(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] = (1, 2)) -> Iterator[object]:
+    yield exhaustive("Term by term", [{}], ring_transfer_matches_listing)
+    cases = grid(length=[*length, SHORTEST_BOUNDED], width=width, psi=[0.25, LARGEST_PSI])
+    yield exhaustive("The sum is of order ℓ/η", cases, ring_sum_is_bounded)
+    yield limit("The sum", ring_sum, RING_LENGTHS, to=0, within=0.01, name="length")
+    yield control(limit("ψ may exceed 1", partial(ring_sum, psi=1.05), RING_LENGTHS, to=0, within=0.01, name="length"))
+    yield choices_erratum()

@@ -1,20 +1,103 @@
 """Appendix C.2 and C.3: evaluating the polynomials of even order by color coding."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
 import estimators as est
 import verify
-from verify.harness import at_least, control, equal, erratum, exhaustive, grid
+from verify.harness import Comparison, Erratum, at_least, control, equal, erratum, exhaustive, grid
 
 from ..support.tensors import levels
-from ..support.tensors.coloring_checks import colored_moments, colorful_sum, nonzeros, unbiased
-from ..support.tensors.setting import even, tensor_claim
-from ..support.tensors.tensor_algorithms import Matrices, colorful_chance, mean_over_colorings
-from ..support.tensors.trials import sampled_color_coding
-from .color_coding import CORNER, LITERALLY, STATES
+from ..support.tensors.coloring_checks import (
+    CONTROL_TENSORS,
+    adds_no_variance,
+    applies_the_factor,
+    average_is_polynomial,
+    colored_moment_is_bounded,
+    is_unbiased,
+    mean_on_ones,
+    moment_cases,
+    no_rescaling,
+    on_ones,
+    on_random_tensors,
+    rescaling,
+    rescaling_one_short,
+    second_moment_of_average,
+    sizes_that_fit,
+    step_is_sparse,
+)
+from ..support.tensors.families import closed_families, open_families
+from ..support.tensors.levels import Definition
+from ..support.tensors.sampling import PARETO, sampled_color_coding, sampling_size
+from ..support.tensors.setting import even_orders, tensor_claim
+from ..support.tensors.tensor_algorithms import (
+    corrected_trace,
+    longer_product,
+    open_product,
+    printed_trace,
+    trace_closed_forward,
+)
+from .color_coding import COLORINGS, CORNER, LITERALLY, STATES
+
+WIDE_MATRIX_RING = {"order": 2, "length": 3, "n": 6, "width": 2}  # the smallest closed family of width 2
+
+
+def even_trace_erratum(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) -> Erratum:
+    """The printed trace is always zero."""
+    smallest = grid(order=[2], length=[3], n=[3])
+    return erratum(
+        "statement",
+        "substantive",
+        printed=r"$\mathrm{Tr}(M^{\ell-1} N)$",
+        corrected=CORNER,
+        effect="None: the corrected sum costs no more, so Lemma C.8 and Theorem C.3 stand.",
+        refutation=on_ones(
+            "The printed trace, against the colorful sum, on a matrix of ones",
+            smallest,
+            build=closed_families,
+            algorithm=printed_trace,
+        ),
+        repair=on_random_tensors(
+            "From no color to every color", cases, build=closed_families, algorithm=corrected_trace, rng=rng
+        ),
+    )
+
+
+def printed_palette(p: int, length: int, v: int) -> dict[str, int]:
+    """ℓv colors, and the factor K^K / K! with K = pℓv."""
+    return {"colors": length * v, "factor": p * length * v}
+
+
+def corrected_palette(p: int, length: int, v: int) -> dict[str, int]:
+    """pℓv/2 colors, and the factor K^K / K! with the same K."""
+    return {"colors": p * length * v // 2, "factor": p * length * v // 2}
+
+
+def ring_average_is_polynomial(colors: int, factor: int, *, definition: Definition) -> Comparison:
+    """On ones, where P = |S|, the corrected trace has the mean P over all colorings, once rescaled for K = factor."""
+    n = definition.vertices
+    mean = mean_on_ones(corrected_trace, definition, n=n, colors=colors)
+    return equal(mean * rescaling(factor), definition.size(n))
+
+
+def palette_erratum() -> Erratum:
+    """Neither printed number of colors is the number of vertices."""
+    is_polynomial = partial(ring_average_is_polynomial, definition=levels.detection(order=4, length=3))
+    as_printed, as_corrected = printed_palette(p=4, length=3, v=1), corrected_palette(p=4, length=3, v=1)
+    return erratum(
+        "statement",
+        "typo",
+        printed=r"The coloring has $\ell v$ colors, and the matrices and the factor have $p \ell v$.",
+        corrected=r"$p \ell v / 2$ throughout, the number of vertices of a copy.",
+        effect="None.",
+        refutation=exhaustive(
+            "The printed mean over all colorings, against P, on ones of order 4", [as_printed], is_polynomial
+        ),
+        repair=exhaustive("The mean with a color for each vertex", [as_corrected], is_polynomial),
+    )
 
 
 @tensor_claim(
@@ -28,44 +111,53 @@ from .color_coding import CORNER, LITERALLY, STATES
     full={"n": (6, 7, 8, 9), "length": (3, 4)},
     most={"n": 18, "length": 1000, "order": 6},
 )
-def closed(
+def algorithm_6(
     rng: np.random.Generator, n: tuple[int, ...] = (7,), length: tuple[int, ...] = (3,), order: tuple[int, ...] = (2, 4)
 ) -> Iterator[object]:
-    def averaged(colors: int, factor: int) -> object:
-        Y, small = np.ones((6,) * 4, dtype=int), levels.detection(4, 3)
-        mean = mean_over_colorings(
-            lambda every: [Matrices(small, Y, c, colors).corner_trace() for c in every], 6, colors
+    cases = [*grid(order=even_orders(order, most=6), length=length, n=n), WIDE_MATRIX_RING]
+    yield even_trace_erratum(cases, rng)
+    yield palette_erratum()
+    yield control(
+        on_random_tensors(
+            "The closing layer runs forward", cases, build=closed_families, algorithm=trace_closed_forward, rng=rng
         )
-        return equal(mean / colorful_chance(factor), small.size(6))
-
-    cases = [*grid(order=even(order, 6), length=length, n=n), {"order": 2, "length": 3, "n": 6, "width": 2}]
-    smallest = grid(order=[2], length=[3], n=[3])
-    yield erratum(
-        "statement",
-        "substantive",
-        printed=r"$\mathrm{Tr}(M^{\ell-1} N)$",
-        corrected=CORNER,
-        effect="None: the corrected sum costs no more, so Lemma C.8 and Theorem C.3 stand.",
-        refutation=colorful_sum(
-            "The printed trace, against the colorful sum, on a matrix of ones", "detection", smallest, Matrices.trace
-        ),
-        repair=colorful_sum("From no color to every color", "detection", cases, Matrices.corner_trace, rng),
     )
-    yield erratum(
+
+
+def printed_counts(p: int, length: int, v: int) -> tuple[int, int]:
+    """pℓv vertices and 2ℓv edges."""
+    return p * length * v, 2 * length * v
+
+
+def corrected_counts(p: int, length: int, v: int) -> tuple[int, int]:
+    """pℓv/2 vertices and ℓv edges."""
+    return p * length * v // 2, length * v
+
+
+def copy_has_counts(
+    order: int, length: int, width: int, *, counts: Callable[[int, int, int], tuple[int, int]]
+) -> Comparison:
+    """A copy has these numbers of vertices and edges, in the catalog and level by level."""
+    family, definition = closed_families(order, length, width)
+    found = {(family.vertices, family.degree), (definition.vertices, definition.degree)}
+    return equal(found, {counts(order, length, width)})
+
+
+def counts_erratum() -> Erratum:
+    """Both printed counts are twice too large."""
+    cases = list(grid(order=[2, 4, 6], length=[3, 4, 9], width=[1, 2, 5]))
+    as_printed = partial(copy_has_counts, counts=printed_counts)
+    as_corrected = partial(copy_has_counts, counts=corrected_counts)
+    return erratum(
         "statement",
         "typo",
-        printed=r"The coloring has $\ell v$ colors, and the matrices and the factor have $p \ell v$.",
-        corrected=r"$p \ell v / 2$ throughout, the number of vertices of a copy.",
+        printed=r"$p \ell v$ vertices and degree $2 \ell v$",
+        corrected=r"""$p \ell v / 2$ vertices and degree $\ell v$, since Definition C.5 has $\ell$ levels. With the
+        printed number of colors, the sum in equation (7) is empty.""",
         effect="None.",
-        refutation=exhaustive(
-            "The printed mean over all colorings, against P, on ones of order 4",
-            grid(colors=[3], factor=[12]),
-            averaged,
-        ),
-        repair=exhaustive("The mean with a color for each vertex", grid(colors=[6], factor=[6]), averaged),
+        refutation=exhaustive("The vertices and the degree, against the printed ones", cases, as_printed),
+        repair=exhaustive("The vertices and the degree", cases, as_corrected),
     )
-    forward = colorful_sum("The closing layer runs forward", "detection", cases, lambda m: m.corner_trace(False), rng)
-    yield control(forward)
 
 
 @tensor_claim(
@@ -83,37 +175,77 @@ def closed(
     full={"n": (6, 7, 8), "order": (2, 4)},
     most={"n": 11, "order": 4},
 )
-def closed_average(
-    rng: np.random.Generator, n: tuple[int, ...] = (6, 7), order: tuple[int, ...] = (2,)
-) -> Iterator[object]:
-    def has(vertices: Callable[[int], int], edges: int) -> Callable[..., object]:
-        def check(order: int, length: int, width: int) -> object:
-            family, built = est.tensor_detection(order, length, width), levels.detection(order, length, width)
-            found = {(family.vertices, family.degree), (built.vertices, len(built.joins) * width)}
-            return equal(found, {(vertices(order * length * width), edges * length * width)})
+def lemma_c_8(rng: np.random.Generator, n: tuple[int, ...] = (6, 7), order: tuple[int, ...] = (2,)) -> Iterator[object]:
+    yield counts_erratum()
+    families = closed_families(order=4, length=3)
+    sizes, unbiased = sizes_that_fit(n, families), partial(is_unbiased, families=families, rng=rng)
+    yield exhaustive("The rescaled mean over all colorings", sizes, partial(unbiased, factor=rescaling))
+    is_applied = partial(applies_the_factor, families=families, rng=rng)
+    yield exhaustive("The factor that color_coding applies", grid(balanced=[False, True]), is_applied)
+    tries = [sizes[0]] * CONTROL_TENSORS
+    yield control(exhaustive("The factor for one vertex fewer", tries, partial(unbiased, factor=rescaling_one_short)))
 
-        return check
+    cases = moment_cases(families)
+    yield exhaustive("The second moment of one coloring", cases, partial(colored_moment_is_bounded, families=families))
+    yield control(exhaustive("A coloring adds no variance", cases, partial(adds_no_variance, families=families)))
+    yield exhaustive("The nonzeros of a step", sizes, partial(step_is_sparse, families=families, rng=rng))
+    for p in even_orders(order, most=4):
+        family = est.tensor_detection(order=p, length=3)
+        yield sampled_color_coding(
+            "The average", family, n=sampling_size(family), rng=rng, colorings=COLORINGS, noises=[PARETO]
+        )
 
-    family, definition = est.tensor_detection(4, 3), levels.detection(4, 3)
-    sizes = list(grid(order=[2, 4, 6], length=[3, 4, 9], width=[1, 2, 5]))
-    yield erratum(
+
+def printed_even_colors(p: int, length: int, v: int) -> Fraction:
+    """ℓ_v = (p(2ℓ − 1)v + 1) / 2."""
+    return Fraction(p * (2 * length - 1) * v + 1, 2)
+
+
+def corrected_even_colors(p: int, length: int, v: int) -> Fraction:
+    """ℓ_v = (p(2ℓ − 1)v + 2) / 2."""
+    return Fraction(p * (2 * length - 1) * v + 2, 2)
+
+
+def one_color_per_vertex(
+    order: int, length: int, width: int, *, colors: Callable[[int, int, int], Fraction]
+) -> Comparison:
+    """ℓ_v is the number of vertices of a copy."""
+    return equal(colors(order, length, width), levels.recovery(order, length, width).vertices)
+
+
+def colors_erratum() -> Erratum:
+    """The printed number of colors counts one root."""
+    cases = list(grid(order=[2, 4, 6], length=[2, 5], width=[1, 3]))
+    as_printed = partial(one_color_per_vertex, colors=printed_even_colors)
+    as_corrected = partial(one_color_per_vertex, colors=corrected_even_colors)
+    return erratum(
         "statement",
         "typo",
-        printed=r"$p \ell v$ vertices and degree $2 \ell v$",
-        corrected=r"""$p \ell v / 2$ vertices and degree $\ell v$, since Definition C.5 has $\ell$ levels. With the
-        printed number of colors, the sum in equation (7) is empty.""",
+        printed=r"$\ell_v = (p(2\ell - 1)v + 1)/2$",
+        corrected=r"""$\ell_v = (p(2\ell - 1)v + 2)/2$, since there are two roots. The printed number is not an
+        integer.""",
         effect="None.",
-        refutation=exhaustive(
-            "The vertices and the degree, against the printed ones", sizes, has(lambda slots: slots, 2)
-        ),
-        repair=exhaustive("The vertices and the degree", sizes, has(lambda slots: slots // 2, 1)),
+        refutation=exhaustive("The printed number of colors, against the vertices", cases, as_printed),
+        repair=exhaustive("A color for each vertex", cases, as_corrected),
     )
-    yield unbiased(family, definition, n, rng)
-    yield colored_moments(family, definition)
-    yield nonzeros(definition, n, rng)
-    for p in even(order, 4):
-        sampled = est.tensor_detection(p, 3)
-        yield sampled_color_coding(sampled, max(sampled.vertices, 5), rng, colorings=16, noises=["pareto(2.1)"])
+
+
+def even_rescaling_erratum() -> Erratum:
+    """The printed average is P times the chance that a copy is colorful."""
+    smallest = levels.recovery(order=2, length=2)
+    as_printed = partial(average_is_polynomial, definition=smallest, factor=no_rescaling)
+    as_corrected = partial(average_is_polynomial, definition=smallest, factor=rescaling)
+    return erratum(
+        "statement",
+        "typo",
+        printed="The average of the recorded matrices is returned as $P(Y)$, with no rescaling.",
+        corrected=r"Multiply by $\ell_v^{\ell_v} / \ell_v!$.",
+        effect="None: neither Lemma C.13 nor the top eigenvector depends on the scale.",
+        refutation=exhaustive(
+            "The printed mean over all colorings, against P, on ones", grid(n=[4], rescaled=[False]), as_printed
+        ),
+        repair=exhaustive("The rescaled mean over all colorings", grid(n=[4, 5], rescaled=[True]), as_corrected),
+    )
 
 
 @tensor_claim(
@@ -127,51 +259,36 @@ def closed_average(
     full={"n": (4, 6, 7, 8, 9), "length": (2, 3, 4)},
     most={"n": 11, "length": 5, "order": 6},
 )
-def open_(
+def algorithm_7(
     rng: np.random.Generator,
     n: tuple[int, ...] = (7,),
     length: tuple[int, ...] = (2, 3),
     order: tuple[int, ...] = (2, 4),
 ) -> Iterator[object]:
-    def colors(ends: int) -> Callable[..., object]:
-        return lambda order, length, width: equal(
-            Fraction(order * (2 * length - 1) * width + ends, 2), levels.recovery(order, length, width).vertices
-        )
+    cases = grid(order=even_orders(order, most=6), length=length, n=n)
+    yield on_random_tensors("The product", cases, build=open_families, algorithm=open_product, rng=rng)
+    small = grid(order=[2], length=[2], n=[5])
+    yield control(on_ones("The power ℓ − 1", small, build=open_families, algorithm=longer_product))
+    yield colors_erratum()
+    yield even_rescaling_erratum()
 
-    def averaged(n: int, rescaled: bool) -> object:
-        Y, small = np.ones((n, n), dtype=int), levels.recovery(2, 2)
-        mean = mean_over_colorings(lambda every: [Matrices(small, Y, c, 4).by_roots() for c in every], n, 4)
-        return equal(mean / (colorful_chance(4) if rescaled else 1), small.polynomial(Y))
 
-    cases, sizes = (
-        list(grid(order=even(order, 6), length=length, n=n)),
-        list(grid(order=[2, 4, 6], length=[2, 5], width=[1, 3])),
-    )
-    yield colorful_sum("The product", "recovery", cases, Matrices.by_roots, rng)
-    yield control(
-        colorful_sum("The power ℓ − 1", "recovery", grid(order=[2], length=[2], n=[5]), lambda m: m.by_roots(1))
-    )
-    yield erratum(
-        "statement",
-        "typo",
-        printed=r"$\ell_v = (p(2\ell - 1)v + 1)/2$",
-        corrected=r"""$\ell_v = (p(2\ell - 1)v + 2)/2$, since there are two roots. The printed number is not an
-        integer.""",
-        effect="None.",
-        refutation=exhaustive("The printed number of colors, against the vertices", sizes, colors(1)),
-        repair=exhaustive("A color for each vertex", sizes, colors(2)),
-    )
-    yield erratum(
-        "statement",
-        "typo",
-        printed="The average of the recorded matrices is returned as $P(Y)$, with no rescaling.",
-        corrected=r"Multiply by $\ell_v^{\ell_v} / \ell_v!$.",
-        effect="None: neither Lemma C.13 nor the top eigenvector depends on the scale.",
-        refutation=exhaustive(
-            "The printed mean over all colorings, against P, on ones", grid(n=[4], rescaled=[False]), averaged
-        ),
-        repair=exhaustive("The rescaled mean over all colorings", grid(n=[4, 5], rescaled=[True]), averaged),
-    )
+def enough_colorings(m: int, colors: int) -> int:
+    """L = 3^K m."""
+    return 3**colors * m
+
+
+def too_few_colorings(m: int, colors: int) -> int:
+    """Wrong: L = m."""
+    return m
+
+
+def keeps_the_correlation(n: int, m: int, *, colorings: Callable[[int, int], int]) -> Comparison:
+    """At order 4 and λ = 2/n, the average of L colorings keeps a share 1 − 1/m of the squared correlation."""
+    family, lam = est.tensor_recovery(order=4, length=2), Fraction(2, n)
+    averaged = second_moment_of_average(family, n=n, lam=lam, colorings=colorings(m, family.vertices))
+    share = verify.second_moment(family, n=n, lam=lam) / averaged  # the average has the same mean as P
+    return at_least(share, 1 - Fraction(1, m))
 
 
 @tensor_claim(
@@ -189,25 +306,26 @@ def open_(
     full={"n": (7, 8, 9), "order": (2, 4)},
     most={"n": 11, "order": 4},
 )
-def open_average(
-    rng: np.random.Generator, n: tuple[int, ...] = (7,), order: tuple[int, ...] = (2,)
-) -> Iterator[object]:
-    family, definition = est.tensor_recovery(4, 2), levels.recovery(4, 2)
+def lemma_c_13(rng: np.random.Generator, n: tuple[int, ...] = (7,), order: tuple[int, ...] = (2,)) -> Iterator[object]:
+    families = open_families(order=4, length=2)
+    sizes, unbiased = sizes_that_fit(n, families), partial(is_unbiased, families=families, rng=rng)
+    yield exhaustive("The rescaled mean over all colorings", sizes, partial(unbiased, factor=rescaling))
+    is_applied = partial(applies_the_factor, families=families, rng=rng)
+    yield exhaustive("The factor that color_coding applies", grid(balanced=[False, True]), is_applied)
+    tries = [sizes[0]] * CONTROL_TENSORS
+    yield control(exhaustive("The factor for one vertex fewer", tries, partial(unbiased, factor=rescaling_one_short)))
 
-    def keeps(colorings: Callable[[int], int]) -> Callable[..., object]:
-        def check(n: int, m: int) -> object:
-            plain, one = (verify.second_moment(family, n=n, lam=Fraction(2, n), colored=flag) for flag in (False, True))
-            share = plain / (plain + (one / colorful_chance(7) ** 2 - plain) / colorings(m))
-            return at_least(share, 1 - Fraction(1, m))
-
-        return check
-
-    cases = list(grid(n=[10, 1000], m=[2, 100]))
-    yield unbiased(family, definition, n, rng)
-    yield colored_moments(family, definition)
-    yield exhaustive("The share of the squared correlation that is kept", cases, keeps(lambda m: 3**7 * m))
-    yield control(exhaustive("m colorings are enough", cases, keeps(lambda m: m)))
-    yield nonzeros(definition, n, rng)
-    for p in even(order, 4):
-        sampled = est.tensor_recovery(p, 2)
-        yield sampled_color_coding(sampled, max(sampled.vertices, 5), rng, colorings=16, noises=["pareto(2.1)"])
+    cases = moment_cases(families)
+    yield exhaustive("The second moment of one coloring", cases, partial(colored_moment_is_bounded, families=families))
+    yield control(exhaustive("A coloring adds no variance", cases, partial(adds_no_variance, families=families)))
+    shares = list(grid(n=[10, 1000], m=[2, 100]))
+    with_enough = partial(keeps_the_correlation, colorings=enough_colorings)
+    yield exhaustive("The share of the squared correlation that is kept", shares, with_enough)
+    with_too_few = partial(keeps_the_correlation, colorings=too_few_colorings)
+    yield control(exhaustive("m colorings are enough", shares, with_too_few))
+    yield exhaustive("The nonzeros of a step", sizes, partial(step_is_sparse, families=families, rng=rng))
+    for p in even_orders(order, most=4):
+        family = est.tensor_recovery(order=p, length=2)
+        yield sampled_color_coding(
+            "The average", family, n=sampling_size(family), rng=rng, colorings=COLORINGS, noises=[PARETO]
+        )

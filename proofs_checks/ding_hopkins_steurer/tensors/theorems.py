@@ -1,15 +1,16 @@
 """Theorems 1.3 and 1.4, which section 3 and appendix B prove: recovery at order 3."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from math import ceil, inf, isqrt
-from typing import Any
+from functools import cache, partial
+from math import inf, isqrt
 
 import numpy as np
 
 import estimators as est
 import verify
 from verify.harness import (
+    Comparison,
     Figure,
     Note,
     Panel,
@@ -23,15 +24,70 @@ from verify.harness import (
     mean_above,
     mean_below,
 )
+from verify.trials import Ensemble, method, overlaps
 
 from ..support.tensors import levels
-from ..support.tensors.overlap_checks import bracket_holds
-from ..support.tensors.regimes import NEAR
-from ..support.tensors.setting import ALONG, MODEL, WIDTHS, tensor_claim, weak_signal
-from ..support.tensors.trials import curve, recoveries, sampled_signal, wild
-from ..support.tensors.widths import ratio_bracket
+from ..support.tensors.families import open_families
+from ..support.tensors.levels import odd_width
+from ..support.tensors.regimes import NEAR, limit_at_order_3, log4, squared_correlation
+from ..support.tensors.sampling import HALF, SAMPLED_N, sampled_signal, wild_noise
+from ..support.tensors.setting import ALONG, LARGE_N, MODEL, tensor_claim
+from ..support.tensors.width_checks import WIDTHS, bracket_cases, bracket_holds
+from ..support.tensors.widths import bracket_at
 
-WIDE = {"order": 2, "length": 2, "width": 3}  # the smallest open family with two layers and a width above 1
+SMALLEST_WIDE = {"order": 2, "length": 2, "width": 3}  # the smallest open family with two layers and a width above 1
+
+DELTA = 0.9  # the correlation that the finite form of Theorem 1.3 asks for
+WEAK_CS = (Fraction(1), Fraction(3, 4), Fraction(3, 5), Fraction(1, 2))  # width 1 misses δ at each of these
+LONG = 60  # a length of about 2 log n, at n = 10¹²
+
+WALKS = {"walks": method("saw", length=2)}
+WALKS_AND_UNFOLDING = {**WALKS, "unfolding": method("unfolding")}
+WILD_ENTRIES = 8  # as in the finite form
+
+# The runs that decide a verdict have their own sizes, with trials enough to tell a mean overlap from 1/2.
+WILD_TENSORS = Ensemble(n=48, order=3, snr=1.5, noise=wild_noise(48, entries=WILD_ENTRIES))
+WILD_TRIALS = 50
+FAINT_TENSORS = Ensemble(n=20, order=3, snr=0.3)
+FAINT_TRIALS = 25
+
+PLOTTED_CS = (0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5)  # from where both methods fail to where both work
+LARGEST_DENOMINATOR = 10**6  # of the rational λ at which the figure's exact curve is computed
+
+
+def width_for_c(c: Fraction) -> int:
+    """v = 2/c⁴, rounded up to an odd integer."""
+    return odd_width(2 / c**4)
+
+
+def reaches_delta(c: Fraction, width: int) -> Comparison:
+    """At n = 10¹² and λ = c n^(−3/4), a lower bound on the correlation is at least δ = 0.9."""
+    bracket = bracket_at(levels.recovery(order=3, length=LONG, width=width), n=LARGE_N, c=c)
+    return at_least(bracket.high**-0.5, DELTA)
+
+
+def walks_beside_unfolding(n: int, trials: int, rng: np.random.Generator) -> Figure:
+    """The mean overlap of both methods as the signal grows, under Gaussian noise and under wild noise."""
+    family = est.tensor_recovery(order=3, length=2)
+    lams = [Fraction(c * n**-0.75).limit_denominator(LARGEST_DENOMINATOR) for c in PLOTTED_CS]
+    exact = [verify.correlation(family, n=n, lam=lam) ** 2 for lam in lams]
+    noises = {"Gaussian noise": "gaussian", "About 8 wild entries": wild_noise(n, entries=WILD_ENTRIES)}
+    panels = []
+    for name, noise in noises.items():
+        ensembles = [Ensemble(n=n, order=3, snr=c, noise=noise) for c in PLOTTED_CS]
+        runs = [overlaps(WALKS_AND_UNFOLDING, ensemble, trials=trials, rng=rng) for ensemble in ensembles]
+        series = [Series.of_means(label, PLOTTED_CS, [run[label] for run in runs]) for label in WALKS_AND_UNFOLDING]
+        series.append(Series("walks before the power step, exact", PLOTTED_CS, exact, dashed=True))
+        panels.append(Panel(name, "λ·n^(3/4)", "overlap", series))
+    return Figure(
+        "Walks recover where tensor unfolding fails",
+        f"""Mean overlap at $n = {n}$ over {trials} tensors a point, with 95% intervals. Both laws have mean 0 and
+        variance 1. Unfolding is the better method under Gaussian noise, but follows the wild entries until the spike
+        outweighs them. The walks (length 2, then one power step) need no more signal under one law than under
+        the other: the dashed curve, their exact squared correlation, is the same for both.""",
+        panels,
+        featured=True,
+    )
 
 
 @tensor_claim(
@@ -52,44 +108,81 @@ WIDE = {"order": 2, "length": 2, "width": 3}  # the smallest open family with tw
     full={"n": 100, "trials": 80},
     most={"n": 150, "trials": 500},
 )
-def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterator[object]:
-    def correlated(c: Fraction, width: int) -> object:
-        high = ratio_bracket(levels.recovery(3, 60, width), 10**12, weak_signal(10**12, 3, c))[1]
-        return at_least(high**-0.5, 0.9)
+def theorem_1_3(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterator[object]:
+    at_width_1 = partial(squared_correlation, order=3, regime=NEAR)
+    yield limit("The squared correlation at width 1", at_width_1, NEAR.sizes, to=limit_at_order_3(NEAR.c), within=1e-3)
 
-    goal = 1 - 1 / (2 * NEAR.c**4)
-    yield limit("The squared correlation at width 1", lambda n: NEAR.overlap(3, n), NEAR.sizes, to=goal, within=1e-3)
-    weak = [Fraction(1), Fraction(3, 4), Fraction(3, 5), Fraction(1, 2)]
-    wide = [{"c": c, "width": ceil(2 / c**4) | 1} for c in weak]
-    yield bracket_holds("recovery", [{"order": 3, "length": 8}, WIDE])
-    yield exhaustive("Width makes up for a smaller c", wide, correlated, kind="limit")
-    yield control(exhaustive("Width 1 serves every c", grid(c=weak[::-1], width=[1]), correlated, kind="limit"))
-    yield sampled_signal("The mean of ⟨P, x⟩", est.tensor_recovery(3, 2), 6, rng)
+    known = bracket_cases([{"order": 3, "length": 8}, SMALLEST_WIDE])
+    yield exhaustive("The bracket holds the exact ratio of moments", known, partial(bracket_holds, build=open_families))
+    wide = [{"c": c, "width": width_for_c(c)} for c in WEAK_CS]
+    yield exhaustive("Width makes up for a smaller c", wide, reaches_delta, kind="limit")
+    narrow = grid(c=sorted(WEAK_CS), width=[1])
+    yield control(exhaustive("Width 1 serves every c", narrow, reaches_delta, kind="limit"))
+    yield sampled_signal("The mean of ⟨P, x⟩", est.tensor_recovery(order=3, length=2), n=SAMPLED_N, rng=rng)
 
-    methods: list[dict[str, Any]] = [{"method": "saw", "length": 2}, {"method": "unfolding"}]
-    walks, unfolded = recoveries(methods, 48, 3, 1.5, wild(48, 3, 8), 50, rng)
-    yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", walks, 0.5)
-    yield mean_below("Unfolding fails on the same tensors", unfolded, 0.5)
-    yield control(mean_above("Walks recover at c = 0.3", recoveries(methods[:1], 20, 3, 0.3, "gaussian", 25, rng), 0.5))
+    wild = overlaps(WALKS_AND_UNFOLDING, WILD_TENSORS, trials=WILD_TRIALS, rng=rng)
+    yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", wild["walks"], HALF)
+    yield mean_below("Unfolding fails on the same tensors", wild["unfolding"], HALF)
+    faint = overlaps(WALKS, FAINT_TENSORS, trials=FAINT_TRIALS, rng=rng)
+    yield control(mean_above("Walks recover at c = 0.3", faint["walks"], HALF))
+    yield walks_beside_unfolding(n, trials, rng)
 
-    strengths = [0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5]
-    lams = [Fraction(c * n**-0.75).limit_denominator(10**6) for c in strengths]
-    exact = [verify.correlation(est.tensor_recovery(3, 2), n=n, lam=lam) ** 2 for lam in lams]
-    panels = []
-    for name, noise in [("Gaussian noise", "gaussian"), ("About 8 wild entries", wild(n, 3, 8))]:
-        runs = [recoveries(methods, n, 3, c, noise, trials, rng) for c in strengths]
-        series = [curve(label, strengths, [run[k] for run in runs]) for k, label in enumerate(["walks", "unfolding"])]
-        series.append(Series("walks before the power step, exact", strengths, exact, dashed=True))
-        panels.append(Panel(name, "λ·n^(3/4)", "overlap", series))
-    yield Figure(
-        "Walks recover where tensor unfolding fails",
-        f"""Mean overlap at $n = {n}$ over {trials} tensors a point, with 95% intervals. Both laws have mean 0 and
-        variance 1. Unfolding is the better method under Gaussian noise, but follows the wild entries until the spike
-        outweighs them. The walks (length 2, then one power step) need no more signal under one law than under
-        the other: the dashed curve, their exact squared correlation, is the same for both.""",
-        panels,
-        featured=True,
-    )
+
+# Theorem 1.4 is followed along v = 1/c⁴. Then c = n^(−1/24) means n = v⁶, and c = n^(−1/16) means n = v⁴.
+
+MORE_WIDTHS = (*WIDTHS, 45, 65)  # at c = n^(−1/16) the limit comes more slowly
+ODD_SQUARES = (9, 25, 49, 81)  # the v at which √v is itself an odd width
+
+
+def trade_off_length(n: int) -> int:
+    """ℓ = 2 + log₄ n."""
+    return 2 + log4(n)
+
+
+def correlation_bounds(v: int, *, n: int, width: int) -> tuple[float, float]:
+    """A lower and an upper bound on the squared correlation at c = v^(−1/4)."""
+    bracket = bracket_at(levels.recovery(order=3, length=trade_off_length(n), width=width), n=n, c=v**-0.25)
+    return 1 / bracket.high, 1 / bracket.low
+
+
+@cache
+def bounds_at_24th_root(v: int) -> tuple[float, float]:
+    """Both bounds on the squared correlation, at c = n^(−1/24) and the width v = 1/c⁴."""
+    return correlation_bounds(v, n=v**6, width=v)
+
+
+def lower_bound_at_24th_root(v: int) -> float:
+    """The squared correlation from below, at c = n^(−1/24) and the width v = 1/c⁴."""
+    lower, _ = bounds_at_24th_root(v)
+    return lower
+
+
+def lower_bound_at_16th_root(v: int) -> float:
+    """The squared correlation from below, at c = n^(−1/16) and the width v = 1/c⁴."""
+    lower, _ = correlation_bounds(v, n=v**4, width=v)
+    return lower
+
+
+def upper_bound_if_narrow(v: int) -> float:
+    """The squared correlation from above, at c = n^(−1/24) and a width of only √v = 1/c²."""
+    _, upper = correlation_bounds(v, n=v**6, width=odd_width(isqrt(v)))
+    return upper
+
+
+def loss_if_narrow(v: int) -> float:
+    """1 over the upper bound on the squared correlation at the width √v."""
+    return 1 / upper_bound_if_narrow(v)
+
+
+def trade_off_table(widths: Sequence[int]) -> Table:
+    """Both bounds at each width."""
+    rows = []
+    for v in widths:
+        n, c = v**6, v**-0.25
+        lower, upper = bounds_at_24th_root(v)
+        rows.append([n, round(c, 3), v, trade_off_length(n), round(lower, 4), round(upper, 4)])
+    columns = ["n", "c", "width", "length", "at least", "at most"]
+    return Table("The squared correlation at c = n^(-1/24)", columns, rows)
 
 
 @tensor_claim(
@@ -108,44 +201,26 @@ def recovery(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterato
     full={"width": (*WIDTHS, 45, 65, 101), "length": (3, 4, 6, 10, 20), "exact_width": (1, 3)},
     most={"width": 251, "length": 45, "exact_width": 3},
 )
-def trade_off(
+def theorem_1_4(
     rng: np.random.Generator,
     width: tuple[int, ...] = WIDTHS,
     length: tuple[int, ...] = (3, 8),
     exact_width: tuple[int, ...] = (1,),
 ) -> Iterator[object]:
-    def bracket(v: int, width: int, power: int = 6) -> tuple[float, float]:
-        n = v**power
-        return ratio_bracket(levels.recovery(3, 2 + NEAR.length(n), width), n, weak_signal(n, 3, v**-0.25))
+    long_ones, wide_ones = grid(order=[3], length=length), grid(order=[3], length=[2], width=exact_width)
+    known = bracket_cases([*long_ones, *wide_ones, SMALLEST_WIDE])
+    yield exhaustive("The bracket holds the exact ratio of moments", known, partial(bracket_holds, build=open_families))
 
-    yield bracket_holds(
-        "recovery", [*grid(order=[3], length=length), *grid(order=[3], length=[2], width=exact_width), WIDE]
-    )
-    odd = sorted({v | 1 for v in (*WIDTHS, *width) if v >= WIDTHS[0]})
-    ends = {v: bracket(v, v) for v in odd}
-    yield limit("The squared correlation, from below", lambda v: 1 / ends[v][1], odd, to=1, within=0.02, name="1/c⁴")
-
-    def weaker(v: int) -> float:
-        return 1 / bracket(v, v, 4)[1]
-
-    yield limit("The same at c = n^(-1/16)", weaker, (*WIDTHS, 45, 65), to=1, within=0.1, name="1/c⁴")
-
-    def narrow(v: int) -> float:
-        return 1 / bracket(v, isqrt(v) | 1)[0]
-
-    yield control(limit("Width 1/c², even from above", narrow, WIDTHS, to=1, within=0.02, name="1/c⁴"))
+    widths = sorted({odd_width(v) for v in (*WIDTHS, *width) if v >= min(WIDTHS)})
+    yield limit("The squared correlation, from below", lower_bound_at_24th_root, widths, to=1, within=0.02, name="1/c⁴")
+    yield limit("The same at c = n^(-1/16)", lower_bound_at_16th_root, MORE_WIDTHS, to=1, within=0.1, name="1/c⁴")
+    yield control(limit("Width 1/c², even from above", upper_bound_if_narrow, WIDTHS, to=1, within=0.02, name="1/c⁴"))
     yield limit(
-        "That narrower family loses all correlation", lambda v: 1 / narrow(v), [9, 25, 49, 81], to=inf, beyond=1e6,
-        name="1/c⁴",
-    )  # fmt: skip
-    yield sampled_signal("The mean of ⟨P, x⟩ at width 3", est.tensor_recovery(3, 1, 3), 6, rng)
-    yield Table(
-        "The squared correlation at c = n^(-1/24)",
-        ["n", "c", "width", "length", "at least", "at most"],
-        [
-            [v**6, round(v**-0.25, 3), v, 2 + NEAR.length(v**6), round(1 / high, 4), round(1 / low, 4)]
-            for v, (low, high) in ends.items()
-        ],
+        "That narrower family loses all correlation", loss_if_narrow, ODD_SQUARES, to=inf, beyond=1e6, name="1/c⁴"
     )
+
+    one_wide_layer = est.tensor_recovery(order=3, length=1, width=3)
+    yield sampled_signal("The mean of ⟨P, x⟩ at width 3", one_wide_layer, n=SAMPLED_N, rng=rng)
+    yield trade_off_table(widths)
     yield Note(r"""The constant 0.001 in $\gamma$ is generous: $n^{3/2} v^{1/2} \lambda^2 = 1$ is enough here. For a
     large $c$ the time is read as $n^{O(1 + 1/c^4)}$.""")

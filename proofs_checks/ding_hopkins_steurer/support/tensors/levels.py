@@ -5,9 +5,10 @@ Nothing here knows of templates or of `estimators.families`, so it is an indepen
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import combinations, islice, permutations, product
-from math import factorial, perm, prod
+from fractions import Fraction
+from functools import cache, cached_property, lru_cache, partial
+from itertools import chain, combinations, islice, pairwise, permutations, product
+from math import ceil, factorial, perm, prod
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,9 @@ Edge = tuple[int, ...]
 Level = tuple[int, ...]  # its vertices, each repeated by the slots that it fills in one layer
 Layer = tuple[Edge, ...]
 
-_MOST_ORDERS = 10**6
-_MOST_PLACEMENTS = 10**7
+# Listing is done in plain Python, so work beyond these counts is refused.
+_MOST_ORDERS = 10**6  # of the slots of one layer
+_MOST_PLACEMENTS = 10**7  # of the levels in [n]
 
 
 @dataclass(frozen=True)
@@ -33,53 +35,95 @@ class Definition:
 
     @property
     def order(self) -> int:
+        """The paper's p."""
         return self.blocks[0] + self.blocks[1]
 
     @property
-    def ends(self) -> tuple[int, ...]:
-        """The levels whose free vertices fill two slots of one layer. The first `roots` of them hold a root."""
-        return (0, len(self.blocks) - 1) if self.roots else ()
+    def closed(self) -> bool:
+        """Whether the levels form a ring. An open family has a root at one end or at both."""
+        return self.roots == 0
 
     @property
+    def length(self) -> int:
+        """The paper's ℓ. There are 2ℓ levels, except in the ring of Definition C.5, which has ℓ."""
+        if self.closed and self.order % 2 == 0:
+            return len(self.blocks)
+        return len(self.blocks) // 2
+
+    @property
+    def last(self) -> int:
+        """The index of the last level."""
+        return len(self.blocks) - 1
+
+    @property
+    def ends(self) -> tuple[int, ...]:
+        """The levels whose free vertices fill two slots of one layer."""
+        return () if self.closed else (0, self.last)
+
+    @property
+    def rooted_ends(self) -> tuple[int, ...]:
+        """The levels that hold a root."""
+        return self.ends[: self.roots]
+
+    def slots_per_vertex(self, t: int) -> int:
+        """How many slots of one layer a free vertex of level t fills."""
+        return 2 if t in self.ends else 1
+
+    @cached_property
     def free(self) -> tuple[int, ...]:
         """How many vertices each level has besides a root."""
-        return tuple(block * self.width // (2 if t in self.ends else 1) for t, block in enumerate(self.blocks))
+        return tuple(block * self.width // self.slots_per_vertex(t) for t, block in enumerate(self.blocks))
 
     @property
     def vertices(self) -> int:
+        """The number of vertices of a copy."""
         return self.roots + sum(self.free)
 
     @property
     def joins(self) -> list[tuple[int, int]]:
         """The two levels of each layer, in the order in which its edges list them."""
-        last = len(self.blocks) - 1
-        return [(t, t + 1) for t in range(last)] + ([] if self.roots else [(0, last)])
+        joins = [(t, t + 1) for t in range(self.last)]
+        if self.closed:
+            joins.append((0, self.last))
+        return joins
+
+    @property
+    def degree(self) -> int:
+        """The number of edges of a copy."""
+        return len(self.joins) * self.width
+
+    @property
+    def renamings(self) -> int:
+        """The number of ways to permute the free vertices within their levels."""
+        return prod(map(factorial, self.free))
 
     def level(self, t: int, chosen: Sequence[int], at: Sequence[int]) -> Level:
         """Level t, given its free vertices and the roots."""
         root = tuple(v for v, end in zip(at, self.ends, strict=False) if end == t)
-        return root + tuple(chosen) * (2 if t in self.ends else 1)
+        return root + tuple(chosen) * self.slots_per_vertex(t)
 
     @property
     def first_placement(self) -> tuple[Level, ...]:
         """The levels on the vertices 0, 1, 2, ... in turn, the roots first."""
-        vertices = iter(range(self.roots, self.vertices))
-        return tuple(self.level(t, list(islice(vertices, free)), range(self.roots)) for t, free in enumerate(self.free))
+        roots = range(self.roots)
+        unused = iter(range(self.roots, self.vertices))
+        chosen = [list(islice(unused, free)) for free in self.free]
+        return tuple(self.level(t, vertices, roots) for t, vertices in enumerate(chosen))
 
     def placements(self, n: int, at: Sequence[int] | None = None) -> Iterator[tuple[Level, ...]]:
         """Every choice of disjoint levels in [n], with the roots `at` (default 0, 1)."""
         roots = tuple(range(self.roots) if at is None else at)
-        free = self.free
-        if self._choices(n) > _MOST_PLACEMENTS:
+        if self._placement_count(n) > _MOST_PLACEMENTS:
             raise TooLarge(f"the levels can be placed in too many ways to list at n = {n}: use a smaller n")
 
-        def extend(levels: tuple[Level, ...], left: list[int]) -> Iterator[tuple[Level, ...]]:
-            if len(levels) == len(free):
+        def extend(levels: tuple[Level, ...], unused: list[int]) -> Iterator[tuple[Level, ...]]:
+            t = len(levels)
+            if t == len(self.blocks):
                 yield levels
                 return
-            for chosen in combinations(left, free[len(levels)]):
-                level = self.level(len(levels), chosen, roots)
-                yield from extend((*levels, level), [v for v in left if v not in chosen])
+            for chosen in combinations(unused, self.free[t]):
+                level = self.level(t, chosen, roots)
+                yield from extend((*levels, level), [v for v in unused if v not in chosen])
 
         return extend((), [v for v in range(n) if v not in roots])
 
@@ -93,48 +137,79 @@ class Definition:
         >>> len(recovery(3, 2).copies(6))
         240
         """
-        return {frozenset().union(*copy) for levels in self.placements(n, at) for copy in self.fillings(levels)}
+        return {frozenset(chain(*copy)) for levels in self.placements(n, at) for copy in self.fillings(levels)}
 
     def size(self, n: int) -> int:
         """The number of copies in [n]: the ways to choose the levels, times the layers that are listed on them."""
-        levels, count = self.first_placement, self._choices(n)
+        levels = self.first_placement
+        count = self._placement_count(n)
         for s, t in self.joins:
-            name = (levels[s] + levels[t]).index  # renamed, so that layers of one kind are listed once
-            count *= len(layers(tuple(map(name, levels[s])), tuple(map(name, levels[t])), self.width))
+            # The vertices are renamed, so that layers of one kind are listed once.
+            rename = (levels[s] + levels[t]).index
+            first, second = tuple(map(rename, levels[s])), tuple(map(rename, levels[t]))
+            count *= len(layers(first, second, self.width))
         return count
 
-    def _choices(self, n: int) -> int:
-        return perm(n - self.roots, sum(self.free)) // prod(map(factorial, self.free))
+    def _placement_count(self, n: int) -> int:
+        return perm(n - self.roots, sum(self.free)) // self.renamings
 
     def random_copy(self, rng: np.random.Generator) -> tuple[tuple[Level, ...], tuple[Layer, ...]]:
         """The levels and the layers of a uniformly random copy on the first placement. It needs two layers or more."""
         levels = self.first_placement
-        cuts = [[rng.permutation(levels[t]).reshape(self.width, -1) for t in join] for join in self.joins]
-        return levels, tuple(tuple(map(tuple, np.hstack(pair).tolist())) for pair in cuts)
+        copy = []
+        for join in self.joins:
+            blocks = [rng.permutation(levels[t]).reshape(self.width, -1) for t in join]
+            edges = np.hstack(blocks).tolist()
+            copy.append(tuple(map(tuple, edges)))
+        return levels, tuple(copy)
 
     def polynomial(self, Y: Array, coloring: Sequence[int] | None = None) -> Array:
         """P(Y), or the sum over the colorful copies, in Python's own numbers: exact on integers and Fractions."""
         n = len(Y)
-        colors = range(n) if coloring is None else coloring
-        between = cache(lambda first, second: layer_sum(Y, first, second, self.width))
-        P, joins, vertices = np.zeros((n,) * self.roots, dtype=object), self.joins, self.vertices
+        color = range(n) if coloring is None else coloring
+        between = cache(partial(layer_sum, Y, width=self.width))
+        joins, vertices = self.joins, self.vertices
+        P = np.zeros((n,) * self.roots, dtype=object)
         for at in permutations(range(n), self.roots):
             for levels in self.placements(n, at):
-                if len({colors[v] for level in levels for v in level}) == vertices:
+                colors = {color[v] for level in levels for v in level}
+                if len(colors) == vertices:
                     P[at] += prod(between(levels[s], levels[t]) for s, t in joins)
         return P
 
 
 def detection(order: int, length: int, width: int = 1) -> Definition:
-    """Definition B.5 for odd orders, and C.5 for even ones."""
+    """The closed family: Definition B.5 for odd orders, and C.5 for even ones."""
     half = order // 2
-    return Definition((half, half + 1) * length if order % 2 else (half,) * length, width, roots=0)
+    period = (half,) if order % 2 == 0 else (half, half + 1)
+    return Definition(period * length, width, roots=0)
 
 
 def recovery(order: int, length: int, width: int = 1) -> Definition:
-    """Definitions 3.1 and B.13 for odd orders, and C.9 for even ones: the most even split whose first part is odd."""
+    """The open family: Definitions 3.1 and B.13 for odd orders, and C.9 for even ones."""
+    roots = 2 if order % 2 == 0 else 1
+    return Definition(split(order) * length, width, roots)
+
+
+def split(order: int) -> tuple[int, int]:
+    """p = p₁ + p₂, as evenly as an odd p₁ allows.
+
+    >>> split(3), split(4), split(6)
+    ((1, 2), (1, 3), (3, 3))
+    """
     first = min(range(1, order, 2), key=lambda first: abs(order - 2 * first))
-    return Definition((first, order - first) * length, width, roots=1 if order % 2 else 2)
+    return first, order - first
+
+
+def odd_width(least: int | Fraction) -> int:
+    """The smallest odd integer from `least` on, since an open family has an odd width."""
+    width = ceil(least)
+    return width if width % 2 == 1 else width + 1
+
+
+def beside_each_level(edges: Sequence[int], *, closed: bool) -> Iterator[tuple[int, int]]:
+    """(k_(t-1), k_t) for each level t, given a number k_t for each layer. Beyond an open end it is 0."""
+    return pairwise([edges[-1], *edges] if closed else [0, *edges, 0])
 
 
 @lru_cache(maxsize=4096)
@@ -144,17 +219,23 @@ def layers(first: Level, second: Level, width: int) -> tuple[Layer, ...]:
     >>> layers((0,), (1, 2), 1), layers((0,), (1, 1), 1)
     ((((0, 1, 2),), ((0, 2, 1),)), (((0, 1, 1),),))
     """
-
     if factorial(len(first)) * factorial(len(second)) > _MOST_ORDERS * factorial(width):
         raise TooLarge(f"a layer of width {width} can be filled in too many ways to list: use a smaller width")
+    # A layer is a set, so its edges may be taken in the order of their first blocks.
+    sorted_heads = [cut for cut in _cuts(first, width) if cut == sorted(cut)]
+    found = set()
+    for heads, tails in product(sorted_heads, _cuts(second, width)):
+        edges = {head + tail for head, tail in zip(heads, tails, strict=True)}
+        if len(edges) == width:
+            found.add(tuple(sorted(edges)))
+    return tuple(sorted(found))
 
-    def cuts(level: Level) -> list[list[Edge]]:
-        block = len(level) // width
-        return [[slots[k : k + block] for k in range(0, len(level), block)] for slots in set(permutations(level))]
 
-    heads = [cut for cut in cuts(first) if cut == sorted(cut)]  # a layer is a set, so its edges may be sorted
-    found = {frozenset(a + b for a, b in zip(*pair, strict=True)) for pair in product(heads, cuts(second))}
-    return tuple(sorted(tuple(sorted(layer)) for layer in found if len(layer) == width))
+def _cuts(level: Level, width: int) -> list[list[Edge]]:
+    """Every way to order the slots of a level and cut them into `width` blocks."""
+    block = len(level) // width
+    starts = range(0, len(level), block)
+    return [[slots[start : start + block] for start in starts] for slots in set(permutations(level))]
 
 
 def layer_sum(Y: Array, first: Level, second: Level, width: int) -> Any:

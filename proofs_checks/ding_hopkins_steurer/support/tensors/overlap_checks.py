@@ -1,166 +1,216 @@
-"""Cases and checks that the lemmas on overlaps have in common at order 3 and at even orders."""
+"""Cases and checks that the lemmas on pairs of copies have in common, at order 3 and at even orders."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from itertools import combinations
-from math import exp, log
+from math import ceil, comb, exp, factorial, log
 from typing import Any
 
 import numpy as np
 
 import verify
 from estimators.core.limits import TooLarge
-from estimators.families import Family, tensor_detection, tensor_recovery
-from verify.harness import Comparison, Evidence, at_most, close, control, equal, exhaustive, grid, limit
+from verify.harness import Comparison, Evidence, at_most, equal, exhaustive, grid
 
-from .levels import Definition, detection, recovery
-from .overlaps import beginnings, beginnings_bound, edge_subsets, overlaps, pair_counts, pairs
-from .profiles import open_profiles
-from .regimes import NEAR
-from .widths import log_share, ratio_bracket
+from .families import Families
+from .levels import Definition, beside_each_level
+from .overlaps import edge_subsets, meetings, pair_counts, pairs_that_meet, second_moment_by_pairs
+from .setting import LAM, N
+from .widths import log_share
 
-_MOST_EDGES = 16
+_MOST_EDGES = 16  # a copy with this many has 65,536 sets of edges
 
+PER_SHARED_VERTEX = 4  # the finite forms of Lemmas B.8, B.17 and C.10 take 4^r for the paper's exp(O(r))
+ROOM = 5  # those lemmas are asymptotic, so n is raised to at least this many times the vertices of a copy
 
-def both(kind: str, order: int, length: int, width: int = 1) -> tuple[Family, Definition]:
-    """The "detection" or "recovery" family from the catalog, and the same one built level by level."""
-    family, definition = {"detection": (tensor_detection, detection), "recovery": (tensor_recovery, recovery)}[kind]
-    return family(order, length, width), definition(order, length, width)
-
-
-def bracket_holds(kind: str, cases: Iterable[Mapping[str, int]]) -> Evidence:
-    """`ratio_bracket` against the exact moments, wherever the symbolic layer reaches."""
-
-    def check(n: int, order: int, length: int, width: int = 1) -> list[Comparison]:
-        (family, definition), lam = both(kind, order, length, width), NEAR.lam(order, n)
-        exact = float(verify.second_moment(family, n=n, lam=lam) / verify.mean(family, n=n, lam=lam) ** 2)
-        low, high = ratio_bracket(definition, n, lam**2)
-        return [at_most(low, exact * (1 + 1e-9)), at_most(exact, high * (1 + 1e-9))]
-
-    sized = [{"n": n, **case} for case in cases for n in NEAR.sizes[::2]]
-    return exhaustive("The bracket holds the exact ratio of moments", sized, check)
+# The power of v is followed through odd widths up to the finite forms' 10⁴, on families of one short length.
+WIDTHS_FOR_POWER = (1, 3, 11, 101, 10001)
+LENGTH_FOR_POWER = 3
 
 
-def every_overlap(definition: Definition) -> list[dict[str, Any]]:
-    """A case for each overlap that two copies attain, small ones first."""
-    return [{"met": met} for met in overlaps(definition)]
+def every_meeting(definition: Definition) -> list[dict[str, Any]]:
+    """A case for each way in which two copies meet, small ones first."""
+    return [{"met": met} for met in meetings(definition)]
 
 
-def wide_overlaps(definitions: Iterable[Definition], trials: int, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
-    """A case for each distinct overlap that `edge_subsets` finds on `trials` random copies of each family."""
+def every_edge_set(
+    definitions: Iterable[Definition], *, trials: int, rng: np.random.Generator
+) -> Iterator[dict[str, Any]]:
+    """A case for each distinct meeting that `edge_subsets` finds on `trials` random copies of each family."""
     for definition in definitions:
-        if len(definition.joins) * definition.width > _MOST_EDGES:
+        if definition.degree > _MOST_EDGES:
             raise TooLarge(
                 f"the edge sets of a copy are listed up to {_MOST_EDGES} edges: use a smaller length or width"
             )
         found = {met for _ in range(trials) for met in edge_subsets(definition, rng)}
-        yield from ({"levels": len(definition.blocks), "width": definition.width, "met": met} for met in sorted(found))
+        for met in sorted(found):
+            yield {"levels": len(definition.blocks), "width": definition.width, "met": met}
 
 
-def pair_totals(definition: Definition, family: Family, n: int) -> Comparison:
-    """The pairs by (k, r): laid on each other level by level, and from the symbolic layer."""
-    routes = (verify.pair_counts(family, n), pair_counts(definition, n))
-    return equal(*({key: int(count) for key, count in counts.items() if count} for counts in routes))
+def second_moments(families: Families) -> tuple[Any, Any]:
+    """E P² in the symbols n and λ: from the symbolic layer, and as the sum over all pairs of copies."""
+    return verify.second_moment(families.catalog, n=N, lam=LAM), second_moment_by_pairs(families.definition, N, LAM)
 
 
-def pair_bound(
-    title: str, definition: Definition, length: int, sizes: Sequence[int], *, constant: int, tighter: int = 0
+def pair_counts_agree(n: int, *, families: Families) -> Comparison:
+    """The symbolic layer counts the pairs with each (k, r) as laying copies on each other does."""
+    symbolically = verify.pair_counts(families.catalog, n)
+    by_levels = pair_counts(families.definition, n)
+    return equal(_nonzero(symbolically), _nonzero(by_levels))
+
+
+def _nonzero(counts: Mapping[tuple[int, int], Any]) -> dict[tuple[int, int], int]:
+    """The counts that are not zero, as integers."""
+    return {key: int(count) for key, count in counts.items() if count}
+
+
+# The bound on the pairs with one profile, at width 1.
+
+
+def pair_bound(definition: Definition, n: int, *, k: int, r: int) -> Fraction:
+    """|S|² n^(−r) ℓ^(2r − pk) 4^r."""
+    places = Fraction(definition.length) ** (2 * r - definition.order * k)
+    return definition.size(n) ** 2 * Fraction(PER_SHARED_VERTEX, n) ** r * places
+
+
+def pair_bound_over_n(definition: Definition, n: int, *, k: int, r: int) -> Fraction:
+    """Too small: |S|² n^(−r − k) ℓ^(2r − pk) 4^r."""
+    return pair_bound(definition, n, k=k, r=r) / n**k
+
+
+def pairs_are_within(
+    n: int,
+    edges: Sequence[int],
+    vertices: Sequence[int],
+    pairs: Fraction,
+    *,
+    definition: Definition,
+    bound: Callable[..., Fraction],
+) -> Comparison:
+    """The `pairs` with the profile (k_t, r_t) = (`edges`, `vertices`) number at most the bound."""
+    return at_most(pairs, bound(definition, n, k=sum(edges), r=sum(vertices)))
+
+
+def on_every_profile(
+    title: str, definition: Definition, sizes: Sequence[int], *, bound: Callable[..., Fraction]
 ) -> Evidence:
-    """At width 1, the pairs that meet, by profile, are at most |S|^2 n^-r length^(2r - pk) constant^r / n^(tighter k).
-
-    The lemmas are asymptotic, so an n below five times the vertices of a copy is raised to that.
-    """
+    """Count the pairs that meet, profile by profile, and hold each count against the bound."""
     cases = []
-    for n in sorted({max(n, 5 * definition.vertices) for n in sizes}):
+    for n in sorted({max(n, ROOM * definition.vertices) for n in sizes}):
         counts: Counter[Any] = Counter()
-        for met in overlaps(definition):
-            counts[met.edges, met.vertices] += pairs(definition, met, n)
-        cases += [{"n": n, "edges": k, "vertices": r, "pairs": count} for (k, r), count in counts.items() if any(r)]
-
-    def check(n: int, edges: Sequence[int], vertices: Sequence[int], pairs: Fraction) -> Comparison:
-        k, r = sum(edges), sum(vertices)
-        share = Fraction(constant, n) ** r * Fraction(length) ** (2 * r - definition.order * k) / n ** (tighter * k)
-        return at_most(pairs, definition.size(n) ** 2 * share)
-
-    return exhaustive(title, cases, check)
+        for met in meetings(definition):
+            if met.r > 0:
+                counts[met.edges, met.vertices] += pairs_that_meet(definition, met, n)
+        for (edges, vertices), pairs in counts.items():
+            cases.append({"n": n, "edges": edges, "vertices": vertices, "pairs": pairs})
+    return exhaustive(title, cases, partial(pairs_are_within, definition=definition, bound=bound))
 
 
-def width_bound(
-    title: str, build: Callable[[int, int, int], Definition], order: int, *, constant: int, tighter: int = 0
+# The power of the width in that bound.
+
+
+def width_power(order: int, *, k: int, r: int) -> float:
+    """The power of v: 2r + 2(1 − p)k + (p − 2)k/2 = 2r − (3p − 2)k/2, which is 2r − 7k/2 at order 3."""
+    return 2 * r - (3 * order - 2) * k / 2
+
+
+def width_power_less_k(order: int, *, k: int, r: int) -> float:
+    """Too small: 2r − (3p − 2)k/2 − k."""
+    return width_power(order, k=k, r=r) - k
+
+
+def fewest_vertices(definition: Definition, edges: Sequence[int]) -> list[int]:
+    """The smallest r_t that go with the k_t: enough vertices to fill δ(t) max(k_(t−1), k_t) slots of level t."""
+    vertices = []
+    for t, beside in enumerate(beside_each_level(edges, closed=definition.closed)):
+        slots = definition.blocks[t] * max(beside)
+        if t in definition.rooted_ends and slots > 0:
+            slots -= 1  # the root fills one
+        vertices.append(ceil(slots / definition.slots_per_vertex(t)))
+    return vertices
+
+
+def share_has_power(
+    width: int,
+    shared: int,
+    start: int,
+    stop: int,
+    *,
+    build: Callable[..., Definition],
+    order: int,
+    power: Callable[..., float],
+) -> Comparison | None:
+    """If the layers start..stop−1 share `shared` edges each, then (n^r pairs / |S|² / v^power)^(1/r) ≤ 4."""
+    definition = build(order, LENGTH_FOR_POWER, width)
+    layer_count = len(definition.joins)
+    if stop > layer_count or shared > width:
+        return None
+    edges = [shared if start <= t < stop else 0 for t in range(layer_count)]
+    vertices = fewest_vertices(definition, edges)
+    k, r = sum(edges), sum(vertices)
+    log_ratio = log_share(definition, edges, vertices) - power(order, k=k, r=r) * log(width)
+    return at_most(exp(log_ratio / r), PER_SHARED_VERTEX)
+
+
+def on_runs_of_layers(
+    title: str, build: Callable[..., Definition], *, order: int, power: Callable[..., float]
 ) -> Evidence:
-    """Runs of layers that share 1, 2, half or all of their edges, and as few vertices as they can, at length 3.
-
-    The r-th root of `log_share` over v^(2r - (3p - 2)k/2 - tighter k) is at most `constant`.
-    """
-
-    def check(width: int, shared: int, start: int, stop: int) -> Comparison | None:
-        definition = build(order, 3, width)
-        layers = len(definition.joins)
-        if stop > layers or shared > width:
-            return None
-        edges = [shared * (start <= t < stop) for t in range(layers)]
-        sides = [0, *edges, 0] if definition.roots else [edges[-1], *edges]
-        slots = [block * max(sides[t : t + 2]) for t, block in enumerate(definition.blocks)]
-        rooted = definition.ends[: definition.roots]
-        vertices = [(s + (t not in rooted)) // 2 if t in definition.ends else s for t, s in enumerate(slots)]
-        k, r = sum(edges), sum(vertices)
-        power = 2 * r - (3 * order - 2) * k / 2 - tighter * k
-        return at_most(exp((log_share(definition, edges, vertices) - power * log(width)) / r), constant)
-
+    """Check the power of v on every run of layers that share 1, 2, half or all of their edges."""
+    runs = list(combinations(range(2 * LENGTH_FOR_POWER + 1), 2))
     cases = (
         {"width": v, "shared": shared, "start": start, "stop": stop}
-        for v in (1, 3, 11, 101, 10001)
+        for v in WIDTHS_FOR_POWER
         for shared in sorted({1, 2, v // 2 + 1, v})
-        for start, stop in combinations(range(7), 2)
+        for start, stop in runs
     )
-    return exhaustive(title, cases, check)
+    return exhaustive(title, cases, partial(share_has_power, build=build, order=order, power=power))
 
 
-def beginnings_fit(title: str, definition: Definition, *, swapped: bool) -> Evidence:
-    """The first layers of a copy, as an intersection, against the proofs' count of intersections."""
-    n = definition.vertices
-    return exhaustive(
-        title,
-        grid(n=[n], layers=range(len(definition.joins), 0, -1)),
-        lambda n, layers: at_most(
-            beginnings(definition, n, layers), beginnings_bound(definition, n, layers, swapped=swapped)
-        ),
-    )
+# The count of intersections, in the proofs of Lemmas B.17 and C.10.
 
 
-def in_range(title: str, definition: Definition, *, printed: bool) -> Evidence:
-    """Every overlap with 2r > pk is a term of the sum in Lemma B.18 or C.11, as printed or widened."""
-    first, second = definition.blocks[:2]
-    profiles = open_profiles(first, second, len(definition.blocks) // 2, definition.width, printed=printed)
-    return exhaustive(
-        title,
-        every_overlap(definition),
-        lambda met: profiles.allows(met.edges, met.vertices) if 2 * met.r > definition.order * met.k else None,
-    )
+def printed_block(definition: Definition, t: int) -> int:
+    """As printed, an edge takes p₁ vertices of an odd level and p₂ of an even one."""
+    return definition.blocks[t - 1]
 
 
-def open_sum(order: int, lengths: Sequence[int], widths: Sequence[int], constant: int) -> list[Evidence]:
-    """The evidence for Lemma B.18 or C.11: at eta = length^-10 and psi = 1/2, the sum is at most constant sqrt(eta)."""
+def corrected_block(definition: Definition, t: int) -> int:
+    """An edge takes p₂ vertices of an odd level and p₁ of an even one."""
+    return definition.blocks[t]
 
-    first, second = recovery(order, 2).blocks[:2]
 
-    def total(length: int, width: int = 1, printed: bool = False, psi: float = 0.5) -> float:
-        return open_profiles(first, second, length, width, printed=printed).total(float(length) ** -10, psi)
+def intersection_bound(definition: Definition, n: int, layers: int, *, block: Callable[[Definition, int], int]) -> int:
+    """N_(α∩β), when the first `layers` layers are shared whole: k_t = v in those, and r_t is all of a level.
 
-    def listed(printed: bool) -> Comparison:
-        small = open_profiles(first, second, 2, 1, printed=printed)
-        return close(small.total(0.2, 0.5), small.total_by_listing(0.2, 0.5))
+    Each level gives C(n, r_t). An end gives C(2r_t + 1, δ(t) v), or C(2r_t, δ(t) v) if it has no root. An inner level
+    gives C(r_t, block · v) for each shared layer beside it. Each layer gives (p₁v)! (p₂v)! / v!.
+    """
+    v = definition.width
+    bound = 1
+    for t, r in enumerate(definition.free[: layers + 1]):
+        bound *= comb(n, r)
+        if t in definition.ends:
+            slots = 2 * r + 1 if t in definition.rooted_ends else 2 * r
+            bound *= comb(slots, definition.blocks[t] * v)
+        else:
+            shared_layers_beside = 2 if t < layers else 1
+            bound *= comb(r, block(definition, t) * v) ** shared_layers_beside
+    p1, p2 = definition.blocks[:2]
+    per_layer = factorial(p1 * v) * factorial(p2 * v) // factorial(v)
+    return bound * per_layer**layers
 
-    def bounded(length: int, width: int, printed: bool) -> Comparison | None:
-        return at_most(total(length, width, printed), constant / length**5) if length > 1 else None
 
-    along = [2, 4, 8, 16, 64]
-    return [
-        exhaustive(f"Term by term, at order {order}", grid(printed=[True, False]), listed),
-        exhaustive(
-            f"The bound, at order {order}", grid(length=[2, *lengths], width=widths, printed=[True, False]), bounded
-        ),
-        limit(f"The sum, at order {order}", total, along, to=0, within=1e-6, name="length"),
-        control(limit("ψ may exceed 1", lambda k: total(k, psi=1.5), along, to=0, within=1e-6, name="length")),
-    ]
+def paths_are_within(
+    n: int, layers: int, *, definition: Definition, block: Callable[[Definition, int], int]
+) -> Comparison:
+    """The sets of edges that the first `layers` layers of a copy can be number at most N_(α∩β)."""
+    paths = {copy[:layers] for placed in definition.placements(n) for copy in definition.fillings(placed)}
+    return at_most(len(paths), intersection_bound(definition, n, layers, block=block))
+
+
+def on_paths_from_root(title: str, definition: Definition, *, block: Callable[[Definition, int], int]) -> Evidence:
+    """Check the count of intersections on the paths from a root, longest first, in as few vertices as hold a copy."""
+    cases = grid(n=[definition.vertices], layers=range(len(definition.joins), 0, -1))
+    return exhaustive(title, cases, partial(paths_are_within, definition=definition, block=block))

@@ -1,21 +1,26 @@
 """The sums of Lemmas B.11, B.18 and C.11, over profiles (k_t, r_t) of shared edges and vertices."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
 
 from estimators.core.inputs import Array
 
+from .levels import beside_each_level, split
+
 # A level adds at least 0 to the excess 2r - pk, and an end level at least -1, so its sign needs only these values.
 _EXCESSES = range(-2, 3)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rule:
-    """A level has r <= `most` shared vertices, with `fills` * r + `spare` >= `needs` * (its layers' larger k)."""
+    """A level has r <= `most` shared vertices, with `fills` * r + `spare` >= `needs` * (its layers' larger k).
+
+    An edge has `block` slots in the level: that is the lemmas' δ(t).
+    """
 
     block: int
     most: int
@@ -24,6 +29,7 @@ class Rule:
     spare: int = 0
 
     def allows(self, r: int, before: int, after: int) -> bool:
+        """Whether the level may share r vertices, between layers that share these numbers of edges."""
         return r <= self.most and self.fills * r + self.spare >= self.needs * max(before, after)
 
 
@@ -36,39 +42,50 @@ class Profiles:
     closed: bool
 
     def allows(self, edges: Sequence[int], vertices: Sequence[int]) -> bool:
-        k = [edges[-1], *edges] if self.closed else [0, *edges, 0]
-        return all(rule.allows(vertices[t], k[t], k[t + 1]) for t, rule in enumerate(self.rules))
+        """Whether the profile (k_t, r_t) keeps every level's rule."""
+        beside = beside_each_level(edges, closed=self.closed)
+        for rule, r, (before, after) in zip(self.rules, vertices, beside, strict=True):
+            if not rule.allows(r, before, after):
+                return False
+        return True
 
     def total(self, eta: float, psi: float) -> float:
         """The sum of eta^(r - pk/2) psi^k over the profiles with 2r >= pk + 1, by transfer matrices.
 
         A state is the current k_t and the excess so far. No term is subtracted, so floats lose nothing.
 
-        >>> round(closed_profiles(2, 1).total(1e-9, 0) * 1e9)  # one shared vertex, in any of 4 levels
+        >>> round(ring_range(2, 1).total(1e-9, 0) * 1e9)  # one shared vertex, in any of 4 levels
         4
         """
-        transfer = cache(lambda rule: self._transfer(rule, eta, psi))
-        states = np.eye((self.most + 1) * len(_EXCESSES))[_EXCESSES.index(0) :: len(_EXCESSES)]
+        counts, excesses = self.most + 1, len(_EXCESSES)
+        transfer = cache(partial(self._transfer, eta=eta, psi=psi))
+        # A row for each k that the first level has before it, starting with no excess.
+        states = np.eye(counts * excesses)[_EXCESSES.index(0) :: excesses]
         for rule in self.rules:
             states = states @ transfer(rule)
-        ends = states.reshape(self.most + 1, self.most + 1, -1)[:, :, _EXCESSES.index(1) :].sum(axis=2)
-        return float(ends.trace() if self.closed else ends[0, 0])
+        with_excess = states.reshape(counts, counts, excesses)[:, :, _EXCESSES.index(1) :]
+        by_first_and_last_k = with_excess.sum(axis=2)
+        return float(by_first_and_last_k.trace() if self.closed else by_first_and_last_k[0, 0])
 
     def _transfer(self, rule: Rule, eta: float, psi: float) -> Array:
+        """The weight of one level and the layer after it, from each state to each state."""
         counts = range(self.most + 1)
-        T = np.zeros((len(counts), len(_EXCESSES)) * 2)
         so_far = np.arange(len(_EXCESSES))
+        T = np.zeros((len(counts), len(so_far), len(counts), len(so_far)))
         for before, after, r in product(counts, counts, range(rule.most + 1)):
             excess = 2 * r - rule.block * (before + after)
             if rule.allows(r, before, after) and excess >= -1:  # less needs edges on both sides of an end level
-                T[before, so_far, after, np.clip(so_far + excess, 0, so_far[-1])] += eta ** (excess / 2) * psi**after
-        return T.reshape(len(counts) * len(_EXCESSES), -1)
+                updated = np.clip(so_far + excess, 0, so_far[-1])
+                T[before, so_far, after, updated] += eta ** (excess / 2) * psi**after
+        return T.reshape(len(counts) * len(so_far), -1)
 
     def total_by_listing(self, eta: float, psi: float) -> float:
         """The same sum, term by term."""
-        order, total = self.rules[0].block + self.rules[1].block, 0.0
-        for edges in product(range(self.most + 1), repeat=len(self.rules) - (not self.closed)):
-            for vertices in product(*(range(rule.most + 1) for rule in self.rules)):
+        order = self.rules[0].block + self.rules[1].block
+        layer_count = len(self.rules) if self.closed else len(self.rules) - 1
+        total = 0.0
+        for edges in product(range(self.most + 1), repeat=layer_count):
+            for vertices in self._every_r():
                 k, r = sum(edges), sum(vertices)
                 if 2 * r > order * k and self.allows(edges, vertices):
                     total += eta ** (r - order * k / 2) * psi**k
@@ -76,24 +93,46 @@ class Profiles:
 
     def choices(self, edges: Sequence[int], r: int) -> int:
         """How many (r_t) with the sum r go with these (k_t)."""
-        every = product(*(range(rule.most + 1) for rule in self.rules))
-        return sum(sum(vertices) == r and self.allows(edges, vertices) for vertices in every)
+        return len([vertices for vertices in self._every_r() if sum(vertices) == r and self.allows(edges, vertices)])
+
+    def _every_r(self) -> Iterator[tuple[int, ...]]:
+        return product(*(range(rule.most + 1) for rule in self.rules))
 
 
-def closed_profiles(length: int, width: int) -> Profiles:
-    """The range of Lemma B.11."""
-    return Profiles((Rule(1, 2 * width, 1), Rule(2, 2 * width, 2)) * length, 2 * width, closed=True)
+def ring_range(length: int, width: int) -> Profiles:
+    """Lemma B.11: 2v ≥ r_t ≥ δ(t) max(k_(t−1), k_t) around a ring of 2ℓ levels, with δ = 1, 2 in turn."""
+    most = 2 * width
+    even = Rule(block=1, most=most, needs=1)
+    odd = Rule(block=2, most=most, needs=2)
+    return Profiles((even, odd) * length, most, closed=True)
 
 
-def open_profiles(first: int, second: int, length: int, width: int, *, printed: bool) -> Profiles:
-    """The range of Lemma B.18 (blocks 1 and 2) or C.11.
+def printed_range(order: int, length: int, width: int) -> Profiles:
+    """The range of Lemma B.18, where r₀ + 1 ≥ k₀, or of Lemma C.11, where r₀ + 1 ≥ p₂k₀.
 
-    Unless `printed`, the end levels are widened to what two copies can share: a free vertex there fills two slots.
+    In both, the last level has p₁v ≥ r ≥ p₂k.
     """
-    most, odd = second * width, (first + second) % 2
-    inner = (Rule(second, most, second), Rule(first, most, first)) * (length - 1)
-    if printed:
-        ends = Rule(first, most, first if odd else second, spare=1), Rule(second, first * width, second)
-    else:
-        ends = Rule(first, most, first, fills=2, spare=1), Rule(second, most, second, fills=2, spare=1 - odd)
-    return Profiles((ends[0], *inner, ends[1]), most, closed=False)
+    p1, p2 = split(order)
+    first = Rule(block=p1, most=p2 * width, spare=1, needs=p2 if order % 2 == 0 else p1)
+    last = Rule(block=p2, most=p1 * width, needs=p2)
+    return _row(first, last, length)
+
+
+def wider_range(order: int, length: int, width: int) -> Profiles:
+    """What two copies can share: 2r₀ + 1 ≥ p₁k₀, and 2r ≥ p₂k in the last level, or 2r + 1 if it has a root.
+
+    A free vertex of an end level fills two slots, and a root fills one.
+    """
+    p1, p2 = split(order)
+    first = Rule(block=p1, most=p2 * width, fills=2, spare=1, needs=p1)
+    last = Rule(block=p2, most=p2 * width, fills=2, spare=1 if order % 2 == 0 else 0, needs=p2)
+    return _row(first, last, length)
+
+
+def _row(first: Rule, last: Rule, length: int) -> Profiles:
+    """2ℓ levels in a row with these ends. Between them, r_t ≥ δ(t) max(k_(t−1), k_t)."""
+    most = first.most
+    odd = Rule(block=last.block, most=most, needs=last.block)
+    even = Rule(block=first.block, most=most, needs=first.block)
+    inner = (odd, even) * (length - 1)
+    return Profiles((first, *inner, last), most, closed=False)

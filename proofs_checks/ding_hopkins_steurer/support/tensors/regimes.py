@@ -1,70 +1,105 @@
-"""Exact moment ratios of the tensor families of width 1, along n to infinity at lam = c n^(-p/4)."""
+"""Exact moment ratios of the tensor families of width 1, along n to infinity at λ = c n^(−p/4).
 
-from dataclasses import dataclass
+Each ratio takes the regime's growing length unless it is given a fixed `length`. `fourth` is the prior's Γ = E x⁴.
+"""
+
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from math import isqrt
 from typing import Any
 
+import estimators as est
 import verify
-from estimators.families import tensor_detection, tensor_recovery
+from estimators.families import Family
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Regime:
-    """The `sizes` are fourth powers, so that lam is rational. The length is the logarithm of n to the `base`, rounded
-    up; every ratio also takes a fixed `length` instead, and most the prior's `fourth` moment."""
+    """A signal and a length for each n. The `sizes` are fourth powers, so that λ is rational."""
 
     c: Fraction
     sizes: tuple[int, ...]
     base: int
 
     def lam(self, order: int, n: int) -> Fraction:
-        return self.c / isqrt(isqrt(n)) ** order
+        """λ = c n^(−p/4)."""
+        fourth_root = isqrt(isqrt(n))
+        return self.c / fourth_root**order
 
     def length(self, n: int) -> int:
+        """The logarithm of n to the `base`, rounded up."""
         return next(length for length in range(n) if self.base**length >= n)
-
-    def divergence(self, order: int, n: int, length: int | None = None) -> Fraction:
-        """The sum of (E chi)^2 over the closed family."""
-        family, lam = tensor_detection(order, length or self.length(n)), self.lam(order, n)
-        return _fraction(verify.mean(family, n=n, lam=lam) ** 2 / verify.size(family, n))
-
-    def excess(self, order: int, n: int, length: int | None = None, fourth: int = 1) -> Fraction:
-        """E[P^2] / (E P)^2 - 1 for the closed family."""
-        return _relative_variance(tensor_detection(order, length or self.length(n)), n, self.lam(order, n), fourth)
-
-    def spread(self, order: int, n: int, length: int | None = None, fourth: int = 1) -> Fraction:
-        """E[<P, x>^2] / (E <P, x>)^2 - 1 for the open family."""
-        return _relative_variance(tensor_recovery(order, length or self.length(n)), n, self.lam(order, n), fourth)
-
-    def overlap(self, order: int, n: int, length: int | None = None, fourth: int = 1) -> Fraction:
-        """The squared correlation of the open family with the spike."""
-        return _overlap(tensor_recovery(order, length or self.length(n)), n, self.lam(order, n), fourth)
 
 
 # Just above the exact threshold, with length log_4 n: up to n = 2^40 > 10^12 and length 20.
-NEAR = Regime(Fraction(5, 4), tuple(2**bits for bits in (12, 16, 20, 24, 32, 40)), base=4)
+NEAR = Regime(c=Fraction(5, 4), sizes=tuple(2**bits for bits in (12, 16, 20, 24, 32, 40)), base=4)
 # At order 2 a layer gains less, so the same lengths need more signal.
-MATRIX = Regime(Fraction(2), NEAR.sizes, base=4)
+MATRIX = replace(NEAR, c=Fraction(2))
 # The paper's own constant: 0.001 c^2 = 2.025. So strong a signal shows its limits only at vast n.
-PRINTED = Regime(Fraction(45), tuple(10**digits for digits in (16, 24, 32, 48, 64)), base=10**4)
+PRINTED = Regime(c=Fraction(45), sizes=tuple(10**digits for digits in (16, 24, 32, 48, 64)), base=10**4)
+
+GAUSSIAN_FOURTH = 3  # Γ for a Gaussian spike; a ±1 spike has 1
 
 
-def near(order: int) -> Regime:
+def near_threshold(order: int) -> Regime:
+    """The regime just above the threshold of this order."""
     return NEAR if order > 2 else MATRIX
 
 
-@cache
-def _relative_variance(family: Any, n: int, lam: Fraction, fourth: int) -> Fraction:
-    options: Any = {"n": n, "lam": lam, "prior": {4: fourth}, "projected": family.roots > 0}
-    return _fraction(verify.second_moment(family, **options) / verify.mean(family, **options) ** 2 - 1)
+def log4(n: int) -> int:
+    """log₄ n, rounded up."""
+    return NEAR.length(n)
+
+
+def log2(n: int) -> int:
+    """log₂ n, rounded down."""
+    return n.bit_length() - 1
+
+
+def squared_means(n: int, *, order: int, regime: Regime, length: int | None = None) -> Fraction:
+    """Σ (E χ_α)² over the closed family. Every copy has the same mean, so this is (E P)² / |S|."""
+    family = est.tensor_detection(order, length or regime.length(n))
+    mean = verify.mean(family, n=n, lam=regime.lam(order, n))
+    return _fraction(mean**2 / verify.size(family, n))
+
+
+def excess(n: int, *, order: int, regime: Regime, length: int | None = None, fourth: int = 1) -> Fraction:
+    """E P² / (E P)² − 1 for the closed family."""
+    family = est.tensor_detection(order, length or regime.length(n))
+    return _relative_variance(family, n=n, lam=regime.lam(order, n), fourth=fourth)
+
+
+def relative_variance(n: int, *, order: int, regime: Regime, length: int | None = None, fourth: int = 1) -> Fraction:
+    """E ⟨P, x⟩² / (E ⟨P, x⟩)² − 1 for the open family."""
+    family = est.tensor_recovery(order, length or regime.length(n))
+    return _relative_variance(family, n=n, lam=regime.lam(order, n), fourth=fourth)
+
+
+def squared_correlation(n: int, *, order: int, regime: Regime, length: int | None = None, fourth: int = 1) -> Fraction:
+    """(E ⟨P, x⟩)² / (E ‖P‖² E ‖x‖²) for the open family, with x x' for x at even orders."""
+    family = est.tensor_recovery(order, length or regime.length(n))
+    return _squared_correlation(family, n=n, lam=regime.lam(order, n), fourth=fourth)
+
+
+def limit_at_order_3(c: Fraction) -> Fraction:
+    """1 − 1/(2c⁴), the limit of the squared correlation at width 1."""
+    return 1 - 1 / (2 * c**4)
 
 
 @cache
-def _overlap(family: Any, n: int, lam: Fraction, fourth: int) -> Fraction:
+def _relative_variance(family: Family, *, n: int, lam: Fraction, fourth: int) -> Fraction:
+    """E Z² / (E Z)² − 1, where Z is P for a closed family and its inner product with the spike for an open one."""
+    setting: Any = {"n": n, "lam": lam, "prior": {4: fourth}, "projected": family.roots > 0}
+    return _fraction(verify.second_moment(family, **setting) / verify.mean(family, **setting) ** 2 - 1)
+
+
+@cache
+def _squared_correlation(family: Family, *, n: int, lam: Fraction, fourth: int) -> Fraction:
+    """The square of the symbolic layer's exact correlation."""
     return _fraction(verify.correlation(family, n=n, lam=lam, prior={4: fourth}) ** 2)
 
 
 def _fraction(value: Any) -> Fraction:
+    """A sympy rational as a Fraction."""
     return Fraction(int(value.p), int(value.q))

@@ -1,16 +1,15 @@
 """What the claims about tensors have in common."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import partial
+
+import sympy
 
 from verify.harness import claim
 
 from ...source import SOURCE
-from .regimes import NEAR
 
 tensor_claim = partial(claim, source=SOURCE, part="Tensors")
-log4 = NEAR.length
 
 MODEL = r"""$Y = \lambda x^{\otimes p} + W$. The entries of $x$ and of $W$ are independent, with mean 0 and variance 1,
 and $\Gamma = E x_i^4 \le n^{o(1)}$."""
@@ -23,18 +22,19 @@ GROWING_LENGTH = r"$\ell = C \log_\gamma n$ for a large enough constant $C$."
 LENGTH_EFFECT = r"""None: the proof takes a length of that size, and the words are right if read as “for a suitable
 $\ell = O(\log n)$”."""
 
+N, LAM = sympy.symbols("n lam")
+
+# The sizes along which a ratio of two counts is followed. Its error falls like 1/n, up to logarithms.
 DECADES = tuple(10**k for k in range(3, 13))
-# Widths v for the trade-off, each with n = v^6 and c^4 = 1/v, that is c = n^(-1/24).
-WIDTHS = (5, 9, 15, 21, 31)
+# A size at which a limit is read off at one point: the finite forms say "at n = 10¹²".
+LARGE_N = 10**12
+# The relative error that rounding may leave in a float that is compared with an exact value.
+ROUNDING = 1e-9
 
 
-def even(orders: Sequence[int], most: int) -> Sequence[int]:
+def even_orders(orders: Sequence[int], *, most: int) -> Sequence[int]:
     """The orders, if a check of appendix C can take them."""
-    if wrong := [order for order in orders if order % 2 or order > most]:
-        raise ValueError(f"this check takes even orders up to {most}, not {wrong[0]}")
+    for order in orders:
+        if order % 2 == 1 or order > most:
+            raise ValueError(f"this check takes even orders up to {most}, not {order}")
     return orders
-
-
-def weak_signal(n: int, order: int, c: float | Fraction) -> float:
-    """lam^2 at lam = c n^(-order/4)."""
-    return float(c) ** 2 * float(n) ** (-order / 2)

@@ -23,8 +23,14 @@ from estimators.core.limits import TooLarge
 
 from .levels import Definition, Level, layer_sum
 
+# The matrices are written out in plain Python, so work beyond these counts is refused.
 _MOST_ENTRIES = 5 * 10**6
+_LEAST_ENTRIES_PER_PAIR = 100  # what a pair of levels is charged for its own weight, however few its sets of colors
 _MOST_COLORINGS = 50_000
+
+# For the levels V and W: the sets of colors S, and the set that each of them leads to.
+Moves = Callable[[Level, Level], tuple[Any, Any]]
+Weight = Callable[[Level, Level], Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,85 +42,146 @@ class Matrices:
     coloring: Sequence[int]
     colors: int
 
-    def sets(self, t: int) -> list[Level]:
+    @property
+    def color_sets(self) -> int:
+        """The number of sets of colors."""
+        return 2**self.colors
+
+    def possible_levels(self, t: int) -> list[Level]:
         """Every possible level t; one with a root starts with it."""
-        d, n = self.definition, len(self.Y)
-        roots = [(i, i) for i in range(n)] if t in d.ends[: d.roots] else [()]
-        return [d.level(t, V, at) for at in roots for V in combinations(set(range(n)) - set(at), d.free[t])]
+        definition, vertices = self.definition, range(len(self.Y))
+        # A level takes only the root of its own end, so i can stand for both.
+        root_choices = [(i, i) for i in vertices] if t in definition.rooted_ends else [()]
+        return [
+            definition.level(t, chosen, at)
+            for at in root_choices
+            for chosen in combinations(set(vertices) - set(at), definition.free[t])
+        ]
 
-    def mirrored(self) -> "Matrices":
-        """The matrices if every edge were read backward."""
-        return replace(self, Y=self.Y.T)
+    def step(self, s: int, t: int) -> Any:
+        """M or N: from (V, S) in level s to (W, S + c(V)) in level t, if S misses c(V)."""
+        return self._step(s, t, self._forward)
 
-    def mask(self, *levels: Level) -> int:
-        return sum({1 << int(self.coloring[v]) for level in levels for v in level})
-
-    def step(self, s: int, t: int, *, reverse: bool = False) -> Any:
-        """M, N or Q: from (V, S) to (W, S + c(V)) if S misses c(V). With `reverse`, the edges list W first."""
-        every = np.arange(1 << self.colors)
-
-        def moves(V: Level, W: Level) -> tuple[Array, Array]:
-            S = every[every & self.mask(V) == 0]
-            return S, S | self.mask(V)
-
-        return self._matrix(s, t, len(every), len(every), moves, reverse)
+    def closing_step(self) -> Any:
+        """Q in Algorithm 4, N in Algorithm 6: the step from the last level to level 0, whose edges list W first."""
+        return self._step(self.definition.last, 0, self._backward)
 
     def first(self) -> Any:
         """A: from level 0 to (W, the colors of level 0)."""
-        return self._matrix(0, 1, 1, 1 << self.colors, lambda V, W: ([0], [self.mask(V)]))
+
+        def moves(V: Level, W: Level) -> tuple[Any, Any]:
+            return [0], [self._colors_of(V)]
+
+        return self._matrix(0, 1, color_sets=(1, self.color_sets), moves=moves, weight=self._forward)
 
     def last(self) -> Any:
         """B: from (V, S) to the last level W, if S is exactly the colors that V and W lack."""
-        t, full = len(self.definition.blocks) - 1, (1 << self.colors) - 1
-        return self._matrix(t - 1, t, full + 1, 1, lambda V, W: ([full ^ self.mask(V, W)], [0]))
+        t, all_colors = self.definition.last, self.color_sets - 1
 
-    def _matrix(
-        self, s: int, t: int, high: int, wide: int, moves: Callable[[Level, Level], Any], reverse: bool = False
-    ) -> Any:
-        rows, columns = self.sets(s), self.sets(t)
-        if len(rows) * len(columns) * max(min(high, wide), 100) > _MOST_ENTRIES:
-            raise TooLarge("the algorithm's matrices are too large to write out: use a smaller n, length or width")
-        entries = []
-        for a, V in enumerate(rows):
-            for b, W in enumerate(columns):
-                S, T = map(np.asarray, moves(V, W))
-                value = layer_sum(self.Y, *((W, V) if reverse else (V, W)), self.definition.width)
-                entries.append((np.full(len(S), value), a * high + S, b * wide + T))
-        values, i, j = map(np.concatenate, zip(*entries, strict=True))
-        return sparse.csr_array((values, (i, j)), shape=(len(rows) * high, len(columns) * wide))
+        def moves(V: Level, W: Level) -> tuple[Any, Any]:
+            return [all_colors & ~self._colors_of(V + W)], [0]
 
-    def closed(self, reverse: bool = True) -> list[Any]:
-        """The factors of (MN)^(l-1) M Q in Algorithm 4, or of M^(l-1) N in Algorithm 6."""
-        last = len(self.definition.blocks) - 1
-        forward = [self.step(0, 1), self.step(1, 0)]
-        return [forward[t % 2] for t in range(last)] + [self.step(last, 0, reverse=reverse)]
+        return self._matrix(t - 1, t, color_sets=(self.color_sets, 1), moves=moves, weight=self._forward)
 
-    def open(self, power: int) -> list[Any]:
-        """The factors of A (NM)^power N B, in Algorithms 5 and 7."""
-        N = self.step(1, 2)
-        return [self.first(), *([N, self.step(2, 1)] * power if power else []), N, self.last()]
+    def steps_around_ring(self) -> list[Any]:
+        """The factors of (MN)^(l-1) M in Algorithm 4, or of M^(l-1) in Algorithm 6: all but the closing step."""
+        M, N = self.step(0, 1), self.step(1, 0)
+        return [M if t % 2 == 0 else N for t in range(self.definition.last)]
 
-    def trace(self) -> int:
-        """What Algorithms 4 and 6 record as printed, before rescaling."""
-        return int(reduce(matmul, self.closed()).trace())
-
-    def corner_trace(self, reverse: bool = True) -> int:
+    def corner_sum(self, factors: Sequence[Any]) -> int:
         """The sum over V of the product's entry from (V, no color) to (V, every color)."""
-        head, *rest = self.closed(reverse)
-        sets = 1 << self.colors
-        return int(reduce(matmul, rest, head[::sets])[:, sets - 1 :: sets].trace())
+        from_no_color = factors[0][:: self.color_sets]
+        whole = reduce(matmul, factors[1:], from_no_color)
+        to_every_color = whole[:, self.color_sets - 1 :: self.color_sets]
+        return int(to_every_color.trace())
 
-    def by_roots(self, power: int | None = None) -> Array:
-        """A (NM)^power N B, by default with the power l - 2, and with each root's rows and columns added up."""
-        n, last = len(self.Y), len(self.definition.blocks) - 1
-        power = (last - 3) // 2 if power is None else power
-        left, right = (np.array([V[0] for V in self.sets(t)])[:, None] == np.arange(n) for t in (0, last))
-        summed = left.T @ reduce(matmul, self.open(power)).toarray()
-        return summed @ right if self.definition.roots == 2 else summed.sum(axis=1)
+    def by_roots(self, power: int) -> Array:
+        """A (NM)^power N B, with each root's rows added up, and each root's columns or, with one root, all columns."""
+        N = self.step(1, 2)
+        repeated = [N, self.step(2, 1)] * power if power else []
+        whole = reduce(matmul, [self.first(), *repeated, N, self.last()]).toarray()
+        rows_by_root = self._has_root(0).T @ whole
+        if self.definition.roots == 1:
+            return rows_by_root.sum(axis=1)
+        return rows_by_root @ self._has_root(self.definition.last)
+
+    def _has_root(self, t: int) -> Array:
+        """A row for each possible level t, with a 1 in the column of its root."""
+        roots = [level[0] for level in self.possible_levels(t)]
+        return np.eye(len(self.Y), dtype=int)[roots]
+
+    def _colors_of(self, vertices: Level) -> int:
+        """The set of their colors, as a bit mask."""
+        return sum({1 << int(self.coloring[v]) for v in vertices})
+
+    def _forward(self, V: Level, W: Level) -> Any:
+        return layer_sum(self.Y, V, W, self.definition.width)
+
+    def _backward(self, V: Level, W: Level) -> Any:
+        return self._forward(W, V)
+
+    def _step(self, s: int, t: int, weight: Weight) -> Any:
+        every_set = np.arange(self.color_sets)
+
+        def moves(V: Level, W: Level) -> tuple[Array, Array]:
+            used = self._colors_of(V)
+            S = every_set[(every_set & used) == 0]
+            return S, S | used
+
+        return self._matrix(s, t, color_sets=(self.color_sets, self.color_sets), moves=moves, weight=weight)
+
+    def _matrix(self, s: int, t: int, *, color_sets: tuple[int, int], moves: Moves, weight: Weight) -> Any:
+        """From level s to level t, with `color_sets` rows for each V and columns for each W."""
+        sources, targets = self.possible_levels(s), self.possible_levels(t)
+        rows_each, columns_each = color_sets
+        if len(sources) * len(targets) * max(min(color_sets), _LEAST_ENTRIES_PER_PAIR) > _MOST_ENTRIES:
+            raise TooLarge("the algorithm's matrices are too large to write out: use a smaller n, length or width")
+        values, rows, columns = [], [], []
+        for a, V in enumerate(sources):
+            for b, W in enumerate(targets):
+                before, after = moves(V, W)
+                values.append(np.full(len(before), weight(V, W)))
+                rows.append(a * rows_each + np.asarray(before))
+                columns.append(b * columns_each + np.asarray(after))
+        positions = np.concatenate(rows), np.concatenate(columns)
+        shape = len(sources) * rows_each, len(targets) * columns_each
+        return sparse.csr_array((np.concatenate(values), positions), shape=shape)
+
+
+def printed_trace(matrices: Matrices) -> int:
+    """Tr((MN)^(ℓ−1) M Q) in Algorithm 4, and Tr(M^(ℓ−1) N) in Algorithm 6."""
+    factors = [*matrices.steps_around_ring(), matrices.closing_step()]
+    return int(reduce(matmul, factors).trace())
+
+
+def corrected_trace(matrices: Matrices) -> int:
+    """The sum over V of the entry from (V, ∅) to (V, all colors) of (MN)^(ℓ−1) M Q, or of M^(ℓ−1) N."""
+    return matrices.corner_sum([*matrices.steps_around_ring(), matrices.closing_step()])
+
+
+def trace_closed_forward(matrices: Matrices) -> int:
+    """Wrong: the corrected sum, with an ordinary step to close the ring."""
+    ordinary_step = matrices.step(matrices.definition.last, 0)
+    return matrices.corner_sum([*matrices.steps_around_ring(), ordinary_step])
+
+
+def open_product(matrices: Matrices) -> Array:
+    """A (NM)^(ℓ−2) N B, added up by roots: Algorithm 7 as printed, and Algorithm 5 corrected."""
+    return matrices.by_roots(power=matrices.definition.length - 2)
+
+
+def longer_product(matrices: Matrices) -> Array:
+    """Wrong: A (NM)^(ℓ−1) N B, added up by roots, as Algorithm 5 prints it."""
+    return matrices.by_roots(power=matrices.definition.length - 1)
+
+
+def mirrored_product(matrices: Matrices) -> Array:
+    """Wrong: A (NM)^(ℓ−2) N B, with every edge read backward."""
+    return open_product(replace(matrices, Y=matrices.Y.T))
 
 
 def colorful_chance(colors: int) -> Fraction:
-    """The chance that a uniform coloring gives as many vertices as there are colors a different color each."""
+    """K!/K^K, the chance that a uniform coloring with K colors gives K vertices a different color each."""
     return Fraction(factorial(colors), colors**colors)
 
 
@@ -127,11 +194,13 @@ def mean_over_colorings(values: Callable[[list[list[int]]], Any], n: int, colors
     """
     if stirling(n, colors) > _MOST_COLORINGS:
         raise TooLarge(f"{n} vertices have too many colorings to list: use a smaller n")
-    total = np.array(values(list(_partitions(n, colors))), dtype=object).sum(axis=0)
-    return total * Fraction(factorial(colors), colors**n)
+    colorings = list(_partitions(n, colors))
+    total = np.array(values(colorings), dtype=object).sum(axis=0)
+    return total * Fraction(factorial(colors), colors**n)  # a partition stands for colors! colorings
 
 
 def _partitions(n: int, colors: int) -> Iterator[list[int]]:
+    """One coloring for each partition of [n] into that many classes."""
     for classes in multiset_partitions(n, colors):
         color = {v: c for c, members in enumerate(classes) for v in members}
         yield [color[v] for v in range(n)]

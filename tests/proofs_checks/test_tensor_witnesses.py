@@ -11,15 +11,22 @@ import pytest
 import estimators as est
 from proofs_checks.ding_hopkins_steurer.support.tensors.injective import injective_lower, injective_upper
 from proofs_checks.ding_hopkins_steurer.support.tensors.levels import Definition, detection, layers, recovery
-from proofs_checks.ding_hopkins_steurer.support.tensors.overlaps import overlap, overlaps, pairs, second_moment
-from proofs_checks.ding_hopkins_steurer.support.tensors.profiles import closed_profiles, open_profiles
+from proofs_checks.ding_hopkins_steurer.support.tensors.overlaps import (
+    meeting,
+    meetings,
+    pairs_that_meet,
+    second_moment_by_pairs,
+)
+from proofs_checks.ding_hopkins_steurer.support.tensors.profiles import printed_range, ring_range, wider_range
 from proofs_checks.ding_hopkins_steurer.support.tensors.tensor_algorithms import (
     Matrices,
+    corrected_trace,
     mean_over_colorings,
     onto_coloring,
+    open_product,
     small_integers,
 )
-from proofs_checks.ding_hopkins_steurer.support.tensors.widths import detached_variance, log_share, ratio_bracket
+from proofs_checks.ding_hopkins_steurer.support.tensors.widths import log_share, ratio_bracket, rootless_variance
 
 SMALL = [detection(3, 2), detection(2, 4), detection(2, 3, 2), recovery(3, 2), recovery(2, 3), recovery(4, 2)]
 
@@ -30,13 +37,14 @@ def test_overlaps_count_every_pair(definition, n):
     found = Counter()
     for (levels, alpha), beta in product(layered, definition.copies(n)):
         vertices = set(chain(*levels)) & set(chain(*beta)) - set(range(definition.roots))
-        found[overlap(levels, alpha, beta.intersection(chain(*alpha)), vertices, definition.roots)] += 1
-    assert found == +Counter({met: pairs(definition, met, n) for met in overlaps(definition)})
+        edges = beta.intersection(chain(*alpha))
+        found[meeting(levels, alpha, edges=edges, vertices=vertices, roots=definition.roots)] += 1
+    assert found == +Counter({met: pairs_that_meet(definition, met, n) for met in meetings(definition)})
 
 
 def test_too_many_overlaps_are_refused():
     with pytest.raises(est.TooLarge, match="smaller length or width"):
-        overlaps(recovery(3, 4))
+        meetings(recovery(3, 4))
 
 
 @pytest.mark.parametrize("definition", SMALL)
@@ -44,8 +52,8 @@ def test_too_many_overlaps_are_refused():
 @pytest.mark.parametrize("snr", [Fraction(1, 3), 3])
 def test_the_bracket_holds_the_exact_ratio(definition, n, snr):
     lam = snr * Fraction(n ** (-definition.order / 4))
-    size = sum(pairs(definition, met, n) for met in overlaps(definition))
-    exact = second_moment(definition, n, lam) / (size * lam ** (2 * len(definition.joins) * definition.width))
+    size = sum(pairs_that_meet(definition, met, n) for met in meetings(definition))
+    exact = second_moment_by_pairs(definition, n, lam) / (size * lam ** (2 * len(definition.joins) * definition.width))
     low, high = ratio_bracket(definition, n, lam**2)
     assert low * (1 - 1e-12) <= exact <= high * (1 + 1e-12)
 
@@ -69,7 +77,7 @@ def test_shares_are_counted_on_fixed_levels(definition):
 
 
 @pytest.mark.parametrize("length", [2, 3])
-def test_the_detached_variance_is_built_from_listed_counts(length):
+def test_the_rootless_variance_is_built_from_listed_counts(length):
     n, lam, rootless = 50, Fraction(1, 2), Definition((1, 2) * length, width=2, roots=1)
     levels = [
         rootless.level(t, level[t == 0 :][: rootless.free[t]], ()) for t, level in enumerate(rootless.first_placement)
@@ -78,13 +86,13 @@ def test_the_detached_variance_is_built_from_listed_counts(length):
     fillings = prod(len(layers(levels[s], levels[t], 2)) for s, t in rootless.joins)
     sets = fillings * perm(n, used) // prod(map(factorial, rootless.free))
     share = Fraction((n - used) * recovery(3, length).size(n - used), n * recovery(3, length, 3).size(n))
-    assert detached_variance(length, n, lam) == sets * share**2 / lam ** (4 * len(rootless.joins))
+    assert rootless_variance(length, n, lam) == sets * share**2 / lam ** (4 * len(rootless.joins))
 
 
 @pytest.mark.parametrize(
     "profiles",
-    [closed_profiles(2, 1), closed_profiles(1, 3)]
-    + [open_profiles(*size, printed=p) for size in [(1, 2, 2, 1), (1, 3, 2, 1), (3, 3, 1, 3)] for p in (True, False)],
+    [ring_range(2, 1), ring_range(1, 3)]
+    + [build(*size) for size in [(3, 2, 1), (4, 2, 1), (6, 1, 3)] for build in (printed_range, wider_range)],
 )
 def test_transfer_matrices_give_the_sum(profiles):
     assert profiles.total(0.3, 0.6) == pytest.approx(profiles.total_by_listing(0.3, 0.6), rel=1e-12)
@@ -95,7 +103,7 @@ def test_the_corrected_algorithms_give_the_colorful_sum(definition):
     rng, colors = np.random.default_rng(0), definition.vertices
     Y, coloring = small_integers(colors + 1, definition.order, rng), onto_coloring(colors + 1, colors, rng)
     built = Matrices(definition, Y, coloring, colors)
-    value = built.by_roots(len(definition.blocks) // 2 - 2) if definition.roots else built.corner_trace()
+    value = open_product(built) if definition.roots else corrected_trace(built)
     assert np.any(value) and np.array_equal(value, definition.polynomial(Y, coloring))
 
 

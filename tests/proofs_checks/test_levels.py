@@ -93,6 +93,13 @@ def test_random_copies_are_templates_and_the_counts_agree(kind, order, length, w
     assert family.size(30) == density * perm(30 - definition.roots, sum(definition.free))
 
 
+@pytest.mark.parametrize("kind", CATALOG)
+@pytest.mark.parametrize("order", [2, 3, 4, 5])
+def test_a_definition_knows_its_parameters(kind, order):
+    definition, family = both(kind, order, 3, 1)
+    assert (definition.order, definition.length, definition.degree) == (order, 3, family.degree)
+
+
 @pytest.mark.parametrize("length", [1, 2, 3, 4])
 def test_walks_are_sequences_of_distinct_vertices(length):
     paths = [(0, *inner, 1) for inner in permutations(range(2, 7), length - 1)]
