@@ -137,7 +137,7 @@ def rerun(
     panels: Sequence[Runs], *, n: int, largest: int, length: int, nonbacktracking: Sequence[int], trials: int
 ) -> Figure:
     """The four panels, as the paper draws them."""
-    a, b, c, d = panels
+    in_a, in_b, in_c, in_d = panels
     title_d = f"(d) Example A.6, n = {largest}, d = {DEGREE_D}, τ = {scaled_threshold(largest):.2g}"
     return Figure(
         "Figure 2, rerun",
@@ -146,10 +146,10 @@ def rerun(
         f"non-backtracking ones {nonbacktracking[0]} in (a) and (b), {nonbacktracking[-1]} in (c), and as long as it "
         "takes to settle in (d).",
         [
-            against_d(f"(a) Example A.6, n = {n}", a, SNR_AB),
-            against_d(f"(b) the mixture, n = {n}", b, SNR_AB),
-            against_d(f"(c) Example A.5, n = {2 * n}", c, SNR_C),
-            Panel(title_d, "snr", "mean overlap", curves(d, SNRS_D)),
+            against_d(f"(a) Example A.6, n = {n}", in_a, SNR_AB),
+            against_d(f"(b) the mixture, n = {n}", in_b, SNR_AB),
+            against_d(f"(c) Example A.5, n = {2 * n}", in_c, SNR_C),
+            Panel(title_d, "snr", "mean overlap", curves(in_d, SNRS_D)),
         ],
         featured=True,
     )
@@ -212,25 +212,25 @@ def figure_2(
     need_sizes(n, largest, loss)
     title = "The mixture is Example A.5 where i + j is odd, and continuous elsewhere"
     yield exhaustive(title, grid(n=[9, 20], d=[1, 4]), partial(mixture_is_as_described, rng=rng))
-
     run = partial(compare, trials=trials, rng=rng)
-    a = run_a_or_b(run, est.ExampleA6, n=n, length=length, nonbacktracking=nonbacktracking[0])
-    b = run_a_or_b(run, est.MixtureA7, n=n, length=length, nonbacktracking=nonbacktracking[0])
-    for label, runs in (("(a)", a), ("(b)", b)):
+    in_a = run_a_or_b(run, est.ExampleA6, n=n, length=length, nonbacktracking=nonbacktracking[0])
+    in_b = run_a_or_b(run, est.MixtureA7, n=n, length=length, nonbacktracking=nonbacktracking[0])
+    for label, runs in (("(a)", in_a), ("(b)", in_b)):
         title = f"{label} Non-backtracking walks are no worse than self-avoiding ones"
         yield exceeds(title, lead(runs, NBW, over=SAW), -loss)
         at_small_d = partial(lead, runs, up_to=0.4)
         yield exceeds(f"{label} Non-backtracking walks beat PCA for d ≤ 0.4", at_small_d(NBW, over=PCA), ahead)
         yield exceeds(f"{label} Self-avoiding walks beat PCA for d ≤ 0.4", at_small_d(SAW, over=PCA), ahead)
         yield control(exceeds(f"{label} PCA beats the walks", at_small_d(PCA, over=SAW), 0))
-    c = run_c(run, n=2 * n, nonbacktracking=nonbacktracking[-1])
-    yield exceeds("(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(c, NBW, over=PCA, up_to=0.2), AHEAD_C)
-    d = run_d(run, n=largest)
-    yield mean_below("(d) Truncation fails", pooled(d, CLIP), FAILS)
-    yield exceeds("(d) Non-backtracking walks beat it", lead(d, NBW, over=CLIP), AHEAD_D)
+    in_c = run_c(run, n=2 * n, nonbacktracking=nonbacktracking[-1])
+    yield exceeds("(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(in_c, NBW, over=PCA, up_to=0.2), AHEAD_C)
+    in_d = run_d(run, n=largest)
+    yield mean_below("(d) Truncation fails", pooled(in_d, CLIP), FAILS)
+    yield exceeds("(d) Non-backtracking walks beat it", lead(in_d, NBW, over=CLIP), AHEAD_D)
 
     walks_lead = partial(lead_over_truncation, run, n=n, length=length)
     yield exceeds("Self-avoiding walks beat truncation at d = 30", walks_lead(d=30, tau=scaled_threshold(n)), ahead)
     yield control(exceeds("At d = 0.4 and τ = 5 too", walks_lead(d=0.4, tau=5), 0))
-    yield rerun([a, b, c, d], n=n, largest=largest, length=length, nonbacktracking=nonbacktracking, trials=trials)
+    panels = [in_a, in_b, in_c, in_d]
+    yield rerun(panels, n=n, largest=largest, length=length, nonbacktracking=nonbacktracking, trials=trials)
     yield WHERE_THE_WALKS_LEAD

@@ -55,7 +55,7 @@ from ..support.matrices.walks import chi, is_self_avoiding, self_avoiding, walk_
 SNR = 2.5  # of the sampled runs: far enough above the threshold 1 for walks of length 4 to recover at n = 60
 RECOVERED = 0.35  # their mean overlap is about 0.9
 
-# Up to n = 10^12, but for δ = 1/4, whose long walks make the exact correlation slow.
+# These reach n = 10^12, except at δ = 1/4, where the walks are already 71 steps long at n = 50^4.
 GUARANTEE_CASES = (
     *grid(n=SIZES[2:4], delta=[Fraction(1, 4)]),
     *grid(n=SIZES[2::2], delta=[Fraction(1, 2), Fraction(1)]),
