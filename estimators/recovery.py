@@ -17,8 +17,9 @@ from .data.results import Recovery
 from .linalg.spectral import fix_sign, unit
 from .methods import METHODS
 
-# These methods never read an entry with a repeated index, so it may be NaN or missing.
+# These methods never read a matrix's diagonal, so it may be NaN or missing. Of a tensor, the walks read every entry.
 _IGNORE_DIAGONAL = ("saw", "color-coding", "nonbacktracking", "colorful-nonbacktracking", "bethe-hessian", "kikuchi")
+_IGNORE_REPEATED_INDICES = ("kikuchi",)
 
 
 def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = False, **options: Any) -> Recovery:
@@ -59,7 +60,8 @@ def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = Fa
     if method == "auto":
         Y = observed(Y, symmetrize)
     else:
-        Y = inputs.tensor(inputs.fill_diagonal_gaps(Y) if method in _IGNORE_DIAGONAL else Y)
+        unread = method in (_IGNORE_DIAGONAL if Y.ndim == 2 else _IGNORE_REPEATED_INDICES)
+        Y = inputs.tensor(inputs.fill_diagonal_gaps(Y) if unread else Y)
         if Y.ndim > 2 and not METHODS[method].tensors:
             raise ValueError(f"method {method!r} takes a matrix, but Y has order {Y.ndim}")
         if symmetrize or (Y.ndim > 2 and METHODS[method].symmetrizes and inputs.asymmetry(Y)):

@@ -240,7 +240,7 @@ def overlaps(methods: Mapping[str, Estimator], ensemble: Ensemble, *, trials: in
 
 
 def rejections(
-    detectors: Mapping[str, Detector], ensemble: Ensemble, *, trials: int, rng: Rng = 0, level: float = 0.05
+    detectors: Mapping[str, Detector], ensemble: Ensemble, *, trials: int, rng: Rng = 0, significance: float = 0.05
 ) -> dict[str, Array]:
     """Run every detector on the same instances, and record whether it rejects "no spike".
 
@@ -254,7 +254,7 @@ def rejections(
         The number of instances.
     rng : int or numpy.random.Generator, default 0
         Exactly one number is taken from it, the seed of the run.
-    level : float, default 0.05
+    significance : float, default 0.05
         The largest p-value that rejects. A p-value that is withheld does not.
 
     Returns
@@ -268,11 +268,11 @@ def rejections(
     >>> rejections(cycles, Ensemble(n=30, snr=4), trials=3)["cycles"].tolist()
     [True, True, True]
     """
-    if not 0 < real("level", level) < 1:
-        raise ValueError(f"level must lie between 0 and 1, not {level!r}")
+    if not 0 < real("significance", significance) < 1:
+        raise ValueError(f"significance must lie between 0 and 1, not {significance!r}")
 
     def rejects(result: "est.Detection", x: Array) -> bool:
-        return result.p_value is not None and result.p_value <= level
+        return result.p_value is not None and result.p_value <= significance
 
     return _run(detectors, rejects, plan_trials(ensemble, trials=trials, rng=rng))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from math import comb
+from math import comb, log, sqrt
 
 import numpy as np
 
@@ -29,6 +29,12 @@ def eigenvalue_threshold(lam: float, d: int) -> float:
     return lam * d / 2
 
 
+def strength_at_failure(n: int, level: int, d: int) -> float:
+    """λ = (8 log(2 N / 0.2) / d)^(1/2) with N = C(n, l), at which the bound 2 N exp(−λ² d / 8) is 0.2."""
+    N = comb(n, level)
+    return sqrt(8 * log(2 * N / FAILURE) / d)
+
+
 def top_eigenvalues(ensemble: Ensemble, *, level: int, trials: int, rng: np.random.Generator) -> Array:
     """The top eigenvalue of M, in each trial."""
     found = []
@@ -44,7 +50,7 @@ def damped_rejections(
 ) -> Array:
     """Whether the test behind `detect`, told the variance, reaches this p-value, in each trial."""
     damped = {"damped": detector("kikuchi", variance=1, level=level)}
-    return rejections(damped, ensemble, trials=trials, rng=rng, level=p_value)["damped"]
+    return rejections(damped, ensemble, trials=trials, rng=rng, significance=p_value)["damped"]
 
 
 @slide(
@@ -52,7 +58,8 @@ def damped_rejections(
     title="Detection by the top eigenvalue",
     location="“Analysis”; the threshold and the error rates are not printed",
     statement=r"""Declare a spike when the top eigenvalue of $M$ reaches $\lambda d / 2$. Pure noise does so with
-    probability at most $2 N e^{-\lambda^2 d / 8}$, and a spike of strength $\lambda$ fails to with no greater one.""",
+    probability at most $2 N e^{-\lambda^2 d / 8}$, and a spike of strength $\lambda$ fails to with no greater one.
+    Here $M$ has $N = \binom{n}{\ell}$ rows, each with $d$ entries.""",
     hypotheses=rf"{EVEN} The noise is Gaussian and $x \in \{{\pm 1\}}^n$.",
     finite_form=r"""Both errors are sampled at the $\lambda$ that makes the bound 0.2. The test behind
     detect(method="kikuchi"), which damps large entries, must also hold its level under heavy tails.""",
@@ -65,8 +72,8 @@ def damped_rejections(
 def detection(
     rng: np.random.Generator, n: int = 12, order: int = 4, level: int = 3, trials: int = 60
 ) -> Iterator[object]:
-    lam = float(kikuchi_threshold(n, order, level, failure=FAILURE))
     d = kikuchi_degree(n, order, level)
+    lam = strength_at_failure(n, level, d)
     null = top_eigenvalues(spiked_model(n, order, lam=0), level=level, trials=trials, rng=rng)
     spiked = top_eigenvalues(spiked_model(n, order, lam=lam), level=level, trials=trials, rng=rng)
     yield mean_below("False alarms", null >= eigenvalue_threshold(lam, d), FAILURE)

@@ -293,3 +293,11 @@ def test_a_skew_symmetric_matrix_is_told_what_it_is(function, method, symmetrize
 def test_a_few_entries_of_a_huge_sparse_matrix_are_refused():
     with pytest.raises(est.TooLarge, match="2,000,000,000 nodes and only 2 entries"):
         est.from_graph(coo_array(([1, 1], ([0, 1], [1, 2])), shape=(2 * 10**9,) * 2))
+
+
+@pytest.mark.parametrize("method", ["saw", "color-coding"])
+def test_nan_at_a_repeated_index_is_refused_where_a_tensor_method_reads_it(method):
+    T, _ = est.spiked_tensor(8, 3, 1.0)
+    T[2, 2, 2] = T[1, 2, 2] = np.nan
+    with pytest.raises(ValueError, match="NaN"):
+        est.recover(T, method)

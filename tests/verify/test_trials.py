@@ -88,7 +88,7 @@ def test_options_reach_recover_and_detect():
 @pytest.mark.parametrize(("p_value", "rejected"), [(0.01, True), (0.1, True), (0.11, False), (None, False)])
 def test_a_rejection_is_a_p_value_within_the_level(p_value, rejected):
     fixed = {"fixed": lambda Y, rng: est.Detection(0, p_value, "")}
-    found = rejections(fixed, MATRICES, trials=2, level=0.1)["fixed"]
+    found = rejections(fixed, MATRICES, trials=2, significance=0.1)["fixed"]
     assert found.dtype == bool and found.tolist() == [rejected] * 2
 
 
@@ -103,7 +103,7 @@ def test_a_rejection_is_a_p_value_within_the_level(p_value, rejected):
         (lambda: overlaps({"PCA": "pca"}, MATRICES, trials=1), "a function"),
         (lambda: overlaps([guess], MATRICES, trials=1), "for each label"),
         (lambda: overlaps({"PCA": method("pca", depth=1)}, MATRICES, trials=1), "no option 'depth'"),
-        (lambda: rejections({"auto": detector()}, MATRICES, trials=1, level=5), "level must"),
+        (lambda: rejections({"auto": detector()}, MATRICES, trials=1, significance=5), "significance must"),
         (lambda: Series.of_means("a", [1, 2], [[0.5]]), "differ in length"),
         (lambda: Series.of_means("a", [1], [[]]), "at least one sample"),
         (lambda: Series.of_means("a", [1], [[1.5]]), "within 0 and 1"),

@@ -171,9 +171,9 @@ def theorem_b_4(rng: np.random.Generator, n: int = 16, trials: int = 30) -> Iter
     yield control(limit("Width 1/c²", error_if_narrow, WIDTHS, to=0, within=0.01, name="1/c⁴"))
 
     spiked = Ensemble(n=n, order=3, snr=3, noise=PARETO)
-    found = rejections(RING_TEST, spiked, trials=trials, rng=rng, level=LEVEL)
+    found = rejections(RING_TEST, spiked, trials=trials, rng=rng, significance=LEVEL)
     yield mean_above("A spike with c = 3 is found", found["rings"], HALF)
     pure_noise = Ensemble(n=ALARM_N, order=3, snr=0, noise=PARETO)
-    alarms = rejections(RING_TEST, pure_noise, trials=NULL_TRIALS, rng=rng, level=LEVEL)
+    alarms = rejections(RING_TEST, pure_noise, trials=NULL_TRIALS, rng=rng, significance=LEVEL)
     yield mean_below("False alarms are within the level, at n = 8", alarms["rings"], LEVEL)
     yield Note(r"The planted model is printed with $x x^\top$, and is read as $x^{\otimes 3}$, as in Definition B.1.")

@@ -87,9 +87,9 @@ def theorem_c_3(
     yield control(exhaustive("It does so at order 2 too", wide_matrices, error_is_small, kind="limit"))
 
     spiked = Ensemble(n=n, order=4, snr=5, noise=PARETO)
-    found = rejections(EVEN_RING_TEST, spiked, trials=trials, rng=rng, level=LEVEL)
+    found = rejections(EVEN_RING_TEST, spiked, trials=trials, rng=rng, significance=LEVEL)
     yield mean_above("A spike of order 4 with c = 5 is found", found["rings"], HALF)
-    alarms = rejections(EVEN_RING_TEST, PURE_NOISE, trials=NULL_TRIALS, rng=rng, level=LEVEL)
+    alarms = rejections(EVEN_RING_TEST, PURE_NOISE, trials=NULL_TRIALS, rng=rng, significance=LEVEL)
     yield mean_below("False alarms are within the level, at n = 6", alarms["rings"], LEVEL)
 
 
