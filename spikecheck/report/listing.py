@@ -14,7 +14,7 @@ _CLASSES = ((Keyword, "k"), (Operator.Word, "k"), (String, "t"), (Number, "n"), 
 
 
 class Support:
-    """The formulas that claims call outside their own modules. Many claims share them, so they link to one copy."""
+    """The formulas and constants that claims use outside their own modules. Claims share them, and link to one copy."""
 
     def __init__(self, claims: Iterable[Plain]) -> None:
         self.by_module: dict[str, list[Plain]] = {}

@@ -1,5 +1,6 @@
-"""Which functions are recorded with a claim."""
+"""Which functions and constants are recorded with a claim."""
 
+import subprocess
 import sys
 from importlib import import_module
 
@@ -60,20 +61,77 @@ def c(shadowed=1):
 '''
 
 
+SETTING = """
+# Fourth powers.
+SIZES = [m**4 for m in range(3)]
+
+LEVEL = 0.5  # of a test
+"""
+WITH_CONSTANTS = """
+from math import pi
+from verify.harness import claim
+from .support import SIZES as LARGE
+from .support import *
+
+# A heading of the section
+
+SNR = 2.5  # above the threshold
+
+# Both belong to one example.
+UNUSED = 0
+ROWS, COLUMNS = 2, 3
+WIDTH: int = 7
+
+def doubled(n): ...
+
+CASES = (
+    doubled(WIDTH),  # the widest
+)
+
+TITLE = "shown elsewhere"
+Alias = int
+shadowed = 1
+
+TRIALS = 30
+
+DEPTH = 4
+
+class Tree:
+    depth = DEPTH
+
+def check(n: Alias = ROWS):
+    shadowed = Tree
+    return shadowed, LARGE, LEVEL, pi
+
+@claim("c", title=TITLE)
+def c(trials=TRIALS):
+    yield SNR, CASES, check
+"""
+
+
 @pytest.fixture
-def recorded(tmp_path, monkeypatch):
-    (tmp_path / "text").mkdir()
-    for name, source in {"__init__": "", "support": SUPPORT, "section": CLAIMS}.items():
-        (tmp_path / "text" / f"{name}.py").write_text(source)
-    monkeypatch.syspath_prepend(tmp_path)
-    yield import_module("text.section").c.listing["formulas"]
+def claim_of(tmp_path, monkeypatch):
+    def imported(section, support):
+        (tmp_path / "text").mkdir()
+        for name, source in {"__init__": "", "support": support, "section": section}.items():
+            (tmp_path / "text" / f"{name}.py").write_text(source)
+        monkeypatch.syspath_prepend(tmp_path)
+        return import_module("text.section").c
+
+    yield imported
     for name in ("text", "text.support", "text.section"):
         del sys.modules[name]
 
 
+@pytest.fixture
+def recorded(claim_of):
+    return claim_of(CLAIMS, SUPPORT).listing["formulas"]
+
+
 def test_what_a_claim_names_is_recorded_once_with_its_own_module_first(recorded):
     own = ["printed", "corrected", "by_default", "in_a_table", "in_a_comprehension", "check"]
-    support = ["count", "deeper", "Regime", "used_by_a_method"]
+    own += ["TABLE, check_corrected"]
+    support = ["count", "deeper", "Regime", "used_by_a_method", "NEAR"]
     expected = [(name, None) for name in own] + [(name, "text.support") for name in support]
     assert [(formula["name"], formula["support"]) for formula in recorded] == expected
 
@@ -82,6 +140,38 @@ def test_a_formula_has_its_docstring_and_its_source(recorded):
     by_name = {formula["name"]: formula for formula in recorded}
     assert by_name["printed"]["docstring"] == "n^2.\n\nAs printed."
     assert by_name["count"]["source"] == '@cache\ndef count(n):\n    """n (n - 1)."""\n    return n * deeper(n)\n'
+
+
+def test_the_constants_that_a_claim_names_are_recorded_with_their_comments(claim_of):
+    recorded = claim_of(WITH_CONSTANTS, SETTING).listing["formulas"]
+    sources = {formula["name"]: (formula["support"], formula["source"]) for formula in recorded}
+    for definition in ("doubled", "Tree", "check"):
+        del sources[definition]
+    assert sources == {
+        "SNR": (None, "SNR = 2.5  # above the threshold\n"),
+        "ROWS, COLUMNS, WIDTH": (None, "# Both belong to one example.\nROWS, COLUMNS = 2, 3\nWIDTH: int = 7\n"),
+        "CASES": (None, "CASES = (\n    doubled(WIDTH),  # the widest\n)\n"),
+        "TRIALS": (None, "TRIALS = 30\n"),
+        "DEPTH": (None, "DEPTH = 4\n"),
+        "SIZES": ("text.support", "# Fourth powers.\nSIZES = [m**4 for m in range(3)]\n"),
+        "LEVEL": ("text.support", "LEVEL = 0.5  # of a test\n"),
+    }
+
+
+def test_the_page_shows_a_constant_of_a_claims_file(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from verify.harness import at_most, claim, control, exhaustive, grid\n"
+        "LARGEST = 9  # one digit: n < 10\n"
+        "def is_small(n): return at_most(n, LARGEST)\n"
+        "@claim('c')\n"
+        "def c():\n"
+        "    yield exhaustive('Small', grid(n=[1]), is_small)\n"
+        "    yield control(exhaustive('Large', grid(n=[10]), is_small))\n"
+    )
+    command = ["verify", "--claims", "mine.py", "--jobs", "1", "--out", "out"]
+    subprocess.run([sys.executable, "-m", "spikecheck", *command], cwd=tmp_path, check=True)
+    page = (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
+    assert 'LARGEST = <span class="n">9</span>  <span class="c"># one digit: n &lt; 10</span>' in page
 
 
 def test_a_claims_file_that_is_gone_records_nothing(tmp_path):
