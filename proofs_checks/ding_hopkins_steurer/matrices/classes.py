@@ -130,7 +130,7 @@ def ends_erratum(length: Sequence[int], snr: Fraction) -> Erratum:
         ),
         repair=exhaustive(
             "The corrected bound on every shape, for xᵢ = xⱼ = n^(1/4)",
-            grid(n=SIZES[::2], length=length),
+            grid(n=[4**4, 20**4, 100**4, 1000**4], length=length),
             partial(bounded_at_large_ends, snr=snr),
             kind="limit",
         ),
@@ -231,7 +231,7 @@ def lemma_2_7(
     )
     yield exhaustive(
         "The printed bound, on average over i and j",
-        grid(n=SIZES[::3], length=length),
+        grid(n=[4**4, 50**4, 1000**4], length=length),
         partial(bounded_on_average, snr=snr),
         kind="limit",
     )

@@ -30,7 +30,7 @@ from verify.harness import (
 )
 
 from ..support.matrices.draws import integer_matrix, with_outlier
-from ..support.matrices.setting import HEAVY, SIZES, WILD_TOLERANCE, matrix_claim, strength
+from ..support.matrices.setting import HEAVY, WILD_TOLERANCE, matrix_claim, strength
 from ..support.matrices.spikes import uneven
 from ..support.matrices.walk_algorithms import Colors, algorithm_1, uses_every_color
 from ..support.matrices.walks import LONGEST_IN_PAIRS, Walk, class_members, colorful_probability, pair_classes, walk_sum
@@ -114,7 +114,7 @@ def algorithms_1_and_2(
 
 # Lemma A.1
 
-C = 3  # colorings in a sampled mean: so few that 1/C and 1/(C − 1) lie far apart
+COLORINGS = 3  # k, in a sampled mean: far fewer than the statement's C, so that 1/k and 1/(k − 1) lie far apart
 
 
 def q(length: int) -> Fraction:
@@ -194,14 +194,14 @@ def central_moment(values: Array, power: int) -> Any:
 
 
 def repeated_estimates(count: int, Y: Array, rng: np.random.Generator) -> Any:
-    """`count` independent runs of color coding on the same Y, each with C uniform colorings, at length 2."""
+    """`count` independent runs of color coding on the same Y, each with k uniform colorings, at length 2."""
     copies = np.broadcast_to(Y, (count, *Y.shape))
-    return est.color_coding(est.walk(2), copies, C, rng, balanced=False)
+    return est.color_coding(est.walk(2), copies, COLORINGS, rng, balanced=False)
 
 
-def squared_errors(count: int, *, Y: Array, P: float, rng: np.random.Generator) -> Array:
-    """`count` draws of (the estimate − Pᵢⱼ)²."""
-    return (repeated_estimates(count, Y, rng).value[:, 0, 1] - P) ** 2
+def squared_errors(count: int, *, Y: Array, mean: float, rng: np.random.Generator) -> Array:
+    """`count` draws of (the estimate − `mean`)², where `mean` is E_c p_(c,i,j) / q, over every coloring."""
+    return (repeated_estimates(count, Y, rng).value[:, 0, 1] - mean) ** 2
 
 
 def squared_standard_errors(count: int, *, Y: Array, rng: np.random.Generator) -> Array:
@@ -210,28 +210,30 @@ def squared_standard_errors(count: int, *, Y: Array, rng: np.random.Generator) -
 
 
 def sampled_error(title: str, Y: Array, single: Array, rng: np.random.Generator) -> list[Evidence]:
-    """The squared error of a mean of C of the `single` estimates has mean μ₂ / C."""
+    """The squared error of a mean of k of the `single` estimates has mean μ₂ / k."""
+    k = COLORINGS
     mu_2, mu_4 = central_moment(single, 2), central_moment(single, 4)
-    mean_fourth_power = (mu_4 + 3 * (C - 1) * mu_2**2) / C**3
+    mean_fourth_power = (mu_4 + 3 * (k - 1) * mu_2**2) / k**3
     return sampled_mean(
         title,
-        partial(squared_errors, Y=Y, P=single.mean(), rng=rng),
-        exact=mu_2 / C,
-        variance=mean_fourth_power - (mu_2 / C) ** 2,
-        wrong=mu_2 / (C - 1),
-        variant=f"1/{C - 1} of it",
+        partial(squared_errors, Y=Y, mean=single.mean(), rng=rng),
+        exact=mu_2 / k,
+        variance=mean_fourth_power - (mu_2 / k) ** 2,
+        wrong=mu_2 / (k - 1),
+        variant=f"1/{k - 1} of it",
     )
 
 
 def sampled_standard_error(title: str, Y: Array, single: Array, rng: np.random.Generator) -> list[Evidence]:
-    """The reported squared standard error, a sample variance over C, has mean μ₂ / C."""
+    """The reported squared standard error, a sample variance over k, has mean μ₂ / k."""
+    k = COLORINGS
     mu_2, mu_4 = central_moment(single, 2), central_moment(single, 4)
     return sampled_mean(
         title,
         partial(squared_standard_errors, Y=Y, rng=rng),
-        exact=mu_2 / C,
-        variance=(mu_4 - (C - 3) / (C - 1) * mu_2**2) / C**3,
-        wrong=mu_2 * (C - 1) / C**2,
+        exact=mu_2 / k,
+        variance=(mu_4 - (k - 3) / (k - 1) * mu_2**2) / k**3,
+        wrong=mu_2 * (k - 1) / k**2,
         variant="Without Bessel's correction",
     )
 
@@ -258,7 +260,7 @@ def lemma_a_1(
         grid(n=n, length=length),
         second_moment_is_exact,
     )
-    up_to_large_n = grid(n=[9, 16, *SIZES[::3]], length=length)
+    up_to_large_n = grid(n=[9, 16, 4**4, 50**4, 1000**4], length=length)
     yield exhaustive("One coloring's relative variance is at most 1/q − 1", up_to_large_n, bounded_for_signs)
     yield fuzz("The same for any spike", bounded_for_x, rng=rng, examples=examples, x=strategies.spikes(6))
     yield exhaustive("1/q is at most e^ℓ", grid(length=range(1, 101)), q_is_not_too_small)
@@ -267,7 +269,7 @@ def lemma_a_1(
     for noise in HEAVY[:2]:
         Y, _ = est.spiked_matrix(4, snr=1.5, noise=noise, rng=rng)
         single = single_estimates(Y)
-        title = f"The sampled squared error of {C} colorings is 1/{C} of one's, on a draw of {noise}"
+        title = f"The sampled squared error of {COLORINGS} colorings is 1/{COLORINGS} of one's, on a draw of {noise}"
         yield sampled_error(title, Y, single, rng)
         yield sampled_standard_error("So is the squared standard error that the routine reports", Y, single, rng)
     yield Note(r"The last display of the proof sums over $t, i, j$ where the sum over $t$ alone is meant.")

@@ -142,7 +142,7 @@ def length_erratum() -> Erratum:
         ),
         repair=exhaustive(
             "The exact excess as a power of n, at length log n / log snr",
-            grid(n=SIZES[::2], snr=[Fraction(3, 2), Fraction(2)]),
+            grid(n=[4**4, 20**4, 100**4, 1000**4], snr=[Fraction(3, 2), Fraction(2)]),
             exact_excess_is_small,
             kind="limit",
         ),

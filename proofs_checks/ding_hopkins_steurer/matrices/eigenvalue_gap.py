@@ -30,13 +30,18 @@ def dominant_eigenvector(N: Array) -> Array:
     return vectors[:, np.argmax(abs(values))]
 
 
+def eigenvalue_gap(N: Array, M: Array) -> float:
+    """λ_max(N) − λ_max(M)."""
+    return float(np.linalg.eigvalsh(N)[-1] - np.linalg.eigvalsh(M)[-1])
+
+
 def gap_bounds_the_overlap(
     M: Array, x: Array, gamma: float, *, eigenvector: Callable[[Array], Array] = top_eigenvector
 ) -> Comparison:
     """γ ⟨ξ, x⟩² ≥ λ_max(N) − λ_max(M) for N = γ x x′ + M, up to rounding."""
     N = gamma * np.outer(x, x) + M
     xi = eigenvector(N)
-    gap = np.linalg.eigvalsh(N)[-1] - np.linalg.eigvalsh(M)[-1]
+    gap = eigenvalue_gap(N, M)
     return at_least(float(gamma * (xi @ x) ** 2), float(gap - ROUNDING * np.linalg.norm(N)))
 
 
@@ -53,10 +58,12 @@ def holds_for_noise(noise: Any, x: Sequence[Fraction]) -> Comparison:
     return gap_bounds_the_overlap(M, spike, gamma=0.5)
 
 
-def is_tight_for_the_identity(n: int) -> Comparison:
+def is_tight_for_the_identity(n: int) -> Iterator[Comparison]:
     """For M = −3n I, γ = 1 and x all ones, the gap is n, and so is ⟨ξ, x⟩²."""
-    N = np.ones((n, n)) - 3 * n * np.eye(n)
-    return close(top_eigenvector(N).sum() ** 2, n)
+    M, x = -3 * n * np.eye(n), np.ones(n)
+    N = np.outer(x, x) + M
+    yield close(eigenvalue_gap(N, M), n)
+    yield close((top_eigenvector(N) @ x) ** 2, n)
 
 
 @matrix_claim(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from math import ceil, comb, prod
+from math import comb, prod
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,6 @@ from verify.harness import (
     exhaustive,
     fuzz,
     grid,
-    limit,
     mean_above,
     sampled_mean,
 )
@@ -49,6 +48,7 @@ from ..support.matrices.setting import (
 from ..support.matrices.spikes import elementary, for_spike, leading, peaked, spiky, uneven
 from ..support.matrices.truncation import pca_bound_for_small_d
 from ..support.matrices.walks import chi, is_self_avoiding, self_avoiding, walk_sum
+from .rounding import enough_eigenvectors
 
 # Theorem 1.2
 
@@ -57,8 +57,8 @@ RECOVERED = 0.35  # their mean overlap is about 0.9
 
 # These reach n = 10^12, except at δ = 1/4, where the walks are already 71 steps long at n = 50^4.
 GUARANTEE_CASES = (
-    *grid(n=SIZES[2:4], delta=[Fraction(1, 4)]),
-    *grid(n=SIZES[2::2], delta=[Fraction(1, 2), Fraction(1)]),
+    *grid(n=[20**4, 50**4], delta=[Fraction(1, 4)]),
+    *grid(n=[20**4, 100**4, 1000**4], delta=[Fraction(1, 2), Fraction(1)]),
 )
 
 # Noise that defeats PCA at a size that can be sampled. The mean overlaps are about 0.15 for Y and 0.75 for p(Y).
@@ -68,9 +68,16 @@ BETWEEN_Y_AND_P = 0.4
 TRIALS_AGAINST_PCA = 140  # these bring the 99.9% bounds within about 0.1 of each mean
 
 
-def guaranteed_overlap(c: float) -> float:
-    """c³ / (16 ⌈16 / c²⌉): the mean overlap that Theorem 1.6 makes of a correlation c."""
-    return c**3 / 16 / ceil(16 / c**2)
+def guaranteed_overlap(c: Fraction) -> float:
+    """chance · share / K = c³ / (16 ⌈16 / c²⌉): the mean overlap after rounding a matrix of correlation c.
+
+    The paper's Theorem 1.6 gives no constants. These are from our finite form of it, in rounding.py, where c is δ.
+    """
+    chance = c**2 / 4  # at least this often, the matrix that is drawn has this cosine with x x′, or more:
+    cosine = c / 2
+    K = enough_eigenvectors(cosine**2)
+    share = cosine / 2  # of ‖x‖², which its top K eigenvectors then hold
+    return float(chance * share / K)
 
 
 def power_of_delta(delta: Fraction) -> float:
@@ -82,12 +89,17 @@ def guarantee_is_polynomial(n: int, delta: Fraction) -> Comparison:
     """At snr 1 + δ, the exact correlation of the walks guarantees an overlap of δ^O(1)."""
     walk = est.walk(long_enough(n, 1 + delta))
     c = float(verify.correlation(walk, x=peaked(n), lam=strength(n, 1 + delta)))
-    return at_least(guaranteed_overlap(c), power_of_delta(delta))
+    return at_least(guaranteed_overlap(Fraction(c)), power_of_delta(delta))
 
 
 def lumpy(n: int) -> list[int]:
     """A spike of which a tenth of the entries are 2, and the others 1 or 0."""
     return leading(spiky(n, height=2, peaks=n // 10), n)
+
+
+def top_eigenvector_can_recover(n: int) -> Comparison:
+    """At snr 2, which is δ = 1, an upper bound on the mean overlap of Y's top eigenvector leaves room for δ^O(1)."""
+    return at_least(pca_bound_for_small_d(n), power_of_delta(Fraction(1)))
 
 
 def eigenvectors_erratum(overlaps_of_p: Array) -> Erratum:
@@ -97,16 +109,16 @@ def eigenvectors_erratum(overlaps_of_p: Array) -> Erratum:
         "typo",
         printed=r"The estimate is a random vector in the span of the top $1 / \delta^{O(1)}$ eigenvectors of $Y$.",
         corrected=r"Those of $p(Y)$, the color-coded walk matrix.",
-        effect=r"None: Theorem 1.6, which the step invokes, is about $P(Y)$.",
-        refutation=limit(
-            "A bound on the overlap of Y's top eigenvector, under Example A.5 with d = n^(-1/2) and snr 2",
-            pca_bound_for_small_d,
-            SIZES,
-            to=1,
-            within=0.99,
+        effect=r"""None: Theorem 1.6, which the step invokes, is about $P(Y)$. Both checks take the top eigenvector
+            alone, a span of dimension 1. A wider span of the eigenvectors of $Y$ is not checked.""",
+        refutation=exhaustive(
+            "Y's top eigenvector alone can reach an overlap of δ⁵/2000, under Example A.5 with d = n^(-1/2) and snr 2",
+            grid(n=SIZES),
+            top_eigenvector_can_recover,
+            kind="limit",
         ),
         repair=mean_above(
-            "The color-coded walk matrix recovers at snr 2, under Example A.6", overlaps_of_p, BETWEEN_Y_AND_P
+            "The top eigenvector of p(Y) recovers at snr 2, under Example A.6", overlaps_of_p, BETWEEN_Y_AND_P
         ),
     )
 
@@ -119,10 +131,12 @@ def eigenvectors_erratum(overlaps_of_p: Array) -> Erratum:
         $E \langle \hat{x}, x \rangle^2 \ge \delta^{O(1)} \|x\|^2 \, E \|\hat{x}\|^2$.""",
     hypotheses=r"""$Y = \lambda x x^\top + W$, where the entries of $W$ above the diagonal are independent, with mean 0
         and variance 1; $\|x\|^2 = n$, $\|x\|_\infty \le n^{1/2 - \delta}$ and $\lambda \sqrt{n} \ge 1 + \delta$.""",
-    finite_form=r"""An exact correlation $c$ guarantees, by the constants of Theorem 1.6, a mean overlap of
-        $c^3 / (16 \lceil 16 / c^2 \rceil)$; this must exceed $\delta^5 / 2000$ for $\delta \le 1$, up to $n = 10^{12}$.
-        The spike has two entries of $n^{1/4}$, which for $\delta > 1/4$ is more than the hypothesis allows. The whole
-        algorithm is also run at snr 2.5, under heavy tails.""",
+    finite_form=r"""The paper gives no constants. By those of our finite form of Theorem 1.6, an exact correlation $c$
+        guarantees a mean overlap of $c^3 / (16 \lceil 16 / c^2 \rceil)$. This must reach $\delta^5 / 2000$: for
+        $\delta = 1/4$ at $n = 20^4$ and $50^4$, and for $\delta = 1/2$ and $1$ at $n = 20^4$, $100^4$ and $10^{12}$.
+        The spike has two entries of $n^{1/4}$, which for $\delta > 1/4$ is more than the hypothesis allows. The sampled
+        runs at snr 2.5, under heavy tails, take the top eigenvector of the exact walk matrix, with no color coding.
+        One more, at snr 2 under Example A.6, takes that of the color-coded matrix. None rounds in a wider span.""",
     depends=("lemma-2.1", "lemma-A.2", "theorem-1.6"),
     asymptotic=True,
     main=True,

@@ -259,8 +259,9 @@ def transition_figure(runs: Mapping[float, Runs], *, n: int, trials: int) -> Fig
         $\lambda \sqrt{n} > 1$; with four, for $\lambda \sqrt{n} > 2$.""",
     hypotheses=r"$\|x\|^2 = n$; the noise is i.i.d. with mean 0, variance $\sigma^2 \le 1$ and a bounded fifth moment.",
     finite_form=r"""With $\theta = \lambda \sqrt{n}$, most samples of $\lambda_{\max} / \sqrt{n}$ lie within 10% of
-        $\theta + \sigma^2 / \theta$ if $\theta > \sigma$, and of $2 \sigma$ otherwise. PCA's mean overlap is set
-        against $1 - 1 / \theta^2$.""",
+        $\theta + \sigma^2 / \theta$ if $\theta > \sigma$, and of $2 \sigma$ otherwise. PCA's mean overlap must
+        pass fixed thresholds: above 0.25 at $\theta = 1.5$, above $1/3$ at $\theta = 3$, and below 0.35 at
+        $\theta = 1/2$. Only the figure sets it against $1 - 1 / \theta^2$.""",
     asymptotic=True,
     full={"n": 800, "trials": 60},
     most={"n": 1500, "trials": 5000},
