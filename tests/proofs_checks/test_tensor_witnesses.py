@@ -17,7 +17,6 @@ from proofs_checks.ding_hopkins_steurer.support.tensors.overlaps import (
     pairs_that_meet,
     second_moment_by_pairs,
 )
-from proofs_checks.ding_hopkins_steurer.support.tensors.profiles import printed_range, ring_range, wider_range
 from proofs_checks.ding_hopkins_steurer.support.tensors.tensor_algorithms import (
     Matrices,
     corrected_trace,
@@ -87,15 +86,6 @@ def test_the_rootless_variance_is_built_from_listed_counts(length):
     sets = fillings * perm(n, used) // prod(map(factorial, rootless.free))
     share = Fraction((n - used) * recovery(3, length).size(n - used), n * recovery(3, length, 3).size(n))
     assert rootless_variance(length, n, lam) == sets * share**2 / lam ** (4 * len(rootless.joins))
-
-
-@pytest.mark.parametrize(
-    "profiles",
-    [ring_range(2, 1), ring_range(1, 3)]
-    + [build(*size) for size in [(3, 2, 1), (4, 2, 1), (6, 1, 3)] for build in (printed_range, wider_range)],
-)
-def test_transfer_matrices_give_the_sum(profiles):
-    assert profiles.total(0.3, 0.6) == pytest.approx(profiles.total_by_listing(0.3, 0.6), rel=1e-12)
 
 
 @pytest.mark.parametrize("definition", [detection(3, 2), detection(2, 3, 2), recovery(3, 2), recovery(2, 3)])

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from math import comb, exp, factorial, lgamma, perm
+from itertools import product
+from math import comb, exp, factorial, lgamma, log, perm
+from typing import Any
 
 import numpy as np
 
@@ -25,25 +27,25 @@ from verify.harness import (
 )
 
 from ..support.tensors import levels
-from ..support.tensors.families import closed_families
+from ..support.tensors.families import closed_families, with_room
 from ..support.tensors.overlap_checks import (
+    PER_SHARED_VERTEX,
     every_edge_set,
     every_meeting,
+    fewest_vertices,
     on_every_profile,
     on_runs_of_layers,
-    pair_bound,
-    pair_bound_over_n,
+    over_n_per_edge,
+    over_v_per_edge,
     pair_counts_agree,
-    width_power,
-    width_power_less_k,
 )
 from ..support.tensors.overlaps import Meeting
-from ..support.tensors.profile_checks import LISTING_ETA
-from ..support.tensors.profiles import ring_range
+from ..support.tensors.profile_checks import LISTED_SHAPES, LISTING_ETA
+from ..support.tensors.profiles import Counts, every_profile, ring_range
 from ..support.tensors.regimes import log4
 from ..support.tensors.setting import DECADES, tensor_claim
 
-SIZES_FOR_COUNT = (10**3, 10**6)  # the exact size is a formula, so n can be large
+SMALLER_N, LARGER_N = 10**3, 10**6  # the exact size is a formula, so n can be large
 
 
 def printed_closed_size(n: int, length: int, width: int) -> int:
@@ -60,6 +62,14 @@ def size_matches_listing(n: int) -> Comparison:
     """At length 2 and width 1, the size is the number of listed copies."""
     family, definition = closed_families(order=3, length=2)
     return equal(verify.size(family, n), len(definition.copies(n)))
+
+
+def size_cases(lengths: Sequence[int], widths: Sequence[int]) -> Iterator[dict[str, int]]:
+    """Each family at two sizes: one that holds a copy, and one at which 1 − (3ℓv)²/n is at least 1/2."""
+    for shape in grid(length=lengths, width=widths):
+        definition = levels.detection(order=3, **shape)
+        yield {**shape, "n": with_room(SMALLER_N, definition)}
+        yield {**shape, "n": max(LARGER_N, 2 * definition.vertices**2)}
 
 
 def size_is_near_printed(length: int, width: int, n: int) -> Iterator[Comparison]:
@@ -101,7 +111,7 @@ def lemma_b_6(
     n: tuple[int, ...] = (6, 7), length: tuple[int, ...] = (2, 3, 10), width: tuple[int, ...] = (1, 2, 3)
 ) -> Iterator[object]:
     yield exhaustive("Every copy, listed", grid(n=n), size_matches_listing)
-    yield exhaustive("The exact size", grid(length=length, width=width, n=SIZES_FOR_COUNT), size_is_near_printed)
+    yield exhaustive("The exact size", size_cases(length, width), size_is_near_printed)
     yield limit("The ratio at width 2 and length log₄ n", size_over_printed, DECADES, to=1, within=1e-6)
     yield control(limit("The ℓ rotations are one copy", rotation_classes_over_printed, DECADES, to=1, within=1e-6))
     yield Note(r"The factor $1 - o(1)$ needs $\ell v = o(\sqrt{n})$, which the theorems assume.")
@@ -148,14 +158,29 @@ def lemma_b_7(
     yield control(exhaustive("The bound is an equality", every, attains_degree_bound))
 
 
+def printed_pair_bound(*, size: Any, n: Any, v: Any, length: Any, k: Any, r: Any) -> Any:
+    """|S|² n^(−r) v^(2r − 4k) ℓ^(2r − 3k) v^(k/2) 4^r."""
+    return size**2 * n**-r * v ** (2 * r - 4 * k) * length ** (2 * r - 3 * k) * v ** (k / 2) * PER_SHARED_VERTEX**r
+
+
 def root_of_printed_factor(v: int) -> float:
     """(v!)^(1/v) / v: the r-th root of the printed Π r_t!/k_t! at k = 0 and r = r₀ = v, over v."""
     return exp(lgamma(v + 1) / v) / v
 
 
+def corrected_factor_is_within(v: int, edges: Counts) -> Comparison:
+    """Π (2k_t)!/r_t! ≤ v^(k/2) 4^r, in r-th roots, at length 2 and the smallest r_t, where the product is largest."""
+    vertices = fewest_vertices(levels.detection(order=3, length=2, width=v), edges)
+    k, r = sum(edges), sum(vertices)
+    log_factor = sum(lgamma(2 * k_t + 1) - lgamma(r_t + 1) for k_t, r_t in zip(edges, vertices, strict=True))
+    return at_most(exp((log_factor - k / 2 * log(v)) / r), PER_SHARED_VERTEX)
+
+
 def inverted_factor_erratum() -> Erratum:
     """The last display of the proof has the wrong factor."""
     widths = DECADES[:4]  # the ratio has settled at 1/e long before the last of these
+    # Each of the 4 layers shares no edge, one, half of them or all.
+    cases = [{"v": v, "edges": edges} for v in widths for edges in product((0, 1, v // 2, v), repeat=4) if any(edges)]
     return erratum(
         "proof",
         "typo",
@@ -170,7 +195,7 @@ def inverted_factor_erratum() -> Erratum:
             within=0.1,
             name="v",
         ),
-        repair=on_runs_of_layers("The power of the width", levels.detection, order=3, power=width_power),
+        repair=exhaustive("The corrected factor is at most v^(k/2) 4^r", cases, corrected_factor_is_within),
     )
 
 
@@ -181,23 +206,27 @@ def inverted_factor_erratum() -> Erratum:
     statement=r"""The pairs that share $r_t$ vertices in level $t$ and $k_t$ edges in layer $t$ of the first copy number
     at most $$|S_{\ell,v}|^2 n^{-r} v^{2r - 4k} \ell^{2r - 3k} v^{k/2} e^{O(r)}.$$""",
     hypotheses=r"$\ell = O(\log n)$, $v \le n^{1 - \Omega(1)}$, and the totals $k$ and $r$ are at most $\ell v$.",
-    finite_form=r"""With $4^r$ for $e^{O(r)}$. At width 1 every profile is counted exactly, also beyond
-    $k, r \le \ell v$, since Lemma B.12 sums over those too. The power of $v$ is checked up to $v = 10^4$, on the edge
-    sets that both copies hold in the same layers.""",
+    finite_form=r"""With $4^r$ for $e^{O(r)}$. At width 1 and length 2, every profile with $r \ge 1$ is counted exactly,
+    also beyond $k, r \le \ell v$, since Lemma B.12 sums over those too. At $r = 0$ the bound is the number of all
+    pairs. An $n$ below 30, which is 5 times the vertices of a copy, is raised to 30. The power of $v$ is checked at
+    length 3 up to $v = 10^4$, on the edge sets that both copies hold in the same layers.""",
     depends=("lemma-B.6", "lemma-B.7"),
     asymptotic=True,
     most={"n": 10**100},
 )
 def lemma_b_8(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
     families = closed_families(order=3, length=2)
-    smallest = families.definition
     yield exhaustive("The pairs by k and r, counted two ways", grid(n=n), partial(pair_counts_agree, families=families))
-    yield on_every_profile("The bound on every profile", smallest, n, bound=pair_bound)
-    yield control(on_every_profile("One more factor 1/n for each shared edge", smallest, n, bound=pair_bound_over_n))
+
+    definition = families.definition
+    yield on_every_profile("The bound on every profile, at length 2", definition, n, bound=printed_pair_bound)
+    over_n = partial(over_n_per_edge, printed_pair_bound)
+    yield control(on_every_profile("One more factor 1/n for each shared edge", definition, n, bound=over_n))
+
+    yield on_runs_of_layers("The power of the width", levels.detection, order=3, bound=printed_pair_bound)
+    over_v = partial(over_v_per_edge, printed_pair_bound)
     yield control(
-        on_runs_of_layers(
-            "One more factor 1/v for each shared edge", levels.detection, order=3, power=width_power_less_k
-        )
+        on_runs_of_layers("One more factor 1/v for each shared edge", levels.detection, order=3, bound=over_v)
     )
     yield inverted_factor_erratum()
 
@@ -211,8 +240,30 @@ RING_EDGES = ((0, 0, 0, 0), (1, 0, 0, 0), (1, 1, 0, 0), (1, 0, 1, 0), (1, 1, 1, 
 MOST_RING_VERTICES = 8  # 2v in each of 4 levels
 
 
-def ring_sum(length: int, width: int = 2, psi: float = LARGEST_PSI) -> float:
-    """Σ η^(3k/2 − r) ψ^k at η = ℓ² log₂ ℓ, over the profiles around the ring with 2r ≥ 3k + 1."""
+def in_ring_range(k: Counts, r: Counts) -> bool:
+    """r_t ≥ δ(t) max(k_(t−1), k_t) for every t, where k_(−1) is the last k_t."""
+    delta = (1, 2)  # at even t and at odd t
+    return all(r[t] >= delta[t % 2] * max(k[t - 1], k[t]) for t in range(len(r)))
+
+
+def listed_ring_sum(length: int, v: int, *, eta: float, psi: float) -> float:
+    """Σ η^(−r + 3k/2) ψ^k, term by term, over the k_t, r_t ∈ {0, …, 2v} in the range that have 2r ≥ 3k + 1."""
+    total = 0.0
+    for edges, vertices in every_profile(layers=2 * length, levels=2 * length, largest=2 * v):
+        k, r = sum(edges), sum(vertices)
+        if 2 * r >= 3 * k + 1 and in_ring_range(edges, vertices):
+            total += eta ** (-r + 3 * k / 2) * psi**k
+    return total
+
+
+def ring_transfer_matches_listing(length: int, width: int) -> Comparison:
+    """The transfer matrices, which take 1/η, give the listed sum."""
+    by_transfer = ring_range(length, width).total(LISTING_ETA, LARGEST_PSI)
+    return close(by_transfer, listed_ring_sum(length, width, eta=1 / LISTING_ETA, psi=LARGEST_PSI))
+
+
+def ring_sum(length: int, width: int, psi: float = LARGEST_PSI) -> float:
+    """Σ η^(3k/2 − r) ψ^k at η = ℓ² log₂ ℓ, over the same profiles, by transfer matrices."""
     eta = length**2 * np.log2(length)
     return ring_range(length, width).total(1 / eta, psi)
 
@@ -227,12 +278,6 @@ def ring_sum_is_bounded(length: int, width: int, psi: float) -> Comparison | Non
     if length < SHORTEST_BOUNDED:
         return None
     return at_most(ring_sum(length, width, psi), ring_sum_bound(length))
-
-
-def ring_transfer_matches_listing() -> Comparison:
-    """At length 2 and width 1, the transfer matrices give the sum term by term."""
-    profiles = ring_range(length=2, width=1)
-    return close(profiles.total(LISTING_ETA, LARGEST_PSI), profiles.total_by_listing(LISTING_ETA, LARGEST_PSI))
 
 
 def printed_choices_squared(length: int, *, k: int, r: int) -> Fraction:
@@ -281,9 +326,11 @@ def choices_erratum() -> Erratum:
     most={"length": 10**6, "width": 40},
 )
 def lemma_b_11(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] = (1, 2)) -> Iterator[object]:
-    yield exhaustive("Term by term", [{}], ring_transfer_matches_listing)
+    yield exhaustive("Term by term", LISTED_SHAPES, ring_transfer_matches_listing)
     cases = grid(length=[*length, SHORTEST_BOUNDED], width=width, psi=[0.25, LARGEST_PSI])
     yield exhaustive("The sum is of order ℓ/η", cases, ring_sum_is_bounded)
-    yield limit("The sum", ring_sum, RING_LENGTHS, to=0, within=0.01, name="length")
-    yield control(limit("ψ may exceed 1", partial(ring_sum, psi=1.05), RING_LENGTHS, to=0, within=0.01, name="length"))
+    the_sum = partial(ring_sum, width=2)
+    yield limit("The sum, at width 2", the_sum, RING_LENGTHS, to=0, within=0.01, name="length")
+    at_large_psi = partial(the_sum, psi=1.05)
+    yield control(limit("ψ may exceed 1, at width 2", at_large_psi, RING_LENGTHS, to=0, within=0.01, name="length"))
     yield choices_erratum()

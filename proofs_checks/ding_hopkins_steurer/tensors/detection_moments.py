@@ -1,6 +1,6 @@
 """Appendix B.3: the mean and the second moment of the closed polynomial at order 3."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from math import inf
@@ -25,7 +25,8 @@ from verify.harness import (
     symbolic,
 )
 
-from ..support.tensors.families import OUTLIERS, closed_families, evaluates_to_listed_sum
+from ..support.tensors import levels
+from ..support.tensors.families import OUTLIERS, closed_families, evaluates_to_listed_sum, with_room
 from ..support.tensors.levels import Definition
 from ..support.tensors.overlap_checks import second_moments
 from ..support.tensors.regimes import NEAR, PRINTED, excess, log2, squared_means
@@ -79,7 +80,7 @@ def lemma_b_9(
 
 
 PRIORS = ("rademacher", "gaussian", "sparse(0.1)")  # with fourth moments 1, 3 and 10
-MEAN_N = 100  # room for a copy of the full profile's longest family, which has 60 vertices
+MEAN_N = 100  # the exact mean is a formula, so any n that holds a copy serves
 
 
 def closed_mean(definition: Definition, n: int) -> Any:
@@ -87,10 +88,17 @@ def closed_mean(definition: Definition, n: int) -> Any:
     return LAM ** (2 * definition.length * definition.width) * definition.size(n)
 
 
-def closed_mean_is_exact(length: int, prior: str) -> Comparison:
+def mean_cases(lengths: Sequence[int]) -> Iterator[Mapping[str, Any]]:
+    """Each length with each prior, at an n that holds a copy."""
+    for length in lengths:
+        n = with_room(MEAN_N, levels.detection(order=3, length=length))
+        yield from grid(n=[n], length=[length], prior=PRIORS)
+
+
+def closed_mean_is_exact(n: int, length: int, prior: str) -> Comparison:
     """At width 1, E P = λ^(2ℓv) |S| as an identity in λ."""
     family, definition = closed_families(order=3, length=length)
-    return equal(verify.mean(family, n=MEAN_N, lam=LAM, prior=prior), closed_mean(definition, MEAN_N))
+    return equal(verify.mean(family, n=n, lam=LAM, prior=prior), closed_mean(definition, n))
 
 
 def mean_over_printed(n: int) -> Any:
@@ -113,7 +121,7 @@ def mean_over_printed(n: int) -> Any:
     most={"n": 14, "length": 1000},
 )
 def lemma_b_10(rng: np.random.Generator, n: int = 7, length: tuple[int, ...] = (2, 3)) -> Iterator[object]:
-    yield exhaustive("The exact mean", grid(length=length, prior=PRIORS), closed_mean_is_exact, kind="symbolic")
+    yield exhaustive("The exact mean", mean_cases(length), closed_mean_is_exact, kind="symbolic")
     yield limit("Its ratio to the printed one", mean_over_printed, DECADES, to=1, within=1e-9)
     families = closed_families(order=3, length=2)
     is_evaluated = partial(evaluates_to_listed_sum, at=[(0, 1, 2), (3, 2, 1)], families=families, n=n, rng=rng)

@@ -1,6 +1,6 @@
 """Appendix C.1 and C.2: strong detection at higher orders."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from math import exp, factorial, inf, log, perm
@@ -26,10 +26,19 @@ from verify.harness import (
 from verify.trials import Ensemble, detector, rejections
 
 from ..support.tensors import levels
-from ..support.tensors.families import closed_families
+from ..support.tensors.families import closed_families, with_room
 from ..support.tensors.regimes import NEAR, PRINTED, squared_means
 from ..support.tensors.sampling import HALF, LEVEL, NULL_TRIALS, PARETO, SAMPLED_N, sampled_signal
-from ..support.tensors.setting import ALONG, BOUNDED_LENGTH, EVEN, LARGE_N, LENGTH_EFFECT, MODEL, tensor_claim
+from ..support.tensors.setting import (
+    ALONG,
+    BOUNDED_LENGTH,
+    EVEN,
+    LARGE_N,
+    LENGTH_EFFECT,
+    MODEL,
+    even_orders,
+    tensor_claim,
+)
 from ..support.tensors.width_checks import (
     HIGHER_LENGTH,
     HIGHER_ORDERS,
@@ -93,7 +102,8 @@ def theorem_c_3(
     yield mean_below("False alarms are within the level, at n = 6", alarms["rings"], LEVEL)
 
 
-SIZE_N = 1000  # the exact size is a formula, so n can leave room for long copies
+SIZE_N = 1000  # the exact size is a formula, so any n that holds a copy serves
+MOST_ORDER = 14  # the highest at which the catalog builds a family of length 1000 and width 2
 MOST_SLOTS = 8  # a layer's fillings are listed while it has at most this many slots, pv
 FACTOR_ROUNDING = 1e-12  # an edge's factor is a float, and at order 2 it equals its bound
 
@@ -104,14 +114,24 @@ def exact_even_size(n: int, p: int, length: int, v: int) -> int:
     return perm(n, length * level) * (factorial(level) // factorial(v)) ** length
 
 
-def even_size_is_exact(order: int, length: int, width: int) -> Iterator[Comparison]:
-    """At even orders, the size is the count by levels and the exact formula."""
-    if order % 2 == 1 or order * width > MOST_SLOTS:
-        return
+def size_cases(orders: Sequence[int], lengths: Sequence[int]) -> list[dict[str, int]]:
+    """Each order and length at widths 1 and 2, at an n that holds a copy."""
+    shapes = grid(order=orders, length=lengths, width=[1, 2])
+    return [{"n": with_room(SIZE_N, levels.detection(**shape)), **shape} for shape in shapes]
+
+
+def even_size_is_exact(n: int, order: int, length: int, width: int) -> Comparison:
+    """The size is the exact formula."""
+    size = verify.size(est.tensor_detection(order, length, width), n)
+    return equal(size, exact_even_size(n, p=order, length=length, v=width))
+
+
+def even_size_matches_levels(n: int, order: int, length: int, width: int) -> Comparison | None:
+    """Where pv ≤ 8, the size is the count by levels, which lists the fillings of a layer."""
+    if order * width > MOST_SLOTS:
+        return None
     family, definition = closed_families(order, length, width)
-    size = verify.size(family, SIZE_N)
-    yield equal(size, definition.size(SIZE_N))
-    yield equal(size, exact_even_size(SIZE_N, p=order, length=length, v=width))
+    return equal(verify.size(family, n), definition.size(n))
 
 
 def sum_at_length_3(c: Fraction) -> Fraction:
@@ -190,16 +210,18 @@ def lower_bound_erratum() -> Erratum:
     hypotheses=EVEN
     + r""" There are $\ell \ge 3$ levels of $pv/2$ vertices in a ring. Definition C.5 prints $\chi_\alpha$ as a sum over
     the edges, and it is read as their product.""",
-    finite_form=rf"""The size is exactly $(n)_{{\ell p v/2}} ((pv/2)!/v!)^\ell$, as listed level by level, and the sum
-    is $\lambda^{{2 \ell v}}$ times that. It diverges {ALONG}.""",
+    finite_form=rf"""The size is exactly $(n)_{{\ell p v/2}} ((pv/2)!/v!)^\ell$, as listed level by level where
+    $pv \le 8$, and the sum is $\lambda^{{2 \ell v}}$ times that. It diverges {ALONG}.""",
     asymptotic=True,
     full={"order": (2, 4, 6), "length": (3, 4, 5, 10, 40)},
-    most={"order": 10_000, "length": 1000},
+    most={"order": MOST_ORDER, "length": 1000},
 )
 def lemma_c_6(
     rng: np.random.Generator, order: tuple[int, ...] = (2, 4), length: tuple[int, ...] = (3, 4, 10)
 ) -> Iterator[object]:
-    yield exhaustive("The size", grid(order=[2, *order], length=length, width=[1, 2]), even_size_is_exact)
+    cases = size_cases([2, *even_orders(order, most=MOST_ORDER)], length)
+    yield exhaustive("The size", cases, even_size_is_exact)
+    yield exhaustive("The size, listed level by level where pv ≤ 8", cases, even_size_matches_levels)
     yield limit("The sum at order 4", partial(squared_means, order=4, regime=NEAR), NEAR.sizes, to=inf, beyond=1e9)
     yield sum_length_erratum()
     yield lower_bound_erratum()

@@ -4,37 +4,52 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from math import comb, factorial
+from typing import Any
 
 import estimators as est
-from verify.harness import Comparison, Erratum, at_least, control, erratum, exhaustive, grid, limit
+from verify.harness import Comparison, Erratum, at_least, close, control, erratum, exhaustive, grid, limit
 
 from ..support.tensors import levels
 from ..support.tensors.families import open_families
 from ..support.tensors.levels import Definition
 from ..support.tensors.overlap_checks import (
+    PER_SHARED_VERTEX,
     corrected_block,
     on_every_profile,
     on_paths_from_root,
     on_runs_of_layers,
-    pair_bound,
-    pair_bound_over_n,
+    over_n_per_edge,
+    over_v_per_edge,
     pair_counts_agree,
     printed_block,
-    width_power,
-    width_power_less_k,
 )
 from ..support.tensors.profile_checks import (
+    LISTED_SHAPES,
+    LISTING_ETA,
     OPEN_LENGTHS,
+    OPEN_PSI,
     PSI_ABOVE_1,
     RANGES,
     open_sum,
     open_sum_is_within,
-    transfer_matches_listing,
 )
+from ..support.tensors.profiles import Counts, every_profile
 from ..support.tensors.setting import DECADES, even_orders, tensor_claim
 from .even_recovery import SPLIT
 
 P1, P2 = levels.split(order=4)  # the errata are shown at order 4, where p₁ = 1 and p₂ = 3
+
+
+def printed_pair_bound(*, size: Any, n: Any, v: Any, length: Any, k: Any, r: Any, p: int) -> Any:
+    """|S_ij|² n^(−r) v^(2r − 2(1 − p)k + (p − 2)k/2) ℓ^(2r − pk) 4^r."""
+    power_of_v = 2 * r - 2 * (1 - p) * k + (p - 2) * k / 2
+    return size**2 * n**-r * v**power_of_v * length ** (2 * r - p * k) * PER_SHARED_VERTEX**r
+
+
+def derived_pair_bound(*, size: Any, n: Any, v: Any, length: Any, k: Any, r: Any, p: int) -> Any:
+    """The proof's smaller bound: |S_ij|² n^(−r) v^(2r + 2(1 − p)k + (p − 2)k/2) ℓ^(2r − pk) 4^r."""
+    power_of_v = 2 * r + 2 * (1 - p) * k + (p - 2) * k / 2
+    return size**2 * n**-r * v**power_of_v * length ** (2 * r - p * k) * PER_SHARED_VERTEX**r
 
 
 def printed_edge_orders(v: int) -> int:
@@ -79,7 +94,7 @@ def lost_factorial_erratum() -> Erratum:
     )
 
 
-def swapped_blocks_erratum(smallest: Definition) -> Erratum:
+def swapped_blocks_erratum(definition: Definition) -> Erratum:
     """The proof exchanges the odd levels and the even ones."""
     return erratum(
         "proof",
@@ -87,8 +102,8 @@ def swapped_blocks_erratum(smallest: Definition) -> Erratum:
         printed=r"In $N_{\alpha \cap \beta}$, an edge takes $p_1$ vertices of an odd level and $p_2$ of an even one.",
         corrected="It takes $p_2$ of an odd level and $p_1$ of an even one, as in Definition C.9.",
         effect=r"None: either way these factors are at most $e^{O(r)}$.",
-        refutation=on_paths_from_root("Paths from a root, against the printed count", smallest, block=printed_block),
-        repair=on_paths_from_root("Paths from a root, against the corrected count", smallest, block=corrected_block),
+        refutation=on_paths_from_root("Paths from a root, against the printed count", definition, block=printed_block),
+        repair=on_paths_from_root("Paths from a root, against the corrected count", definition, block=corrected_block),
     )
 
 
@@ -138,27 +153,69 @@ def last_level_erratum() -> Erratum:
     hypotheses=SPLIT + r" Also $\ell = O(\log n)$, $v = o(n)$, and $k$ and $r$ are at most $\ell v$.",
     finite_form=r"""With $\ell^{2r - pk} 4^r$ for the last two factors, and with the smaller power
     $v^{2r + 2(1-p)k + (p-2)k/2}$ that the proof derives and Lemma C.12 uses; the printed bound follows from it. At
-    width 1 every profile is counted exactly. The power of $v$ is checked up to $v = 10^4$, on the edge sets that both
-    copies hold in the same layers.""",
+    width 1 the two agree, and every profile with $r \ge 1$ is counted exactly, at order 4 and length 2 and at order 2
+    and length 3. At $r = 0$ the bound is the number of all pairs. An $n$ below 5 times the vertices of a copy is raised
+    to that. The power of $v$ is checked at length 3 up to $v = 10^4$, on the edge sets that both copies hold in the
+    same layers.""",
     asymptotic=True,
     most={"n": 10**100},
 )
 def lemma_c_10(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
     families = open_families(order=4, length=2)
-    smallest, paths = families.definition, levels.recovery(order=2, length=3)
     yield exhaustive("The pairs by k and r, counted two ways", grid(n=n), partial(pair_counts_agree, families=families))
-    yield on_every_profile("The bound on every profile, at order 4", smallest, n, bound=pair_bound)
-    yield on_every_profile("The bound on every profile, at order 2", paths, n, bound=pair_bound)
-    yield control(on_every_profile("One more factor 1/n for each shared edge", smallest, n, bound=pair_bound_over_n))
-    yield on_runs_of_layers("The power of the width, at order 4", levels.recovery, order=4, power=width_power)
-    yield control(
-        on_runs_of_layers(
-            "One more factor 1/v for each shared edge", levels.recovery, order=4, power=width_power_less_k
-        )
-    )
+
+    definition, printed = families.definition, partial(printed_pair_bound, p=4)
+    yield on_every_profile("The bound on every profile, at order 4 and length 2", definition, n, bound=printed)
+    paths, printed_for_paths = levels.recovery(order=2, length=3), partial(printed_pair_bound, p=2)
+    yield on_every_profile("The bound on every profile, at order 2 and length 3", paths, n, bound=printed_for_paths)
+    over_n = partial(over_n_per_edge, printed)
+    yield control(on_every_profile("One more factor 1/n for each shared edge", definition, n, bound=over_n))
+
+    derived = partial(derived_pair_bound, p=4)
+    yield on_runs_of_layers("The proof's power of the width, at order 4", levels.recovery, order=4, bound=derived)
+    over_v = partial(over_v_per_edge, derived)
+    yield control(on_runs_of_layers("One more factor 1/v for each shared edge", levels.recovery, order=4, bound=over_v))
+
     yield lost_factorial_erratum()
-    yield swapped_blocks_erratum(smallest)
+    yield swapped_blocks_erratum(definition)
     yield last_level_erratum()
+
+
+def inner_levels_fit(k: Counts, r: Counts, *, p1: int, p2: int) -> bool:
+    """r_t ≥ δ(t) max(k_(t−1), k_t) for 1 ≤ t ≤ 2ℓ − 2."""
+    delta = (p1, p2)  # at even t and at odd t
+    return all(r[t] >= delta[t % 2] * max(k[t - 1], k[t]) for t in range(1, len(r) - 1))
+
+
+def in_printed_range(k: Counts, r: Counts, v: int, *, p1: int, p2: int) -> bool:
+    """r₀ + 1 ≥ p₂k₀, the inner levels fit, and p₁v ≥ r_(2ℓ−1) ≥ p₂k_(2ℓ−2), since no layer follows the last level."""
+    ends_fit = r[0] + 1 >= p2 * k[0] and p1 * v >= r[-1] >= p2 * k[-1]
+    return ends_fit and inner_levels_fit(k, r, p1=p1, p2=p2)
+
+
+def in_wider_range(k: Counts, r: Counts, v: int, *, p1: int, p2: int) -> bool:
+    """As Lemma C.12 needs: 2r₀ + 1 ≥ p₁k₀, the inner levels fit, 2r_(2ℓ−1) + 1 ≥ p₂k_(2ℓ−2), and r_(2ℓ−1) ≤ p₂v."""
+    ends_fit = 2 * r[0] + 1 >= p1 * k[0] and 2 * r[-1] + 1 >= p2 * k[-1] and r[-1] <= p2 * v
+    return ends_fit and inner_levels_fit(k, r, p1=p1, p2=p2)
+
+
+def listed_sum(p: int, length: int, v: int, *, in_range: Callable[..., bool], eta: float, psi: float) -> float:
+    """Σ η^(r − pk/2) ψ^k, term by term, over the k_t, r_t ∈ {0, …, p₂v} in the range that have 2r ≥ pk + 1."""
+    p1, p2 = levels.split(p)
+    total = 0.0
+    for edges, vertices in every_profile(layers=2 * length - 1, levels=2 * length, largest=p2 * v):
+        k, r = sum(edges), sum(vertices)
+        if 2 * r >= p * k + 1 and in_range(edges, vertices, v, p1=p1, p2=p2):
+            total += eta ** (r - p * k / 2) * psi**k
+    return total
+
+
+def transfer_matches_listing(
+    length: int, width: int, *, order: int, range_name: str, in_range: Callable[..., bool]
+) -> Comparison:
+    """The transfer matrices of that range give the listed sum."""
+    by_transfer = RANGES[range_name](order, length, width).total(LISTING_ETA, OPEN_PSI)
+    return close(by_transfer, listed_sum(order, length, width, in_range=in_range, eta=LISTING_ETA, psi=OPEN_PSI))
 
 
 def root_eta(length: int) -> float:
@@ -175,7 +232,8 @@ def root_eta(length: int) -> float:
     hypotheses=r"""$\eta = O(\ell^{-10})$, $\psi < 1$ is constant, and $\delta(t)$ is $p_1$ for even $t$ and $p_2$ for
     odd $t$. Every $k_t$ and $r_t$ is at most $p_2 v$, and the last $r_t$ at most $p_1 v$.""",
     finite_form=r"""By transfer matrices, checked against the sum term by term. At $\eta = \ell^{-10}$ and $\psi = 1/2$
-    the sum is at most $\sqrt{\eta}$, on the printed range and on the wider one that Lemma C.12 needs.""",
+    the sum is, from $\ell = 2$ on, at most $\sqrt{\eta}$, on the printed range and on the wider one that
+    Lemma C.12 needs.""",
     asymptotic=True,
     full={"order": (2, 4, 6), "length": (2, 3, 4, 8, 16, 64, 256, 1024)},
     most={"order": 6, "length": 10**6, "width": 20},
@@ -183,12 +241,18 @@ def root_eta(length: int) -> float:
 def lemma_c_11(
     order: tuple[int, ...] = (4,), length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)
 ) -> Iterator[object]:
+    vanishes = partial(limit, along=OPEN_LENGTHS, to=0, within=1e-6, name="length")
     for p in even_orders(order, most=6):
-        matches_listing = partial(transfer_matches_listing, order=p)
-        yield exhaustive(f"Term by term, at order {p}", grid(printed=RANGES), matches_listing)
-        cases = grid(length=[2, *length], width=width, printed=RANGES)
-        yield exhaustive(f"The bound, at order {p}", cases, partial(open_sum_is_within, order=p, bound=root_eta))
-        the_sum = partial(open_sum, order=p)
-        yield limit(f"The sum, at order {p}", the_sum, OPEN_LENGTHS, to=0, within=1e-6, name="length")
+        as_printed = partial(transfer_matches_listing, order=p, range_name="printed", in_range=in_printed_range)
+        yield exhaustive(f"Term by term, on the printed range at order {p}", LISTED_SHAPES, as_printed)
+        as_widened = partial(transfer_matches_listing, order=p, range_name="wider", in_range=in_wider_range)
+        yield exhaustive(f"Term by term, on the wider range at order {p}", LISTED_SHAPES, as_widened)
+
+        cases = grid(length=[2, *length], width=width, range_name=["printed", "wider"])
+        is_within = partial(open_sum_is_within, order=p, bound=root_eta)
+        yield exhaustive(f"The bound, on both ranges at order {p}", cases, is_within)
+
+        the_sum = partial(open_sum, order=p, width=1, range_name="wider")
+        yield vanishes(f"The sum, on the wider range at order {p} and width 1", the_sum)
         at_large_psi = partial(the_sum, psi=PSI_ABOVE_1)
-        yield control(limit("ψ may exceed 1", at_large_psi, OPEN_LENGTHS, to=0, within=1e-6, name="length"))
+        yield control(vanishes(f"ψ may exceed 1, on the wider range at order {p} and width 1", at_large_psi))

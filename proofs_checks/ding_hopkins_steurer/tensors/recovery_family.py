@@ -16,7 +16,7 @@ from verify.brute import outcomes
 from verify.harness import Comparison, Erratum, control, equal, erratum, exhaustive, fuzz, grid, limit
 
 from ..support.tensors import levels
-from ..support.tensors.families import OUTLIERS, evaluates_to_listed_sum, open_families
+from ..support.tensors.families import OUTLIERS, evaluates_to_listed_sum, open_families, with_room
 from ..support.tensors.overlap_checks import every_edge_set, every_meeting
 from ..support.tensors.overlaps import Meeting
 from ..support.tensors.regimes import log4
@@ -26,7 +26,7 @@ from ..support.tensors.setting import DECADES, LAM, tensor_claim
 ONE_COPY = ((0, 1, 2), (1, 2, 3), (3, 4, 4))  # of length 2 and width 1, from the root 0
 COPY_VERTICES = 5
 OUTCOME_LAM = Fraction(1, 2)  # away from 0 and 1, so that a wrong power of it shows
-POWER_N = 1000  # the exact mean is a formula, so n can leave room for long and wide copies
+POWER_N = 1000  # the exact mean is a formula, so any n that holds a copy serves
 BIASED_EXAMPLES = 20  # the control stops at the first law that refutes it
 
 
@@ -67,7 +67,8 @@ def mean_is_signal_times_size(n: int, length: int, width: int, *, signal: Callab
 def signal_erratum(lengths: Sequence[int], widths: Sequence[int]) -> Erratum:
     """The printed power of λ leaves out one layer."""
     smallest = grid(n=[COPY_VERTICES], length=[2], width=[1])
-    cases = grid(n=[POWER_N], length=[length for length in (2, *lengths) if length > 1], width=widths)
+    shapes = grid(length=[length for length in (2, *lengths) if length > 1], width=widths)
+    cases = [{"n": with_room(POWER_N, levels.recovery(order=3, **shape)), **shape} for shape in shapes]
     as_printed = partial(mean_is_signal_times_size, signal=printed_signal)
     as_corrected = partial(mean_is_signal_times_size, signal=corrected_signal)
     return erratum(

@@ -34,6 +34,11 @@ def open_families(order: int, length: int, width: int = 1) -> Families:
     return Families(est.tensor_recovery(order, length, width), levels.recovery(order, length, width))
 
 
+def with_room(n: int, definition: Definition) -> int:
+    """n, or the vertices of a copy if those are more. Below that there is no copy, and every count is 0."""
+    return max(n, definition.vertices)
+
+
 def evaluates_to_listed_sum(
     outlier: int, *, at: Sequence[Edge], families: Families, n: int, rng: np.random.Generator
 ) -> Iterator[Comparison]:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
-from math import ceil, comb, exp, factorial, log
+from math import ceil, comb, exp, factorial
 from typing import Any
 
 import numpy as np
+import sympy
 
 import verify
 from estimators.core.limits import TooLarge
@@ -66,18 +67,27 @@ def _nonzero(counts: Mapping[tuple[int, int], Any]) -> dict[tuple[int, int], int
     return {key: int(count) for key, count in counts.items() if count}
 
 
-# The bound on the pairs with one profile, at width 1.
+# A lemma's bound on the pairs with one profile is a function of size = |S|, n, v, length, k and r. It is given SymPy's
+# numbers, which stay exact under negative and half powers, and whose floats do not overflow.
+PairBound = Callable[..., Any]
 
 
-def pair_bound(definition: Definition, n: int, *, k: int, r: int) -> Fraction:
-    """|S|² n^(−r) ℓ^(2r − pk) 4^r."""
-    places = Fraction(definition.length) ** (2 * r - definition.order * k)
-    return definition.size(n) ** 2 * Fraction(PER_SHARED_VERTEX, n) ** r * places
+def over_n_per_edge(bound: PairBound, **values: Any) -> Any:
+    """Too small: the bound times n^(−k)."""
+    return bound(**values) / values["n"] ** values["k"]
 
 
-def pair_bound_over_n(definition: Definition, n: int, *, k: int, r: int) -> Fraction:
-    """Too small: |S|² n^(−r − k) ℓ^(2r − pk) 4^r."""
-    return pair_bound(definition, n, k=k, r=r) / n**k
+def over_v_per_edge(bound: PairBound, **values: Any) -> Any:
+    """Too small: the bound times v^(−k)."""
+    return bound(**values) / values["v"] ** values["k"]
+
+
+def _evaluate(bound: PairBound, **values: float) -> Any:
+    """The bound, in SymPy's numbers."""
+    return bound(**{name: sympy.sympify(value) for name, value in values.items()})
+
+
+# The whole bound, at width 1.
 
 
 def pairs_are_within(
@@ -87,16 +97,19 @@ def pairs_are_within(
     pairs: Fraction,
     *,
     definition: Definition,
-    bound: Callable[..., Fraction],
+    bound: PairBound,
 ) -> Comparison:
     """The `pairs` with the profile (k_t, r_t) = (`edges`, `vertices`) number at most the bound."""
-    return at_most(pairs, bound(definition, n, k=sum(edges), r=sum(vertices)))
+    k, r = sum(edges), sum(vertices)
+    allowed = _evaluate(bound, size=definition.size(n), n=n, v=definition.width, length=definition.length, k=k, r=r)
+    return at_most(pairs, Fraction(allowed.p, allowed.q))
 
 
-def on_every_profile(
-    title: str, definition: Definition, sizes: Sequence[int], *, bound: Callable[..., Fraction]
-) -> Evidence:
-    """Count the pairs that meet, profile by profile, and hold each count against the bound."""
+def on_every_profile(title: str, definition: Definition, sizes: Sequence[int], *, bound: PairBound) -> Evidence:
+    """Count the pairs of each profile with r ≥ 1, and hold each count against the bound.
+
+    At r = 0 the bound is |S|², the number of all pairs. An n below 5 times the vertices of a copy is raised to that.
+    """
     cases = []
     for n in sorted({max(n, ROOM * definition.vertices) for n in sizes}):
         counts: Counter[Any] = Counter()
@@ -109,16 +122,6 @@ def on_every_profile(
 
 
 # The power of the width in that bound.
-
-
-def width_power(order: int, *, k: int, r: int) -> float:
-    """The power of v: 2r + 2(1 − p)k + (p − 2)k/2 = 2r − (3p − 2)k/2, which is 2r − 7k/2 at order 3."""
-    return 2 * r - (3 * order - 2) * k / 2
-
-
-def width_power_less_k(order: int, *, k: int, r: int) -> float:
-    """Too small: 2r − (3p − 2)k/2 − k."""
-    return width_power(order, k=k, r=r) - k
 
 
 def fewest_vertices(definition: Definition, edges: Sequence[int]) -> list[int]:
@@ -140,9 +143,13 @@ def share_has_power(
     *,
     build: Callable[..., Definition],
     order: int,
-    power: Callable[..., float],
+    bound: PairBound,
 ) -> Comparison | None:
-    """If the layers start..stop−1 share `shared` edges each, then (n^r pairs / |S|² / v^power)^(1/r) ≤ 4."""
+    """If the layers start..stop−1 share `shared` edges each, then (share / bound)^(1/r) ≤ 1.
+
+    The share is (n − roots)_r times the mean number of edge sets with this profile that two random copies both hold, in
+    the same layers. It is free of |S| and n, and no edge moves to another layer, so the bound has |S| = n = ℓ = 1.
+    """
     definition = build(order, LENGTH_FOR_POWER, width)
     layer_count = len(definition.joins)
     if stop > layer_count or shared > width:
@@ -150,13 +157,12 @@ def share_has_power(
     edges = [shared if start <= t < stop else 0 for t in range(layer_count)]
     vertices = fewest_vertices(definition, edges)
     k, r = sum(edges), sum(vertices)
-    log_ratio = log_share(definition, edges, vertices) - power(order, k=k, r=r) * log(width)
-    return at_most(exp(log_ratio / r), PER_SHARED_VERTEX)
+    allowed = _evaluate(bound, size=1, n=1, v=float(width), length=1, k=k, r=r)
+    log_ratio = log_share(definition, edges, vertices) - float(sympy.log(allowed))
+    return at_most(exp(log_ratio / r), 1)
 
 
-def on_runs_of_layers(
-    title: str, build: Callable[..., Definition], *, order: int, power: Callable[..., float]
-) -> Evidence:
+def on_runs_of_layers(title: str, build: Callable[..., Definition], *, order: int, bound: PairBound) -> Evidence:
     """Check the power of v on every run of layers that share 1, 2, half or all of their edges."""
     runs = list(combinations(range(2 * LENGTH_FOR_POWER + 1), 2))
     cases = (
@@ -165,7 +171,7 @@ def on_runs_of_layers(
         for shared in sorted({1, 2, v // 2 + 1, v})
         for start, stop in runs
     )
-    return exhaustive(title, cases, partial(share_has_power, build=build, order=order, power=power))
+    return exhaustive(title, cases, partial(share_has_power, build=build, order=order, bound=bound))
 
 
 # The count of intersections, in the proofs of Lemmas B.17 and C.10.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from verify.harness import Comparison, at_most, close
+from verify.harness import Comparison, at_most
 
 from .levels import Definition
 from .overlaps import Meeting
@@ -13,31 +13,25 @@ PSI_ABOVE_1 = 1.5  # for the control
 OPEN_LENGTHS = (2, 4, 8, 16, 64)  # the last has √η = ℓ⁻⁵ < 10⁻⁹
 LISTING_ETA = 0.2  # large, so that every term weighs in the comparison with the listed sum
 
-# By the value of `printed` in a case. The sum is small on both ranges.
-RANGES = {True: printed_range, False: wider_range}
+# Small enough to sum term by term. The first has inner levels, and in the second the last layer may share an edge.
+LISTED_SHAPES = ({"length": 2, "width": 1}, {"length": 1, "width": 3})
+
+RANGES = {"printed": printed_range, "wider": wider_range}
 
 
-def open_sum(
-    length: int, *, order: int, width: int = 1, psi: float = OPEN_PSI, profiles: Callable[..., Profiles] = wider_range
-) -> float:
-    """Σ η^(r − pk/2) ψ^k at η = ℓ⁻¹⁰, over the `profiles` that have 2r ≥ pk + 1."""
+def open_sum(length: int, *, order: int, width: int, range_name: str, psi: float = OPEN_PSI) -> float:
+    """Σ η^(r − pk/2) ψ^k at η = ℓ⁻¹⁰, over the profiles of that range that have 2r ≥ pk + 1, by transfer matrices."""
     eta = float(length) ** -10
-    return profiles(order, length, width).total(eta, psi)
-
-
-def transfer_matches_listing(printed: bool, *, order: int) -> Comparison:
-    """At length 2 and width 1, the transfer matrices give the sum term by term."""
-    profiles = RANGES[printed](order, length=2, width=1)
-    return close(profiles.total(LISTING_ETA, OPEN_PSI), profiles.total_by_listing(LISTING_ETA, OPEN_PSI))
+    return RANGES[range_name](order, length, width).total(eta, psi)
 
 
 def open_sum_is_within(
-    length: int, width: int, printed: bool, *, order: int, bound: Callable[[int], float]
+    length: int, width: int, range_name: str, *, order: int, bound: Callable[[int], float]
 ) -> Comparison | None:
     """From length 2 on, the sum is at most the bound."""
     if length < 2:
         return None
-    return at_most(open_sum(length, order=order, width=width, profiles=RANGES[printed]), bound(length))
+    return at_most(open_sum(length, order=order, width=width, range_name=range_name), bound(length))
 
 
 def lies_in_range(met: Meeting, *, definition: Definition, profiles: Callable[..., Profiles]) -> bool | None:

@@ -1,0 +1,95 @@
+"""The counting lemmas on tensors can fail: on a miscoded range, and on a wrong count at any length asked for."""
+
+from dataclasses import replace
+
+import pytest
+
+import verify
+from proofs_checks.ding_hopkins_steurer.support.tensors import profiles
+from proofs_checks.ding_hopkins_steurer.tensors import (
+    detection_counts,
+    detection_moments,
+    even_detection,
+    even_recovery_counts,
+    recovery_counts,
+    recovery_family,
+)
+from verify.harness import exhaustive
+
+SUMS = [detection_counts.lemma_b_11, recovery_counts.lemma_b_18, even_recovery_counts.lemma_c_11]
+
+
+def first_evidence(claim, **parameters):
+    return next(claim.function(**parameters))
+
+
+@pytest.mark.parametrize("order", [2, 4, 6])
+def test_the_transfer_matrices_give_the_listed_sums_at_each_even_order(order):
+    found = even_recovery_counts.lemma_c_11.function(order=(order,))
+    assert [next(found).status, next(found).status] == ["passed", "passed"]
+
+
+@pytest.mark.parametrize("claim", SUMS, ids=lambda claim: claim.id)
+def test_the_listed_sum_catches_a_miscoded_rule(claim, monkeypatch):
+    assert first_evidence(claim).status == "passed"
+    allows = profiles.Rule.allows
+    monkeypatch.setattr(profiles.Rule, "allows", lambda rule, r, before, after: allows(rule, r, after, after))
+    assert first_evidence(claim).status == "failed"
+
+
+@pytest.mark.parametrize("claim", SUMS[1:], ids=lambda claim: claim.id)
+@pytest.mark.parametrize("end", ["first", "last"])
+def test_the_listed_sum_catches_a_miscoded_end(claim, end, monkeypatch):
+    row = profiles._row
+
+    def stricter_row(first, last, length):
+        ends = {"first": first, "last": last}
+        ends[end] = replace(ends[end], needs=ends[end].needs + 1)
+        return row(**ends, length=length)
+
+    monkeypatch.setattr(profiles, "_row", stricter_row)
+    assert first_evidence(claim).status == "failed"
+
+
+def double(monkeypatch, name):
+    """Make a count of `verify` wrong, except where it is 0."""
+    right = getattr(verify, name)
+    monkeypatch.setattr(verify, name, lambda *args, **keywords: 2 * right(*args, **keywords))
+
+
+def test_the_closed_mean_is_checked_beyond_100_vertices(monkeypatch):
+    assert first_evidence(detection_moments.lemma_b_10, rng=None, length=(40,)).status == "passed"
+    double(monkeypatch, "mean")
+    assert first_evidence(detection_moments.lemma_b_10, rng=None, length=(40,)).status == "failed"
+
+
+def test_the_open_mean_is_checked_beyond_1000_vertices(monkeypatch):
+    sizes = []
+    mean = verify.mean
+
+    def recording_mean(family, *, n, lam):
+        sizes.append(family.size(n))
+        return mean(family, n=n, lam=lam)
+
+    monkeypatch.setattr(verify, "mean", recording_mean)
+    assert recovery_family.signal_erratum(lengths=[400], widths=[1]).repair.status == "passed"
+    assert min(sizes) > 0
+
+
+@pytest.mark.parametrize(
+    ("cases", "check"),
+    [
+        (list(detection_counts.size_cases([400], [1])), detection_counts.size_is_near_printed),
+        (even_detection.size_cases([4], [600]), even_detection.even_size_is_exact),
+        (even_detection.size_cases([10], [3]), even_detection.even_size_is_exact),
+    ],
+)
+def test_a_wrong_size_fails_every_case_of_a_large_family(cases, check, monkeypatch):
+    assert exhaustive("right", cases, check).status == "passed"
+    double(monkeypatch, "size")
+    assert [exhaustive("wrong", [case], check).status for case in cases] == ["failed", "failed"]
+
+
+def test_an_odd_order_is_refused():
+    with pytest.raises(ValueError, match="even orders up to 14, not 5"):
+        first_evidence(even_detection.lemma_c_6, rng=None, order=(5,))
