@@ -11,7 +11,7 @@ from ..data.graphs import Graph, main_part
 from ..linalg.lanczos import ENDS, shown, steps_for
 from ..methods.graphs import graph_walks, regularized
 from .judging.choice import CLEAR, CREDIBLE
-from .judging.estimate import Estimate
+from .judging.estimate import COMPARABLE, Estimate
 from .judging.evidence import Judgement
 from .judging.holdout import Folds, Score, doubt, overlap_at
 from .judging.switches import Switches, clustering, edge_keys, switch_score
@@ -23,7 +23,6 @@ GEOMETRY = (
 _HELD_EDGES = 4000  # enough to judge a split; a larger graph needs fewer folds
 _LEAD = 1.5  # standard errors by which PCA must beat the walks
 _CLUSTERED = 2.5  # times the clustering of a random graph; two separate communities have twice as much
-_COMPARABLE = 0.8  # of the first eigenvalue's height above the bulk
 _LARGE = 5000  # nodes, from which a second start is dear and an exact tie unlikely
 _CYCLIC = 1.25  # edges for each node, below which long walks die out
 
@@ -136,7 +135,7 @@ def _has_rival(graph: Graph, sign: int, spectrum: Array, first: Array, rng: np.r
     if len(ends) <= 2:
         return False
     bulk = min(ends[min(ENDS, len(ends) // 2)], -ends[-1])
-    bar = bulk + _COMPARABLE * (ends[0] - bulk)
+    bar = bulk + COMPARABLE * (ends[0] - bulk)
     if max(ends[1], -ends[-1]) > bar:
         return True
     if len(ends) == steps_for(len(graph.main)) and len(graph.main) > _LARGE:  # no symmetry cut the steps short

@@ -23,16 +23,16 @@ from .candidates.refits import FoldedMatrix
 from .judging.background import beside_background, is_real
 from .judging.bulk import BEYOND_DOUBT, CROWDED, Bulk, block_rows
 from .judging.choice import CLEAR, CREDIBLE, Contest
-from .judging.estimate import Estimate
+from .judging.estimate import COMPARABLE, Estimate
 from .judging.evidence import UNREMARKABLE, Judgement, Scores, judge
 from .judging.gram import COMMON_FACTOR, GRAM, gram_offset, may_be_correlations
+
+_BACKGROUND = ("wild_entries", "row_effects")  # the diagnostics that hold whichever direction is returned
 
 # In overlap.
 _ACCURATE = 0.9  # from which the diagonal, the gaps and the offset limit an eigenvector more than the noise does
 _DISTINCT = 0.1  # below which two directions are different ones
 _SHARED = 0.3  # above which a sparse direction holds a block
-
-_COMPARABLE = 0.8  # of the winner's eigenvalue
 
 
 def estimate_matrix(Y: Array, seen: Array | None, center: bool | None, rng: np.random.Generator) -> Estimate:
@@ -53,7 +53,10 @@ def estimate_matrix(Y: Array, seen: Array | None, center: bool | None, rng: np.r
         return estimate.withheld(GRAM)
     if not estimate.judgement.has_structure:
         block = rank_one_block(Y, seen, entries)
-        return block if block and not _contains(estimate, block) else estimate
+        if block is None or _contains(estimate, block):
+            return estimate
+        background = {key: value for key, value in estimate.diagnostics.items() if key in _BACKGROUND}
+        return replace(block, notes=estimate.notes, diagnostics=background)
     if center and estimate.judgement.evidence and may_be_correlations(Y) and is_real(estimate.offset or 0, entries):
         return estimate.noting(COMMON_FACTOR.format(estimate.offset))
     return estimate
@@ -70,7 +73,10 @@ def _search(entries: Entries, triangle: Triangle, center: bool, rng: np.random.G
     found, contest, chosen, scores = _compete(matrix, forms, center)
     if chosen.transform and scores.needs_all_folds:
         matrix = FoldedMatrix(entries, triangle, rng, all_folds=True)
+        others = [c for c in found if c.transform is not chosen.transform]
         found, contest, chosen, scores = _compete(matrix, [(chosen.transform.name, chosen.transform)], center)
+        found += others
+        scores = replace(scores, candidates=len(found))
     judgement = _judge_beside_bulk(scores, chosen, matrix)
     winner = chosen if judgement.evidence is False else refined(chosen, matrix, contest)
     estimate = Estimate(
@@ -133,7 +139,7 @@ def _has_rival(winner: Direction, found: list[Direction], matrix: FoldedMatrix) 
     least = winner.size / 2 - winner.linear.stderr
     for other in found:
         distinct = other.held is winner.held and (other.vector @ winner.vector) ** 2 < _DISTINCT
-        strong = other.eigenvalue > _COMPARABLE * winner.eigenvalue and other.size > least
+        strong = other.eigenvalue > COMPARABLE * winner.eigenvalue and other.size > least
         if distinct and strong and other.z > CLEAR:
             return True
     if winner.runners_up is None:

@@ -1,5 +1,6 @@
 """`auto` for a tensor: methods from cheap to dear, on the data and on its transforms, judged on held-out entries."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -18,11 +19,11 @@ from .judging.background import beside_background
 from .judging.choice import CLEAR, CREDIBLE
 from .judging.estimate import Estimate
 from .judging.evidence import Judgement, judge
+from .judging.holdout import FAINTEST
 
 _LADDER = ("unfolding", "partial-trace", "power", "kikuchi", "saw")
 _MOST_TRANSFORMS = 4
 _DOMINANT = 0.3  # of the variance
-_FAINTEST = 0.05  # the least overlap by which a score is divided
 
 
 def estimate_tensor(Y: Array, seen: Array | None, center: bool, budget: float, rng: np.random.Generator) -> Estimate:
@@ -47,9 +48,10 @@ def _search(entries: Entries, orbits: Orbits, center: bool, budget: float, rng: 
     winner = _winner(tensor, found)
     scores = tensor.contest.scores(winner, found, tensor.pattern, center)
     if scores.needs_all_folds:
-        tensor = FoldedTensor(orbits, entries, rng, all_folds=True)
-        winner = tensor.attempt(winner.method, winner.transform, winner.sought)
-        scores = tensor.contest.scores(winner, found, tensor.pattern, center)
+        with suppress(ValueError):  # the method may be undefined without one of the new folds
+            refolded = FoldedTensor(orbits, entries, rng, all_folds=True)
+            winner, tensor = refolded.attempt(winner.method, winner.transform, winner.sought), refolded
+            scores = tensor.contest.scores(winner, found, tensor.pattern, center)
     judgement = judge(scores)
     vector, size = tensor.finish(winner, center, polish=judgement.has_structure)
     estimate = Estimate(
@@ -71,11 +73,11 @@ def _search(entries: Entries, orbits: Orbits, center: bool, budget: float, rng: 
     )
     if judgement.has_structure:
         if winner.transform:  # the size is that of the transformed entries
-            size = abs(tensor.contest.coefficient(winner)) / max(winner.overlap, _FAINTEST) ** (order / 2)
+            size = abs(tensor.contest.coefficient(winner)) / max(winner.overlap, FAINTEST) ** (order / 2)
         estimate = _with_strength(replace(estimate, overlap=winner.overlap), size, tensor, center)
     if orbits.symmetric or scores.linear.z < CREDIBLE:
         return estimate
-    return unequal_factors(estimate, tensor.values(winner.transform).reshape(orbits.position.shape))
+    return unequal_factors(estimate, tensor.values(winner.transform).reshape(orbits.position.shape), entries.offset)
 
 
 def _attempts(tensor: FoldedTensor, center: bool, budget: float) -> tuple[list[Attempt], dict[str, str]]:

@@ -59,10 +59,12 @@ def damped_rejections(
     location="“Analysis”; the threshold and the error rates are not printed",
     statement=r"""Declare a spike when the top eigenvalue of $M$ reaches $\lambda d / 2$. Pure noise does so with
     probability at most $2 N e^{-\lambda^2 d / 8}$, and a spike of strength $\lambda$ fails to with no greater one.
-    Here $M$ has $N = \binom{n}{\ell}$ rows, each with $d$ entries.""",
+    Here $M$ has $N = \binom{n}{\ell}$ rows, each with $d = \binom{\ell}{p/2} \binom{n-\ell}{p/2}$ entries. In the
+    slides' matrix Chernoff bound, these are the dimension $d$ and the variance $\sigma^2$.""",
     hypotheses=rf"{EVEN} The noise is Gaussian and $x \in \{{\pm 1\}}^n$.",
     finite_form=r"""Both errors are sampled at the $\lambda$ that makes the bound 0.2. The test behind
-    detect(method="kikuchi"), which damps large entries, must also hold its level under heavy tails.""",
+    detect(method="kikuchi"), which damps large entries, must also hold its level under heavy tails, and find a
+    spike of that $\lambda$ in them.""",
     depends=["kikuchi-signal", "kikuchi-chernoff"],
     main=True,
     printed=False,

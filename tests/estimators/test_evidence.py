@@ -241,6 +241,7 @@ def test_a_nearly_constant_spike_is_returned_but_not_vouched_for():
     x = 1 + 0.1 * rng.normal(size=N)
     found = est.recover(spike(15, x) + gaussian(N, rng))
     assert (found.evidence, warned(found, "row effects"), est.overlap(found, x) > 0.98) == (None, True, True)
+    assert found.offset == 0
 
 
 @pytest.mark.parametrize("rows", [2, 3, 4])
@@ -287,6 +288,23 @@ def test_a_tensor_with_different_factors_is_not_blended():
     assert (found.overlap, warned(found, "not symmetric")) == (None, True)
     assert min(map(est.overlap, found.diagnostics["factors"], factors)) > 0.95
     assert est.recover(np.einsum("i,j,k", *factors[[0, 0, 0]]) + noise).warnings == ()
+
+
+def test_different_factors_carry_the_sign_of_the_signal():
+    rng = np.random.default_rng(0)
+    u, v, w = rng.normal(size=(3, 10))
+    signal = -np.einsum("i,j,k,l", u, u, v, w)
+    found = est.recover(signal + rng.normal(size=signal.shape))
+    fitted = found.sign * np.einsum("i,j,k,l", *map(np.array, found.diagnostics["factors"]))
+    assert np.sum(fitted * signal) / np.linalg.norm(signal) > 0.95
+    assert found.vector == pytest.approx(found.diagnostics["factors"][0])
+
+
+def test_a_block_does_not_hide_the_wild_entries():
+    Y, x = est.spiked_matrix(300, 1.5, prior=np.sqrt(150) * (np.arange(300) < 2))
+    Y[50, 60] = Y[60, 50] = 1e9
+    found = est.recover(Y)
+    assert (est.overlap(found, x) > 0.9, warned(found, "1 wild"), found.diagnostics["wild_entries"]) == (True, True, 1)
 
 
 def test_row_effects_in_a_tensor_are_no_spike():

@@ -60,16 +60,14 @@ def dominant(matrix: FoldedMatrix, center: bool) -> Estimate | None:
 
 def stands(fit: Fit, noise: float, center: bool) -> bool:
     """Whether the fit is a spike. Beside a free offset, a nearly constant vector can also mimic a_i + a_j."""
-    n = len(fit.vector)
-    centered_share = 1 - n * fit.vector.mean() ** 2 if center else 1
-    return abs(fit.strength) * centered_share > _STANDS * noise * sqrt(n)
+    share = fit.centered_share if center else 1
+    return abs(fit.strength) * share > _STANDS * noise * sqrt(len(fit.vector))
 
 
 def _mimics_rows(fit: Fit, noise: float) -> bool:
     """A nearly constant vector fits a_i + a_j as well as one likes, and its centered part is then all the misfit."""
-    n = len(fit.vector)
-    centered_share = 1 - n * fit.vector.mean() ** 2
-    return centered_share < _NEARLY_CONSTANT and abs(fit.strength) * centered_share < 3 * noise * n
+    centered_size = abs(fit.strength) * fit.centered_share / len(fit.vector)  # in one entry
+    return fit.centered_share < _NEARLY_CONSTANT and centered_size < 3 * noise
 
 
 def _best_fit(matrix: FoldedMatrix, spectrum: Array, vectors: Array, spare: int, center: bool) -> Fit:

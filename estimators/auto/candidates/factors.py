@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.inputs import Array
+from ...linalg.spectral import fix_sign
 from ..judging.estimate import Estimate
 
 UNEQUAL = (
@@ -17,8 +18,11 @@ _ALIKE = 0.9  # the squared cosine above which two factors are taken for one
 _GAIN = 4.0  # times what free factors gain on noise alone
 
 
-def unequal_factors(estimate: Estimate, T: Array) -> Estimate:
-    """The estimate as it is, unless a factor for each axis fits T, whose entries have mean square 1, much better."""
+def unequal_factors(estimate: Estimate, T: Array, offset: float) -> Estimate:
+    """The estimate as it is, unless a factor for each axis fits T much better.
+
+    T has entries of mean square 1, from which `offset` was removed.
+    """
     n, order = len(T), T.ndim
     factors = [estimate.vector] * order
     symmetric_height = height = float(_contract_others(T, factors, 0) @ estimate.vector)
@@ -33,7 +37,10 @@ def unequal_factors(estimate: Estimate, T: Array) -> Estimate:
     better = height**2 - symmetric_height**2 > _GAIN * (order - 1) * n * noise
     if not better or np.min(np.square(np.array(factors) @ np.array(factors).T)) > _ALIKE:
         return estimate
-    estimate = replace(estimate, vector=factors[0], overlap=None, snr=None, strength=0.0)
+    # The factors carry the sign. The first obeys the rule for a vector's sign, and the second makes up for it.
+    flip = np.sign(fix_sign(factors[0]) @ factors[0])
+    factors[:2] = flip * factors[0], flip * factors[1]
+    estimate = replace(estimate, vector=factors[0], sign=1, overlap=None, snr=None, offset=offset, strength=0.0)
     if not estimate.judgement.evidence:
         estimate = estimate.withheld(UNJUDGED)
     return estimate.noting(UNEQUAL, factors=[factor.tolist() for factor in factors], lam=None)

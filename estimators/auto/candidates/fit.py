@@ -23,6 +23,11 @@ class Fit:
     offset: float
     unexplained: float  # the share of their mean square
 
+    @property
+    def centered_share(self) -> float:
+        """Of the vector's squared norm, apart from its mean."""
+        return 1 - len(self.vector) * float(self.vector.mean()) ** 2
+
 
 def least_squares(entries: Entries, start: Array, sign: int, center: bool) -> Fit:
     """The best fit of a spike with this sign, and with `center` of a constant, by descent from `start`."""

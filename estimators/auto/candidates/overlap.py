@@ -11,7 +11,6 @@ from .directions import Direction
 from .refits import FoldedMatrix
 
 _EVEN_ODDS = 0.08  # the p-value at which a faint spike and none are taken to be equally likely
-_UNPROVEN = 0.5  # the most that is claimed without evidence
 _MISSED = 1.0  # standard errors by which the part of the spike that was missed is understated
 
 
@@ -31,7 +30,7 @@ def expected_overlap(winner: Direction, matrix: FoldedMatrix, judgement: Judgeme
     size = max(winner.eigenvalue, 2)  # a spike of strength s has the eigenvalue s + 1/s
     spectral = 1 - 4 / (size + sqrt(size**2 - 4)) ** 2
     belief = 1 / (1 + (judgement.p_value or 1) / _EVEN_ODDS)
-    return max(belief * min((min(spectral, implied) + 2 * implied) / 3, _UNPROVEN), 1 / n)
+    return max(belief * (min(spectral, implied) + 2 * implied) / 3, 1 / n)
 
 
 def _caught(winner: Direction, matrix: FoldedMatrix, values: Array) -> float:

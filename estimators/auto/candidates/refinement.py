@@ -14,7 +14,7 @@ from ...data.entries import Entries
 from ...linalg.spectral import unit
 from ..judging.choice import CLEAR, Contest
 from ..judging.estimate import Estimate
-from ..judging.holdout import FOLDS, doubt, effective_count
+from ..judging.holdout import FAINTEST, FOLDS, doubt, effective_count
 from .denoise import denoise
 from .directions import Direction, beside_constant
 from .dominant import stands
@@ -27,7 +27,6 @@ _LEARNABLE = 100  # rows, from which the law of the spike's coordinates can be e
 _IMPROVABLE = (0.2, 0.99)  # the range in which message passing is tried
 _LEAST_GAIN = 0.01  # for which its result is kept
 _STRAYED = 0.4  # with the direction that it started from
-_FAINTEST = 0.05  # by which a score is divided
 
 _MEAN = 3.0  # standard errors from which a vector's mean is put back
 _LOCALIZED = 3.0  # a fit on this many times fewer rows than its start has run off
@@ -51,7 +50,7 @@ def with_strength(
 ) -> Estimate:
     """With the spike's strength, and with the mean that centering took from its vector."""
     n, vector, overlap = matrix.n, estimate.vector, estimate.overlap or 0
-    overlap_of_twins = max(overlap - (1 - overlap) / (FOLDS - 1), _FAINTEST)
+    overlap_of_twins = max(overlap - (1 - overlap) / (FOLDS - 1), FAINTEST)
     strength = contest.coefficient(winner) / overlap_of_twins
     explained = 1 / n**2  # of the entries' variance, for each unit of squared strength
     if center:

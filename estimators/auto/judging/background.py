@@ -19,8 +19,8 @@ Search = Callable[[Entries], Estimate]
 
 CONSTANT = "a constant {:.3g} was removed from every entry; center=False keeps it as a spike"
 ROW_EFFECTS = (
-    "rows differ in their means: row effects a_i + a_j, with a standard deviation of {:.3g}, were set apart from the "
-    "spike and are in diagnostics['row_effects']; center=False keeps them as signal"
+    "rows differ in their means: row effects a_i + a_j, with a standard deviation of {:.3g}, do not count as "
+    "evidence, and are in diagnostics['row_effects']; center=False takes them for signal"
 )
 BALANCED = (
     "the data cannot tell whether this is a spike: the wild entries oppose it and are of a size to cancel "
@@ -46,8 +46,8 @@ def beside_background(search: Search, entries: Entries, layout: Layout, center: 
     if entries.wild:
         were = "entry was" if entries.wild == 1 else "entries were"
         estimate = estimate.noting(f"{entries.wild} wild {were} set aside")
-    if center and not estimate.judgement.evidence and is_real(entries.offset, entries):
-        estimate = estimate.noting(CONSTANT.format(entries.offset))
+    if center and not estimate.judgement.evidence and is_real(estimate.offset or 0, entries):
+        estimate = estimate.noting(CONSTANT.format(estimate.offset))
     return replace(estimate, diagnostics={**estimate.diagnostics, "wild_entries": entries.wild})
 
 
@@ -91,8 +91,12 @@ def _reconciled(first: Estimate, second: Estimate, fit: RowEffects, order: int) 
 
 
 def _twice_searched(estimate: Estimate) -> Estimate:
-    p_value = estimate.judgement.p_value
-    return estimate if p_value is None else replace(estimate, judgement=Judgement.at(2 * p_value))
+    """Noise has had two chances."""
+    judgement = estimate.judgement
+    if judgement.p_value is None:
+        return estimate
+    doubled = Judgement.at(2 * judgement.p_value)
+    return replace(estimate, judgement=replace(doubled, reason=judgement.reason or doubled.reason))
 
 
 def _aligned(u: Array, v: Array) -> float:
@@ -112,7 +116,7 @@ def _flat_spike(estimate: Estimate, fit: RowEffects, order: int) -> Estimate | N
     if hidden_snr > _HIDDEN:
         return None
     sign = 1 if constant > 0 or order % 2 else -1
-    return replace(estimate, vector=constant + fit.effects, sign=sign).withheld(HAS_MEAN)
+    return replace(estimate, vector=constant + fit.effects, sign=sign, offset=0.0).withheld(HAS_MEAN)
 
 
 def _wild_entries_cancel(estimate: Estimate, entries: Entries, layout: Layout) -> bool:

@@ -13,6 +13,8 @@ SECOND = (
     "a second direction is comparable, so the vector may be one of several, or a mixture of them, and its overlap is "
     "with all of them together"
 )
+COMPARABLE = 0.8  # of the first direction's eigenvalue, from which a second one is reported
+_UNPROVEN = 0.5  # the most overlap that is claimed without evidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +40,11 @@ class Estimate:
     def withheld(self, reason: str) -> "Estimate":
         return replace(self, judgement=Judgement(None, reason))
 
+    def _claimed_overlap(self) -> float | None:
+        if self.judgement.evidence is None or self.overlap is None:
+            return None
+        return float(self.overlap if self.judgement.evidence else min(self.overlap, _UNPROVEN))
+
     def recovery(self) -> Recovery:
         evidence = self.judgement.evidence
         warnings = [] if evidence else [self.judgement.reason]
@@ -53,7 +60,7 @@ class Estimate:
             warnings=(*warnings, *self.notes),
             sign=self.sign,
             snr=self.snr if evidence else None,
-            overlap=None if evidence is None else self.overlap,
+            overlap=self._claimed_overlap(),
             evidence=evidence,
             offset=self.offset,
         )

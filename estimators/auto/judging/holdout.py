@@ -10,6 +10,7 @@ from scipy.special import stdtr
 from ...core.inputs import Array
 
 FOLDS = 10
+FAINTEST = 0.05  # the least overlap by which a score is divided to give a strength
 # Each refit has seen the other folds, which correlates their scores. On pure noise the sum over k folds has the tail of
 # a normal that is 1 + this * sqrt(k - 1) times as wide; the constant was fitted at n = 12 to 300.
 _CORRELATION = 0.23

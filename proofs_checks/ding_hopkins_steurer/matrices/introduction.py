@@ -131,12 +131,14 @@ def eigenvectors_erratum(overlaps_of_p: Array) -> Erratum:
         $E \langle \hat{x}, x \rangle^2 \ge \delta^{O(1)} \|x\|^2 \, E \|\hat{x}\|^2$.""",
     hypotheses=r"""$Y = \lambda x x^\top + W$, where the entries of $W$ above the diagonal are independent, with mean 0
         and variance 1; $\|x\|^2 = n$, $\|x\|_\infty \le n^{1/2 - \delta}$ and $\lambda \sqrt{n} \ge 1 + \delta$.""",
-    finite_form=r"""The paper gives no constants. By those of our finite form of Theorem 1.6, an exact correlation $c$
+    finite_form=r"""Let $c$ be the exact correlation of Lemma 2.1, at $\ell = \lceil \log_{1 + \delta} n \rceil$. The
+        paper gives no constants. By those of our finite form of Theorem 1.6, $c$
         guarantees a mean overlap of $c^3 / (16 \lceil 16 / c^2 \rceil)$. This must reach $\delta^5 / 2000$: for
         $\delta = 1/4$ at $n = 20^4$ and $50^4$, and for $\delta = 1/2$ and $1$ at $n = 20^4$, $100^4$ and $10^{12}$.
         The spike has two entries of $n^{1/4}$, which for $\delta > 1/4$ is more than the hypothesis allows. The sampled
         runs at snr 2.5, under heavy tails, take the top eigenvector of the exact walk matrix, with no color coding.
-        One more, at snr 2 under Example A.6, takes that of the color-coded matrix. None rounds in a wider span.""",
+        One more, at snr 2 under Example A.6, takes that of the color-coded matrix. None rounds in a wider span.
+        Their mean overlaps must exceed 0.35 and 0.4. The running time is not checked here.""",
     depends=("lemma-2.1", "lemma-A.2", "theorem-1.6"),
     asymptotic=True,
     main=True,

@@ -209,7 +209,8 @@ def inverted_factor_erratum() -> Erratum:
     finite_form=r"""With $4^r$ for $e^{O(r)}$. At width 1 and length 2, every profile with $r \ge 1$ is counted exactly,
     also beyond $k, r \le \ell v$, since Lemma B.12 sums over those too. At $r = 0$ the bound is the number of all
     pairs. An $n$ below 30, which is 5 times the vertices of a copy, is raised to 30. The power of $v$ is checked at
-    length 3 up to $v = 10^4$, on the edge sets that both copies hold in the same layers.""",
+    length 3 up to $v = 10^4$, on the edge sets that both copies hold in the same layers. At these lengths the power of
+    $\ell$ cannot be told from $e^{O(r)}$, so it is not tested.""",
     depends=("lemma-B.6", "lemma-B.7"),
     asymptotic=True,
     most={"n": 10**100},

@@ -230,10 +230,11 @@ def root_eta(length: int) -> float:
     statement=r"""Sum $\eta^{r - pk/2} \psi^k$ over the profiles on $2\ell$ levels in a row with $r_0 + 1 \ge p_2 k_0$,
     $r_t \ge \delta(t) \max(k_{t-1}, k_t)$ for $t \ge 1$, and $2r \ge pk + 1$. The result is $o(1)$.""",
     hypotheses=r"""$\eta = O(\ell^{-10})$, $\psi < 1$ is constant, and $\delta(t)$ is $p_1$ for even $t$ and $p_2$ for
-    odd $t$. Every $k_t$ and $r_t$ is at most $p_2 v$, and the last $r_t$ at most $p_1 v$.""",
+    odd $t$. Every $k_t$ and $r_t$ is at most $p_2 v$, and the last $r_t$ at most $p_1 v$. The order is $p = p_1 + p_2$,
+    with both parts odd and $p_1 \le p_2$ as close as can be.""",
     finite_form=r"""By transfer matrices, checked against the sum term by term. At $\eta = \ell^{-10}$ and $\psi = 1/2$
     the sum is, from $\ell = 2$ on, at most $\sqrt{\eta}$, on the printed range and on the wider one that
-    Lemma C.12 needs.""",
+    Lemma C.12 needs. That is checked at widths 1 and 3. No layer follows the last level.""",
     asymptotic=True,
     full={"order": (2, 4, 6), "length": (2, 3, 4, 8, 16, 64, 256, 1024)},
     most={"order": 6, "length": 10**6, "width": 20},

@@ -141,7 +141,7 @@ def eight_root_eta(length: int) -> float:
     Every $k_t$ and $r_t$ is at most $2v$, and the last $r_t$ at most $v$.""",
     finite_form=r"""By transfer matrices, checked against the sum term by term. At $\eta = \ell^{-10}$ and $\psi = 1/2$
     the sum is, from $\ell = 2$ on, at most $8 \sqrt{\eta}$, on the printed range and on the wider one that
-    Lemma B.19 needs.""",
+    Lemma B.19 needs. That is checked at widths 1 and 3, and 5 in the full profile. No layer follows the last level.""",
     asymptotic=True,
     full={"width": (1, 3, 5), "length": (2, 3, 4, 8, 16, 64, 256, 1024)},
     most={"length": 10**6, "width": 30},
