@@ -57,7 +57,6 @@ def test_a_float_exponent_is_the_fraction_that_it_rounds():
         {"prior": {4: 9}, "lam": F(1, 2)},
         {"prior": lambda k: F(1, 2), "lam": 3},
     ],
-    ids=str,
 )
 def test_a_binary_model_that_cannot_exist_is_refused(options):
     with pytest.raises(ValueError, match="mean of a sign"):

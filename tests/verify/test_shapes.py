@@ -148,7 +148,6 @@ def test_pair_moment_reads_matrices_as_symmetric_and_tensors_as_ordered():
         (sp.exp(snr / n) - 1, snr / n),
         (sp.exp(sp.sqrt(sp.log(n))) + sp.log(n), sp.exp(sp.sqrt(sp.log(n)))),
     ],
-    ids=str,
 )
 def test_leading_term(expression, expected):
     assert verify.leading_term(expression, n) == expected
