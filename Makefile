@@ -2,6 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 LOWEST ?= $(VENV)/lowest
 BIN := $(VENV)/bin
+# The tests that lean hardest on the libraries
+LIBRARY_TESTS := $(patsubst %,tests/estimators/test_%.py,auto compiled graphs inputs solvers threads) \
+	$(patsubst %,tests/verify/test_%.py,comparisons harness parallel shapes) \
+	$(patsubst %,tests/spikecheck/test_%.py,data_commands faithful_reading readers)
 
 .PHONY: report test lint lowest benchmarks faults reference
 
@@ -17,13 +21,13 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The claims and the tests, with every direct dependency at its lower bound, in an environment of their own.
+# The claims and those tests, with every direct dependency at its lower bound, in an environment of their own.
 lowest:
 	$(PYTHON) -m venv --clear $(LOWEST)
 	$(PYTHON) .ci/lowest.py > $(LOWEST)/constraints.txt
 	$(LOWEST)/bin/pip install -q --disable-pip-version-check -c $(LOWEST)/constraints.txt -e '.[cluster]' pandas pytest-xdist
 	$(LOWEST)/bin/spikecheck verify --out $(LOWEST)/report
-	$(LOWEST)/bin/pytest -q -n auto tests/estimators tests/verify tests/spikecheck --ignore-glob "*browser*"
+	$(LOWEST)/bin/pytest -q -n auto $(LIBRARY_TESTS)
 
 benchmarks: $(VENV)/installed
 	$(BIN)/pip install -q -c constraints.txt -e '.[benchmarks]'

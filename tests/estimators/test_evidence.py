@@ -118,7 +118,7 @@ def test_evidence_is_found_below_snr_1(noise):
 @pytest.mark.parametrize("snr", [0.3, 1.5, 3])
 def test_the_claimed_overlap_is_not_far_above_the_true_one(noise, snr):
     excess = []
-    for seed in range(3):
+    for seed in range(12 if snr < 1 else 3):  # without a spike to find, single claims scatter widely
         rng = np.random.default_rng(seed)
         x = signs(N, rng)
         found = est.recover(noise(N, rng) + spike(snr, x))
