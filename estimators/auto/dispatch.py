@@ -1,5 +1,6 @@
 """The entry point of `method="auto"`, and of the judgement that `detect` shares with it."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from ..core.inputs import Array, real
 from ..core.limits import afford
+from ..core.threads import one_blas_thread
 from ..data.graphs import Graph
 from ..data.results import Recovery
 from ..models.spiked import symmetric_layout
@@ -18,6 +20,7 @@ from .matrix import estimate_matrix
 from .tensor import estimate_tensor
 
 BUDGET = 2e10  # operations: about a second
+_SERIAL = 1500  # rows, up to which a product is too short to repay waking threads; measured on 2 cores
 _BY_ROW = ("row_effects", "factors")
 
 
@@ -52,7 +55,8 @@ def examine(Y: Any, rng: np.random.Generator, center: bool | None = None, budget
 
 def _search(Y: Array, seen: Array | None, center: bool | None, budget: float, rng: np.random.Generator) -> Estimate:
     if Y.ndim == 2:
-        return estimate_matrix(Y, seen, center, rng)
+        with one_blas_thread() if len(Y) <= _SERIAL else nullcontext():
+            return estimate_matrix(Y, seen, center, rng)
     return estimate_tensor(Y, seen, center is not False, budget, rng)
 
 
