@@ -2,7 +2,8 @@
 
 from .claims import Claim, claim, collect
 from .comparisons import at_least, at_most, close, equal
-from .evidence import Erratum, Evidence, control, erratum, exhaustive, grid, symbolic
+from .errata import Erratum, Reading, Untested, erratum
+from .evidence import Evidence, control, exhaustive, grid, symbolic
 from .exhibits import Figure, Note, Panel, Series, Table
 from .fuzzing import fuzz
 from .intervals import interval
@@ -20,9 +21,11 @@ __all__ = [
     "Figure",
     "Note",
     "Panel",
+    "Reading",
     "Series",
     "Source",
     "Table",
+    "Untested",
     "at_least",
     "at_most",
     "bounded_mean",

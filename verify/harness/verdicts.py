@@ -12,7 +12,8 @@ from estimators.core.limits import TooLarge
 
 from ..parallel import seeded
 from .claims import Claim
-from .evidence import Erratum, Evidence, assigned
+from .errata import Erratum, Reading, Untested
+from .evidence import Evidence, assigned
 from .exhibits import Figure, Note, Table
 from .plain import one_line, plain
 from .sampling import CLAIM_FALSE_ALARM
@@ -102,7 +103,7 @@ def lost(claim: Claim, why: str, run: Run) -> dict[str, Any]:
 
 
 def _flattened(produced: Any) -> Iterator[Any]:
-    if isinstance(produced, Evidence | Erratum | Figure | Note | Table):
+    if isinstance(produced, Evidence | Erratum | Reading | Untested | Figure | Note | Table):
         yield produced
     elif isinstance(produced, Generator):
         for item in _with_returned(produced):
@@ -149,6 +150,8 @@ def entry(
             "command": run.command(claim),
             "evidence": [{**plain(e), "passed": e.passed} for e in evidence],
             "errata": errata,
+            "readings": [f for f in findings if isinstance(f, Reading)],
+            "untested": [f for f in findings if isinstance(f, Untested)],
             "notes": [one_line(str(f.text)) for f in findings if isinstance(f, Note)],
             "tables": [f for f in findings if isinstance(f, Table)],
             "figures": [f for f in findings if isinstance(f, Figure)],
@@ -190,7 +193,7 @@ def _verdict(
             "inconclusive",
             f"its sampled tests exceed the false-alarm budget of {CLAIM_FALSE_ALARM:g}",
         ),
-        (any(e.where == "statement" for e in errata), "corrected", ""),
+        (any(e.corrects_statement for e in errata), "corrected", ""),
         (claim.asymptotic, "consistent", ""),
     ]
     return next(((verdict, reason) for applies, verdict, reason in rules if applies), ("holds", ""))
