@@ -1,56 +1,118 @@
-"""`python -m faults [NAME ...]`: inject each fault into a scratch copy of the code and run `pytest -m lemma` there."""
+"""`python -m faults`: the share of random mutants that `pytest -m lemma` alone would catch."""
 
 import os
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from argparse import ArgumentParser, Namespace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from functools import partial
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-from joblib import Parallel, delayed
+from scipy.stats import binomtest
 
-from .catalog import FAULTS, ROOT, Fault
+from . import ROOT, mutants, scope, trials, workers
+from .mutants import Mutant, Site
+from .trials import Baseline, Fate
 
-
-def first_failure(fault: Fault | None, claims: Iterable[str] = ()) -> str | None:
-    """The first of these claims (by default all) that fails in a copy of the code with the fault."""
-    words = [sys.executable, "-m", "pytest", "proofs_checks", "-m", "lemma", "-x", "-q", "-rf"]
-    words += ["-k", " or ".join(f"[{claim}]" for claim in claims)]
-    with tempfile.TemporaryDirectory() as folder:
-        for package in ("estimators", "verify", "proofs_checks"):
-            shutil.copytree(ROOT / package, Path(folder, package))
-        if fault:
-            Path(folder, fault.path).write_text(fault.injected(), encoding="utf-8")
-        done = subprocess.run(
-            words, cwd=folder, env=os.environ | {"PYTHONPATH": folder}, capture_output=True, text=True
-        )
-    if done.returncode not in (0, 1):  # a copy that cannot even be imported has caught nothing
-        raise RuntimeError(f"pytest could not run with {fault}:\n{done.stdout}{done.stderr}")
-    found = re.search(r"^FAILED \S+\[(.+?)\]", done.stdout, re.MULTILINE)
-    return found[1] if found else None
+TARGET = 0.9
+_CONFIDENCE = 0.99  # a sample fails the run only if it shows, this surely, that the share is below the target
+_COPIED = ("estimators", "verify", "proofs_checks", "spikecheck", "tests")
 
 
-def catch(fault: Fault) -> str | None:
-    return first_failure(fault, [fault.claim]) or first_failure(fault)
+def arguments(words: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(prog="python -m faults", description=__doc__)
+    parser.add_argument("--size", type=int, default=300, help="stop after this many mutants that change a result")
+    parser.add_argument("--seed", type=int, default=0, help="chooses the sample")
+    parser.add_argument("--modules", nargs="+", default=["*"], metavar="PATTERN", help="mutate only these paths")
+    parser.add_argument("--claims", nargs="+", default=["*"], metavar="PATTERN", help="decide only these claims")
+    parser.add_argument("--no-tests", action="store_true", help="do not give the unit tests what the claims miss")
+    parser.add_argument("--unreached", action="store_true", help="only list the lines that no claim runs")
+    parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes at a time")
+    return parser.parse_args(words)
 
 
-def main(names: list[str]) -> int:
-    if unknown := set(names) - {fault.name for fault in FAULTS}:
-        print(f"there is no fault {min(unknown)!r}; see faults/catalog.py", file=sys.stderr)
-        return 2
-    chosen = [fault for fault in FAULTS if not names or fault.name in names]
-    catchers = Parallel(n_jobs=-1, prefer="threads", return_as="generator")(map(delayed(catch), chosen))
-    caught = []
-    for fault, claim in zip(chosen, catchers, strict=True):
-        print(f"{fault.name:36} {f'caught by {claim}' if claim else 'NOT CAUGHT'}", flush=True)
-        caught += [claim] if claim else []
-    if caught and (failing := first_failure(None, set(caught))):
-        print(f"{failing} fails with no fault injected, so it shows nothing")
+def matching(names: Iterable[str], patterns: Sequence[str]) -> list[str]:
+    names = list(names)
+    for pattern in patterns:
+        if not any(fnmatchcase(name, pattern) for name in names):
+            raise ValueError(f"nothing matches {pattern!r}")
+    return [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns)]
+
+
+def list_unreached(sites: Sequence[Site], baselines: Sequence[Baseline]) -> None:
+    unreached = [site for site in sites if not any(before.reaches(site) for before in baselines)]
+    lines = defaultdict(set)
+    for site in unreached:
+        lines[site.path].add(site.line)
+    for path, numbers in lines.items():
+        print(f"{path}: {', '.join(map(str, sorted(numbers)))}")
+    print(f"No claim runs {len(unreached)} of {len(sites)} tokens that can be changed.")
+
+
+def counted(outcomes: Iterable[tuple[Mutant, Fate, str]], size: int) -> Counter[Fate]:
+    """Print each outcome, until `size` mutants have changed a result."""
+    fates: Counter[Fate] = Counter()
+    for mutant, fate, claim in outcomes:
+        fates[fate] += 1
+        said = f"{fate.value} ({claim})" if claim else fate.value
+        print(f"{said}: {mutant.path}:{mutant.line}" if fate.is_caught else f"{said.upper()}: {mutant}", flush=True)
+        if fates.total() - fates[Fate.UNSEEN] >= size:
+            break
+    return fates
+
+
+def concluded(fates: Mapping[Fate, int]) -> int:
+    """Print the score, and return the exit status."""
+    print("", *(f"{fates.get(fate, 0):5}  {fate.value}" for fate in Fate), sep="\n")
+    caught = sum(count for fate, count in fates.items() if fate.is_caught)
+    changed = sum(count for fate, count in fates.items() if fate is not Fate.UNSEEN)
+    if not changed:
+        print("No mutant changed a result.")
         return 1
-    print(f"{len(caught)} of {len(chosen)} faults caught")
-    return 0 if len(caught) == len(chosen) else 1
+    low, high = binomtest(caught, changed).proportion_ci(_CONFIDENCE)
+    print(f"The claims catch {caught} of {changed} mutants that change a result: {caught / changed:.1%}.")
+    print(f"With {_CONFIDENCE:.0%} confidence the share is from {low:.1%} to {high:.1%}. The target is {TARGET:.0%}.")
+    return 1 if high < TARGET else 0
+
+
+def measure(root: Path, chosen: Namespace) -> int:
+    tests = scope.modules(root)
+    paths = matching(tests, chosen.modules)
+    names = matching(workers.apart(workers.list_claims, root), chosen.claims)
+    sites = mutants.sites(root, paths)
+    print(f"{len(sites)} tokens in {len(paths)} modules can be changed. Tracing {len(names)} claims.", flush=True)
+
+    with ThreadPool(chosen.jobs) as pool:
+        baselines = pool.map(partial(trials.baseline, root=root, paths=paths), names, chunksize=1)
+        if chosen.unreached:
+            list_unreached(sites, baselines)
+            return 0
+
+        def tried(draw: mutants.Draw) -> tuple[Mutant, Fate, str]:
+            mutant = mutants.made(root, draw)
+            its_tests = () if chosen.no_tests else (mutant.path, *tests[mutant.path])  # with its docstrings' examples
+            return mutant, *trials.fate(mutant, root=root, baselines=baselines, tests=its_tests)
+
+        return concluded(counted(pool.imap(tried, mutants.drawn(sites, chosen.seed)), chosen.size))
+
+
+def main(words: Sequence[str]) -> int:
+    chosen = arguments(words)
+    # A copy, so that the code may be edited meanwhile, and no mutant can leave anything in it.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        root = Path(folder).resolve()
+        for package in _COPIED:
+            shutil.copytree(ROOT / package, root / package)
+        shutil.copy(ROOT / "pyproject.toml", root)
+        try:
+            return measure(root, chosen)
+        except ValueError as error:
+            print(error, file=sys.stderr)
+            return 2
 
 
 if __name__ == "__main__":

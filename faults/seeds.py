@@ -5,7 +5,7 @@ import sys
 from spikecheck import results, runs
 from verify.harness.verdicts import Run, explain
 
-from .catalog import ROOT
+from . import ROOT
 
 
 def main(seeds: list[int]) -> int:
