@@ -6,7 +6,7 @@ from typing import Any
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-9  # room for the rounding of another BLAS or processor; the second for values near 0
 STANDARD = f"exact values equal, floating ones within {RELATIVE:g} relative or {ABSOLUTE:g} absolute"
-_COMPARED = ("verdict", "parameters", "evidence", "errata", "tables", "figures")
+_COMPARED = ("verdict", "parameters", "evidence", "errata", "readings", "untested", "tables", "figures")
 _OPTIONAL = {"witness"}  # format 1 does not require it, so a run recorded without it does not differ
 
 
@@ -18,6 +18,28 @@ def differences(recorded: dict[str, Any], fresh: dict[str, Any]) -> list[str]:
         for claim in recorded["claims"]
         for field in _COMPARED
         for line in _compare(claim.get(field), again.get(claim["id"], {}).get(field), field)
+    ]
+
+
+def outdated(recorded: dict[str, Any]) -> str:
+    """Why the run cannot be expected to recur in this release, if that is so."""
+    if recorded.get("claims_file") or recorded.get("recorded_format") != 1:
+        return ""
+    commit = recorded["environment"].get("commit")
+    release = f"commit {str(commit).removesuffix('-dirty')}" if commit else "the release that made it"
+    return (
+        "This run has format 1, and the built-in claims have changed since: they have other checks, "
+        f"and some errata are now readings (see CHANGELOG.md). To reproduce it, install {release}."
+    )
+
+
+def changed_verdicts(recorded: dict[str, Any], fresh: dict[str, Any]) -> list[str]:
+    """A line for each claim whose verdict differs."""
+    now = {claim["id"]: claim["verdict"] for claim in fresh["claims"]}
+    return [
+        line
+        for claim in recorded["claims"]
+        for line in _compare(claim["verdict"], now[claim["id"]], f"{claim['id']}: verdict")
     ]
 
 

@@ -10,8 +10,7 @@ from verify.harness.verdicts import Run
 
 from .files.output import write_text
 from .files.text import read_text
-
-FORMAT = 1
+from .formats import FORMAT, migrated
 
 _RUN: dict[str, type] = {"seed": int, "profile": str, "environment": dict, "claims": list}
 _CLAIM: dict[str, type] = {"id": str, "verdict": str, "evidence": list, "errata": list}
@@ -22,6 +21,7 @@ def write(document: dict[str, Any], path: Path) -> None:
 
 
 def read(path: Path) -> dict[str, Any]:
+    """A stored run, in the newest format."""
     try:
         document = json.loads(read_text(path))
     except json.JSONDecodeError as error:
@@ -35,7 +35,8 @@ def read(path: Path) -> dict[str, Any]:
         raise ValueError(f"{path} is damaged: it holds no claim")
     for number, claim in enumerate(document["claims"], 1):
         _require(path, claim, _CLAIM, f"claim {number}")
-    return document
+    with blamed(path):
+        return migrated(document)
 
 
 def run_of(document: dict[str, Any]) -> Run:
@@ -68,5 +69,5 @@ def blamed(path: Path) -> Iterator[None]:
     """Report a missing or mistyped field, met deep inside a stored document, as damage to the file."""
     try:
         yield
-    except (KeyError, TypeError, AttributeError) as error:
+    except (LookupError, TypeError, AttributeError) as error:
         raise ValueError(f"{path} is damaged: a field is missing or of the wrong type ({error})") from error

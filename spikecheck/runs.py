@@ -21,8 +21,8 @@ from verify.harness.claims import Claim, distinct, load, sources_of
 from verify.harness.verdicts import Run, decide, lost
 from verify.parallel import run_tasks
 
+from .formats import FORMAT, pooled
 from .progress import progress
-from .results import FORMAT
 
 _PACKAGES = ("numpy", "scipy", "sympy", "mpmath", "numba", "networkx", "hypothesis", "scs")
 
@@ -71,7 +71,7 @@ def execute(claims: Sequence[Claim], run: Run, jobs: int | None, scheduler: str 
         "seconds": round(time.perf_counter() - start, 3),
         "environment": environment(),
         "not_covered": [topic for source in sources for topic in source.not_covered],
-        "claims": [results[claim.id] for claim in claims],
+        **pooled(results[claim.id] for claim in claims),
     }
 
 

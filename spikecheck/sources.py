@@ -43,6 +43,7 @@ def _source(source: Source) -> Plain:
         "parts": list(source.parts),
         "not_covered": list(source.not_covered),
         "caveat": source.caveat,
+        "paraphrased": source.paraphrased,
         "atlas": _atlas(source.atlas) if source.atlas else None,
     }
 

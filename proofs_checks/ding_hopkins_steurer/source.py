@@ -46,4 +46,5 @@ SOURCE = Source(
     not_covered=NOT_COVERED,
     atlas=ATLAS,
     caveat="The verdicts concern the texts as extracted from their PDFs: please confirm each erratum against the PDF.",
+    paraphrased=True,
 )

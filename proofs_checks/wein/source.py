@@ -26,4 +26,5 @@ SOURCE = Source(
     parts=("The Kikuchi hierarchy",),
     not_covered=NOT_COVERED,
     caveat="The verdicts concern the texts as extracted from their PDFs: please confirm each erratum against the PDF.",
+    paraphrased=True,
 )

@@ -81,9 +81,17 @@ def reproduce(file: ResultsFile, jobs: Jobs = None, claims: ClaimsFile = None, s
     recorded = results.read(file)
     if recorded.get("claims_file") and not claims:  # a results file must not be able to choose code to run
         raise ValueError(f"{file} was made from the claims in {recorded['claims_file']}: pass that file with --claims")
+    outdated = "" if claims else reproduction.outdated(recorded)
+    if outdated:  # said first, since its settings may no longer apply
+        print(outdated, flush=True)
     run = replace(results.run_of(recorded), claims_file=str(claims) if claims else None)
     chosen = runs.select([result["id"] for result in recorded["claims"]], run)
     fresh = runs.execute(chosen, run, jobs, scheduler)
+    if outdated:
+        changed = reproduction.changed_verdicts(recorded, fresh)
+        summary = f"Not reproduced: only the verdicts can be compared, and {len(changed)} of {len(chosen)} differ."
+        print(*changed, summary, sep="\n")
+        raise typer.Exit(1)
     differences = reproduction.differences(recorded, fresh)
     for line in [*reproduction.changes(recorded["environment"], fresh["environment"]), *differences]:
         print(line)

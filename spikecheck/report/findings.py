@@ -9,7 +9,9 @@ import networkx as nx
 from verify.harness.verdicts import is_bad
 
 from .. import sources
+from ..formats import migrated
 from .curves import Plain
+from .prose import pieces
 from .wording import counted, listed, named
 
 VERDICTS = ("holds", "consistent", "corrected", "unchecked", "inconclusive", "failed")
@@ -32,6 +34,15 @@ class Correction:
 
 
 @dataclass(frozen=True)
+class Remark:
+    """A reading, or a part of a statement that is not tested, with the claim that it belongs to."""
+
+    anchor: str
+    claim: Plain
+    text: Plain
+
+
+@dataclass(frozen=True)
 class Answer:
     verdict: str  # whose color it takes
     headline: str
@@ -40,6 +51,7 @@ class Answer:
 
 class Findings:
     def __init__(self, results: Plain) -> None:
+        results = migrated(results)
         self._results = results
         self.claims: dict[str, Plain] = {claim["id"]: claim for claim in results["claims"]}
         self.built_in = not results.get("claims_file")
@@ -54,6 +66,36 @@ class Findings:
             Correction(number, f"{claim['id']}:erratum-{k}", claim, erratum)
             for number, (claim, k, erratum) in enumerate(errata, 1)
         ]
+
+    def readings(self, claim: Plain | None = None) -> list[Remark]:
+        """Those of one claim, or of all."""
+        return self._remarks("readings", "reading", claim)
+
+    def untested(self, claim: Plain | None = None) -> list[Remark]:
+        """What is illustrated and not tested, in one claim or in all."""
+        return self._remarks("untested", "untested", claim)
+
+    def _remarks(self, field: str, name: str, claim: Plain | None) -> list[Remark]:
+        return [
+            Remark(f"{owner['id']}:{name}-{k}", owner, text)
+            for owner in ([claim] if claim else self.claims.values())
+            for k, text in enumerate(owner[field], 1)
+        ]
+
+    def formulas(self, claim: Plain) -> list[Plain]:
+        """The functions and constants that the claim's code names."""
+        return [self._results["formulas"][number] for number in claim["formulas"]]
+
+    def is_paraphrase(self, claim: Plain, text: str) -> bool:
+        """Whether this account of the claim's source has words that are the suite's own."""
+        has_words = any(mode == "text" and any(map(str.isalpha, piece)) for mode, piece in pieces(text))
+        return has_words and self.sources.get(claim["source"], {}).get("paraphrased", False)
+
+    def attribution(self, claim: Plain, text: str) -> str:
+        """The heading of a passage that is corrected or read."""
+        if not claim["printed"]:
+            return "As supplied here"
+        return "The text, paraphrased" if self.is_paraphrase(claim, text) else "As printed"
 
     @cached_property
     def sources(self) -> dict[str, Plain]:
@@ -181,18 +223,24 @@ class Findings:
     @cached_property
     def selections(self) -> dict[str, list[str]]:
         """The ids of the claims that each of the page's filters selects."""
-        names = (*VERDICTS, "main", "substantive", "typo", "asymptotic", "unprinted")
+        names = (*VERDICTS, "main", "substantive", "typo", "reading", "asymptotic", "untested", "unprinted")
         return {name: [key for key, claim in self.claims.items() if name in self.tags(claim)] for name in names}
 
     @staticmethod
     def tags(claim: Plain) -> list[str]:
-        flags = {"main": claim["main"], "asymptotic": claim["asymptotic"], "unprinted": not claim["printed"]}
+        flags = {
+            "main": claim["main"],
+            "asymptotic": claim["asymptotic"],
+            "unprinted": not claim["printed"],
+            "reading": claim["readings"],
+            "untested": claim["untested"],
+        }
         return [claim["verdict"], *filter(flags.get, flags), *(erratum["kind"] for erratum in claim["errata"])]
 
 
-def _rank(erratum: Plain) -> tuple[int, int]:
-    """Substantive points come before typos, and within each, statements before proofs."""
-    return (0 if erratum["kind"] == "substantive" else 1), (0 if erratum["where"] == "statement" else 1)
+def _rank(erratum: Plain) -> tuple[bool, bool, bool]:
+    """Substantive points come before typos; within each, statements before proofs, and harmless ones last."""
+    return erratum["kind"] != "substantive", erratum["where"] != "statement", erratum["harmless"]
 
 
 def _share(count: int, total: int) -> str:

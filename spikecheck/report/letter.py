@@ -8,7 +8,7 @@ from . import tex
 from .curves import Plain
 from .findings import Correction, Findings
 from .prose import pieces
-from .wording import authors, counted, extent, listed, outcome, place
+from .wording import authors, counted, extent, listed, outcome, place, standing
 
 _GROUPS = {"substantive": "Substantive points", "typo": "Typos"}
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -38,7 +38,7 @@ def errata_markdown(results: Plain) -> str:
             lines.append(f"\n### {correction.number}. {_markdown(_heading(correction, findings))}\n")
             lines += [
                 f"- **{field.name}.** {_escaped(field.text) if field.literal else _markdown(field.text)}"
-                for field in _fields(correction)
+                for field in _fields(correction, findings)
             ]
     return "\n".join(lines) + "\n"
 
@@ -55,7 +55,7 @@ def errata_latex(results: Plain) -> str:
             lines.append(r"\begin{description}\setlength{\itemsep}{0pt}")
             lines += [
                 rf"\item[{field.name}.] {tex.literal(field.text) if field.literal else tex.prose(field.text)}"
-                for field in _fields(correction)
+                for field in _fields(correction, findings)
             ]
             lines.append(r"\end{description}")
     return "\n".join([*lines, r"\end{document}"]) + "\n"
@@ -73,23 +73,25 @@ def _opening(results: Plain, findings: Findings) -> Iterator[str]:
         yield f"{findings.question()} {answer.headline} {answer.detail}"
     if findings.bad:
         yield f"Failed or inconclusive in this run: {listed([claim['id'] for claim in findings.bad])}."
+    if readings := findings.readings():
+        yield f"The checks rest on {counted(len(readings), 'reading')} of the text, which the report lists."
     if findings.corrections:
         yield from findings.caveats
 
 
 def _heading(correction: Correction, findings: Findings) -> str:
     claim = correction.claim
-    heading = f"{place(claim)}, in the {correction.erratum['where']}"
+    heading = f"{place(claim, correction.erratum)}, {standing(correction.erratum)}"
     if claim["source"] and len(findings.citations) > 1:
         return f"{authors(claim['source'])}: {heading}"
     return heading
 
 
-def _fields(correction: Correction) -> Iterator[_Field]:
+def _fields(correction: Correction, findings: Findings) -> Iterator[_Field]:
     erratum = correction.erratum
     if not correction.confirmed:
         yield _Field("Not confirmed", "This run did not both refute the printed form and pass the corrected one.")
-    yield _Field("As printed", erratum["printed"])
+    yield _Field(findings.attribution(correction.claim, erratum["printed"]), erratum["printed"])
     yield _Field("Suggested", erratum["corrected"])
     if erratum["counterexample"]:
         yield _Field("Failing check", erratum["refutation"]["title"])

@@ -16,12 +16,12 @@ _CLASSES = ((Keyword, "k"), (Operator.Word, "k"), (String, "t"), (Number, "n"), 
 class Support:
     """The formulas and constants that claims use outside their own modules. Claims share them, and link to one copy."""
 
-    def __init__(self, claims: Iterable[Plain]) -> None:
+    def __init__(self, formulas: Iterable[Plain]) -> None:
         self.by_module: dict[str, list[Plain]] = {}
         self._numbers: dict[tuple[str, str], int] = {}
-        for formula in (formula for claim in claims for formula in claim.get("formulas", ()) if formula["support"]):
+        for formula in formulas:
             key = (formula["support"], formula["source"])
-            if key not in self._numbers:
+            if formula["support"] and key not in self._numbers:
                 self._numbers[key] = len(self._numbers) + 1
                 self.by_module.setdefault(formula["support"], []).append(formula)
 

@@ -18,7 +18,7 @@ from .mathml import label, rich
 def render(results: Plain) -> str:
     """The page for the contents of a results.json. The same results always give the same text."""
     findings = Findings(results)
-    support = Support(findings.claims.values())
+    support = Support(formula for claim in findings.claims.values() for formula in findings.formulas(claim))
     return _environment().get_template("page.html").render(run=results, found=findings, support=support)
 
 
@@ -42,6 +42,7 @@ def _environment() -> Environment:
         value=wording.value,
         named=wording.named,
         place=wording.place,
+        standing=wording.standing,
         case=wording.case,
         outcome=wording.outcome,
         extent=wording.extent,

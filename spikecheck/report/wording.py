@@ -39,14 +39,21 @@ def named(claim: Plain) -> str:
     return f"{numbered[1].capitalize()} {numbered[2]}" if numbered else claim["id"]
 
 
-def place(claim: Plain) -> str:
-    """The claim's name and where it stands, without saying either twice."""
+def place(claim: Plain, passage: Plain) -> str:
+    """Where an erratum or a reading stands: by default with its claim, whose name is not said twice."""
+    if passage["location"]:
+        return passage["location"]
     name, location = named(claim), claim["location"]
     if re.search(rf"{re.escape(name)}(?!\w)", location, re.IGNORECASE):
         return location
     if name == claim["id"]:
         name = claim["title"]
     return f"{name} ({location})" if location else name
+
+
+def standing(erratum: Plain) -> str:
+    """Whether an erratum is in a statement or a proof, and whether it matters there."""
+    return f"in the {erratum['where']}" + (", harmless" if erratum["harmless"] else "")
 
 
 def number(value: float, digits: int = 6) -> str:

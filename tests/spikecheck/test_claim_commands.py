@@ -129,6 +129,16 @@ def test_reproduce_names_each_difference(cli, verify):
     assert "squares: evidence[1].estimate.value" in done.out
 
 
+def test_own_claims_recorded_in_format_1_are_still_reproduced(cli, verify):
+    results = verify().results
+    del results["formulas"]
+    for claim in results["claims"]:
+        del claim["readings"], claim["untested"], claim["formulas"]
+    Path("out/results.json").write_text(json.dumps(results | {"format": 1}))
+    done = cli("reproduce", "out/results.json", "--jobs", 1, "--claims", "mine.py")
+    assert (done.status, done.out[:10]) == (0, "Reproduced")
+
+
 def test_reproduce_runs_no_file_that_the_results_name(cli, verify):
     verify()
     done = cli("reproduce", "out/results.json")
@@ -142,7 +152,7 @@ def test_reproduce_runs_no_file_that_the_results_name(cli, verify):
     [
         ('{"format": 1, "seed', "damaged, or is not JSON: line 1"),
         ("[]", "no format number"),
-        ('{"format": 2}', "upgrade spikecheck"),
+        ('{"format": 3}', "upgrade spikecheck"),
         ('{"format": 1, "seed": 0, "profile": "quick", "environment": {}, "claims": [{"id": "a"}]}', "claim 1 has no"),
     ],
 )

@@ -8,7 +8,7 @@ import pytest
 
 import estimators as est
 import proofs_checks
-from spikecheck import report, sources
+from spikecheck import formats, report, sources
 from spikecheck.report.findings import Findings
 from verify.harness import Atlas, Source, claim
 from verify.harness.claims import distinct, sources_of
@@ -75,12 +75,12 @@ def test_a_third_text_needs_only_its_own_file(cli, package, home):
     assert page.index('id="third-lower"') < page.index('id="third-upper"')
     assert not any(word in page for word in ("Ding", "Wein", "paper", "slides", "PDF", "self-avoiding"))
     results = json.loads(Path("out/results.json").read_text(encoding="utf-8"))
-    assert (results["format"], results["not_covered"]) == (1, ["Cubes, and <b>higher</b> powers."])
-    assert [formula["name"] for formula in results["claims"][0]["formulas"]] == ["bound", "evidence"]
+    assert (results["format"], results["not_covered"]) == (2, ["Cubes, and <b>higher</b> powers."])
+    assert [results["formulas"][k]["name"] for k in results["claims"][0]["formulas"]] == ["bound", "evidence"]
     assert results["claims"][0]["code"].startswith("def upper():")
     assert report.render(results) == page
 
-    results["claims"][0]["formulas"][0]["source"] = "def bound(n): ..."
+    results["formulas"][0]["source"] = "def bound(n): ..."
     del results["claims"][1]["formulas"], results["sources"]
     Path("out/results.json").write_text(json.dumps(results))
     assert cli("reproduce", "out/results.json", *words).status == 0
@@ -109,8 +109,8 @@ def test_an_atlas_that_is_too_large_is_refused_before_any_claim_runs(cli):
 
 
 def results_of(*claims):
-    run = {"seed": 0, "profile": "quick", "environment": {}, "claims_file": "mine.py"}
-    return {**run, "sources": sources.described(claims), "claims": [decide(one, Run()) for one in claims]}
+    run = {"format": formats.FORMAT, "seed": 0, "profile": "quick", "environment": {}, "claims_file": "mine.py"}
+    return {**run, "sources": sources.described(claims), **formats.pooled(decide(one, Run()) for one in claims)}
 
 
 def empty(id, **options):

@@ -58,6 +58,8 @@ class Source:
         The families to draw.
     caveat : str, optional
         A warning for the report's first screen and for the letter.
+    paraphrased : bool, optional
+        Whether the claims give its prose in their own words, and only its formulas exactly. The report says so.
 
     Examples
     --------
@@ -76,6 +78,7 @@ class Source:
     not_covered: Sequence[str] = ()
     atlas: Atlas | None = None
     caveat: str = ""
+    paraphrased: bool = False
 
     def __post_init__(self) -> None:
         _require_text("the citation of a source", self.citation)

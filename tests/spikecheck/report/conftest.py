@@ -5,6 +5,7 @@ from math import inf, perm
 
 import pytest
 
+from spikecheck import formats
 from verify import harness as h
 from verify import strategies
 from verify.harness.verdicts import Run, decide
@@ -45,6 +46,8 @@ def bound():
     yield h.erratum("statement", "substantive", **texts, refutation=check(AWKWARD, 0), repair=check(LONG, 1))
     yield wrong_count()
     yield h.Note(AWKWARD)
+    yield h.Reading(printed=AWKWARD, read_as=LONG, because=AWKWARD, location=AWKWARD)
+    yield h.Untested(what=AWKWARD, because=AWKWARD)
     yield h.Table(AWKWARD, [AWKWARD, "$n$"], [[AWKWARD, Fraction(1, 3)], [None, [1.5, inf]]])
     series = [h.Series(AWKWARD, [0, 1, 2], [1, inf, 3], [0, 0, 0], [2, 2, 4]), h.Series("none", [], [])]
     panels = [h.Panel(AWKWARD, AWKWARD, AWKWARD, series, log_y=True), h.Panel("Empty", "", "", [])]
@@ -86,6 +89,7 @@ SOURCE = {
     "parts": [],
     "not_covered": ["What is only cited."],
     "caveat": "Please confirm each erratum against the PDF.",
+    "paraphrased": False,
     "atlas": None,
 }
 
@@ -94,7 +98,7 @@ SOURCE = {
 def report_results():
     claims = [decide(claim, Run()) for claim in (count, bound, crash, section, later, theorem)]
     return {
-        "format": 1,
+        "format": formats.FORMAT,
         "seed": 0,
         "profile": "quick",
         "settings": {},
@@ -103,5 +107,5 @@ def report_results():
         "environment": {"spikecheck": "0.1.0", "commit": None, "packages": {"numpy": "2.0"}},
         "not_covered": ["What is only cited."],
         "sources": [SOURCE],
-        "claims": claims,
+        **formats.pooled(claims),
     }

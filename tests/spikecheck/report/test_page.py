@@ -90,7 +90,9 @@ def test_a_users_own_claims_get_no_word_of_the_sources(report_results):
 
 def test_the_page_holds_shared_support_once(report_results):
     shared = {"name": "helper", "support": "text.support", "docstring": "a < b.\n\nMore.", "source": "helper = 1\n"}
-    page = render(changed(report_results, count={"formulas": [shared]}, bound={"formulas": [shared]}))
+    formulas = [*report_results["formulas"], shared]
+    uses = {"formulas": [formulas.index(shared)]}
+    page = render(changed(report_results, count=uses, bound=uses) | {"formulas": formulas})
     assert page.count("helper = ") == page.count('id="support:1"') == 1
     assert page.count('<a href="#support:1"><code>helper</code></a> a &lt; b.</li>') == 2
 
@@ -108,7 +110,7 @@ def test_the_graph_has_no_overlap_and_its_arrows_run_forward(report_results):
     rng, base = np.random.default_rng(0), report_results["claims"][0]
     claims = [{**base, "id": f"c{k}", "depends": [f"c{j}" for j in rng.integers(k + 1, size=2)]} for k in range(30)]
     claims[0]["depends"] = ["c29", "elsewhere"]
-    picture, alone = drawing(Findings({"claims": claims}), claims)
+    picture, alone = drawing(Findings(report_results | {"claims": claims}), claims)
     tree = ElementTree.fromstring(picture)
     boxes = {a.get("data-node"): [float(a[1].get(key)) for key in ("x", "y", "width")] for a in tree.iter("a")}
     assert len(boxes) + len(alone) == 30

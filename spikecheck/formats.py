@@ -1,0 +1,42 @@
+"""The formats of results.json. Everything else reads the newest, to which `migrated` brings a stored run."""
+
+from collections.abc import Iterable
+from typing import Any
+
+Plain = dict[str, Any]
+
+FORMAT = 2
+
+
+def pooled(claims: Iterable[Plain]) -> Plain:
+    """The fields `claims` and `formulas`. Claims share most of their formulas, so each names its own by number."""
+    numbers: dict[tuple[tuple[str, Any], ...], int] = {}
+    numbered = []
+    for claim in claims:
+        own = [numbers.setdefault(tuple(formula.items()), len(numbers)) for formula in claim.get("formulas", ())]
+        numbered.append({**claim, "formulas": own})
+    return {"claims": numbered, "formulas": [dict(items) for items in numbers]}
+
+
+def migrated(document: Plain) -> Plain:
+    """A run of any format in the newest, with nothing lost. The argument is not changed."""
+    if document["format"] == 1:
+        document = _from_format_1(document)
+    return document
+
+
+def _from_format_1(document: Plain) -> Plain:
+    """Format 1 had no readings and nothing untested, and each erratum in a statement made its claim corrected."""
+    claims = [
+        {
+            "readings": [],
+            "untested": [],
+            **claim,
+            "errata": [{"harmless": False, "location": "", **erratum} for erratum in claim["errata"]],
+        }
+        for claim in document["claims"]
+    ]
+    newer = {**document, **pooled(claims), "format": 2, "recorded_format": 1}
+    if "sources" in document:
+        newer["sources"] = [{"paraphrased": False, **source} for source in document["sources"]]
+    return newer
