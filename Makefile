@@ -33,7 +33,7 @@ benchmarks: $(VENV)/installed
 	$(BIN)/pip install -q -c constraints.txt -e '.[benchmarks]'
 	$(BIN)/python -m benchmarks
 
-faults: $(VENV)/installed
+faults: $(VENV)/installed-dev
 	$(BIN)/python -m faults
 
 reference: $(VENV)/installed

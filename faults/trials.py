@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -50,7 +50,7 @@ def baseline(name: str, *, root: Path, paths: Sequence[str]) -> Baseline:
     return Baseline(*traced[0])
 
 
-def fate(mutant: Mutant, *, root: Path, baselines: Sequence[Baseline], tests: Sequence[str]) -> tuple[Fate, str]:
+def fate(mutant: Mutant, *, root: Path, baselines: Sequence[Baseline], tests: tuple[str, ...]) -> tuple[Fate, str]:
     """What becomes of the mutant, and the claim that shows it, if one does."""
     change = (mutant.path, mutant.source)
     reaching = sorted((before for before in baselines if before.reaches(mutant)), key=lambda before: before.seconds)
@@ -61,12 +61,21 @@ def fate(mutant: Mutant, *, root: Path, baselines: Sequence[Baseline], tests: Se
         return Fate.CRASHED if results[-1]["error"] else Fate.REJECTED, results[-1]["id"]
     if len(results) < len(reaching):
         return Fate.CRASHED, reaching[len(results)].result["id"]
-    if tests and workers.apart(partial(workers.run_tests, tests, _TEST_SECONDS), root, change) != [True]:
+    if tests and not _pass(tests, root, change):
+        if not _pass_unchanged(tests, root):
+            raise ValueError(f"the tests of {mutant.path} do not pass without a mutant, so they can show nothing")
         return Fate.TESTED, ""
     for before, after in zip(reaching, results, strict=True):
         if differences(_checks(before.result), _checks(after)):
             return Fate.RECORDED, after["id"]
     return Fate.UNSEEN, ""
+
+
+def _pass(tests: tuple[str, ...], root: Path, change: workers.Change | None = None) -> bool:
+    return workers.apart(partial(workers.run_tests, tests, _TEST_SECONDS), root, change) == [True]
+
+
+_pass_unchanged = cache(_pass)
 
 
 def _checks(result: dict[str, Any]) -> dict[str, Any]:
