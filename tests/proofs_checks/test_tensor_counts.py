@@ -7,16 +7,20 @@ import pytest
 import verify
 from proofs_checks.ding_hopkins_steurer.support.tensors import profiles
 from proofs_checks.ding_hopkins_steurer.tensors import (
+    color_coding,
     detection_counts,
     detection_moments,
+    detection_pairs,
+    even_color_coding,
     even_detection,
     even_recovery_counts,
     recovery_counts,
     recovery_family,
 )
 from verify.harness import exhaustive
+from verify.harness.verdicts import Run, decide
 
-SUMS = [detection_counts.lemma_b_11, recovery_counts.lemma_b_18, even_recovery_counts.lemma_c_11]
+SUMS = [detection_pairs.lemma_b_11, recovery_counts.lemma_b_18, even_recovery_counts.lemma_c_11]
 
 
 def first_evidence(claim, **parameters):
@@ -93,3 +97,45 @@ def test_a_wrong_size_fails_every_case_of_a_large_family(cases, check, monkeypat
 def test_an_odd_order_is_refused():
     with pytest.raises(ValueError, match="even orders up to 14, not 5"):
         first_evidence(even_detection.lemma_c_6, rng=None, order=(5,))
+
+
+@pytest.mark.parametrize(
+    ("module", "claim"),
+    [(detection_pairs, "lemma_b_8"), (recovery_counts, "lemma_b_17"), (even_recovery_counts, "lemma_c_10")],
+)
+@pytest.mark.parametrize("power", [0, 2], ids=["constant", "squared"])
+def test_a_wrong_power_of_the_length_changes_the_verdict(module, claim, power, monkeypatch):
+    """Both variants agree with the printed bound at length 2, where every profile is counted."""
+    printed = module.printed_pair_bound
+
+    def miscopied(*, length, **values):
+        return printed(length=2 * (length / 2) ** power, **values)
+
+    monkeypatch.setattr(module, "printed_pair_bound", miscopied)
+    assert decide(getattr(module, claim), Run())["verdict"] == "failed"
+
+
+@pytest.mark.parametrize(
+    ("claim", "length"),
+    [
+        (detection_counts.lemma_b_7, "1,2"),
+        (detection_pairs.lemma_b_11, "8,16"),
+        (recovery_family.lemma_b_14, "1,2"),
+        (recovery_family.lemma_b_15, "1,2"),
+        (recovery_counts.lemma_b_18, "1,2"),
+        (even_recovery_counts.lemma_c_11, "1,2"),
+        (color_coding.algorithm_5, "1,2"),
+        (even_color_coding.algorithm_7, "1,2"),
+    ],
+    ids=lambda value: getattr(value, "id", value),
+)
+def test_a_length_below_the_range_is_refused(claim, length):
+    decided = decide(claim, Run(settings={"length": length}))
+    assert decided["verdict"] == "inconclusive"
+    assert "takes lengths from" in decided["reason"]
+
+
+def test_an_n_without_room_for_a_copy_is_raised_and_shown():
+    decided = decide(color_coding.algorithm_5, Run(settings={"n": "5", "length": "3"}))
+    (product,) = [found for found in decided["evidence"] if found["title"] == "The corrected power"]
+    assert product["range"] == "order = 3; length = 3; n = 8"

@@ -17,12 +17,13 @@ from proofs_checks.ding_hopkins_steurer.support.tensors.overlaps import (
     pairs_that_meet,
     second_moment_by_pairs,
 )
+from proofs_checks.ding_hopkins_steurer.support.tensors.runs import share_of_run, vertices_of_run
 from proofs_checks.ding_hopkins_steurer.support.tensors.tensor_algorithms import (
     Matrices,
-    corrected_trace,
     mean_over_colorings,
     onto_coloring,
     open_product,
+    printed_trace,
     small_integers,
 )
 from proofs_checks.ding_hopkins_steurer.support.tensors.widths import log_share, ratio_bracket, rootless_variance
@@ -39,6 +40,23 @@ def test_overlaps_count_every_pair(definition, n):
         edges = beta.intersection(chain(*alpha))
         found[meeting(levels, alpha, edges=edges, vertices=vertices, roots=definition.roots)] += 1
     assert found == +Counter({met: pairs_that_meet(definition, met, n) for met in meetings(definition)})
+
+
+@pytest.mark.parametrize(
+    ("definition", "start", "k"),
+    [
+        *((detection(3, 2), start, k) for start in (0, 1) for k in (0, 1, 2)),
+        *((recovery(3, 3), start, k) for start, k in [(0, 1), (0, 2), (2, 0), (2, 1), (2, 2), (3, 0), (3, 1)]),
+        *((recovery(4, 2), start, k) for start, k in [(0, 1), (0, 2), (2, 0)]),
+    ],
+)
+def test_the_share_of_a_run_is_that_of_laying_copies_in_every_way(definition, start, k):
+    edges = tuple(int(start <= t < start + k) for t in range(len(definition.joins)))
+    vertices = tuple(free if start <= t <= start + k else 0 for t, free in enumerate(definition.free))
+    pairs = sum(found for met, found in meetings(definition).items() if (met.edges, met.vertices) == (edges, vertices))
+    copies = Fraction(definition.size(definition.vertices), factorial(sum(definition.free)))
+    assert share_of_run(definition, start, k) == pairs / copies**2 > 0
+    assert vertices_of_run(definition, start, k) == sum(vertices)
 
 
 def test_too_many_overlaps_are_refused():
@@ -89,11 +107,11 @@ def test_the_rootless_variance_is_built_from_listed_counts(length):
 
 
 @pytest.mark.parametrize("definition", [detection(3, 2), detection(2, 3, 2), recovery(3, 2), recovery(2, 3)])
-def test_the_corrected_algorithms_give_the_colorful_sum(definition):
+def test_the_literal_algorithms_give_the_colorful_sum(definition):
     rng, colors = np.random.default_rng(0), definition.vertices
     Y, coloring = small_integers(colors + 1, definition.order, rng), onto_coloring(colors + 1, colors, rng)
     built = Matrices(definition, Y, coloring, colors)
-    value = open_product(built) if definition.roots else corrected_trace(built)
+    value = open_product(built) if definition.roots else printed_trace(built)
     assert np.any(value) and np.array_equal(value, definition.polynomial(Y, coloring))
 
 

@@ -8,6 +8,7 @@ from . import (
     detection,
     detection_counts,
     detection_moments,
+    detection_pairs,
     even_color_coding,
     even_concentration,
     even_correlation,
@@ -25,6 +26,7 @@ from . import (
 CLAIMS = collect(
     theorems,
     detection_counts,
+    detection_pairs,
     detection,
     detection_moments,
     recovery_family,

@@ -1,75 +1,91 @@
 """Appendix B.5: evaluating the polynomials of order 3 by color coding."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from verify.harness import Comparison, Erratum, control, equal, erratum, exhaustive, grid, limit
+import estimators as est
+import verify
+from verify.harness import Erratum, Evidence, Reading, Untested, control, erratum, exhaustive, grid, limit
 
 from ..support.tensors import levels
 from ..support.tensors.coloring_checks import (
-    CONTROL_TENSORS,
-    adds_no_variance,
-    applies_the_factor,
     average_is_polynomial,
-    colored_moment_is_bounded,
-    is_unbiased,
-    moment_cases,
+    fitting_cases,
+    moment_matches_listing,
     no_rescaling,
     on_ones,
     on_random_tensors,
+    one_color_per_vertex,
     rescaling,
-    rescaling_one_short,
     sizes_that_fit,
     step_is_sparse,
+    the_mean,
+    the_running_time,
+    the_second_moment,
 )
-from ..support.tensors.families import closed_families, open_families
-from ..support.tensors.regimes import PRINTED, squared_correlation
+from ..support.tensors.families import closed_families, lengths_from, open_families
 from ..support.tensors.sampling import sampled_color_coding
 from ..support.tensors.setting import tensor_claim
 from ..support.tensors.tensor_algorithms import (
-    corrected_trace,
     longer_product,
     mirrored_product,
     open_product,
     printed_trace,
+    shorter_trace,
     trace_closed_forward,
+    trace_over_all_sets,
+    wrapping_trace_over_length,
 )
 
 STATES = r"""A state $(V, S)$ is a level's set of vertices and a set of colors. A step goes to $(W, S \cup c(V))$ if $S$
 misses $c(V)$, and its weight is the sum over the layers between $V$ and $W$."""
-LITERALLY = """The matrices are built entry by entry at width 1, on random integers. The result equals the sum over the
-listed colorful copies, and so does evaluate_colorful."""
-CORNER = r"""The sum over $V$ of the entry from $(V, \emptyset)$ to $(V, \text{all colors})$, which the printed index
-sets suggest was meant. Every step adds a color, so no state returns to itself, and the trace is zero for every $Y$."""
+LITERALLY = r"""The matrices are built entry by entry at width 1, on random integers. The result equals the sum over the
+listed colorful copies, and so does evaluate_colorful. An $n$ below the vertices of a copy is raised to that."""
+FULL_SET_IS_EMPTY_SET = r"""Where the trace closes, the full set of colors stands in the place of the empty one. So it
+adds up, over $V$, the entries from $(V, \emptyset)$ to $(V, \text{all colors})$. If the two sets are one index between
+the factors too, the trace is $\ell$ times as large, which only rescales."""
+SECOND_MOMENT = r"""The mean over all colorings is exactly $P$. The rescaled second moment equals the sum over pairs of
+copies, and is at most $K^K / K! \le e^K$ times that of $P$. So $L$ colorings leave a mean squared error of at most
+$e^K E P^2 / L$."""
 
-# The colorings in a sampled average. Its exact variance is known for any number, so these set only the cost.
-COLORINGS = 16
-RING_COLORINGS = 32
+# Of a sampled average. Its exact variance is known for any numbers, so these set only the cost: on more vertices the
+# copies overlap less, and fewer colorings are needed.
+COLORINGS = 4
+SAMPLED_N = 12
+SAMPLED_NOISES = ("gaussian", "rademacher", "pareto(2.1)")
+
+ROUTES = ("closed", "subsets", "shapes")  # of the symbolic layer, each of which classes the pairs in its own way
 
 
-def trace_erratum(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) -> Erratum:
-    """The printed trace is always zero."""
-    smallest = grid(order=[3], length=[2], n=[6])
-    return erratum(
-        "statement",
-        "substantive",
-        printed=r"$\mathrm{Tr}((MN)^{\ell-1} M Q)$",
-        corrected=CORNER,
-        effect="None: the corrected sum costs no more, so Lemma B.20 and Theorem B.4 stand.",
-        refutation=on_ones(
-            "The printed trace, against the colorful sum, on a tensor of ones",
-            smallest,
-            build=closed_families,
-            algorithm=printed_trace,
-        ),
-        repair=on_random_tensors(
-            "From no color to every color", cases, build=closed_families, algorithm=corrected_trace, rng=rng
-        ),
+def many_colorings(printed: str) -> Untested:
+    """What the checks leave of an algorithm's printed number of colorings."""
+    return Untested(
+        what=f"The constant in the number of colorings, {printed}",
+        because=r"""It is far more than is needed, so its near misses suffice as well. The lemma that follows checks the
+        exact cost of a coloring, which is below $e^K$ for $K$ colors.""",
     )
+
+
+def the_trace(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) -> Iterator[Evidence]:
+    """The trace with 2^K − 1 sets of colors is the colorful sum, and its near misses are not."""
+    on_random = partial(on_random_tensors, cases=list(cases), build=closed_families, rng=rng)
+    yield on_random("The printed trace", algorithm=printed_trace)
+    yield on_random("The trace over ℓ, if the colors may start afresh", algorithm=wrapping_trace_over_length)
+    yield control(on_random("The trace with all 2^K sets of colors", algorithm=trace_over_all_sets))
+    yield control(on_random("The power ℓ − 2", algorithm=shorter_trace))
+    yield control(on_random("The closing layer runs forward", algorithm=trace_closed_forward))
+
+
+TRACE_READING = Reading(
+    printed=r"$\mathrm{Tr}((MN)^{\ell-1} M Q)$, for matrices with $2^{3\ell v} - 1$ sets of colors.",
+    read_as=FULL_SET_IS_EMPTY_SET,
+    because=r"""The rows of $M$ have the proper subsets of the colors, and the columns of $Q$ the non-empty ones. These
+    lists differ only in that one place.""",
+)
 
 
 @tensor_claim(
@@ -86,64 +102,51 @@ def trace_erratum(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) 
 def algorithm_4(
     rng: np.random.Generator, n: tuple[int, ...] = (6, 7), length: tuple[int, ...] = (2,)
 ) -> Iterator[object]:
-    cases = list(grid(order=[3], length=length, n=n))
-    yield trace_erratum(cases, rng)
-    yield control(
-        on_random_tensors(
-            "The closing layer runs forward, with N for Q",
-            cases,
-            build=closed_families,
-            algorithm=trace_closed_forward,
-            rng=rng,
-        )
-    )
+    yield TRACE_READING
+    yield the_trace(fitting_cases(closed_families, order=[3], length=length, n=n), rng)
+    yield many_colorings(r"$\exp(300 \ell v)$")
+
+
+def closed_exponent(p: int, v: int) -> int:
+    """4v, the power of n in the running time of Lemma B.20."""
+    return 4 * v
 
 
 @tensor_claim(
     "lemma-B.20",
     title="Color coding for the closed polynomial",
     location="Appendix B.5.1",
-    statement=r"""For one coloring with $K = 3 \ell v$ colors, the colorful sum times $K^K / K!$ takes time
-    $n^{4v} e^{O(\ell v)}$. If $P$ concentrates, the average over $e^{O(\ell v)}$ uniform colorings is accurate.""",
-    hypotheses="Algorithm 4 is taken in its corrected form.",
-    finite_form=r"""The mean over all colorings is exactly $P$. The rescaled second moment equals the sum over pairs of
-    copies and is at most $e^K E P^2$, so $L$ colorings leave a mean squared error of at most $e^K E P^2 / L$. A step
-    has at most $n^{3v} 2^K$ nonzeros, and is applied to $n^v$ starting states.""",
+    statement=r"""For one coloring with $3 \ell v$ colors, the colorful sum times $(3\ell v)^{3\ell v} / (3\ell v)!$
+    takes time $n^{4v} \exp(O(\ell v))$. If $P$ concentrates, the average over $\exp(O(\ell v))$ uniform colorings is
+    accurate.""",
+    hypotheses=r"Write $K = 3 \ell v$. To concentrate means $(E P)^2 = (1 - o(1)) E P^2$.",
+    finite_form=SECOND_MOMENT + r" The work of Algorithm 4 is $2^K$ times a polynomial in $n$ of degree exactly $4v$.",
     depends=("algorithm-4", "lemma-B.12"),
     asymptotic=True,
-    full={"n": (6, 7, 8, 9), "noise": ("gaussian", "pareto(2.1)")},
+    full={"n": (6, 7, 8, 9)},
     most={"n": 11},
 )
 def lemma_b_20(
-    rng: np.random.Generator, n: tuple[int, ...] = (6, 7), noise: tuple[str, ...] = ("pareto(2.1)",)
+    rng: np.random.Generator, n: tuple[int, ...] = (6, 7), noise: tuple[str, ...] = SAMPLED_NOISES
 ) -> Iterator[object]:
     families = closed_families(order=3, length=2)
-    sizes, unbiased = sizes_that_fit(n, families), partial(is_unbiased, families=families, rng=rng)
-    yield exhaustive("The rescaled mean over all colorings", sizes, partial(unbiased, factor=rescaling))
-    is_applied = partial(applies_the_factor, families=families, rng=rng)
-    yield exhaustive("The factor that color_coding applies", grid(balanced=[False, True]), is_applied)
-    tries = [sizes[0]] * CONTROL_TENSORS
-    yield control(exhaustive("The factor for one vertex fewer", tries, partial(unbiased, factor=rescaling_one_short)))
+    yield the_mean(families, n, rng)
+    yield the_second_moment(families)
 
-    cases = moment_cases(families)
-    yield exhaustive("The second moment of one coloring", cases, partial(colored_moment_is_bounded, families=families))
-    yield control(exhaustive("A coloring adds no variance", cases, partial(adds_no_variance, families=families)))
-    yield exhaustive("The nonzeros of a step", sizes, partial(step_is_sparse, families=families, rng=rng))
-    family = families.catalog
-    yield sampled_color_coding(
-        "The average", family, n=family.vertices, rng=rng, colorings=RING_COLORINGS, noises=noise
-    )
+    is_sparse = partial(step_is_sparse, families=families, rng=rng)
+    yield exhaustive("The nonzeros of a step", sizes_that_fit(n, families), is_sparse)
+    yield the_running_time(closed_families, grid(order=[3], width=[1, 2, 3]), exponent=closed_exponent)
+    yield sampled_color_coding("The average", families.catalog, n=SAMPLED_N, rng=rng, colorings=COLORINGS, noises=noise)
 
 
-def printed_colors(length: int, width: int) -> Fraction:
-    """ℓ_v = (3(2ℓ − 1)v + 1) / 2."""
-    return Fraction(3 * (2 * length - 1) * width + 1, 2)
+def printed_colors(p: int, length: int, v: int) -> Fraction:
+    """ℓ_v = (p(2ℓ − 1)v + 1) / 2, as Algorithm 5 has it at p = 3, and Algorithm 7 at even p."""
+    return Fraction(p * (2 * length - 1) * v + 1, 2)
 
 
-def colors_are_vertices(length: int, width: int) -> Comparison:
-    """Twice the number of vertices of a copy is twice ℓ_v."""
-    vertices = levels.recovery(order=3, length=length, width=width).vertices
-    return equal(2 * vertices, 2 * printed_colors(length, width))
+def colors_without_the_root(p: int, length: int, v: int) -> Fraction:
+    """Wrong: ℓ_v − 1."""
+    return printed_colors(p, length, v) - 1
 
 
 def power_erratum(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) -> Erratum:
@@ -155,7 +158,7 @@ def power_erratum(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) 
         printed=r"$A (NM)^{\ell-1} N B 1$, here and in the proof of Lemma B.21.",
         corrected=r"""$A (NM)^{\ell-2} N B 1$, as in Algorithm 7. The printed product has $2\ell + 1$ layers, so the
         colors run out and it is zero.""",
-        effect="None.",
+        effect="None: Lemma B.21 and Theorem 1.3 stand.",
         refutation=on_ones(
             "The printed product, against the colorful sum, on a tensor of ones",
             smallest,
@@ -168,20 +171,26 @@ def power_erratum(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) 
 
 def rescaling_erratum() -> Erratum:
     """The printed average is P times the chance that a copy is colorful."""
-    smallest = levels.recovery(order=3, length=2)
-    as_printed = partial(average_is_polynomial, definition=smallest, factor=no_rescaling)
-    as_corrected = partial(average_is_polynomial, definition=smallest, factor=rescaling)
+    is_polynomial = partial(average_is_polynomial, definition=levels.recovery(order=3, length=2))
+    as_printed, as_corrected = partial(is_polynomial, factor=no_rescaling), partial(is_polynomial, factor=rescaling)
     return erratum(
         "statement",
         "typo",
-        printed="The average of the recorded vectors is returned as $P(Y)$, with no rescaling.",
-        corrected=r"Multiply by $\ell_v^{\ell_v} / \ell_v!$, as Lemma B.21 does.",
-        effect="None: the correlation with the spike does not depend on the scale.",
-        refutation=exhaustive(
-            "The printed mean over all colorings, against P, on ones", grid(n=[5], rescaled=[False]), as_printed
-        ),
-        repair=exhaustive("The rescaled mean over all colorings", grid(n=[5, 6], rescaled=[True]), as_corrected),
+        location="Algorithms 5 and 7",
+        printed=r"The plain average $\frac{1}{C} \sum_{i=1}^C p_{c_i}$ is returned as $P(Y)$.",
+        corrected=r"Multiply it by $\ell_v^{\ell_v} / \ell_v!$, as Lemma B.21 does.",
+        effect="None: this only rescales, and the correlation with the spike does not depend on the scale.",
+        harmless=True,
+        refutation=exhaustive("The plain mean over all colorings, against P, on ones", grid(n=[5]), as_printed),
+        repair=exhaustive("The rescaled mean over all colorings", grid(n=[5, 6]), as_corrected),
     )
+
+
+ROWS_READING = Reading(
+    printed=r"The recorded vector, whose rows are indexed by $(i, V_1)$, stands for one in $\mathbb{R}^n$.",
+    read_as=r"The rows $(i, \cdot)$ of each root are added up. At width 1 there is only one.",
+    because="The proof of Lemma B.21 adds them up.",
+)
 
 
 @tensor_claim(
@@ -198,59 +207,79 @@ def rescaling_erratum() -> Erratum:
 def algorithm_5(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 8), length: tuple[int, ...] = (2, 3)
 ) -> Iterator[object]:
-    yield exhaustive("The number of colors", grid(length=range(1, 9), width=[1, 3, 5, 7]), colors_are_vertices)
-    cases = list(grid(order=[3], length=length, n=n))
+    shapes = list(grid(order=[3], length=range(1, 9), width=[1, 3, 5, 7]))
+    yield exhaustive("The number of colors", shapes, partial(one_color_per_vertex, colors=printed_colors))
+    one_fewer = partial(one_color_per_vertex, colors=colors_without_the_root)
+    yield control(exhaustive("The root needs no color", shapes, one_fewer))
+
+    cases = fitting_cases(open_families, order=[3], length=lengths_from(2, length), n=n)
+    yield ROWS_READING
     yield power_erratum(cases, rng)
-    yield rescaling_erratum()
     yield control(
         on_random_tensors("Each edge is read backward", cases, build=open_families, algorithm=mirrored_product, rng=rng)
     )
+    yield rescaling_erratum()
+    yield many_colorings(r"$\exp(100 \ell_v)$")
 
 
-def correlation_at_short_length(j: int) -> Fraction:
-    """The squared correlation at log₂ n = 4j², λ = 2^j n^(−3/4) and ℓ = j + 1."""
-    regime = replace(PRINTED, c=Fraction(2**j))
-    return squared_correlation(2 ** (4 * j**2), order=3, regime=regime, length=j + 1)
+def open_exponent(p: int, v: int) -> int:
+    """3v, the power of n in the running time of Lemma B.21."""
+    return 3 * v
+
+
+def above_the_threshold(j: int, fourth_root: int) -> Fraction:
+    """λ = 2^j n^(−3/4)."""
+    return Fraction(2**j, fourth_root**3)
+
+
+def half_a_power_weaker(j: int, fourth_root: int) -> Fraction:
+    """Too small: λ = 2^j / n, for which only λ² n² grows."""
+    return above_the_threshold(j, fourth_root) / fourth_root
+
+
+def loss_over_leading_term(j: int, *, signal: Callable[[int, int], Fraction]) -> Any:
+    """(1 − the squared correlation) · 2 · 16^j, at n = 2^(4j²) and ℓ = j + 1.
+
+    At λ = 2^j n^(−3/4) the loss is about 1 / (2 λ⁴ n³), so this tends to 1 while the loss tends to 0.
+    """
+    fourth_root = 2 ** (j * j)
+    family = est.tensor_recovery(order=3, length=j + 1)
+    squared = verify.correlation(family, n=fourth_root**4, lam=signal(j, fourth_root)) ** 2
+    return (1 - squared) * 2 * 16**j
 
 
 @tensor_claim(
     "lemma-B.21",
     title="Color coding for the open polynomial",
     location="Appendix B.5.2",
-    statement=r"""For one coloring with $K = \ell_v$ colors, the colorful sum times $K^K / K!$ takes time
-    $n^{3v} e^{O(\ell v)}$, and the average over $e^{O(\ell v)}$ uniform colorings is accurate. If
-    $\lambda^2 n^{3/2} \to \infty$, the whole takes time $n^{3 + o(1)}$.""",
-    hypotheses=r"$\ell = O(\log n)$ and $\gamma > 1$. Algorithm 5 is taken in its corrected form.",
-    finite_form=r"""The mean over all colorings is exactly $P$. The rescaled second moment equals the sum over pairs of
-    copies and is at most $e^K E P_i^2$. A step has at most $n^{3v} 2^K$ nonzeros. At $\lambda = n^{-3/4} 2^j$ and
-    $\log_2 n = 4 j^2$, the length $j + 1 = o(\log n)$ brings the squared correlation to 1.""",
+    statement=r"""For one coloring with $\ell_v$ colors, the colorful sum times $\ell_v^{\ell_v} / \ell_v!$ takes time
+    $n^{3v} \exp(O(\ell v))$, and the average over $\exp(O(\ell v))$ uniform colorings is accurate. If
+    $\lambda^2 n^{3/2} = \omega(1)$, the whole takes time $n^{3 + o(1)}$.""",
+    hypotheses=r"""$\ell = O(\log n)$, $v = O(n^{1/2 - \Omega(1)})$ and $0.001 \lambda^2 n^{3/2} v^{1/2} > 1$. Write
+    $K = \ell_v$. Algorithm 5 is taken in its corrected form.""",
+    finite_form=SECOND_MOMENT
+    + r""" The work is $2^K$ times a polynomial in $n$ of degree exactly $3v$. At $\lambda = 2^j n^{-3/4}$ and
+    $\log_2 n = 4 j^2$, the length $j + 1 = o(\log n)$ brings the squared correlation to about $1 - 16^{-j}/2$.""",
     depends=("algorithm-5", "lemma-B.19"),
     asymptotic=True,
-    full={"n": (5, 6, 7, 8), "noise": ("gaussian", "pareto(2.1)")},
+    full={"n": (5, 6, 7, 8)},
     most={"n": 11},
 )
 def lemma_b_21(
-    rng: np.random.Generator, n: tuple[int, ...] = (5, 6), noise: tuple[str, ...] = ("pareto(2.1)",)
+    rng: np.random.Generator, n: tuple[int, ...] = (5, 6), noise: tuple[str, ...] = SAMPLED_NOISES
 ) -> Iterator[object]:
     families = open_families(order=3, length=2)
-    sizes, unbiased = sizes_that_fit(n, families), partial(is_unbiased, families=families, rng=rng)
-    yield exhaustive("The rescaled mean over all colorings", sizes, partial(unbiased, factor=rescaling))
-    is_applied = partial(applies_the_factor, families=families, rng=rng)
-    yield exhaustive("The factor that color_coding applies", grid(balanced=[False, True]), is_applied)
-    tries = [sizes[0]] * CONTROL_TENSORS
-    yield control(exhaustive("The factor for one vertex fewer", tries, partial(unbiased, factor=rescaling_one_short)))
+    yield the_mean(families, n, rng)
+    yield the_second_moment(families)
+    by_listing = partial(moment_matches_listing, families=families)
+    yield exhaustive("The second moment for a skewed spike", grid(n=[8], route=ROUTES), by_listing)
 
-    cases = moment_cases(families)
-    yield exhaustive("The second moment of one coloring", cases, partial(colored_moment_is_bounded, families=families))
-    yield control(exhaustive("A coloring adds no variance", cases, partial(adds_no_variance, families=families)))
-    yield exhaustive("The nonzeros of a step", sizes, partial(step_is_sparse, families=families, rng=rng))
-    yield limit(
-        "The squared correlation at a length of o(log n)",
-        correlation_at_short_length,
-        range(2, 7),
-        to=1,
-        within=1e-6,
-        name="j",
-    )
-    family = families.catalog
-    yield sampled_color_coding("The average", family, n=family.vertices, rng=rng, colorings=COLORINGS, noises=noise)
+    is_sparse = partial(step_is_sparse, families=families, rng=rng)
+    yield exhaustive("The nonzeros of a step", sizes_that_fit(n, families), is_sparse)
+    yield the_running_time(open_families, grid(order=[3], width=[1, 3]), exponent=open_exponent)
+
+    along_j = partial(limit, along=range(3, 9), to=1, within=1e-3, name="j")
+    title = "The loss of correlation at a length of o(log n), over 16^(−j) / 2"
+    yield along_j(title, partial(loss_over_leading_term, signal=above_the_threshold))
+    yield control(along_j("λ² n² = ω(1) is enough", partial(loss_over_leading_term, signal=half_a_power_weaker)))
+    yield sampled_color_coding("The average", families.catalog, n=SAMPLED_N, rng=rng, colorings=COLORINGS, noises=noise)

@@ -6,50 +6,95 @@ from functools import partial
 from math import comb, factorial
 from typing import Any
 
+import numpy as np
+
 import estimators as est
-from verify.harness import Comparison, Erratum, at_least, close, control, erratum, exhaustive, grid, limit
+from verify.harness import (
+    Comparison,
+    Reading,
+    close,
+    control,
+    equal,
+    erratum,
+    exhaustive,
+    grid,
+    limit,
+)
 
 from ..support.tensors import levels
-from ..support.tensors.families import open_families
-from ..support.tensors.levels import Definition
-from ..support.tensors.overlap_checks import (
+from ..support.tensors.families import lengths_from, open_families
+from ..support.tensors.overlap_checks import bound_counts_paths, corrected_block, pair_counts_agree, printed_block
+from ..support.tensors.pair_bounds import (
+    HOW_PAIRS_ARE_CHECKED,
     PER_SHARED_VERTEX,
-    corrected_block,
-    on_every_profile,
-    on_paths_from_root,
-    on_runs_of_layers,
-    over_n_per_edge,
-    over_v_per_edge,
-    pair_counts_agree,
-    printed_block,
+    the_power_of_length,
+    the_power_of_width,
+    the_whole_bound,
 )
 from ..support.tensors.profile_checks import (
-    LISTED_SHAPES,
-    LISTING_ETA,
+    DECAY_HAS_ROOM,
+    GENERIC_PSI,
     OPEN_LENGTHS,
-    OPEN_PSI,
-    PSI_ABOVE_1,
-    RANGES,
+    inner_levels_fit,
     open_sum,
-    open_sum_is_within,
+    term_by_term,
+    the_hypotheses,
+    the_size_of_the_sum,
 )
-from ..support.tensors.profiles import Counts, every_profile
-from ..support.tensors.setting import DECADES, even_orders, tensor_claim
-from .even_recovery import SPLIT
+from ..support.tensors.profiles import Counts
+from ..support.tensors.setting import LARGE_N, even_orders, tensor_claim
+from ..support.tensors.template_checks import templates_give_the_copies
 
-P1, P2 = levels.split(order=4)  # the errata are shown at order 4, where p₁ = 1 and p₂ = 3
+EVEN_OPEN_READINGS = (
+    Reading(
+        location="Definition C.9",
+        printed=r"""The order is split as $p = p_1 + p_2$, into odd parts that minimize $|p_2 - p_1|$. Level $2t + 1$
+        has $p_2 v$ vertices for $0 < t < \ell - 1$.""",
+        read_as=r"""$p_1 \le p_2$, the width is odd, and level 1 has $p_2 v$ vertices too. A free vertex of an end level
+        fills two slots of its layer, possibly in one edge.""",
+        because=r"""The end levels have $(p_1 v - 1)/2$ and $(p_2 v - 1)/2$ free vertices, and the size in the proof of
+        Lemma C.10 comes out so. Exchanging the two parts only mirrors the family.""",
+    ),
+    Reading(
+        location="Definition C.9",
+        printed=r"An edge is directed from $p_1$ vertices of an even level to $p_2$ vertices of an odd one.",
+        read_as=r"Every edge lists level $t$ and then level $t + 1$, whichever of them is the even one.",
+        because=r"""The matrix $N$ of Algorithm 7 is directed from $p_2$ vertices to $p_1$, and Definition B.13 runs
+        forward too. The size of the family is the same either way.""",
+    ),
+)
+
+# Order 2 has wide families that are small, and order 6 is the first whose parts both exceed 1.
+EVEN_OPEN_SHAPES = (
+    {"order": 2, "length": 2, "width": 5},
+    {"order": 4, "length": 2, "width": 1},
+    {"order": 4, "length": 1, "width": 3},
+    {"order": 6, "length": 2, "width": 1},
+)
 
 
-def printed_pair_bound(*, size: Any, n: Any, v: Any, length: Any, k: Any, r: Any, p: int) -> Any:
+def is_a_walk(length: int) -> Comparison:
+    """At order 2 and width 1, on symmetric data, the copies are the self-avoiding walks of 2ℓ − 1 edges."""
+    family, definition = open_families(order=2, length=length)
+    return equal(family.symmetrized().templates, est.walk(definition.degree).templates)
+
+
+def printed_pair_bound(*, size: Any, n: Any, v: Any, length: Any, k: Any, r: Any, p: Any) -> Any:
     """|S_ij|² n^(−r) v^(2r − 2(1 − p)k + (p − 2)k/2) ℓ^(2r − pk) 4^r."""
     power_of_v = 2 * r - 2 * (1 - p) * k + (p - 2) * k / 2
     return size**2 * n**-r * v**power_of_v * length ** (2 * r - p * k) * PER_SHARED_VERTEX**r
 
 
-def derived_pair_bound(*, size: Any, n: Any, v: Any, length: Any, k: Any, r: Any, p: int) -> Any:
-    """The proof's smaller bound: |S_ij|² n^(−r) v^(2r + 2(1 − p)k + (p − 2)k/2) ℓ^(2r − pk) 4^r."""
-    power_of_v = 2 * r + 2 * (1 - p) * k + (p - 2) * k / 2
-    return size**2 * n**-r * v**power_of_v * length ** (2 * r - p * k) * PER_SHARED_VERTEX**r
+def derived_pair_bound(*, v: Any, k: Any, p: Any, **others: Any) -> Any:
+    """What the proof derives: the printed bound with +2(1 − p)k for −2(1 − p)k in the power of v, which is smaller."""
+    return printed_pair_bound(v=v, k=k, p=p, **others) * v ** (4 * (1 - p) * k)
+
+
+SIGN_READING = Reading(
+    printed=r"$v^{2r - 2(1-p)k + (p-2)k/2}$",
+    read_as=r"$v^{2r + 2(1-p)k + (p-2)k/2}$. That is smaller, so the printed bound follows, and at width 1 they agree.",
+    because=r"The proof derives the factor $(v^r v^{-(p-1)k})^2$, and the proof of Lemma C.12 uses it.",
+)
 
 
 def printed_edge_orders(v: int) -> int:
@@ -62,86 +107,91 @@ def corrected_edge_orders(v: int) -> int:
     return factorial(v)
 
 
-def even_open_size(n: int, length: int, v: int, *, edge_orders: Callable[[int], int]) -> Fraction:
-    """(C(n, p₁v) C(n, p₂v))^(ℓ−1) C(n, (p₁v−1)/2) C(n, (p₂v−1)/2) ((p₁v)! (p₂v)! / orders)^(2ℓ−1) / 2^((pv−2)/2)."""
-    inner_levels = (comb(n, P1 * v) * comb(n, P2 * v)) ** (length - 1)
-    end_levels = comb(n, (P1 * v - 1) // 2) * comb(n, (P2 * v - 1) // 2)
-    layer = Fraction(factorial(P1 * v) * factorial(P2 * v), edge_orders(v))
-    return inner_levels * end_levels * layer ** (2 * length - 1) / 2 ** (((P1 + P2) * v - 2) // 2)
+def size_in_proof(
+    n: int, p: int, length: int, v: int, *, edge_orders: Callable[[int], int], last_block: Callable[[int], int]
+) -> Fraction:
+    """N_(α∖β) with nothing shared, which is the proof's |S_ij| before it divides by 2^((pv − 2)/2).
+
+    (C(n, p₁v) C(n, p₂v))^(ℓ−1) C(n, (p₁v − 1)/2) C(n, (last block · v − 1)/2) ((p₁v)! (p₂v)! / edge orders)^(2ℓ−1).
+    """
+    p1, p2 = levels.split(p)
+    inner_levels = (comb(n, p1 * v) * comb(n, p2 * v)) ** (length - 1)
+    end_levels = comb(n, (p1 * v - 1) // 2) * comb(n, (last_block(p) * v - 1) // 2)
+    layer = Fraction(factorial(p1 * v) * factorial(p2 * v), edge_orders(v))
+    return inner_levels * end_levels * layer ** (2 * length - 1)
 
 
-def size_over_formula(n: int, *, edge_orders: Callable[[int], int]) -> Fraction:
-    """|S_ij| over the proof's formula for it, at p = 4, ℓ = 2 and v = 3."""
-    size = est.tensor_recovery(order=4, length=2, width=3).size(n)
-    return size / even_open_size(n, length=2, v=3, edge_orders=edge_orders)
+def first_part(p: int) -> int:
+    """p₁."""
+    return levels.split(p)[0]
 
 
-def lost_factorial_erratum() -> Erratum:
-    """The proof's size of the family divides by v for v!."""
-    as_printed = partial(size_over_formula, edge_orders=printed_edge_orders)
-    as_corrected = partial(size_over_formula, edge_orders=corrected_edge_orders)
-    return erratum(
+def second_part(p: int) -> int:
+    """p₂."""
+    return levels.split(p)[1]
+
+
+def formula_gives_size(
+    order: int, length: int, width: int, *, edge_orders: Callable[[int], int], last_block: Callable[[int], int]
+) -> Comparison:
+    """At n = 10¹², the proof's count over 2^((pv − 2)/2) is |S_ij|, up to the factor 1 − o(1)."""
+    count = size_in_proof(LARGE_N, p=order, length=length, v=width, edge_orders=edge_orders, last_block=last_block)
+    size = est.tensor_recovery(order, length, width).size(LARGE_N)
+    return close(count / 2 ** ((order * width - 2) // 2) / size, 1, tolerance=1e-6)
+
+
+def no_edge_orders(v: int) -> int:
+    """k_t! = 1 for each layer, as N_(α∖β) prints it, when nothing is shared."""
+    return 1
+
+
+def size_errata() -> Iterator[object]:
+    """The proof's count of the copies, and of the ways to complete one, has three slips. One formula repairs them."""
+    cases = list(grid(order=[4, 6, 8], length=[2, 3], width=[1, 3, 5]))
+    corrected = partial(formula_gives_size, edge_orders=corrected_edge_orders, last_block=second_part)
+    repair = exhaustive("The corrected count, over the size of the family", cases, corrected)
+    yield erratum(
         "proof",
         "typo",
         printed=r"The size of the family has $v^{2\ell - 1}$ in its denominator.",
-        corrected=r"""$(v!)^{2\ell - 1}$, since the $v$ edges of a layer come in no order. A factorial may have been
-        lost.""",
+        corrected=r"""$(v!)^{2\ell - 1}$, since the $v$ edges of a layer come in no order. The factorial may have been
+        lost in extracting the text.""",
         effect="None: the later steps divide by $k_t!$, as they should.",
-        refutation=limit(
-            "The size over the printed one, at p = 4, ℓ = 2, v = 3", as_printed, DECADES, to=1, within=1e-6
+        refutation=exhaustive(
+            "The printed size, over that of the family", cases, partial(corrected, edge_orders=printed_edge_orders)
         ),
-        repair=limit("The size over the corrected one", as_corrected, DECADES, to=1, within=1e-6),
+        repair=repair,
     )
-
-
-def swapped_blocks_erratum(definition: Definition) -> Erratum:
-    """The proof exchanges the odd levels and the even ones."""
-    return erratum(
+    yield erratum(
         "proof",
         "typo",
-        printed=r"In $N_{\alpha \cap \beta}$, an edge takes $p_1$ vertices of an odd level and $p_2$ of an even one.",
-        corrected="It takes $p_2$ of an odd level and $p_1$ of an even one, as in Definition C.9.",
-        effect=r"None: either way these factors are at most $e^{O(r)}$.",
-        refutation=on_paths_from_root("Paths from a root, against the printed count", definition, block=printed_block),
-        repair=on_paths_from_root("Paths from a root, against the corrected count", definition, block=corrected_block),
+        printed=r"""In $N_{\alpha \setminus \beta}$, the last level gives $\binom{n}{(p_1 v - 1)/2 - r_{2\ell-1}}$, and
+        each layer is divided by $k_t!$.""",
+        corrected=r"The last level has $(p_2 v - 1)/2$ free vertices, and a layer is divided by $(v - k_t)!$.",
+        effect="None: the bound that is drawn from it is that of the corrected count.",
+        refutation=exhaustive(
+            "The printed count with nothing shared, over the size of the family",
+            cases,
+            partial(corrected, edge_orders=no_edge_orders, last_block=first_part),
+        ),
+        repair=repair,
+    )
+    yield control(
+        exhaustive("Only the last level needs mending", cases, partial(corrected, edge_orders=no_edge_orders))
     )
 
 
-def printed_last_level(v: int) -> int:
-    """(p₁v − 1) / 2."""
-    return (P1 * v - 1) // 2
+def counted_ways(sizes: tuple[int, ...]) -> Iterator[object]:
+    """The pairs by k and r, by each route of the symbolic layer; and the proof's count of the intersections."""
+    narrow = grid(order=[4], length=[2], width=[1], route=["closed", "subsets"], n=sizes)
+    wide = grid(order=[2], length=[1], width=[5], route=["subsets", "shapes"], n=sizes)  # it has symmetries
+    counts_agree = partial(pair_counts_agree, build=open_families)
+    yield exhaustive("The pairs by k and r, counted four ways", [*narrow, *wide], counts_agree)
 
-
-def corrected_last_level(v: int) -> int:
-    """(p₂v − 1) / 2."""
-    return (P2 * v - 1) // 2
-
-
-def completions(n: int, *, last_level: Callable[[int], int]) -> int:
-    """N_(α∖β) with nothing shared, at ℓ = 2 and v = 1: C(n, (p₁−1)/2) C(n, last level) C(n, p₂) C(n, p₁) (p₁! p₂!)³."""
-    end_levels = comb(n, (P1 - 1) // 2) * comb(n, last_level(1))
-    inner_levels = comb(n, P2) * comb(n, P1)
-    return end_levels * inner_levels * (factorial(P1) * factorial(P2)) ** 3
-
-
-def completions_cover_copies(n: int, *, last_level: Callable[[int], int]) -> Comparison:
-    """With nothing shared the rest of α is a whole copy, so N_(α∖β) is at least |S_ij|."""
-    return at_least(completions(n, last_level=last_level), levels.recovery(order=4, length=2).size(n))
-
-
-def last_level_erratum() -> Erratum:
-    """The proof gives the last level the size of the first."""
-    as_printed = partial(completions_cover_copies, last_level=printed_last_level)
-    as_corrected = partial(completions_cover_copies, last_level=corrected_last_level)
-    return erratum(
-        "proof",
-        "typo",
-        printed=r"In $N_{\alpha \setminus \beta}$, the last level has $(p_1 v - 1)/2$ free vertices.",
-        corrected=r"It has $(p_2 v - 1)/2$. In the same display, $k_t!$ stands for $(v - k_t)!$.",
-        effect="None: the bound that is drawn from it is right.",
-        refutation=exhaustive("The printed count, against the number of copies", grid(n=[100]), as_printed),
-        repair=exhaustive("The corrected count covers every copy", grid(n=[7, 100, 10**6]), as_corrected),
-    )
+    paths = [*grid(order=[4, 6], width=[1], layers=[3, 2, 1]), *grid(order=[2], width=[3], layers=[3, 2, 1])]
+    as_corrected = partial(bound_counts_paths, block=corrected_block)
+    yield exhaustive("Paths from a root, against the count as corrected in Lemma B.17", paths, as_corrected)
+    yield control(exhaustive("That count with p₁ and p₂ exchanged", paths, partial(as_corrected, block=printed_block)))
 
 
 @tensor_claim(
@@ -149,78 +199,56 @@ def last_level_erratum() -> Erratum:
     title="Counting pairs of open hypergraphs, at even orders",
     location="Appendix C.3; Definition C.9",
     statement=r"""The pairs with the same two roots and a given profile $(k_t, r_t)$ number at most
-    $$|S_{\ell,v,i,j}|^2 n^{-r} v^{2r - 2(1-p)k + (p-2)k/2} \ell^{O(2r - pk)} e^{O(r)}.$$""",
-    hypotheses=SPLIT + r" Also $\ell = O(\log n)$, $v = o(n)$, and $k$ and $r$ are at most $\ell v$.",
-    finite_form=r"""With $\ell^{2r - pk} 4^r$ for the last two factors, and with the smaller power
-    $v^{2r + 2(1-p)k + (p-2)k/2}$ that the proof derives and Lemma C.12 uses; the printed bound follows from it. At
-    width 1 the two agree, and every profile with $r \ge 1$ is counted exactly, at order 4 and length 2 and at order 2
-    and length 3. At $r = 0$ the bound is the number of all pairs. An $n$ below 5 times the vertices of a copy is raised
-    to that. The power of $v$ is checked at length 3 up to $v = 10^4$, on the edge sets that both copies hold in the
-    same layers.""",
+    $$|S_{\ell,v,i,j}|^2 n^{-r} v^{2r - 2(1-p)k + (p-2)k/2} \ell^{O(2r - pk)} \exp(O(r)).$$""",
+    hypotheses=r"The order $p$ is even, $\ell = O(\log n)$, $v = o(n)$, and the totals have $k, r \le \ell v$.",
+    finite_form=r"With $\ell^{2r - pk}$ for $\ell^{O(2r - pk)}$, and the proof's smaller power of $v$. "
+    + HOW_PAIRS_ARE_CHECKED,
     asymptotic=True,
     most={"n": 10**100},
 )
-def lemma_c_10(n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
-    families = open_families(order=4, length=2)
-    yield exhaustive("The pairs by k and r, counted two ways", grid(n=n), partial(pair_counts_agree, families=families))
+def lemma_c_10(rng: np.random.Generator, n: tuple[int, ...] = (40, 10**12)) -> Iterator[object]:
+    yield EVEN_OPEN_READINGS
+    by_templates = partial(templates_give_the_copies, build=open_families, rng=rng)
+    yield exhaustive("The size, template by template", EVEN_OPEN_SHAPES, by_templates)
+    yield exhaustive("At order 2 the copies are walks", grid(length=[1, 2, 4]), is_a_walk)
+    yield size_errata()
+    yield counted_ways(n)
 
-    definition, printed = families.definition, partial(printed_pair_bound, p=4)
-    yield on_every_profile("The bound on every profile, at order 4 and length 2", definition, n, bound=printed)
-    paths, printed_for_paths = levels.recovery(order=2, length=3), partial(printed_pair_bound, p=2)
-    yield on_every_profile("The bound on every profile, at order 2 and length 3", paths, n, bound=printed_for_paths)
-    over_n = partial(over_n_per_edge, printed)
-    yield control(on_every_profile("One more factor 1/n for each shared edge", definition, n, bound=over_n))
-
-    derived = partial(derived_pair_bound, p=4)
-    yield on_runs_of_layers("The proof's power of the width, at order 4", levels.recovery, order=4, bound=derived)
-    over_v = partial(over_v_per_edge, derived)
-    yield control(on_runs_of_layers("One more factor 1/v for each shared edge", levels.recovery, order=4, bound=over_v))
-
-    yield lost_factorial_erratum()
-    yield swapped_blocks_erratum(definition)
-    yield last_level_erratum()
+    yield SIGN_READING
+    yield the_whole_bound(partial(printed_pair_bound, p=4), levels.recovery(order=4, length=2), sizes=n)
+    yield the_whole_bound(partial(printed_pair_bound, p=2), levels.recovery(order=2, length=3), sizes=n)
+    yield the_power_of_length(partial(printed_pair_bound, p=4), partial(levels.recovery, order=4))
+    for p in (4, 6):
+        yield the_power_of_width(partial(derived_pair_bound, p=p), partial(levels.recovery, order=p))
 
 
-def inner_levels_fit(k: Counts, r: Counts, *, p1: int, p2: int) -> bool:
-    """r_t ≥ δ(t) max(k_(t−1), k_t) for 1 ≤ t ≤ 2ℓ − 2."""
-    delta = (p1, p2)  # at even t and at odd t
-    return all(r[t] >= delta[t % 2] * max(k[t - 1], k[t]) for t in range(1, len(r) - 1))
-
-
-def in_printed_range(k: Counts, r: Counts, v: int, *, p1: int, p2: int) -> bool:
+def in_printed_range(k: Counts, r: Counts, *, p: int, v: int) -> bool:
     """r₀ + 1 ≥ p₂k₀, the inner levels fit, and p₁v ≥ r_(2ℓ−1) ≥ p₂k_(2ℓ−2), since no layer follows the last level."""
-    ends_fit = r[0] + 1 >= p2 * k[0] and p1 * v >= r[-1] >= p2 * k[-1]
-    return ends_fit and inner_levels_fit(k, r, p1=p1, p2=p2)
-
-
-def in_wider_range(k: Counts, r: Counts, v: int, *, p1: int, p2: int) -> bool:
-    """As Lemma C.12 needs: 2r₀ + 1 ≥ p₁k₀, the inner levels fit, 2r_(2ℓ−1) + 1 ≥ p₂k_(2ℓ−2), and r_(2ℓ−1) ≤ p₂v."""
-    ends_fit = 2 * r[0] + 1 >= p1 * k[0] and 2 * r[-1] + 1 >= p2 * k[-1] and r[-1] <= p2 * v
-    return ends_fit and inner_levels_fit(k, r, p1=p1, p2=p2)
-
-
-def listed_sum(p: int, length: int, v: int, *, in_range: Callable[..., bool], eta: float, psi: float) -> float:
-    """Σ η^(r − pk/2) ψ^k, term by term, over the k_t, r_t ∈ {0, …, p₂v} in the range that have 2r ≥ pk + 1."""
     p1, p2 = levels.split(p)
-    total = 0.0
-    for edges, vertices in every_profile(layers=2 * length - 1, levels=2 * length, largest=p2 * v):
-        k, r = sum(edges), sum(vertices)
-        if 2 * r >= p * k + 1 and in_range(edges, vertices, v, p1=p1, p2=p2):
-            total += eta ** (r - p * k / 2) * psi**k
-    return total
+    ends_fit = r[0] + 1 >= p2 * k[0] and p1 * v >= r[-1] >= p2 * k[-1]
+    return ends_fit and inner_levels_fit(k, r, p=p)
 
 
-def transfer_matches_listing(
-    length: int, width: int, *, order: int, range_name: str, in_range: Callable[..., bool]
-) -> Comparison:
-    """The transfer matrices of that range give the listed sum."""
-    by_transfer = RANGES[range_name](order, length, width).total(LISTING_ETA, OPEN_PSI)
-    return close(by_transfer, listed_sum(order, length, width, in_range=in_range, eta=LISTING_ETA, psi=OPEN_PSI))
+def in_wider_range(k: Counts, r: Counts, *, p: int, v: int) -> bool:
+    """As Lemma C.12 needs: 2r₀ + 1 ≥ p₁k₀, the inner levels fit, 2r_(2ℓ−1) + 1 ≥ p₂k_(2ℓ−2), and r_(2ℓ−1) ≤ p₂v."""
+    p1, p2 = levels.split(p)
+    ends_fit = 2 * r[0] + 1 >= p1 * k[0] and 2 * r[-1] + 1 >= p2 * k[-1] and r[-1] <= p2 * v
+    return ends_fit and inner_levels_fit(k, r, p=p)
 
 
-def root_eta(length: int) -> float:
-    """√η = ℓ⁻⁵."""
-    return 1 / length**5
+def length_times_eta(length: int) -> float:
+    """ℓη = ℓ⁻⁹."""
+    return 1 / length**9
+
+
+def even_sum_over_leading_term(length: int) -> float:
+    """At order 4 on the printed range, the sum over (2 + ψ² / (1 − ψ²)) ℓη.
+
+    That is a lone vertex in any of 2ℓ levels, or a run between two even levels.
+    """
+    psi = GENERIC_PSI
+    the_sum = open_sum(length, order=4, width=1, range_name="printed", psi=psi)
+    return the_sum / ((2 + psi**2 / (1 - psi**2)) * length_times_eta(length))
 
 
 @tensor_claim(
@@ -231,10 +259,10 @@ def root_eta(length: int) -> float:
     $r_t \ge \delta(t) \max(k_{t-1}, k_t)$ for $t \ge 1$, and $2r \ge pk + 1$. The result is $o(1)$.""",
     hypotheses=r"""$\eta = O(\ell^{-10})$, $\psi < 1$ is constant, and $\delta(t)$ is $p_1$ for even $t$ and $p_2$ for
     odd $t$. Every $k_t$ and $r_t$ is at most $p_2 v$, and the last $r_t$ at most $p_1 v$. The order is $p = p_1 + p_2$,
-    with both parts odd and $p_1 \le p_2$ as close as can be.""",
-    finite_form=r"""By transfer matrices, checked against the sum term by term. At $\eta = \ell^{-10}$ and $\psi = 1/2$
-    the sum is, from $\ell = 2$ on, at most $\sqrt{\eta}$, on the printed range and on the wider one that
-    Lemma C.12 needs. That is checked at widths 1 and 3. No layer follows the last level.""",
+    as in Definition C.9.""",
+    finite_form=r"""By transfer matrices, checked against the sum term by term, on the printed range and on the wider
+    one that Lemma C.12 needs. No layer follows the last level. At $\eta = \ell^{-10}$ and $\psi = 1/2$ the sum lies
+    between $\ell \eta$ and $16 \ell \eta$ from $\ell = 2$ on. Order 2 comes ever closer to the latter.""",
     asymptotic=True,
     full={"order": (2, 4, 6), "length": (2, 3, 4, 8, 16, 64, 256, 1024)},
     most={"order": 6, "length": 10**6, "width": 20},
@@ -242,18 +270,12 @@ def root_eta(length: int) -> float:
 def lemma_c_11(
     order: tuple[int, ...] = (4,), length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)
 ) -> Iterator[object]:
-    vanishes = partial(limit, along=OPEN_LENGTHS, to=0, within=1e-6, name="length")
     for p in even_orders(order, most=6):
-        as_printed = partial(transfer_matches_listing, order=p, range_name="printed", in_range=in_printed_range)
-        yield exhaustive(f"Term by term, on the printed range at order {p}", LISTED_SHAPES, as_printed)
-        as_widened = partial(transfer_matches_listing, order=p, range_name="wider", in_range=in_wider_range)
-        yield exhaustive(f"Term by term, on the wider range at order {p}", LISTED_SHAPES, as_widened)
-
-        cases = grid(length=[2, *length], width=width, range_name=["printed", "wider"])
-        is_within = partial(open_sum_is_within, order=p, bound=root_eta)
-        yield exhaustive(f"The bound, on both ranges at order {p}", cases, is_within)
-
-        the_sum = partial(open_sum, order=p, width=1, range_name="wider")
-        yield vanishes(f"The sum, on the wider range at order {p} and width 1", the_sum)
-        at_large_psi = partial(the_sum, psi=PSI_ABOVE_1)
-        yield control(vanishes(f"ψ may exceed 1, on the wider range at order {p} and width 1", at_large_psi))
+        yield term_by_term(order=p, range_name="printed", in_range=in_printed_range)
+        yield term_by_term(order=p, range_name="wider", in_range=in_wider_range)
+        shapes = grid(length=lengths_from(2, length), width=width)
+        yield the_size_of_the_sum(p, shapes, size=length_times_eta, between=(1, 16))
+        yield the_hypotheses(order=p)
+    title = "The sum over its leading term, on the printed range at order 4"
+    yield limit(title, even_sum_over_leading_term, OPEN_LENGTHS, to=1, within=0.002, name="length")
+    yield DECAY_HAS_ROOM

@@ -13,15 +13,16 @@ import estimators as est
 import verify
 from verify import strategies
 from verify.brute import outcomes
-from verify.harness import Comparison, Erratum, control, equal, erratum, exhaustive, fuzz, grid, limit
+from verify.harness import Comparison, Erratum, Reading, control, equal, erratum, exhaustive, fuzz, grid, limit
 
 from ..support.tensors import levels
-from ..support.tensors.families import OUTLIERS, evaluates_to_listed_sum, open_families, with_room
+from ..support.tensors.families import OUTLIERS, evaluates_to_listed_sum, lengths_from, open_families, with_room
 from ..support.tensors.overlap_checks import every_edge_set, every_meeting
 from ..support.tensors.overlaps import Meeting
 from ..support.tensors.regimes import log4
 from ..support.tensors.sampling import sampled_signal
 from ..support.tensors.setting import DECADES, LAM, tensor_claim
+from ..support.tensors.template_checks import symmetric_data_agree, templates_give_the_copies
 
 ONE_COPY = ((0, 1, 2), (1, 2, 3), (3, 4, 4))  # of length 2 and width 1, from the root 0
 COPY_VERTICES = 5
@@ -42,10 +43,58 @@ def printed_open_size(n: int, length: int, v: int) -> Fraction:
     return open_size(n, length, v, level_0_choices=comb(n, (v - 1) // 2))
 
 
-def open_size_over_printed(n: int) -> Fraction:
-    """|S_i| over the printed size, at v = 3 and ℓ = log₄ n."""
+def with_root_counted(n: int, length: int, v: int) -> Fraction:
+    """Wrong: C(n, (v + 1)/2) for level 0."""
+    return open_size(n, length, v, level_0_choices=comb(n, (v + 1) // 2))
+
+
+def with_one_more_halving(n: int, length: int, v: int) -> Fraction:
+    """Wrong: 2^((3v + 1)/2) in the denominator."""
+    return printed_open_size(n, length, v) / 2
+
+
+def with_one_more_layer(n: int, length: int, v: int) -> Fraction:
+    """Wrong: ((2v)!)^(2ℓ)."""
+    return printed_open_size(n, length, v) * factorial(2 * v)
+
+
+def with_one_more_period(n: int, length: int, v: int) -> Fraction:
+    """Wrong: (C(n, v) C(n, 2v))^ℓ."""
+    return printed_open_size(n, length, v) * comb(n, v) * comb(n, 2 * v)
+
+
+NEAR_SIZES = {
+    "Level 0 has (v + 1)/2 free vertices": with_root_counted,
+    "The power (3v + 1)/2 of 2": with_one_more_halving,
+    "The power 2ℓ of (2v)!": with_one_more_layer,
+    "The power ℓ of the inner levels": with_one_more_period,
+}
+
+
+def open_size_over(formula: Callable[..., Fraction], n: int) -> Fraction:
+    """|S_i| over the formula, at v = 5 and ℓ = log₄ n."""
     length = log4(n)
-    return est.tensor_recovery(order=3, length=length, width=3).size(n) / printed_open_size(n, length, v=3)
+    return est.tensor_recovery(order=3, length=length, width=5).size(n) / formula(n, length, v=5)
+
+
+# A single layer is the smallest wide family, and the only one in which two edges could coincide.
+OPEN_SHAPES = (
+    {"order": 3, "length": 2, "width": 1},
+    {"order": 3, "length": 1, "width": 3},
+    {"order": 3, "length": 2, "width": 3},
+    {"order": 5, "length": 2, "width": 1},
+)
+
+
+def the_size(rng: np.random.Generator) -> Iterator[object]:
+    """The size is that of the templates, and its ratio to the printed one tends to 1, unlike that to a near miss."""
+    by_templates = partial(templates_give_the_copies, build=open_families, rng=rng)
+    yield exhaustive("The size, template by template", OPEN_SHAPES, by_templates)
+    tends_to_1 = partial(limit, along=DECADES, to=1, within=1e-6)
+    as_printed = partial(open_size_over, printed_open_size)
+    yield tends_to_1("The size over the printed one, at width 5 and length log₄ n", as_printed)
+    for wrong, formula in NEAR_SIZES.items():
+        yield control(tends_to_1(wrong, partial(open_size_over, formula)))
 
 
 def printed_signal(length: int, v: int) -> Any:
@@ -64,10 +113,15 @@ def mean_is_signal_times_size(n: int, length: int, width: int, *, signal: Callab
     return equal(verify.mean(family, n=n, lam=LAM), signal(length, width) * definition.size(n))
 
 
+def signal_one_short(length: int, v: int) -> Any:
+    """Wrong: λ^((2ℓ − 1)v − 1)."""
+    return corrected_signal(length, v) / LAM
+
+
 def signal_erratum(lengths: Sequence[int], widths: Sequence[int]) -> Erratum:
     """The printed power of λ leaves out one layer."""
     smallest = grid(n=[COPY_VERTICES], length=[2], width=[1])
-    shapes = grid(length=[length for length in (2, *lengths) if length > 1], width=widths)
+    shapes = grid(length=lengths_from(2, lengths), width=widths)
     cases = [{"n": with_room(POWER_N, levels.recovery(order=3, **shape)), **shape} for shape in shapes]
     as_printed = partial(mean_is_signal_times_size, signal=printed_signal)
     as_corrected = partial(mean_is_signal_times_size, signal=corrected_signal)
@@ -76,7 +130,8 @@ def signal_erratum(lengths: Sequence[int], widths: Sequence[int]) -> Erratum:
         "typo",
         printed=r"$\lambda^{2(\ell - 1)v}$",
         corrected=r"$\lambda^{(2\ell - 1)v}$, one factor for each edge",
-        effect="None: the lemma's proof and Lemma B.19 use the right power.",
+        effect="None: the first line of its proof has the right power, and so has the proof of Lemma B.16.",
+        harmless=True,
         refutation=exhaustive("The exact mean, against the printed one", smallest, as_printed),
         repair=exhaustive("The exact mean", cases, as_corrected, kind="symbolic"),
     )
@@ -94,18 +149,37 @@ def mean_matches_outcomes(x: tuple[Fraction, ...], noise: Any) -> Comparison:
     return equal(verify.mean(family, x=x, lam=OUTCOME_LAM, at=(0,)), definition.size(COPY_VERTICES) * of_one_copy)
 
 
+OPEN_READINGS = (
+    Reading(
+        location="Definition 3.1",
+        printed=r"Level $2\ell - 1$ has one vertex, and the last edge $(u, v, v')$ takes $v$ and $v'$ from that level.",
+        read_as=r"$v = v'$: the one vertex fills two slots of the last edge.",
+        because="Definition B.13 gives the vertices of that level degree 2, and Figure 1 ends in a repeated vertex.",
+    ),
+    Reading(
+        location="Definition B.13",
+        printed=r"""Level 0 has $(v - 1)/2$ vertices besides the root. They, and those of the last level, have degree 2
+        in a bipartite connection with the next level.""",
+        read_as=r"""The width $v$ is odd. Each such vertex fills two slots of its layer, possibly in one edge. Every
+        edge lists level $t$ and then level $t + 1$, in any order within a block, and a copy is a set of distinct
+        edges.""",
+        because=r"The printed size, with its factor $2^{(3v-1)/2}$, comes out so.",
+    ),
+)
+
+
 @tensor_claim(
     "lemma-B.14",
     title="The mean of the open polynomial",
     location="Appendix B.4; Definitions 3.1 and B.13",
-    statement=r"""$E[P_i x_i]$ is $\lambda^{2(\ell - 1)v}$ times the size of the family, which is
-    $$(1 - o(1)) \left( \binom{n}{v} \binom{n}{2v} \right)^{\ell - 1} \binom{n}{(v-1)/2} \binom{n}{v}
-    \frac{((2v)!)^{2\ell - 1}}{2^{(3v-1)/2}}.$$""",
-    hypotheses=r"""The width $v$ is odd. A free vertex of an end level fills two slots of its layer, so that at width 1
-    the last edge is $(u, w, w)$.""",
-    finite_form=r"""The size equals the count level by level, and its ratio to the printed one tends to 1. The mean is
-    an identity in $\lambda$. The polynomial that is sampled equals the sum over the listed copies, and the mean for a
-    fixed spike is fuzzed against the sum over every outcome of the noise.""",
+    statement=r"""$$E[P_i(Y) x_i] = (1 - o(1)) \lambda^{2(\ell - 1)v} \left( \binom{n}{v} \binom{n}{2v}
+    \right)^{\ell - 1} \binom{n}{(v-1)/2} \binom{n}{v} \frac{((2v)!)^{2\ell - 1}}{2^{(3v-1)/2}}.$$""",
+    hypotheses=r"""The entries of $x$ and $W$ are independent, with mean 0 and variance 1. As in Lemma B.6,
+    $\ell v = o(\sqrt{n})$.""",
+    finite_form=r"""The mean is a power of $\lambda$ times the size of the family, as an identity in $\lambda$. The size
+    equals the count level by level, and its ratio to the printed one tends to 1. The polynomial that is sampled equals
+    the sum over the listed copies, and the mean for a fixed spike is fuzzed against the sum over every outcome of the
+    noise.""",
     asymptotic=True,
     full={"n": 9, "length": (2, 3, 4, 10, 20), "examples": 200},
     most={"n": 14, "length": 1000, "width": 3, "examples": 5000},
@@ -117,17 +191,18 @@ def lemma_b_14(
     width: tuple[int, ...] = (1, 3),
     examples: int = 10,
 ) -> Iterator[object]:
+    yield OPEN_READINGS
     yield signal_erratum(length, width)
-    yield limit(
-        "The size over the printed one, at width 3 and length log₄ n",
-        open_size_over_printed,
-        DECADES,
-        to=1,
-        within=1e-6,
-    )
+    one_short = partial(mean_is_signal_times_size, signal=signal_one_short)
+    yield control(exhaustive("One power of λ fewer", grid(n=[POWER_N], length=[2], width=[3]), one_short))
+    yield the_size(rng)
+
     families = open_families(order=3, length=2)
-    is_evaluated = partial(evaluates_to_listed_sum, at=[(0, 1, 2), (1, 2, 2)], families=families, n=n, rng=rng)
-    yield exhaustive("The evaluated polynomial", grid(outlier=OUTLIERS), is_evaluated)
+    n = with_room(n, families.definition)
+    is_evaluated = partial(evaluates_to_listed_sum, at=[(0, 1, 2), (1, 2, 2)], families=families, rng=rng)
+    yield exhaustive("The evaluated polynomial", grid(n=[n], outlier=OUTLIERS), is_evaluated)
+    when_symmetric = partial(symmetric_data_agree, build=open_families, rng=rng)
+    yield exhaustive("The same copies, on symmetric data", OPEN_SHAPES[:1], when_symmetric)
 
     fuzzed = partial(fuzz, check=mean_matches_outcomes, rng=rng)
     spikes, noises = strategies.spikes(COPY_VERTICES), strategies.noises(finite=True, atoms=2)
@@ -142,51 +217,76 @@ LONGEST_LAID = 3  # up to this length, one copy can be laid on another in every 
 WIDE_AND_LONG = (levels.recovery(order=3, length=2, width=3), levels.recovery(order=3, length=5))
 
 
-def printed_path(met: Meeting) -> bool:
-    """k_t = 1 for all t."""
-    return set(met.edges) == {1}
+def has_spare_vertices(met: Meeting) -> bool:
+    """The first case: 2r > 3k."""
+    return 2 * met.r > 3 * met.k
 
 
-def corrected_path(met: Meeting) -> bool:
-    """k is even, and k_t = 1 in the first k layers."""
-    return met.k % 2 == 0 and met.edges[: met.k] == (1,) * met.k
+def is_path(met: Meeting) -> bool:
+    """The second case: 2r = 3k > 0, and what is shared is a path from the root, with k_t = 1 in the first k layers."""
+    return 2 * met.r == 3 * met.k > 0 and met.rooted and met.edges[: met.k] == (1,) * met.k
+
+
+def is_disjoint(met: Meeting) -> bool:
+    """The third case: r = k = 0."""
+    return met.r == met.k == 0
 
 
 def spans(met: Meeting) -> bool:
-    """3k − 1 ≤ 2r ≤ 3k, and every k_t ≥ 1."""
-    return 3 * met.k - 1 <= 2 * met.r <= 3 * met.k and min(met.edges) >= 1
+    """The last case: 3k ≥ 2r ≥ 3k − 1, and k_t ≥ 1 for all t."""
+    return 3 * met.k >= 2 * met.r >= 3 * met.k - 1 and min(met.edges) >= 1
+
+
+def is_printed_path(met: Meeting) -> bool:
+    """The second case, with the printed k_t = 1 for all t."""
+    return is_path(met) and set(met.edges) == {1}
+
+
+def has_more_spare_vertices(met: Meeting) -> bool:
+    """Too narrow: 2r > 3k + 1."""
+    return 2 * met.r > 3 * met.k + 1
 
 
 def spans_with_equality(met: Meeting) -> bool:
-    """Too narrow: 2r = 3k, and every k_t ≥ 1."""
-    return 2 * met.r == 3 * met.k and min(met.edges) >= 1
+    """Too narrow: the last case, with 2r = 3k."""
+    return spans(met) and 2 * met.r == 3 * met.k
 
 
-def falls_under_a_case(
-    met: Meeting, *, path: Callable[[Meeting], bool], last_case: Callable[[Meeting], bool], **shown_only: object
-) -> bool:
-    """2r > 3k; or 2r = 3k on such a `path` from the root; or r = k = 0; or the last case holds."""
-    has_spare_vertices = 2 * met.r > 3 * met.k
-    is_path = 2 * met.r == 3 * met.k and met.rooted and path(met)
-    is_disjoint = met.r == met.k == 0
-    return has_spare_vertices or is_path or is_disjoint or last_case(met)
+def spans_twice(met: Meeting) -> bool:
+    """Too narrow: the last case, with k_t ≥ 2."""
+    return spans(met) and min(met.edges) >= 2
+
+
+CASES = (has_spare_vertices, is_path, is_disjoint, spans)
+PRINTED_CASES = (has_spare_vertices, is_printed_path, is_disjoint, spans)
+NARROWER_CASES = {
+    "In the first case, 2r > 3k + 1": (has_more_spare_vertices, is_path, is_disjoint, spans),
+    "In the last case, 2r = 3k": (has_spare_vertices, is_path, is_disjoint, spans_with_equality),
+    "In the last case, every k_t ≥ 2": (has_spare_vertices, is_path, is_disjoint, spans_twice),
+}
+
+
+def falls_under_one(cases: Sequence[Callable[[Meeting], bool]], met: Meeting, **shown_only: object) -> Comparison:
+    """Exactly one of the cases holds."""
+    return equal(len([case for case in cases if case(met)]), 1)
 
 
 def path_erratum(lengths: Sequence[int]) -> Erratum:
     """A shared path may stop before the last layer."""
-    smallest = every_meeting(levels.recovery(order=3, length=2))
-    laid = [length for length in range(2, LONGEST_LAID + 1) if length in (2, *lengths)]
-    every = [case for length in laid for case in every_meeting(levels.recovery(order=3, length=length))]
-    as_printed = partial(falls_under_a_case, path=printed_path, last_case=spans)
-    as_corrected = partial(falls_under_a_case, path=corrected_path, last_case=spans)
+    laid = sorted({min(length, LONGEST_LAID) for length in lengths})
+    every = [{"length": ell, **case} for ell in laid for case in every_meeting(levels.recovery(order=3, length=ell))]
     return erratum(
         "statement",
         "typo",
-        printed=r"In the second case, $k_t = 1$ for all $t \in [2\ell]$.",
-        corrected=r"$k_t = 1$ in the first $k$ layers, where $k$ is even, and $k_t = 0$ after them.",
-        effect="None: the proof of Lemma B.19 sums over paths of every length.",
-        refutation=exhaustive("Every overlap falls under a printed case", smallest, as_printed),
-        repair=exhaustive("Every overlap", every, as_corrected),
+        printed=r"The second case explains its path by $k_t = 1$ for all $t \in [2\ell]$.",
+        corrected=r"$k_t = 1$ along the path, and $k_t = 0$ after it.",
+        effect="""None: the words before the parenthesis are right, the proof treats paths that stop early, and the
+        proof of Lemma B.19 sums over them.""",
+        harmless=True,
+        refutation=exhaustive(
+            "Every overlap, against the printed cases", every, partial(falls_under_one, PRINTED_CASES)
+        ),
+        repair=exhaustive("Every overlap", every, partial(falls_under_one, CASES)),
     )
 
 
@@ -195,22 +295,21 @@ def path_erratum(lengths: Sequence[int]) -> Erratum:
     title="How two open hypergraphs can overlap",
     location="Appendix B.4",
     statement=r"""Two copies with the same root that share $k$ edges and $r$ other vertices fall into one of four cases:
-    $2r > 3k$; $2r = 3k$ and they share a path from the root, with $k_t = 1$ for all $t$; $r = k = 0$; or
-    $3k - 1 \le 2r \le 3k$ and every $k_t \ge 1$.""",
+    $2r > 3k$; $2r = 3k$, and they share a path from the root ($k_t = 1$ for all $t \in [2\ell]$); $r = k = 0$; or
+    $3k \ge 2r \ge 3k - 1$ and every $k_t \ge 1$.""",
     hypotheses=r"Both copies belong to $S_{\ell,v,i}$, and $k_t$ counts the shared edges in layer $t$ of the first.",
-    finite_form="""Every way to lay one copy on another at width 1. For longer and wider families, every set of edges of
-    a random copy, with at most one more vertex.""",
+    finite_form="""Every way to lay one copy on another at width 1, up to length 3. For longer and wider families, every
+    set of edges of a random copy, with at most one more vertex. Each falls under exactly one case.""",
     full={"length": (2, 3), "trials": 8},
     most={"length": 8, "trials": 1000},
 )
 def lemma_b_15(rng: np.random.Generator, length: tuple[int, ...] = (2,), trials: int = 1) -> Iterator[object]:
-    yield path_erratum(length)
+    yield path_erratum(lengths_from(2, length))
 
-    asked_for = [levels.recovery(order=3, length=ell) for ell in length if ell > 1]
+    asked_for = [levels.recovery(order=3, length=ell) for ell in length]
     edge_sets = every_edge_set([*WIDE_AND_LONG, *asked_for], trials=trials, rng=rng)
-    as_corrected = partial(falls_under_a_case, path=corrected_path, last_case=spans)
-    yield exhaustive("Every edge set of wider and longer copies", edge_sets, as_corrected)
+    yield exhaustive("Every edge set of wider and longer copies", edge_sets, partial(falls_under_one, CASES))
 
     smallest = every_meeting(levels.recovery(order=3, length=2))
-    too_narrow = partial(falls_under_a_case, path=corrected_path, last_case=spans_with_equality)
-    yield control(exhaustive("2r is never below 3k", smallest, too_narrow))
+    for wrong, cases in NARROWER_CASES.items():
+        yield control(exhaustive(wrong, smallest, partial(falls_under_one, cases)))

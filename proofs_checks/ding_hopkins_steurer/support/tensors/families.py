@@ -39,6 +39,13 @@ def with_room(n: int, definition: Definition) -> int:
     return max(n, definition.vertices)
 
 
+def lengths_from(shortest: int, lengths: Sequence[int]) -> Sequence[int]:
+    """The lengths, if none is below the shortest that a check covers."""
+    if min(lengths) < shortest:
+        raise ValueError(f"this check takes lengths from {shortest} on, not {min(lengths)}")
+    return lengths
+
+
 def evaluates_to_listed_sum(
     outlier: int, *, at: Sequence[Edge], families: Families, n: int, rng: np.random.Generator
 ) -> Iterator[Comparison]:

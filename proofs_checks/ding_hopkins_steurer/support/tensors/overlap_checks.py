@@ -1,34 +1,22 @@
 """Cases and checks that the lemmas on pairs of copies have in common, at order 3 and at even orders."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
-from functools import partial
-from itertools import combinations
-from math import ceil, comb, exp, factorial
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from math import comb, factorial, perm, prod
 from typing import Any
 
 import numpy as np
-import sympy
 
 import verify
 from estimators.core.limits import TooLarge
-from verify.harness import Comparison, Evidence, at_most, equal, exhaustive, grid
+from verify.harness import Comparison, at_most, close, equal
 
 from .families import Families
-from .levels import Definition, beside_each_level
-from .overlaps import edge_subsets, meetings, pair_counts, pairs_that_meet, second_moment_by_pairs
-from .setting import LAM, N
-from .widths import log_share
+from .levels import Definition, recovery
+from .levels import layers as every_layer
+from .overlaps import edge_subsets, meetings, pair_counts, second_moment_by_pairs
+from .setting import LAM, LARGE_N, N
 
 _MOST_EDGES = 16  # a copy with this many has 65,536 sets of edges
-
-PER_SHARED_VERTEX = 4  # the finite forms of Lemmas B.8, B.17 and C.10 take 4^r for the paper's exp(O(r))
-ROOM = 5  # those lemmas are asymptotic, so n is raised to at least this many times the vertices of a copy
-
-# The power of v is followed through odd widths up to the finite forms' 10⁴, on families of one short length.
-WIDTHS_FOR_POWER = (1, 3, 11, 101, 10001)
-LENGTH_FOR_POWER = 3
 
 
 def every_meeting(definition: Definition) -> list[dict[str, Any]]:
@@ -55,123 +43,17 @@ def second_moments(families: Families) -> tuple[Any, Any]:
     return verify.second_moment(families.catalog, n=N, lam=LAM), second_moment_by_pairs(families.definition, N, LAM)
 
 
-def pair_counts_agree(n: int, *, families: Families) -> Comparison:
-    """The symbolic layer counts the pairs with each (k, r) as laying copies on each other does."""
-    symbolically = verify.pair_counts(families.catalog, n)
-    by_levels = pair_counts(families.definition, n)
-    return equal(_nonzero(symbolically), _nonzero(by_levels))
+def pair_counts_agree(
+    order: int, length: int, width: int, route: str, n: int, *, build: Callable[..., Families]
+) -> Comparison:
+    """By this route, the symbolic layer counts the pairs with each (k, r) as laying copies on each other does."""
+    family, definition = build(order, length, width)
+    return equal(_nonzero(verify.pair_counts(family, n, route=route)), _nonzero(pair_counts(definition, n)))
 
 
 def _nonzero(counts: Mapping[tuple[int, int], Any]) -> dict[tuple[int, int], int]:
     """The counts that are not zero, as integers."""
     return {key: int(count) for key, count in counts.items() if count}
-
-
-# A lemma's bound on the pairs with one profile is a function of size = |S|, n, v, length, k and r. It is given SymPy's
-# numbers, which stay exact under negative and half powers, and whose floats do not overflow.
-PairBound = Callable[..., Any]
-
-
-def over_n_per_edge(bound: PairBound, **values: Any) -> Any:
-    """Too small: the bound times n^(−k)."""
-    return bound(**values) / values["n"] ** values["k"]
-
-
-def over_v_per_edge(bound: PairBound, **values: Any) -> Any:
-    """Too small: the bound times v^(−k)."""
-    return bound(**values) / values["v"] ** values["k"]
-
-
-def _evaluate(bound: PairBound, **values: float) -> Any:
-    """The bound, in SymPy's numbers."""
-    return bound(**{name: sympy.sympify(value) for name, value in values.items()})
-
-
-# The whole bound, at width 1.
-
-
-def pairs_are_within(
-    n: int,
-    edges: Sequence[int],
-    vertices: Sequence[int],
-    pairs: Fraction,
-    *,
-    definition: Definition,
-    bound: PairBound,
-) -> Comparison:
-    """The `pairs` with the profile (k_t, r_t) = (`edges`, `vertices`) number at most the bound."""
-    k, r = sum(edges), sum(vertices)
-    allowed = _evaluate(bound, size=definition.size(n), n=n, v=definition.width, length=definition.length, k=k, r=r)
-    return at_most(pairs, Fraction(allowed.p, allowed.q))
-
-
-def on_every_profile(title: str, definition: Definition, sizes: Sequence[int], *, bound: PairBound) -> Evidence:
-    """Count the pairs of each profile with r ≥ 1, and hold each count against the bound.
-
-    At r = 0 the bound is |S|², the number of all pairs. An n below 5 times the vertices of a copy is raised to that.
-    """
-    cases = []
-    for n in sorted({max(n, ROOM * definition.vertices) for n in sizes}):
-        counts: Counter[Any] = Counter()
-        for met in meetings(definition):
-            if met.r > 0:
-                counts[met.edges, met.vertices] += pairs_that_meet(definition, met, n)
-        for (edges, vertices), pairs in counts.items():
-            cases.append({"n": n, "edges": edges, "vertices": vertices, "pairs": pairs})
-    return exhaustive(title, cases, partial(pairs_are_within, definition=definition, bound=bound))
-
-
-# The power of the width in that bound.
-
-
-def fewest_vertices(definition: Definition, edges: Sequence[int]) -> list[int]:
-    """The smallest r_t that go with the k_t: enough vertices to fill δ(t) max(k_(t−1), k_t) slots of level t."""
-    vertices = []
-    for t, beside in enumerate(beside_each_level(edges, closed=definition.closed)):
-        slots = definition.blocks[t] * max(beside)
-        if t in definition.rooted_ends and slots > 0:
-            slots -= 1  # the root fills one
-        vertices.append(ceil(slots / definition.slots_per_vertex(t)))
-    return vertices
-
-
-def share_has_power(
-    width: int,
-    shared: int,
-    start: int,
-    stop: int,
-    *,
-    build: Callable[..., Definition],
-    order: int,
-    bound: PairBound,
-) -> Comparison | None:
-    """If the layers start..stop−1 share `shared` edges each, then (share / bound)^(1/r) ≤ 1.
-
-    The share is (n − roots)_r times the mean number of edge sets with this profile that two random copies both hold, in
-    the same layers. It is free of |S| and n, and no edge moves to another layer, so the bound has |S| = n = ℓ = 1.
-    """
-    definition = build(order, LENGTH_FOR_POWER, width)
-    layer_count = len(definition.joins)
-    if stop > layer_count or shared > width:
-        return None
-    edges = [shared if start <= t < stop else 0 for t in range(layer_count)]
-    vertices = fewest_vertices(definition, edges)
-    k, r = sum(edges), sum(vertices)
-    allowed = _evaluate(bound, size=1, n=1, v=float(width), length=1, k=k, r=r)
-    log_ratio = log_share(definition, edges, vertices) - float(sympy.log(allowed))
-    return at_most(exp(log_ratio / r), 1)
-
-
-def on_runs_of_layers(title: str, build: Callable[..., Definition], *, order: int, bound: PairBound) -> Evidence:
-    """Check the power of v on every run of layers that share 1, 2, half or all of their edges."""
-    runs = list(combinations(range(2 * LENGTH_FOR_POWER + 1), 2))
-    cases = (
-        {"width": v, "shared": shared, "start": start, "stop": stop}
-        for v in WIDTHS_FOR_POWER
-        for shared in sorted({1, 2, v // 2 + 1, v})
-        for start, stop in runs
-    )
-    return exhaustive(title, cases, partial(share_has_power, build=build, order=order, bound=bound))
 
 
 # The count of intersections, in the proofs of Lemmas B.17 and C.10.
@@ -208,15 +90,27 @@ def intersection_bound(definition: Definition, n: int, layers: int, *, block: Ca
     return bound * per_layer**layers
 
 
-def paths_are_within(
-    n: int, layers: int, *, definition: Definition, block: Callable[[Definition, int], int]
-) -> Comparison:
-    """The sets of edges that the first `layers` layers of a copy can be number at most N_(α∩β)."""
-    paths = {copy[:layers] for placed in definition.placements(n) for copy in definition.fillings(placed)}
-    return at_most(len(paths), intersection_bound(definition, n, layers, block=block))
+def count_paths(definition: Definition, n: int, layers: int) -> int:
+    """The number of sets of edges that the first `layers` layers of a copy in [n] can be.
+
+    They are the ways to choose those levels, times the layers that are listed between them.
+    """
+    free, levels = definition.free[: layers + 1], definition.first_placement
+    placements = perm(n - definition.roots, sum(free)) // prod(map(factorial, free))
+    joins = definition.joins[:layers]
+    return placements * prod(len(every_layer(levels[s], levels[t], definition.width)) for s, t in joins)
 
 
-def on_paths_from_root(title: str, definition: Definition, *, block: Callable[[Definition, int], int]) -> Evidence:
-    """Check the count of intersections on the paths from a root, longest first, in as few vertices as hold a copy."""
-    cases = grid(n=[definition.vertices], layers=range(len(definition.joins), 0, -1))
-    return exhaustive(title, cases, partial(paths_are_within, definition=definition, block=block))
+def bound_counts_paths(
+    order: int, width: int, layers: int, *, block: Callable[[Definition, int], int]
+) -> Iterator[Comparison]:
+    """At length 2, N_(α∩β) is at least the number of paths from a root, and at large n it counts each 2^d times.
+
+    Here d is the number of shared vertices in the end levels, each of which fills two slots in either order.
+    """
+    definition = recovery(order, length=2, width=width)
+    paths = count_paths(definition, LARGE_N, layers)
+    bound = intersection_bound(definition, LARGE_N, layers, block=block)
+    doubled = sum(definition.free[t] for t in definition.ends if t <= layers)
+    yield at_most(paths, bound)
+    yield close(bound, 2**doubled * paths)

@@ -1,7 +1,7 @@
 """Every way in which two copies of a tensor family can meet, counted level by level."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -131,6 +131,29 @@ def colored_second_moment_by_pairs(definition: Definition, n: Any, lam: Any) -> 
     return sum(moment * _both_colorful(definition, r) for (_, r), moment in moments.items())
 
 
+def listed_colored_second_moment(definition: Definition, n: int, lam: Any, moment: Callable[[int], Any]) -> Any:
+    """E p_c² for a spike with E x^j = moment(j), with every β in [n] listed against each α on the first placement."""
+    alphas = [frozenset(chain(*copy)) for copy in definition.fillings(definition.first_placement)]
+    terms: Counter[tuple[int, int, tuple[int, ...]]] = Counter()
+    for alpha, beta in product(alphas, definition.copies(n)):
+        r = len(set(chain(*alpha)) & set(chain(*beta))) - definition.roots
+        # A shared edge gives 1 + λ² x_e²: either nothing, or its signal twice.
+        for squared in _every_subset(alpha & beta):
+            with_signal = [*(alpha ^ beta), *squared, *squared]
+            powers = sorted(Counter(chain(*with_signal)).values())
+            terms[r, len(with_signal), tuple(powers)] += 1
+    total = sum(
+        count * _both_colorful(definition, r) * lam**edges * prod(map(moment, powers))
+        for (r, edges, powers), count in terms.items()
+    )
+    return total * Fraction(definition.size(n), len(alphas))
+
+
+def _every_subset(edges: Collection[Edge]) -> Iterator[tuple[Edge, ...]]:
+    """Every set of the edges, small ones first."""
+    return chain.from_iterable(combinations(edges, k) for k in range(len(edges) + 1))
+
+
 def _moments_by_overlap(definition: Definition, n: Any, lam: Any) -> dict[tuple[int, int], Any]:
     """The terms of E P², by (k, r): a shared edge gives 1 + λ², and an edge of one copy alone gives λ."""
     counts = pair_counts(definition, n)
@@ -151,13 +174,12 @@ def edge_subsets(definition: Definition, rng: np.random.Generator) -> Iterator[M
     levels, alpha = definition.random_copy(rng)
     edges = list(chain(*alpha))
     free = set(range(definition.roots, definition.vertices))
-    for k in range(len(edges) + 1):
-        for shared in combinations(edges, k):
-            touched = free.intersection(chain(*shared))
-            yield meeting(levels, alpha, edges=shared, vertices=touched, roots=definition.roots)
-            if untouched := free - touched:
-                one_more = touched | {min(untouched)}
-                yield meeting(levels, alpha, edges=shared, vertices=one_more, roots=definition.roots)
+    for shared in _every_subset(edges):
+        touched = free.intersection(chain(*shared))
+        yield meeting(levels, alpha, edges=shared, vertices=touched, roots=definition.roots)
+        if untouched := free - touched:
+            one_more = touched | {min(untouched)}
+            yield meeting(levels, alpha, edges=shared, vertices=one_more, roots=definition.roots)
 
 
 def _refuse_if_too_many(definition: Definition) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, cycle, pairwise
 from math import factorial
 from operator import matmul
 from typing import Any
@@ -47,16 +47,24 @@ class Matrices:
         """The number of sets of colors."""
         return 2**self.colors
 
+    @property
+    def proper_sets(self) -> list[int]:
+        """The 2^K − 1 sets that lack a color, with the empty one first."""
+        return list(range(self.color_sets - 1))
+
+    @property
+    def non_empty_sets(self) -> list[int]:
+        """The 2^K − 1 sets that have a color, with the full one in the place of the empty one."""
+        return [self.color_sets - 1, *self.proper_sets[1:]]
+
+    def indexed_by(self, step: Any, *, rows: Sequence[int], columns: Sequence[int]) -> Any:
+        """The step with only these sets of colors, in this order, for each V and for each W."""
+        states = [np.arange(size).reshape(-1, self.color_sets) for size in step.shape]
+        return step[states[0][:, rows].ravel()][:, states[1][:, columns].ravel()]
+
     def possible_levels(self, t: int) -> list[Level]:
-        """Every possible level t; one with a root starts with it."""
-        definition, vertices = self.definition, range(len(self.Y))
-        # A level takes only the root of its own end, so i can stand for both.
-        root_choices = [(i, i) for i in vertices] if t in definition.rooted_ends else [()]
-        return [
-            definition.level(t, chosen, at)
-            for at in root_choices
-            for chosen in combinations(set(vertices) - set(at), definition.free[t])
-        ]
+        """Every possible level t."""
+        return possible_levels(self.definition, t, n=len(self.Y))
 
     def step(self, s: int, t: int) -> Any:
         """M or N: from (V, S) in level s to (W, S + c(V)) in level t, if S misses c(V)."""
@@ -88,12 +96,18 @@ class Matrices:
         M, N = self.step(0, 1), self.step(1, 0)
         return [M if t % 2 == 0 else N for t in range(self.definition.last)]
 
-    def corner_sum(self, factors: Sequence[Any]) -> int:
-        """The sum over V of the product's entry from (V, no color) to (V, every color)."""
-        from_no_color = factors[0][:: self.color_sets]
-        whole = reduce(matmul, factors[1:], from_no_color)
-        to_every_color = whole[:, self.color_sets - 1 :: self.color_sets]
-        return int(to_every_color.trace())
+    def closed_trace(self, factors: Sequence[Any]) -> int:
+        """The trace of a product whose rows have the proper sets of colors and whose columns have the non-empty ones.
+
+        Between two factors, a set is both.
+        """
+        inner = [self.proper_sets[1:]] * (len(factors) - 1)
+        index_sets = pairwise([self.proper_sets, *inner, self.non_empty_sets])
+        indexed = [
+            self.indexed_by(factor, rows=rows, columns=columns)
+            for factor, (rows, columns) in zip(factors, index_sets, strict=True)
+        ]
+        return _trace(indexed)
 
     def by_roots(self, power: int) -> Array:
         """A (NM)^power N B, with each root's rows added up, and each root's columns or, with one root, all columns."""
@@ -148,21 +162,61 @@ class Matrices:
         return sparse.csr_array((np.concatenate(values), positions), shape=shape)
 
 
-def printed_trace(matrices: Matrices) -> int:
-    """Tr((MN)^(ℓ−1) M Q) in Algorithm 4, and Tr(M^(ℓ−1) N) in Algorithm 6."""
-    factors = [*matrices.steps_around_ring(), matrices.closing_step()]
+def possible_levels(definition: Definition, t: int, n: int) -> list[Level]:
+    """Every possible level t in [n]; one with a root starts with it."""
+    vertices = range(n)
+    # A level takes only the root of its own end, so i can stand for both.
+    root_choices = [(i, i) for i in vertices] if t in definition.rooted_ends else [()]
+    return [
+        definition.level(t, chosen, at)
+        for at in root_choices
+        for chosen in combinations(set(vertices) - set(at), definition.free[t])
+    ]
+
+
+def _trace(factors: Sequence[Any]) -> int:
+    """The trace of their product."""
     return int(reduce(matmul, factors).trace())
 
 
-def corrected_trace(matrices: Matrices) -> int:
-    """The sum over V of the entry from (V, ∅) to (V, all colors) of (MN)^(ℓ−1) M Q, or of M^(ℓ−1) N."""
-    return matrices.corner_sum([*matrices.steps_around_ring(), matrices.closing_step()])
+def printed_trace(matrices: Matrices) -> int:
+    """Tr((MN)^(ℓ−1) M Q) in Algorithm 4, and Tr(M^(ℓ−1) N) in Algorithm 6. It pairs no color with every color."""
+    return matrices.closed_trace([*matrices.steps_around_ring(), matrices.closing_step()])
+
+
+def wrapping_trace_over_length(matrices: Matrices) -> Fraction:
+    """That trace over ℓ, if the empty set and the full one are one index between the factors too.
+
+    In Algorithm 4, M has the proper sets, and N and Q have the non-empty ones. In Algorithm 6, every factor leads from
+    the proper sets to the non-empty ones. Either way the colors may run out after any of ℓ factors, and start afresh.
+    """
+    proper, non_empty = matrices.proper_sets, matrices.non_empty_sets
+    is_algorithm_4 = matrices.definition.order % 2 == 1
+    index_sets = [(proper, proper), (non_empty, non_empty)] if is_algorithm_4 else [(proper, non_empty)]
+    factors = [*matrices.steps_around_ring(), matrices.closing_step()]
+    indexed = [
+        matrices.indexed_by(factor, rows=rows, columns=columns)
+        for factor, (rows, columns) in zip(factors, cycle(index_sets), strict=False)
+    ]
+    return Fraction(_trace(indexed), matrices.definition.length)
+
+
+def trace_over_all_sets(matrices: Matrices) -> int:
+    """Wrong: the trace with all 2^K sets of colors. Every step adds a color, so it is zero."""
+    return _trace([*matrices.steps_around_ring(), matrices.closing_step()])
 
 
 def trace_closed_forward(matrices: Matrices) -> int:
-    """Wrong: the corrected sum, with an ordinary step to close the ring."""
+    """Wrong: the printed trace, with an ordinary step to close the ring."""
     ordinary_step = matrices.step(matrices.definition.last, 0)
-    return matrices.corner_sum([*matrices.steps_around_ring(), ordinary_step])
+    return matrices.closed_trace([*matrices.steps_around_ring(), ordinary_step])
+
+
+def shorter_trace(matrices: Matrices) -> int:
+    """Wrong: the printed trace with the power ℓ − 2."""
+    steps = matrices.steps_around_ring()
+    period = len(matrices.definition.blocks) // matrices.definition.length
+    return matrices.closed_trace([*steps[period:], matrices.closing_step()])
 
 
 def open_product(matrices: Matrices) -> Array:
