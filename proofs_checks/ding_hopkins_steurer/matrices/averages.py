@@ -1,55 +1,49 @@
-"""Section 2: averages of x over distinct vertices, and the mean of the walk matrix."""
+"""Section 2: averages of x over distinct vertices."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import pairwise, permutations
-from math import factorial, log, perm, prod
+from itertools import permutations
+from math import factorial, isqrt, log, perm, prod
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-import estimators as est
-import verify
-from estimators.core.inputs import Array
 from verify import strategies
 from verify.harness import (
     Comparison,
-    Erratum,
-    Evidence,
     at_least,
     at_most,
     control,
     equal,
-    erratum,
     exhaustive,
     fuzz,
     grid,
     limit,
-    sampled_mean,
 )
 
-from ..support.matrices.draws import matrices
-from ..support.matrices.setting import HEAVY, SIZES, long_enough, matrix_claim
+from ..support.matrices.setting import SIZES, matrix_claim
 from ..support.matrices.spikes import (
+    FLAT_OUTSIDE_V,
     NAMED_SPIKES,
     Spike,
     dimension,
     elementary,
-    flat,
     for_named_spike,
     for_spike,
     largest_square,
     moment_table,
     peaked,
+    spiky,
     too_peaked,
     uneven,
     without,
 )
-from ..support.matrices.walks import Walk, chi, self_avoiding
 
-# Lemma 2.2. The set V holds the first indices, and the parameter V is its size.
+# The set V holds the first indices, and the parameter V is its size.
+
+Bound = Callable[..., Fraction]
 
 
 def upper_bound(*, n: int, V: int, t1: int, t2: int, largest: Any) -> Fraction:
@@ -57,9 +51,10 @@ def upper_bound(*, n: int, V: int, t1: int, t2: int, largest: Any) -> Fraction:
     return Fraction(n, n - V) ** (t1 + t2) * largest**t2
 
 
-def bound_with_half_the_exponent(*, n: int, V: int, t1: int, t2: int, largest: Any) -> Fraction:
-    """(n / (n − |V|))^(t₁ + t₂) ‖x‖∞^(2 ⌊t₂ / 2⌋), which is wrong."""
-    return Fraction(n, n - V) ** (t1 + t2) * largest ** (t2 // 2)
+def one_power_less(*, n: int, V: int, t1: int, t2: int, largest: Any) -> Fraction:
+    """The same with ‖x‖∞^(2 t₂ − 2) where t₂ ≥ 1, which is wrong."""
+    bound = upper_bound(n=n, V=V, t1=t1, t2=t2, largest=largest)
+    return bound / largest if t2 else bound
 
 
 def lower_bound(*, n: int, V: int, t: int, largest: Any) -> Fraction:
@@ -67,15 +62,45 @@ def lower_bound(*, n: int, V: int, t: int, largest: Any) -> Fraction:
     return 1 - Fraction(t * (V + t) * largest, n)
 
 
-def s_is_bounded(x: Spike, V: int, *, most: int, upper: Callable[..., Fraction] = upper_bound) -> Iterator[Comparison]:
-    """For 1 ≤ t₁ + t₂ ≤ `most`, S is at most the upper bound, and if t₂ = 0, at least the lower one."""
+def half_the_deficit(*, n: int, V: int, t: int, largest: Any) -> Fraction:
+    """1 − t (|V| + t) ‖x‖∞² / (2n), which is wrong."""
+    return (1 + lower_bound(n=n, V=V, t=t, largest=largest)) / 2
+
+
+def s_is_bounded(
+    x: Spike, V: int, *, factors: int, upper: Bound = upper_bound, lower: Bound = lower_bound
+) -> Iterator[Comparison]:
+    """For 1 ≤ t₁ + t₂ ≤ `factors`, S is at most the upper bound, and if t₂ = 0, at least the lower one."""
     n, largest = dimension(x), largest_square(x)
-    for (t1, t2), S in moment_table(without(x, V), most).items():
+    for (t1, t2), S in moment_table(without(x, V), factors).items():
         if t1 + t2 == 0:
             continue
         yield at_most(S, upper(n=n, V=V, t1=t1, t2=t2, largest=largest))
         if t2 == 0:
-            yield at_least(S, lower_bound(n=n, V=V, t=t1, largest=largest))
+            yield at_least(S, lower(n=n, V=V, t=t1, largest=largest))
+
+
+def s_is_the_mean(t1: int, t2: int) -> Comparison:
+    """The table holds the mean over every choice of distinct vertices, listed one by one."""
+    x = (*uneven(4), Fraction(7, 5))
+    powers = [2] * t1 + [4] * t2
+    products = [prod(map(pow, chosen, powers)) for chosen in permutations(x, t1 + t2)]
+    return equal(moment_table(x, t1 + t2)[t1, t2], Fraction(sum(products), len(products)))
+
+
+def upper_bound_is_attained(t1: int, t2: int) -> Comparison:
+    """S equals the upper bound if x is 0 on V and flat elsewhere."""
+    x, V = FLAT_OUTSIDE_V, FLAT_OUTSIDE_V[0]
+    S = moment_table(without(x, V), t1 + t2)[t1, t2]
+    return equal(S, upper_bound(n=dimension(x), V=V, t1=t1, t2=t2, largest=largest_square(x)))
+
+
+def share_of_the_deficit(n: int) -> Fraction:
+    """(1 − S) / (1 − the lower bound) at t = 3, if V holds 7 entries of n^(1/4). It nears |V| / (|V| + t) = 7/10."""
+    t, V = 3, 7
+    x = spiky(n, height=isqrt(isqrt(n)), peaks=V)
+    S = moment_table(without(x, V), t)[t, 0]
+    return (1 - S) / (1 - lower_bound(n=n, V=V, t=t, largest=largest_square(x)))
 
 
 def s_of_log_n_squares(x: Spike) -> Fraction:
@@ -97,13 +122,14 @@ def s_of_log_n_squares(x: Spike) -> Fraction:
         $$S \le \left(\frac{n}{n - |V|}\right)^t \|x\|_\infty^{2 t_2}, \qquad
         S \ge 1 - \frac{t (|V| + t) \|x\|_\infty^2}{n} \quad (t_2 = 0).$$""",
     asymptotic=True,
-    full={"n": tuple(range(4, 17)), "length": 8, "examples": 400},
-    most={"n": 800, "length": 60, "examples": 10_000},
+    full={"n": tuple(range(4, 17)), "factors": 8, "examples": 400},
+    most={"n": 800, "factors": 60, "examples": 10_000},
 )
 def lemma_2_2(
-    rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 9, 12), length: int = 5, examples: int = 30
+    rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 9, 12), factors: int = 5, examples: int = 30
 ) -> Iterator[object]:
-    bounded = partial(s_is_bounded, most=length)
+    yield exhaustive("S, vertex by vertex", grid(t1=range(3), t2=[0, 1, 3]), s_is_the_mean)
+    bounded = partial(s_is_bounded, factors=factors)
     yield exhaustive("Both bounds", grid(n=n, spike=NAMED_SPIKES, V=range(3)), for_named_spike(bounded))
     yield exhaustive(
         "Both bounds, for two entries of n^(1/4)", grid(n=SIZES, V=[0, 2, 9]), for_spike(peaked, bounded), kind="limit"
@@ -115,170 +141,8 @@ def lemma_2_2(
     yield tends_to_1("S tends to 1, with log n squares", for_spike(peaked, s_of_log_n_squares), within=1e-4)
     yield control(tends_to_1("Without the bound on the entries", for_spike(too_peaked, s_of_log_n_squares), within=0.5))
 
-    too_tightly = partial(bounded, V=0, upper=bound_with_half_the_exponent)
-    yield control(exhaustive("Half the exponent of the largest entry", grid(n=[9]), for_spike(uneven, too_tightly)))
-
-
-# Lemma 2.3
-
-
-def mean_of_walk_matrix(x: Spike, lam: Any, length: int) -> Any:
-    """E⟨P, x x′⟩ = λ^ℓ (ℓ + 1)! e_(ℓ+1)(x₁², …, xₙ²)."""
-    return lam**length * factorial(length + 1) * elementary(x, length + 1)
-
-
-def mean_walk_by_walk(x: Sequence[Fraction], lam: Fraction, length: int) -> Any:
-    """Σ_(i ≠ j) xᵢ xⱼ Σ_α χ_α(λ x x′), over the self-avoiding walks α from i to j."""
-    n = len(x)
-    signal = [[lam * u * v for v in x] for u in x]
-    total = Fraction(0)
-    for i, j in permutations(range(n), 2):
-        total += x[i] * x[j] * sum(chi(alpha, signal) for alpha in self_avoiding(n, length, i, j))
-    return total
-
-
-def closed_form_holds(x: Sequence[Fraction], length: int) -> Iterator[Comparison]:
-    """The closed form and the symbolic layer both give the sum over walks."""
-    if length >= len(x):
-        return
-    lam = Fraction(2, 3)
-    by_walks = mean_walk_by_walk(x, lam, length)
-    yield equal(by_walks, mean_of_walk_matrix(x, lam, length))
-    yield equal(verify.mean(est.walk(length), x=x, lam=lam, projected=True), by_walks)
-
-
-def ratio_to_printed_mean(x: Spike, *, snr: Fraction) -> Fraction:
-    """E⟨P, x x′⟩ / (λ^ℓ n^(ℓ+1)) at ℓ = ⌈log n / log snr⌉. The powers of λ cancel."""
-    n = dimension(x)
-    length = long_enough(n, snr)
-    return Fraction(mean_of_walk_matrix(x, lam=1, length=length), n ** (length + 1))
-
-
-def projections(count: int, *, length: int, x: Sequence[Fraction], noise: str, rng: np.random.Generator) -> Array:
-    """`count` draws of ⟨P, x x′⟩, at λ = 1."""
-    P = est.evaluate(est.walk(length), matrices(count, x=x, lam=1, noise=noise, rng=rng))
-    spike = np.array(x, dtype=float)
-    return P @ spike @ spike
-
-
-def sampled_projection(title: str, noise: str, rng: np.random.Generator) -> list[Evidence]:
-    """Draws of ⟨P, x x′⟩, at length 3 and λ = 1, have the mean of the closed form."""
-    x, length = uneven(5), 3
-    exact = mean_of_walk_matrix(x, lam=1, length=length)
-    return sampled_mean(
-        title,
-        partial(projections, length=length, x=x, noise=noise, rng=rng),
-        exact=exact,
-        variance=verify.variance(est.walk(length), x=x, lam=1, projected=True),
-        wrong=exact * 3 / 2,
-        variant="A mean half as large again",
-    )
-
-
-def printed_count(n: int, length: int) -> int:
-    """(n − 2)! / (n − (ℓ − 1))!, rounded down."""
-    return factorial(n - 2) // factorial(n - (length - 1))
-
-
-def corrected_count(n: int, length: int) -> int:
-    """(n − 2)! / (n − ℓ − 1)!."""
-    return factorial(n - 2) // factorial(n - length - 1)
-
-
-def counts_the_walks(n: int, length: int, *, count: Callable[[int, int], int]) -> Comparison | None:
-    """The formula gives the number of self-avoiding walks from i to j, listed one by one."""
-    if length >= n:
-        return None
-    return equal(len(self_avoiding(n, length)), count(n, length))
-
-
-def count_erratum(n: Sequence[int], length: Sequence[int]) -> Erratum:
-    """The number of walks from i to j."""
-    return erratum(
-        "proof",
-        "typo",
-        printed=r"There are $(n - 2)! / (n - (\ell - 1))!$ walks between $i$ and $j$.",
-        corrected=r"There are $(n - 2)! / (n - \ell - 1)!$.",
-        effect=r"None: the next line of the proof uses the right order, $n^{\ell - 1}$.",
-        refutation=exhaustive(
-            "The walks, counted one by one, against the printed number",
-            grid(n=[4], length=[3]),
-            partial(counts_the_walks, count=printed_count),
-        ),
-        repair=exhaustive(
-            "The number of walks", grid(n=n, length=length), partial(counts_the_walks, count=corrected_count)
-        ),
-    )
-
-
-def printed_product(alpha: Walk, x: Sequence[Fraction], lam: int) -> Any:
-    """∏ λ x_(α_t) x_(α_(t+1)), over t from 1 to ℓ − 1."""
-    return prod(lam * x[u] * x[v] for u, v in pairwise(alpha[1:]))
-
-
-def corrected_product(alpha: Walk, x: Sequence[Fraction], lam: int) -> Any:
-    """∏ λ x_(α_t) x_(α_(t+1)), over t from 0 to ℓ − 1."""
-    return prod(lam * x[u] * x[v] for u, v in pairwise(alpha))
-
-
-def sums_to_the_mean(length: int, lam: int, *, mean_of_walk: Callable[..., Any]) -> Comparison:
-    """Summed over the walks from i to j on ℓ + 1 vertices, the formula gives E Pᵢⱼ."""
-    x = uneven(length + 1)
-    total = sum(mean_of_walk(alpha, x, lam) for alpha in self_avoiding(len(x), length))
-    return equal(total, verify.mean(est.walk(length), x=x, lam=lam, at=(0, 1)))
-
-
-def product_erratum() -> Erratum:
-    """The first edge is missing from the mean of a walk."""
-    return erratum(
-        "proof",
-        "typo",
-        printed=r"The mean of a walk is $\prod_{t=1}^{\ell - 1} \lambda x_{\alpha_t} x_{\alpha_{t+1}}$.",
-        corrected=r"The product starts at $t = 0$, so that it has a factor for each of the $\ell$ edges.",
-        effect=r"None: the next line has $\lambda^\ell$.",
-        refutation=exhaustive(
-            "The printed product, from t = 1, against the mean",
-            grid(length=[1], lam=[2]),
-            partial(sums_to_the_mean, mean_of_walk=printed_product),
-        ),
-        repair=exhaustive(
-            "The product from t = 0",
-            grid(length=[1, 2, 3], lam=[2]),
-            partial(sums_to_the_mean, mean_of_walk=corrected_product),
-        ),
-    )
-
-
-@matrix_claim(
-    "lemma-2.3",
-    title="The mean of the walk matrix",
-    location="Section 2",
-    statement=r"$E \langle P(Y), x x^\top \rangle = (1 \pm o(1)) \lambda^\ell n^{\ell + 1}$.",
-    hypotheses="Those of Lemma 2.1.",
-    finite_form=r"""The mean is exactly $\lambda^\ell (\ell + 1)! \, e_{\ell + 1}(x_1^2, \ldots, x_n^2)$, where $e$ is
-        the elementary symmetric polynomial. Its ratio to $\lambda^\ell n^{\ell + 1}$ is followed to $n = 10^{12}$.""",
-    depends=("equation-1", "lemma-2.2"),
-    asymptotic=True,
-    full={"n": (4, 5, 6, 7, 8), "length": (1, 2, 3, 4, 5), "examples": 300},
-    most={"n": 40, "length": 8, "snr": 10_000, "examples": 10_000},
-)
-def lemma_2_3(
-    rng: np.random.Generator,
-    n: tuple[int, ...] = (4, 5, 6),
-    length: tuple[int, ...] = (1, 2, 3),
-    snr: Fraction = Fraction(3, 2),
-    examples: int = 20,
-) -> Iterator[object]:
-    yield exhaustive("The closed form, walk by walk", grid(n=n, length=length), for_spike(uneven, closed_form_holds))
-    at_length_3 = partial(closed_form_holds, length=3)
-    yield fuzz("The closed form, for any spike", at_length_3, rng=rng, examples=examples, x=strategies.spikes(5))
-
-    ratio = partial(ratio_to_printed_mean, snr=snr)
-    yield limit("The ratio, for a flat spike", for_spike(flat, ratio), SIZES, to=1, within=1e-3)
-    yield limit("The ratio, for two entries of n^(1/4)", for_spike(peaked, ratio), SIZES, to=1, within=1e-3)
-    yield control(limit("An entry of order n^(1/2)", for_spike(too_peaked, ratio), SIZES, to=1, within=0.5))
-
-    for noise in HEAVY:
-        yield sampled_projection(f"The sampled mean, under {noise}", noise, rng)
-    yield count_erratum(n, length)
-    yield product_erratum()
+    yield exhaustive("The upper bound is attained", grid(t1=range(4), t2=range(4)), upper_bound_is_attained)
+    yield limit("So is 7/10 of the lower bound's deficit", share_of_the_deficit, SIZES, to=0.7, within=1e-4)
+    at_two_peaks = partial(exhaustive, cases=[{"x": peaked(SIZES[-1]), "V": V} for V in (0, 2)])
+    yield control(at_two_peaks("Half the deficit", check=partial(bounded, lower=half_the_deficit)))
+    yield control(at_two_peaks("One power of ‖x‖∞² less", check=partial(bounded, upper=one_power_less)))

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from functools import cache, partial
-from math import prod
+from functools import partial
+from math import comb
 from typing import Any
 
 import numpy as np
 
-import estimators as est
 import verify
 from estimators.core.inputs import Array
 from verify import strategies
@@ -27,11 +26,13 @@ from verify.harness import (
     sampled_mean,
 )
 
-from ..support.matrices.draws import matrices
-from ..support.matrices.setting import SIZES, matrix_claim, strength
+from ..support.matrices.draws import matrices, under
+from ..support.matrices.setting import SCALED_NOISES, SIZES, long_enough, matrix_claim, strength
 from ..support.matrices.spikes import (
     Spike,
     dimension,
+    elementary,
+    flat,
     for_spike,
     largest_square,
     leading,
@@ -39,40 +40,70 @@ from ..support.matrices.spikes import (
     root_pairs,
     spiky,
     uneven,
+    without,
 )
-from ..support.matrices.walks import LONGEST_IN_PAIRS, Walk, class_members, from_edges, shared_edges
-from .pairs import DISJOINT, Moment, displayed_moment, mean_square_if_disjoint, unshared_factor
+from ..support.matrices.walks import class_members, pair_cases
+from .class_means import (
+    OTHER_CLASSES,
+    classes_sum_to_the_moment,
+    disjoint_shape,
+    every_shape,
+    shapes,
+    shared_edge_erratum,
+)
+from .pairs import DISJOINT, mean_square_if_disjoint
 
 Bound = Callable[[verify.Shape, Spike, Fraction], Fraction]
 
 
-@cache
-def every_shape(length: int) -> tuple[verify.Shape, ...]:
-    """The classes of Definition 2.6, for walks of this length."""
-    return tuple(verify.shapes(est.walk(length)))
+def fours_and_zeros(n: int) -> dict[int, int]:
+    """A spike whose entries are 4 or 0, if 16 divides n."""
+    return spiky(n, height=4, peaks=n // 16)
 
 
-def shapes(length: int, n: int) -> list[verify.Shape]:
-    """The classes of pairs of walks that fit in n vertices."""
-    return [shape for shape in every_shape(length) if shape.vertices <= n]
+UNEVEN_SPIKES = {"two entries of n^(1/4)": peaked, "fours and zeros": fours_and_zeros}
 
 
-def disjoint_shape() -> verify.Shape:
-    """The class of two walks of length 2 that share no edge."""
-    return next(shape for shape in every_shape(2) if shape.shared_edges == 0)
+def bound_for(*, length: int, k: int, r: int, largest: Any, lam: Fraction) -> Fraction:
+    """B = λ^(2ℓ − 2k) ‖x‖∞^(2(r − k)) (1 + λ² ‖x‖∞²)^k if r ≥ k, and the last factor alone if r + 1 = k = ℓ."""
+    shared = (1 + lam**2 * largest) ** k
+    if r < k:
+        return shared
+    return lam ** (2 * length - 2 * k) * largest ** (r - k) * shared
 
 
 def printed_bound(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
-    """B = λ^(2ℓ − 2k) ‖x‖∞^(2 max(r − k, 0)) (1 + λ² ‖x‖∞²)^k."""
-    length, k, r = len(shape.alpha), shape.shared_edges, shape.shared_vertices
-    largest = largest_square(x)
-    return lam ** (2 * length - 2 * k) * largest ** max(r - k, 0) * (1 + lam**2 * largest) ** k
+    """B, for this class."""
+    k, r = shape.shared_edges, shape.shared_vertices
+    return bound_for(length=len(shape.alpha), k=k, r=r, largest=largest_square(x), lam=lam)
+
+
+def one_more_lam(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
+    """λ B, which is wrong."""
+    return lam * printed_bound(shape, x, lam)
+
+
+def one_peak_less(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
+    """B with ‖x‖∞^(2(r − k) − 2) where r > k, which is wrong."""
+    B = printed_bound(shape, x, lam)
+    return B / largest_square(x) if shape.shared_vertices > shape.shared_edges else B
+
+
+def flat_shared_edges(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
+    """B with (1 + λ²)^k as its last factor, which is wrong."""
+    return printed_bound(shape, x, lam) * ((1 + lam**2) / (1 + lam**2 * largest_square(x))) ** shape.shared_edges
 
 
 def bound_without_ends(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
-    """(n / (n − 2))^(2ℓ − 2) B, which is wrong: the first factor stands for the printed 1 + n^(−Ω(1))."""
+    """(n / (n − 2))^(2ℓ − 2) B, in which the first factor stands for the printed 1 + n^(−Ω(1))."""
     n, length = dimension(x), len(shape.alpha)
     return Fraction(n, n - 2) ** (2 * length - 2) * printed_bound(shape, x, lam)
+
+
+def bound_for_one_end(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
+    """The corrected bound without its factor for j, which is wrong."""
+    _, x_j = leading(x, 2)
+    return corrected_bound(shape, x, lam) / max(1, x_j**2)
 
 
 def corrected_bound(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
@@ -92,21 +123,69 @@ def bounded_at_large_ends(n: int, length: int, *, snr: Fraction) -> Iterator[Com
     return means_are_bounded(peaked(n), lam=strength(n, snr), length=length)
 
 
-def bounded_on_average(n: int, length: int, *, snr: Fraction) -> Iterator[Comparison]:
-    """Averaged over i and j too, each class's mean is at most B, for a spike with two entries of n^(1/4)."""
-    x, lam = peaked(n), strength(n, snr)
+def bounded_on_average(
+    n: int, length: int, spike: str, *, snr: Fraction, bound: Bound = printed_bound
+) -> Iterator[Comparison]:
+    """Averaged over i and j too, each class's mean is at most the bound."""
+    x, lam = UNEVEN_SPIKES[spike](n), strength(n, snr)
     for shape in shapes(length, n):
         average = sum(share * shape.moment(x=x, at=ends, lam=lam) for ends, share in root_pairs(x))
-        yield at_most(average, printed_bound(shape, x, lam))
+        yield at_most(average, bound(shape, x, lam))
 
 
-def excess(n: int, *, snr: Fraction) -> Any:
-    """The mean over B, for disjoint walks of length 2 and xᵢ = xⱼ = n^(1/4)."""
-    shape, x, lam = disjoint_shape(), peaked(n), strength(n, snr)
-    return shape.moment(x=x, at=(0, 1), lam=lam) / printed_bound(shape, x, lam)
+def near_misses() -> Iterator[Evidence]:
+    """Each factor of B is needed even on average, and so is that of each end in the corrected bound."""
+    cases = list(grid(n=[20**4], length=[4], spike=["fours and zeros"]))
+    on_average = partial(bounded_on_average, snr=Fraction(3, 2))
+    yield control(exhaustive("One more power of λ", cases, partial(on_average, bound=one_more_lam)))
+    yield control(exhaustive("One power of ‖x‖∞² less", cases, partial(on_average, bound=one_peak_less)))
+    yield control(exhaustive("1 + λ² for a shared edge", cases, partial(on_average, bound=flat_shared_edges)))
+    one_end = partial(means_are_bounded, lam=Fraction(1, 8), length=2, bound=bound_for_one_end)
+    yield control(exhaustive("A factor for one end only", grid(n=[64]), for_spike(partial(spiky, height=2), one_end)))
 
 
-def excess_over_n(n: int, *, snr: Fraction) -> Any:
+def bounds_are_attained(length: int) -> Iterator[Comparison]:
+    """For a flat spike every class has mean B. For disjoint walks in a spike of 3, 2, 1, 1, …, the ends bring 3² 2²."""
+    n, lam = 2 * length + 3, Fraction(2, 7)
+    for shape in shapes(length, n):
+        yield equal(shape.moment(x=flat(n), lam=lam), printed_bound(shape, flat(n), lam))
+    if length > 1:
+        x, disjoint = {3: 1, 2: 1, 1: n - 2}, disjoint_shape(length)
+        slack = Fraction(n, n - 2) ** (2 * length - 2)
+        yield equal(slack * disjoint.moment(x=x, lam=lam), corrected_bound(disjoint, x, lam))
+
+
+def share_of_bound(n: int) -> Any:
+    """The mean over B, for walks of length 4 that share two vertices and no edge, in a spike of fours and zeros.
+
+    It nears xᵢ² xⱼ² = 4⁴, so the factor ‖x‖∞^(2(r − k)) is attained.
+    """
+    shape = next(shape for shape in every_shape(4) if (shape.shared_edges, shape.shared_vertices) == (0, 2))
+    x, lam = fours_and_zeros(n), strength(n, 1)
+    return shape.moment(x=x, lam=lam) / printed_bound(shape, x, lam)
+
+
+def disjoint_mean(x: Spike, lam: Fraction, length: int) -> Fraction:
+    """λ^(2ℓ) xᵢ² xⱼ² S, the mean of disjoint walks, where S is Lemma 2.2's mean of 2ℓ − 2 squares."""
+    x_i, x_j = leading(x, 2)
+    inner = 2 * length - 2
+    S = Fraction(elementary(without(x, 2), inner), comb(dimension(x) - 2, inner))
+    return lam ** (2 * length) * x_i**2 * x_j**2 * S
+
+
+def is_the_disjoint_mean(length: int) -> Comparison:
+    """That is the symbolic layer's mean of the class."""
+    x, lam = uneven(2 * length + 1), Fraction(2, 7)
+    return equal(disjoint_mean(x, lam, length), disjoint_shape(length).moment(x=x, lam=lam))
+
+
+def excess(n: int, *, snr: Fraction) -> Fraction:
+    """The mean over B, for disjoint walks of length ⌈log n / log snr⌉ and xᵢ = xⱼ = n^(1/4)."""
+    x, lam, length = peaked(n), strength(n, snr), long_enough(n, snr)
+    return disjoint_mean(x, lam, length) / bound_for(length=length, k=0, r=0, largest=largest_square(x), lam=lam)
+
+
+def excess_over_n(n: int, *, snr: Fraction) -> Fraction:
     """That excess over xᵢ² xⱼ² = n."""
     return excess(n, snr=snr) / n
 
@@ -116,13 +195,14 @@ def ends_erratum(length: Sequence[int], snr: Fraction) -> Erratum:
     return erratum(
         "statement",
         "substantive",
-        printed=r"For any class of pairs from $i$ to $j$, the mean is at most $(1 + n^{-\Omega(1)}) B$.",
+        printed=r"The bound is stated for each class of pairs between fixed ends $i$ and $j$.",
         corrected=r"""It needs the factor $\max(1, x_i^2) \max(1, x_j^2)$, since the ends are not averaged over. Two
-            disjoint walks have mean moment about $\lambda^{2\ell} x_i^2 x_j^2$, and $B = \lambda^{2\ell}$.""",
+            disjoint walks have mean moment about $\lambda^{2\ell} x_i^2 x_j^2$, where the bound is $\lambda^{2\ell}$.
+            For a spike of signs the lemma is right as printed.""",
         effect=r"""They stand. The proof of Lemma 2.1 inherits the gap in its bound on each $E P_{ij}^2$, but uses only
             the sum over $i$ and $j$, and on that average the printed bound holds.""",
         refutation=limit(
-            "The mean over the printed bound, for disjoint walks of length 2 and xᵢ = xⱼ = n^(1/4)",
+            "The mean over the printed bound, for disjoint walks of length log n / log snr and xᵢ = xⱼ = n^(1/4)",
             partial(excess, snr=snr),
             SIZES,
             to=1,
@@ -137,9 +217,11 @@ def ends_erratum(length: Sequence[int], snr: Fraction) -> Erratum:
     )
 
 
-def products_in_a_random_place(count: int, *, x: Sequence[int], lam: Fraction, rng: np.random.Generator) -> Array:
-    """`count` draws of χ_α χ_β under Pareto noise, for the walks i-u-j and i-v-j with random distinct u and v."""
-    Y = matrices(count, x=x, lam=lam, noise="pareto(2.1)", rng=rng)
+def products_in_a_random_place(
+    count: int, *, x: Sequence[int], lam: Fraction, rng: np.random.Generator, **noise: Any
+) -> Array:
+    """`count` draws of χ_α χ_β, for the walks i-u-j and i-v-j with random distinct u and v."""
+    Y = matrices(count, x=x, lam=lam, rng=rng, **noise)
     inner = np.arange(2, len(x))
     shuffled = inner[rng.random((len(inner), count)).argsort(axis=0)]  # a column for each draw
     u, v = shuffled[:2]
@@ -147,58 +229,19 @@ def products_in_a_random_place(count: int, *, x: Sequence[int], lam: Fraction, r
     return Y[draw, 0, u] * Y[draw, 0, v] * Y[draw, 1, u] * Y[draw, 1, v]
 
 
-def sampled_class_mean(title: str, rng: np.random.Generator) -> list[Evidence]:
+def sampled_class_mean(noise: str, sigma: Fraction, rng: np.random.Generator) -> list[Evidence]:
     """Draws of χ_α χ_β over the class of disjoint walks, at n = 16 and λ = 2, have the exact mean, and not B."""
     n, lam = 16, Fraction(2)
-    shape, x = disjoint_shape(), leading(spiky(n, height=2), n)
+    shape, x = disjoint_shape(2), leading(spiky(n, height=2), n)
     exact = shape.moment(x=x, at=(0, 1), lam=lam)
-    mean_squares = [mean_square_if_disjoint(alpha, beta, x, lam) for alpha, beta in class_members(*DISJOINT, n)]
+    mean_squares = [mean_square_if_disjoint(alpha, beta, x, lam / sigma) for alpha, beta in class_members(*DISJOINT, n)]
     return sampled_mean(
-        title,
-        partial(products_in_a_random_place, x=x, lam=lam, rng=rng),
+        f"The sampled class mean of disjoint walks, for xᵢ = xⱼ = 2, {under(noise, sigma)}",
+        partial(products_in_a_random_place, x=x, lam=lam, noise=noise, sigma=sigma, rng=rng),
         exact=exact,
-        variance=sum(mean_squares) / len(mean_squares) - exact**2,
+        variance=sigma**8 * sum(mean_squares) / len(mean_squares) - exact**2,
         wrong=printed_bound(shape, x, lam),
         variant="The printed bound",
-    )
-
-
-def moment_in_the_proof(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
-    """λ^(2ℓ − 2k) ∏_(D₂) x_u² ∏_(D₄) x_u⁴ ∏_(α ∩ β) (1 + λ x_u² x_v²): as printed, with λ for λ²."""
-    shared = prod(1 + lam * x[u] ** 2 * x[v] ** 2 for u, v in shared_edges(alpha, beta))
-    return unshared_factor(alpha, beta, x, lam) * shared
-
-
-def gives_the_class_means(n: int, length: int, *, moment: Moment) -> Iterator[Comparison]:
-    """The formula's mean over the members of each class, and their number, are those of the symbolic layer."""
-    x, lam = uneven(n), Fraction(1, 2)
-    for shape in shapes(length, n):
-        members = list(class_members(from_edges(shape.alpha), from_edges(shape.beta), n))
-        mean = sum(moment(alpha, beta, x, lam) for alpha, beta in members) / len(members)
-        yield equal(mean, shape.moment(x=x, at=(0, 1), lam=lam))
-        yield equal(len(members), shape.count(n))
-
-
-def shared_edge_erratum(n: Sequence[int], length: Sequence[int]) -> Erratum:
-    """The proof has λ for λ² on a shared edge."""
-    return erratum(
-        "proof",
-        "typo",
-        printed=r"""A shared edge brings $1 + \lambda x_u^2 x_v^2$, and the last display ends in
-            $(1 + \lambda \|x\|_\infty^2)^\ell$.""",
-        corrected=r"""Both have $\lambda^2$, as in the statement. The exponent may have been lost in extracting the
-            text.""",
-        effect="None.",
-        refutation=exhaustive(
-            "At λ = 1/2, the printed moment against the true one",
-            grid(n=[2], length=[1]),
-            partial(gives_the_class_means, moment=moment_in_the_proof),
-        ),
-        repair=exhaustive(
-            "The class means, member by member",
-            grid(n=n, length=[steps for steps in length if steps <= LONGEST_IN_PAIRS]),
-            partial(gives_the_class_means, moment=displayed_moment),
-        ),
     )
 
 
@@ -207,15 +250,16 @@ def shared_edge_erratum(n: Sequence[int], length: Sequence[int]) -> Erratum:
     title="The mean moment of a class of pairs",
     location="Section 2; proof in appendix A.1",
     statement=r"""Over a class of pairs from $i$ to $j$ that share $k$ edges and $r$ inner vertices, the mean of
-        $E[\chi_\alpha \chi_\beta]$ is at most $1 + n^{-\Omega(1)}$ times
-        $$B = \lambda^{2\ell - 2k} \|x\|_\infty^{2 \max(r - k, 0)} (1 + \lambda^2 \|x\|_\infty^2)^k.$$""",
+        $E[\chi_\alpha \chi_\beta]$ is at most $(1 + n^{-\Omega(1)}) B$, where
+        $$B = \lambda^{2\ell - 2k} \|x\|_\infty^{2(r - k)} (1 + \lambda^2 \|x\|_\infty^2)^k$$ if $r \ge k$, and
+        $B = (1 + \lambda^2 \|x\|_\infty^2)^k$ if $r + 1 = k = \ell$.""",
     hypotheses=r"Those of Lemma 2.1, with $\lambda = O(n^{-1/2})$.",
     finite_form=r"""For each $i$ and $j$, the mean is at most
         $(n / (n - 2))^{2\ell - 2} \max(1, x_i^2) \max(1, x_j^2) B$. Averaged over $i$ and $j$ too, it is at most
         $B$.""",
     depends=("pair-moment", "lemma-2.2", "lemma-2.4", "lemma-2.5"),
     asymptotic=True,
-    full={"n": (6, 7, 8), "length": (1, 2, 3, 4, 5), "examples": 200},
+    full={"n": (6, 7), "length": (1, 2, 3, 4, 5), "examples": 200},
     most={"n": 30, "length": 6, "snr": 10_000, "examples": 5000},
 )
 def lemma_2_7(
@@ -225,21 +269,23 @@ def lemma_2_7(
     snr: Fraction = Fraction(3, 2),
     examples: int = 15,
 ) -> Iterator[object]:
+    yield shared_edge_erratum(pair_cases(n, length))
     yield ends_erratum(length, snr)
-    yield limit(
-        "The excess over the printed bound is about n", partial(excess_over_n, snr=snr), SIZES, to=1, within=1e-3
-    )
+    yield exhaustive("The mean of disjoint walks", grid(length=[2, 3, 4]), is_the_disjoint_mean)
+    yield limit("Its excess over B is about xᵢ² xⱼ² = n", partial(excess_over_n, snr=snr), SIZES, to=1, within=1e-3)
     yield exhaustive(
         "The printed bound, on average over i and j",
-        grid(n=[4**4, 50**4, 1000**4], length=length),
+        grid(n=[4**4, 50**4, 1000**4], length=length, spike=UNEVEN_SPIKES),
         partial(bounded_on_average, snr=snr),
         kind="limit",
     )
-
     corrected = partial(means_are_bounded, lam=Fraction(1, 2), length=3, bound=corrected_bound)
     yield fuzz("The corrected bound, for any spike", corrected, rng=rng, examples=examples, x=strategies.spikes(6))
-    without_ends = partial(means_are_bounded, lam=Fraction(1, 8), length=2, bound=bound_without_ends)
-    yield control(exhaustive("No factor for the ends", grid(n=[64]), for_spike(partial(spiky, height=2), without_ends)))
 
-    yield sampled_class_mean("The sampled class mean of disjoint walks, for xᵢ = xⱼ = 2 under Pareto noise", rng)
-    yield shared_edge_erratum(n, length)
+    yield exhaustive("Both bounds are attained", grid(length=length), bounds_are_attained)
+    yield limit("So is the power of ‖x‖∞, beside xᵢ² xⱼ² = 256", share_of_bound, SIZES, to=256, within=1e-3)
+    yield from near_misses()
+
+    yield exhaustive("The classes add up to the second moment", OTHER_CLASSES, classes_sum_to_the_moment)
+    for noise, sigma in SCALED_NOISES:
+        yield sampled_class_mean(noise, sigma, rng)

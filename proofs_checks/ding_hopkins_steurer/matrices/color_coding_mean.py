@@ -3,20 +3,23 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from math import factorial, log
+from itertools import combinations
+from math import factorial, log, sqrt
 from typing import Any
 
 import numpy as np
 
 import estimators as est
 import verify
+from estimators.coloring import colorings
 from estimators.core.inputs import Array
+from estimators.core.limits import TooLarge
 from verify.brute.copies import polynomial
 from verify.harness import (
     Comparison,
     Erratum,
     Evidence,
-    Note,
+    Reading,
     at_most,
     close,
     control,
@@ -28,13 +31,15 @@ from verify.harness import (
     sampled_mean,
 )
 
-from ..support.matrices.draws import integer_matrix, matrices
-from ..support.matrices.setting import HEAVY, LENGTH_EFFECT, SIZES, long_enough, matrix_claim, strength
+from ..support.matrices.draws import integer_matrix, matrices, under
+from ..support.matrices.setting import SCALED_NOISES, SIZES, long_enough, matrix_claim, strength
 from ..support.matrices.spikes import uneven
-from ..support.matrices.walks import colorful_probability
-from .color_coding import every_coloring, q, relative_variance
+from ..support.matrices.walks import colorful_probability, walk_cases
+from .color_coding import every_coloring, q
+from .color_coding_variance import log_colorings, relative_variance
 
 MOST_COLORINGS = 10**5  # so many are summed one by one in seconds
+TIME_CONSTANT = 165  # at δ = 1 the exponent of the time nears 150, and rounding the length up adds to it
 
 FIXED_Y = np.add.outer(range(4), range(4)).astype(float)  # Yᵢⱼ = i + j: data for checks over the colorings alone
 
@@ -49,12 +54,17 @@ def q_in_the_proof(length: int) -> Fraction:
     return Fraction(factorial(length + 1), length ** (length + 1))
 
 
+def coloring_cases(n: Sequence[int], length: Sequence[int]) -> list[dict[str, int]]:
+    """Cases for a sum over every coloring, refused at once if the colorings are too many."""
+    if (max(length) + 1) ** max(n) > MOST_COLORINGS:
+        raise TooLarge(f"there are too many colorings to list (limit {MOST_COLORINGS:,}): use a smaller n or length")
+    return walk_cases(n, length)
+
+
 def mean_is_a_multiple_of_p(
     n: int, length: int, *, factor: Callable[[int], Fraction], rng: np.random.Generator
-) -> Comparison | None:
+) -> Comparison:
     """On random integers, the mean of p_c over all colorings is the factor times P."""
-    if length >= n or (length + 1) ** n > MOST_COLORINGS:
-        return None
     walk, Y = est.walk(length), integer_matrix(n, rng)
     p_c = est.evaluate_colorful(walk, Y, np.array(every_coloring(n, length)))
     mean = p_c.astype(object).sum(axis=0) * Fraction(1, len(p_c))
@@ -65,6 +75,19 @@ def is_the_chance(length: int, *, chance: Callable[[int], Fraction]) -> Comparis
     """The formula gives the share of colorings under which a self-avoiding walk is colorful."""
     walk = tuple(range(length + 1))
     return equal(chance(length), colorful_probability([walk], k=length, colors=length + 1))
+
+
+def library_has_the_chance(n: int, colors: int, vertices: int) -> Iterator[Comparison]:
+    """The factor that the library divides by is the share of its colorings, uniform or balanced, that are colorful."""
+    uniform = colorful_probability([tuple(range(vertices))], k=vertices, colors=colors)
+    yield equal(colorings.colorful_probability(vertices, n, colors, balanced=False), uniform)
+    # A balanced coloring is a random order of fixed classes, so the vertices fall on a random subset of those.
+    (c,) = colorings.draw(1, n, colors, balanced=True, rng=np.random.default_rng(0)).tolist()
+    subsets = list(combinations(c, vertices))
+    colorful = [subset for subset in subsets if len(set(subset)) == vertices]
+    yield equal(
+        colorings.colorful_probability(vertices, n, colors, balanced=True), Fraction(len(colorful), len(subsets))
+    )
 
 
 def chance_erratum() -> Erratum:
@@ -87,11 +110,6 @@ def chance_erratum() -> Erratum:
     )
 
 
-def log_colorings(length: int) -> int:
-    """log C = 100 ℓ."""
-    return 100 * length
-
-
 def time_exponent(n: int, length: int) -> float:
     """log_n of C ℓ (2^(ℓ+1) n)³: for each coloring, ℓ dense products of matrices with 2^(ℓ+1) n rows."""
     rows = 2 ** (length + 1) * n
@@ -103,12 +121,45 @@ def excess_exponent(n: int, length: int, *, variance: Any) -> float:
     return (log(variance) - log_colorings(length)) / log(n)
 
 
-def fast_and_accurate(n: int, delta: Fraction) -> Iterator[Comparison]:
-    """At ℓ = ⌈log n / log(1 + δ)⌉, the time is at most n^(200/δ), and Lemma A.1 bounds the excess by n^(−99)."""
-    length = long_enough(n, 1 + delta)
-    yield at_most(time_exponent(n, length), float(200 / delta))
-    above_1_over_q = int(1 / q(length)) + 1  # an integer has a logarithm even beyond the range of floats
-    yield at_most(excess_exponent(n, length, variance=above_1_over_q), -99)
+def time_bound(delta: Fraction) -> float:
+    """(100 + 3 log 2) / log(1 + δ) + 3, the limit of that exponent."""
+    return (100 + 3 * log(2)) / log(1 + delta) + 3
+
+
+def time_over_its_limit(digits: int, *, delta: Fraction) -> float:
+    """The exponent of the time over that limit, at n = 10^digits and ℓ = ⌈log n / log(1 + δ)⌉."""
+    n = 10**digits
+    return time_exponent(n, long_enough(n, 1 + delta)) / time_bound(delta)
+
+
+def power_of_delta(delta: Fraction) -> Fraction:
+    """165/δ, which stands for δ^(−O(1)) when δ ≤ 1."""
+    return TIME_CONSTANT / delta
+
+
+def half_a_power(delta: Fraction) -> float:
+    """165/√δ, which is wrong."""
+    return power_of_delta(delta) * sqrt(delta)
+
+
+def is_fast(n: int, delta: Fraction, *, exponent: Callable[[Fraction], Any] = power_of_delta) -> Comparison:
+    """At ℓ = ⌈log n / log(1 + δ)⌉, the time is at most n to this exponent."""
+    return at_most(time_exponent(n, long_enough(n, 1 + delta)), exponent(delta))
+
+
+def running_time() -> Iterator[Evidence]:
+    """The exponent of the running time is of order 1/δ, and no lower."""
+    cases = list(grid(n=SIZES, delta=[Fraction(1), Fraction(1, 2), Fraction(1, 10), Fraction(1, 100)]))
+    yield exhaustive("The time is at most n^(165/δ)", cases, is_fast, kind="limit")
+    yield control(exhaustive("At most n^(165/√δ)", cases, partial(is_fast, exponent=half_a_power), kind="limit"))
+    yield limit(
+        "At δ = 9, its exponent nears (100 + 3 log 2) / log(1 + δ) + 3",
+        partial(time_over_its_limit, delta=Fraction(9)),
+        [10, 100, 1000, 10_000],
+        to=1,
+        within=1e-4,
+        name="digits of n",
+    )
 
 
 def variance_for_signs(n: int, *, snr: Fraction, length: int) -> Any:
@@ -116,53 +167,47 @@ def variance_for_signs(n: int, *, snr: Fraction, length: int) -> Any:
     return relative_variance(length, n=n, lam=strength(n, snr))
 
 
-def exact_excess_is_small(n: int, snr: Fraction) -> Comparison:
-    """At ℓ = ⌈log n / log snr⌉, the exact excess is at most n^(−99)."""
-    length = long_enough(n, snr)
+def fixed_length(n: int, snr: Fraction) -> int:
+    """ℓ = 5 for every n, which is wrong."""
+    return 5
+
+
+def excess_is_small(n: int, snr: Fraction, *, steps: Callable[..., int] = long_enough) -> Comparison:
+    """At this length, the exact excess is at most n^(−99 / log snr), by Lemma A.1."""
+    length = steps(n, snr)
     variance = variance_for_signs(n, snr=snr, length=length)
-    return at_most(excess_exponent(n, length, variance=variance), -99)
+    return at_most(excess_exponent(n, length, variance=variance), -99 / log(snr))
 
 
-def length_erratum() -> Erratum:
-    """A fixed length is O(log n) too, and there the excess does not fall with n."""
-    return erratum(
-        "statement",
-        "typo",
-        printed=r"When $\ell = O(\log_{1 + \delta} n)$.",
-        corrected=r"""$\ell = \Theta(\log_{1 + \delta} n)$, for the factor $1 + n^{-\Omega(1)}$. At a fixed length $C$
-            is a constant, so the excess in the second moment, though minute, does not fall with $n$: at length 2 it
-            tends to $3.5 / C$. The expectation and the running time hold as printed.""",
-        effect=LENGTH_EFFECT,
-        refutation=limit(
-            "The excess times C, at length 2 and snr 3/2",
-            partial(variance_for_signs, snr=Fraction(3, 2), length=2),
-            SIZES,
-            to=0,
-            within=1,
-        ),
-        repair=exhaustive(
-            "The exact excess as a power of n, at length log n / log snr",
-            grid(n=[4**4, 20**4, 100**4, 1000**4], snr=[Fraction(3, 2), Fraction(2)]),
-            exact_excess_is_small,
-            kind="limit",
-        ),
-    )
+def excess_checks() -> Iterator[Evidence]:
+    """The excess in the second moment falls like a power of n, as long as the length grows."""
+    cases = list(grid(n=[4**4, 20**4, 100**4, 1000**4], snr=[Fraction(3, 2), Fraction(2)]))
+    yield exhaustive("The exact excess is at most n^(−99 / log snr)", cases, excess_is_small, kind="limit")
+    yield control(exhaustive("A fixed length, 5", cases, partial(excess_is_small, steps=fixed_length), kind="limit"))
 
 
-def uniform_estimates(count: int, *, x: Sequence[Fraction], lam: int, noise: str, rng: np.random.Generator) -> Array:
+LENGTH_READING = Reading(
+    printed=r"$\ell = O(\log_{1 + \delta} n)$, and in the proof, $\ell = O(\log_\delta n)$.",
+    read_as=r"The length of Lemma 2.1, a large enough constant times $\log_{1 + \delta} n$, in both places.",
+    because=r"""The lemma evaluates the polynomial of Lemma 2.1, whose proof chooses that length. Only the factor
+        $1 + n^{-\Omega(1)}$ needs the length to grow: the expectation and the time hold for shorter walks too.""",
+)
+
+
+def uniform_estimates(count: int, *, rng: np.random.Generator, **model: Any) -> Array:
     """`count` draws of p_(c,i,j) / q at length 2, each with its own Y and its own uniform coloring."""
-    Ys = matrices(count, x=x, lam=lam, noise=noise, rng=rng)
+    Ys = matrices(count, rng=rng, **model)
     return est.color_coding(est.walk(2), Ys, colorings=1, rng=rng, balanced=False).value[:, 0, 1]
 
 
-def sampled_uniform(title: str, noise: str, rng: np.random.Generator) -> list[Evidence]:
-    """Draws of p_(c,i,j) / q, at length 2 and λ = 2, have the mean of Pᵢⱼ."""
+def sampled_uniform(noise: str, sigma: Fraction, rng: np.random.Generator) -> list[Evidence]:
+    """Draws of p_(c,i,j) / q, at length 2 and λ = 2, have the mean of Pᵢⱼ, whatever the variance σ²."""
     walk, x, lam = est.walk(2), uneven(4), 2
     exact = verify.mean(walk, x=x, lam=lam, at=(0, 1))
-    second_moment = verify.second_moment(walk, x=x, lam=lam, at=(0, 1), colored=True) / q(2) ** 2
+    second_moment = sigma**4 * verify.second_moment(walk, x=x, lam=lam / sigma, at=(0, 1), colored=True) / q(2) ** 2
     return sampled_mean(
-        title,
-        partial(uniform_estimates, x=x, lam=lam, noise=noise, rng=rng),
+        f"The sampled mean of $p_c / q$, {under(noise, sigma)}",
+        partial(uniform_estimates, x=x, lam=lam, noise=noise, sigma=sigma, rng=rng),
         exact=exact,
         variance=second_moment - exact**2,
         wrong=exact * q(2) / q_of_a_shorter_walk(2),
@@ -210,29 +255,30 @@ def operator_agrees(balanced: bool) -> Comparison:
         of $q P$. It takes time $n^{\delta^{-O(1)}}$.""",
     hypotheses=r"$\ell = O(\log_{1 + \delta} n)$, where $\lambda \sqrt{n} = 1 + \delta$.",
     finite_form=r"""The expectation over all colorings, exactly, and by sampling. At
-        $\ell = \lceil \log_{1 + \delta} n \rceil$ and $\delta \le 1$, the excess in the second moment is at most
-        $n^{-99}$, and dense products of the literal matrices take at most $n^{200 / \delta}$ operations.""",
+        $\ell = \lceil \log_{1 + \delta} n \rceil$, the excess in the second moment is at most
+        $n^{-99 / \log(1 + \delta)}$, and for $\delta \le 1$, dense products of the literal matrices take at most
+        $n^{165 / \delta}$ operations.""",
     depends=("algorithm-1", "lemma-A.1"),
     asymptotic=True,
     full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4)},
-    most={"n": 10_000, "length": 1000},
+    most={"n": 16, "length": 5},
 )
 def lemma_a_2(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 5), length: tuple[int, ...] = (1, 2, 3)
 ) -> Iterator[object]:
-    # Whatever the parameters, n = 4 and length 2 are among the cases, once.
-    cases = grid(n=dict.fromkeys([4, *n]), length=dict.fromkeys([*length, 2]))
+    cases = coloring_cases(n, length)
     yield exhaustive("The mean over all colorings is qP", cases, partial(mean_is_a_multiple_of_p, factor=q, rng=rng))
     wrong_factor = partial(mean_is_a_multiple_of_p, factor=q_of_a_shorter_walk, rng=rng)
     yield control(exhaustive("The factor of a walk with ℓ vertices", grid(n=[4], length=[2]), wrong_factor))
     yield chance_erratum()
+    any_size = grid(n=[7, 13], colors=[4, 5], vertices=[3, 4])
+    yield exhaustive("The library's factor, for any number of colors", any_size, library_has_the_chance)
 
-    along_n = grid(n=SIZES, delta=[Fraction(1, 10), Fraction(1, 2), Fraction(1)])
-    yield exhaustive("The exponents of the time and of the excess", along_n, fast_and_accurate, kind="limit")
-    yield length_erratum()
+    yield LENGTH_READING
+    yield from running_time()
+    yield from excess_checks()
 
-    for noise in HEAVY:
-        yield sampled_uniform(f"The sampled mean of $p_c / q$, over colorings and {noise}", noise, rng)
+    for noise, sigma in SCALED_NOISES:
+        yield sampled_uniform(noise, sigma, rng)
     yield sampled_balanced("Balanced colorings, the library's default, are unbiased too", rng)
     yield exhaustive("The operator applies the same estimate", grid(balanced=[True, False]), operator_agrees)
-    yield Note(r"The proof writes $\log_\delta n$ for $\log_{1 + \delta} n$.")

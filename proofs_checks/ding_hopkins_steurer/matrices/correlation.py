@@ -3,15 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, partial
-from math import log
+from math import isqrt, log, sqrt
 from typing import Any
 
 import numpy as np
 
 import estimators as est
 import verify
-from estimators.core.inputs import Array
-from verify.brute import outcomes
 from verify.harness import (
     Comparison,
     Erratum,
@@ -19,6 +17,7 @@ from verify.harness import (
     Figure,
     Note,
     Panel,
+    Reading,
     Series,
     at_most,
     control,
@@ -27,34 +26,17 @@ from verify.harness import (
     exhaustive,
     grid,
     limit,
-    mean_below,
-    sampled_mean,
 )
 
-from ..support.matrices.draws import walk_entries
-from ..support.matrices.setting import HEAVY, LENGTH_EFFECT, SIZES, long_enough, matrix_claim, strength
-from ..support.matrices.spikes import dimension, leading, peaked, root_pairs
-from ..support.matrices.walks import pairs
-from .averages import mean_of_walk_matrix
+from ..support.matrices.pair_sums import LOPSIDED, PairSums
+from ..support.matrices.setting import SIZES, long_enough, matrix_claim, strength
+from ..support.matrices.spikes import dimension, leading, peaked, root_pairs, uneven
+from ..support.matrices.walks import pair_cases, pairs
 from .pairs import displayed_moment
+from .sampled_squares import sampled_second_moments
+from .walk_mean import mean_of_walk_matrix
 
 Correlation = Callable[[int, Fraction, int], float]  # of n, snr and the length
-
-# The sampled model is the smallest with two walks, 0-2-1 and 0-3-1, so that every outcome of the noise can be listed.
-SAMPLED_X = (1, -1, 1, 1)
-SAMPLED_LAM = Fraction(1, 2)
-
-# The variance of a square needs only four moments, which for Student's t with 5 degrees are 0, 1, 0 and 9.
-LIKE_STUDENT = est.FiniteLaw([-3, 0, 3], [Fraction(1, 18), Fraction(8, 9), Fraction(1, 18)])
-SAME_FOUR_MOMENTS: dict[str, Any] = {  # for each noise that is sampled, a finite one
-    "rademacher": "rademacher",
-    "example-A.6(1)": "example-A.6(1)",
-    "student-t(5)": LIKE_STUDENT,
-}
-
-# Under heavy tails a square has no variance, so it is capped, at about nine times its mean. That can only lower it.
-CAP = 30
-CAPPED_DRAWS = 30_000  # these bring the 99.9% bounds within about 0.1 of the mean
 
 
 def limiting_correlation(snr: Fraction) -> Fraction:
@@ -74,13 +56,29 @@ def squared_correlation(spike: Mapping[Any, int], lam: Fraction, length: int) ->
     return mean_of_walk_matrix(x, lam, length) ** 2 / (n**2 * second_moment)
 
 
-def correlation_is_exact(n: int, length: int) -> Comparison | None:
+def correlation_is_exact(n: int, length: int) -> Comparison:
     """The symbolic layer's correlation is that of the sum over pairs, for a spike with three different entries."""
-    if length >= n:
-        return None
     spike, lam = {Fraction(7, 5): 1, Fraction(1, 5): 1, 1: n - 2}, Fraction(2, 3)
     correlation = verify.correlation(est.walk(length), x=leading(spike, n), lam=lam)
     return equal(correlation**2, squared_correlation(spike, lam, length))
+
+
+def other_correlations_are_exact(length: int) -> Iterator[Comparison]:
+    """So are the correlation of one entry with xᵢ xⱼ, and both correlations for a random spike, on n = 4 vertices."""
+    n, walk, lam = 4, est.walk(length), Fraction(2, 7)
+    fixed = PairSums(x=uneven(n), lam=lam)
+    entry = verify.correlation(walk, x=fixed.x, lam=lam, at=(0, 1))
+    yield equal(entry * abs(entry), fixed.mean(walk) ** 2 / fixed.product_moment(walk, walk))
+
+    random = PairSums(n=n, lam=lam, prior=LOPSIDED)
+    m2, m4 = (sum(p * a**k for a, p in zip(LOPSIDED.atoms, LOPSIDED.probabilities, strict=True)) for k in (2, 4))
+    ratio = random.mean(walk) ** 2 / random.product_moment(walk, walk)
+    yield equal(verify.correlation(walk, n=n, lam=lam, prior=LOPSIDED, at=(0, 1)) ** 2, ratio / m2**2)
+    entries = n * (n - 1)
+    mean_fourth_power_of_norm = entries * m2**2 + n * m4
+    yield equal(
+        verify.correlation(walk, n=n, lam=lam, prior=LOPSIDED) ** 2, entries * ratio / mean_fourth_power_of_norm
+    )
 
 
 @cache  # the limits and the figure share their costliest values
@@ -110,93 +108,95 @@ def reaches_its_limit(title: str, snr: Fraction, correlation: Correlation) -> Ev
     return limit(title, sequence, SIZES, to=limiting_correlation(snr), within=1e-3)
 
 
-def length_erratum(repair: Evidence) -> Erratum:
-    """A fixed length is O(log n) too, and there the correlation vanishes."""
-    return erratum(
-        "statement",
-        "typo",
-        printed=r"Setting $\ell = O(\log_{1 + \delta} n)$.",
-        corrected=r"""$\ell = \Theta(\log_{1 + \delta} n)$, with $(1 + \delta)^{2 \ell} / n$ growing: the length has to
-            be large. At any fixed length the correlation tends to 0.""",
-        effect=LENGTH_EFFECT,
-        refutation=limit(
-            "The correlation at length 5 and snr 2",
-            partial(for_signs, snr=Fraction(2), length=5),
-            SIZES,
-            to=0.75,
-            within=0.7,
-        ),
-        repair=repair,
-    )
+def is_the_least_length(n: int, snr: Fraction) -> bool:
+    """ℓ = ⌈log n / log snr⌉ is the least length with (λ² n)^ℓ ≥ n²: the proof's C is 2."""
+    growth, length = strength(n, snr) ** 2 * n, long_enough(n, snr)
+    return growth ** (length - 1) < n**2 <= growth**length
 
 
-def printed_ratio_holds(n: int, delta: int, k: int) -> Comparison:
-    """(1 + λ² ‖x‖∞²)^k / (n λ²) ≤ 1 / (1 − δ/2), for a spike of signs."""
-    lam = strength(n, 1 + delta)
-    return at_most((1 + lam**2) ** k / (n * lam**2), 1 / (1 - Fraction(delta, 2)))
+def at_half_the_length(n: int, *, snr: Fraction) -> float:
+    """The correlation for signs at half that length, where the proof's C is 1."""
+    return for_signs(n, snr, long_enough(n, snr) // 2)
 
 
-def corrected_ratio_holds(delta: Fraction, share: Fraction) -> Iterator[Comparison | bool]:
-    """(1 + λ² ‖x‖∞²) / (n λ²) ≤ 1 / (1 + δ/2) < 1, where λ² ‖x‖∞² is the given `share` of δ."""
-    bound = 1 / (1 + delta / 2)
-    yield at_most((1 + share * delta) / (1 + delta) ** 2, bound)
-    yield bound < 1
+def near_misses() -> Iterator[Evidence]:
+    """At snr 2, the same check rejects shorter walks, and other limits."""
+    snr = Fraction(2)
+    c = limiting_correlation(snr)
+    tends = partial(limit, along=SIZES, within=1e-3)
+    yield control(tends("Half the length, C = 1", partial(at_half_the_length, snr=snr), to=c))
+    yield control(tends("A fixed length, 5", partial(for_signs, snr=snr, length=5), to=c))
+    yield control(tends("A limit of 1 − 1/snr", partial(at_long_length, snr=snr), to=1 - 1 / snr))
+    yield control(tends("A limit of (1 − 1/snr²)^(1/2)", partial(at_long_length, snr=snr), to=sqrt(c)))
+
+
+def at_growing_snr(n: int) -> float:
+    """The correlation for signs at snr = n^(1/4)."""
+    return at_long_length(n, snr=Fraction(isqrt(isqrt(n))))
+
+
+def scaled_shortfall(n: int) -> float:
+    """snr² (1 − that correlation)."""
+    return isqrt(n) * (1 - at_growing_snr(n))
+
+
+def at_both_extremes() -> Iterator[Evidence]:
+    """The correlation vanishes up to the threshold, and tends to 1 if snr grows, as section 1.1 remarks."""
+    vanishes = partial(limit, along=SIZES, to=0)
+    yield vanishes("At snr 1 it vanishes", partial(at_length_2_log_n, snr=Fraction(1)), within=1e-4)
+    yield vanishes("At snr 9/10 it vanishes", partial(at_length_2_log_n, snr=Fraction(9, 10)), within=1e-6)
+    yield limit("At snr n^(1/4) it tends to 1", at_growing_snr, SIZES, to=1, within=1e-5)
+    yield limit("And it falls short of 1 by 1/snr²", scaled_shortfall, SIZES, to=1, within=1e-3)
+
+
+LENGTH_READING = Reading(
+    printed=r"$\ell = O(\log_{1 + \delta} n)$",
+    read_as=r"$\ell = C \log_{\lambda^2 n} n$ for a large enough constant $C$. The checks take $C = 2$.",
+    because=r"""The proof chooses the length in just this way, and section 1.2 asks for $\ell \ge O_\delta(\log n)$.
+        The controls show that a fixed length, or $C = 1$, falls short of the limit.""",
+)
+
+
+def printed_ratio(delta: Fraction) -> Fraction:
+    """1 / (1 − δ/2)."""
+    return 1 / (1 - delta / 2)
+
+
+def corrected_ratio(delta: Fraction) -> Fraction:
+    """1 / (1 + δ/2)."""
+    return 1 / (1 + delta / 2)
+
+
+def bounds_the_series(delta: Fraction, *, ratio: Callable[[Fraction], Fraction]) -> Iterator[Comparison]:
+    """The ratio bounds (1 + λ² ‖x‖∞²) / (n λ²) if λ² ‖x‖∞² ≤ δ, and its powers sum to 1 + 2/δ, less their tail."""
+    yield at_most((1 + delta) / (1 + delta) ** 2, ratio(delta))
+    length = long_enough(SIZES[0], 1 + delta)
+    series = sum(ratio(delta) ** k for k in range(length))
+    yield at_most(series, 1 + 2 / delta)
+    yield equal(series, (1 + 2 / delta) * (1 - ratio(delta) ** length))
 
 
 def ratio_erratum() -> Erratum:
     """The ratio of the proof's geometric series."""
-    deltas = [Fraction(tenths, 10) for tenths in range(1, 41)]
     return erratum(
         "proof",
         "typo",
-        printed=r"$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2)^k \le 1 / (1 - \delta / 2)$.",
-        corrected=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2) \le 1 / (1 + \delta / 2)$, once $n$ is so
-            large that $\lambda^2 \|x\|_\infty^2 \le \delta$. The printed bound is negative for $\delta > 2$. For
-            $\delta < 2$ it is true but exceeds 1, so it cannot bound the geometric series that follows.""",
-        effect="None.",
+        printed=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2)^k \le \frac{1}{1 - \delta / 2}$, from which the
+            sum over $k$ is bounded by $\delta^{-O(1)}$.""",
+        corrected=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2) \le \frac{1}{1 + \delta / 2}$, once $n$ is so
+            large that $\lambda^2 \|x\|_\infty^2 \le \delta$. The printed inequality is true for $\delta < 2$, but a
+            ratio above 1 does not bound the geometric series.""",
+        effect="None: only a sign changes.",
         refutation=exhaustive(
-            "The printed inequality, for a spike of signs", grid(n=[10**4], delta=[3], k=[1]), printed_ratio_holds
+            "The printed ratio bounds the series by 1 + 2/δ",
+            grid(delta=[Fraction(1, 2)]),
+            partial(bounds_the_series, ratio=printed_ratio),
         ),
         repair=exhaustive(
-            "The corrected ratio holds, and is below 1",
-            grid(delta=deltas, share=[Fraction(0), Fraction(1)]),
-            corrected_ratio_holds,
+            "The corrected ratio holds, and bounds the series by 1 + 2/δ",
+            grid(delta=[Fraction(tenths, 10) for tenths in range(1, 41)]),
+            partial(bounds_the_series, ratio=corrected_ratio),
         ),
-    )
-
-
-def second_moment_at(variance: Fraction | int) -> Fraction:
-    """2 (σ² + λ²)² + 2 λ⁴: E Pᵢⱼ² in the sampled model, if the noise had variance σ²."""
-    return 2 * (variance + SAMPLED_LAM**2) ** 2 + 2 * SAMPLED_LAM**4
-
-
-def exact_second_moment() -> Any:
-    """E Pᵢⱼ² in the sampled model, from the symbolic layer."""
-    return verify.second_moment(est.walk(2), x=SAMPLED_X, lam=SAMPLED_LAM, at=(0, 1))
-
-
-def fourth_power(Y: Any, x: Any) -> Any:
-    """Pᵢⱼ⁴ = (Y₀₂ Y₁₂ + Y₀₃ Y₁₃)⁴, in the sampled model."""
-    return (Y[0, 2] * Y[1, 2] + Y[0, 3] * Y[1, 3]) ** 4
-
-
-def squares(count: int, *, noise: str, rng: np.random.Generator) -> Array:
-    """`count` draws of Pᵢⱼ², in the sampled model."""
-    return walk_entries(count, length=2, x=SAMPLED_X, lam=SAMPLED_LAM, noise=noise, rng=rng) ** 2
-
-
-def sampled_second_moment(title: str, noise: str, rng: np.random.Generator) -> list[Evidence]:
-    """Draws of Pᵢⱼ² have the exact mean."""
-    entries = [(0, 2), (1, 2), (0, 3), (1, 3)]
-    second = exact_second_moment()
-    fourth = outcomes.expectation(fourth_power, entries, x=SAMPLED_X, lam=SAMPLED_LAM, noise=SAME_FOUR_MOMENTS[noise])
-    return sampled_mean(
-        title,
-        partial(squares, noise=noise, rng=rng),
-        exact=second,
-        variance=fourth - second**2,
-        wrong=second_moment_at(variance=Fraction(6, 5)),
-        variant="Noise of variance 1.2",
     )
 
 
@@ -253,13 +253,13 @@ CORRECTED_ELSEWHERE = Note(
     "lemma-2.1",
     title="Walks correlate with the spike",
     location="Section 2",
-    statement=r"""Setting $\ell = O(\log_{1 + \delta} n)$, the matrix $P$ of self-avoiding walks of length $\ell$ has
+    statement=r"""With $\ell = O(\log_{1 + \delta} n)$, the matrix $P$ of self-avoiding walks of length $\ell$ has
         $$\frac{E \langle P(Y), x x^\top \rangle}{n \, (E \|P(Y)\|_F^2)^{1/2}} = \delta^{O(1)}.$$""",
     hypotheses=r"""$\|x\|^2 = n$, $\|x\|_\infty^2 = n^{1 - \Omega(1)}$ and $\lambda \sqrt{n} = 1 + \delta$ with
         $\delta = \Omega(1)$; the noise above the diagonal is independent, with mean 0 and variance 1.""",
     finite_form=r"""The exact correlation up to $n = 10^{12}$, at $\ell = \lceil \log_{1 + \delta} n \rceil$. It tends
         to $1 - 1 / (1 + \delta)^2$, for signs and for a spike with two entries of $n^{1/4}$; at and below the threshold
-        it tends to 0.""",
+        it tends to 0, and for growing snr to 1.""",
     depends=("lemma-2.3", "pair-moment", "lemma-2.7", "pair-count"),
     asymptotic=True,
     main=True,
@@ -272,27 +272,18 @@ def lemma_2_1(
     length: tuple[int, ...] = (1, 2, 3),
     snr: tuple[Fraction, ...] = (Fraction(3, 2), Fraction(2)),
 ) -> Iterator[object]:
-    yield exhaustive("The squared correlation, pair by pair", grid(n=n, length=length), correlation_is_exact)
-    limits = []
-    for s in snr:
-        limits.append(reaches_its_limit(f"The limit at snr {s}, for signs", s, for_signs))
-        limits.append(reaches_its_limit(f"The limit at snr {s}, for two entries of n^(1/4)", s, for_peaks))
-    yield limits
-    yield length_erratum(repair=limits[0])
+    yield exhaustive("The squared correlation, pair by pair", pair_cases(n, length), correlation_is_exact)
+    yield exhaustive("The same for one entry, and a random spike", grid(length=[2, 3]), other_correlations_are_exact)
 
-    vanishes = partial(limit, along=SIZES, to=0)
-    yield vanishes("At snr 1 it vanishes", partial(at_length_2_log_n, snr=Fraction(1)), within=1e-4)
-    yield vanishes("At snr 9/10 it vanishes", partial(at_length_2_log_n, snr=Fraction(9, 10)), within=1e-6)
-    yield control(limit("A limit of 1 − 1/snr", partial(at_long_length, snr=Fraction(2)), SIZES, to=0.5, within=0.1))
+    yield LENGTH_READING
+    yield exhaustive("The length is the least with (λ² n)^ℓ ≥ n²", grid(n=SIZES, snr=snr), is_the_least_length)
+    for s in snr:
+        yield reaches_its_limit(f"The limit at snr {s}, for signs", s, for_signs)
+        yield reaches_its_limit(f"The limit at snr {s}, for two entries of n^(1/4)", s, for_peaks)
+    yield from near_misses()
+    yield from at_both_extremes()
     yield ratio_erratum()
 
-    for noise in SAME_FOUR_MOMENTS:
-        yield sampled_second_moment(f"The sampled second moment of Pᵢⱼ, under {noise}", noise, rng)
-    for noise in HEAVY:
-        capped = np.minimum(squares(CAPPED_DRAWS, noise=noise, rng=rng), CAP)
-        below = partial(mean_below, samples=capped, bounds=(0, CAP))
-        title = f"Under {noise}, Pᵢⱼ² capped at {CAP} stays below the exact second moment"
-        yield below(title, threshold=exact_second_moment())
-        yield control(below("Shared edges that add no variance", threshold=second_moment_at(variance=0)))
+    yield from sampled_second_moments(rng)
     yield correlation_figure()
     yield CORRECTED_ELSEWHERE

@@ -1,6 +1,6 @@
-"""Section 1: the main theorem for matrices, and the mean of one walk."""
+"""Section 1.2: the mean of one walk, and the walk matrix. The walks run from i = 0 to j = 1."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from math import comb, prod
@@ -12,159 +12,17 @@ from hypothesis import strategies as st
 
 import estimators as est
 import verify
-from estimators.core.inputs import Array
 from verify import strategies
 from verify.brute import outcomes
 from verify.brute.copies import polynomial
-from verify.harness import (
-    Comparison,
-    Erratum,
-    Evidence,
-    at_least,
-    close,
-    control,
-    equal,
-    erratum,
-    exhaustive,
-    fuzz,
-    grid,
-    mean_above,
-    sampled_mean,
-)
-from verify.trials import Ensemble, method, overlaps
+from verify.harness import Comparison, Evidence, close, control, equal, exhaustive, fuzz, grid, sampled_mean
 
-from ..support.matrices.draws import TO_ORDER_ONE, integer_matrix, overlaps_of, walk_entries, with_outlier
-from ..support.matrices.setting import (
-    HEAVY,
-    NOT_BY_CHANCE,
-    SEARCH,
-    SIZES,
-    WILD_TOLERANCE,
-    long_enough,
-    matrix_claim,
-    need,
-    strength,
-)
-from ..support.matrices.spikes import elementary, for_spike, leading, peaked, spiky, uneven
-from ..support.matrices.truncation import pca_bound_for_small_d
-from ..support.matrices.walks import chi, is_self_avoiding, self_avoiding, walk_sum
-from .rounding import enough_eigenvectors
-
-# Theorem 1.2
-
-SNR = 2.5  # of the sampled runs: far enough above the threshold 1 for walks of length 4 to recover at n = 60
-RECOVERED = 0.35  # their mean overlap is about 0.9
-
-# These reach n = 10^12, except at δ = 1/4, where the walks are already 71 steps long at n = 50^4.
-GUARANTEE_CASES = (
-    *grid(n=[20**4, 50**4], delta=[Fraction(1, 4)]),
-    *grid(n=[20**4, 100**4, 1000**4], delta=[Fraction(1, 2), Fraction(1)]),
-)
-
-# Noise that defeats PCA at a size that can be sampled. The mean overlaps are about 0.15 for Y and 0.75 for p(Y).
-AGAINST_PCA = Ensemble(n=120, snr=2, noise="example-A.6(0.15)")
-Y_AND_P = {"p(Y)": method("color-coding", length=3, colorings=30, balanced=False), "Y": method("pca")}
-BETWEEN_Y_AND_P = 0.4
-TRIALS_AGAINST_PCA = 140  # these bring the 99.9% bounds within about 0.1 of each mean
-
-
-def guaranteed_overlap(c: Fraction) -> float:
-    """chance · share / K = c³ / (16 ⌈16 / c²⌉): the mean overlap after rounding a matrix of correlation c.
-
-    The paper's Theorem 1.6 gives no constants. These are from our finite form of it, in rounding.py, where c is δ.
-    """
-    chance = c**2 / 4  # at least this often, the matrix that is drawn has this cosine with x x′, or more:
-    cosine = c / 2
-    K = enough_eigenvectors(cosine**2)
-    share = cosine / 2  # of ‖x‖², which its top K eigenvectors then hold
-    return float(chance * share / K)
-
-
-def power_of_delta(delta: Fraction) -> float:
-    """δ⁵ / 2000, which stands for δ^O(1)."""
-    return float(delta**5 / 2000)
-
-
-def guarantee_is_polynomial(n: int, delta: Fraction) -> Comparison:
-    """At snr 1 + δ, the exact correlation of the walks guarantees an overlap of δ^O(1)."""
-    walk = est.walk(long_enough(n, 1 + delta))
-    c = float(verify.correlation(walk, x=peaked(n), lam=strength(n, 1 + delta)))
-    return at_least(guaranteed_overlap(Fraction(c)), power_of_delta(delta))
-
-
-def lumpy(n: int) -> list[int]:
-    """A spike of which a tenth of the entries are 2, and the others 1 or 0."""
-    return leading(spiky(n, height=2, peaks=n // 10), n)
-
-
-def top_eigenvector_can_recover(n: int) -> Comparison:
-    """At snr 2, which is δ = 1, an upper bound on the mean overlap of Y's top eigenvector leaves room for δ^O(1)."""
-    return at_least(pca_bound_for_small_d(n), power_of_delta(Fraction(1)))
-
-
-def eigenvectors_erratum(overlaps_of_p: Array) -> Erratum:
-    """The proof rounds Y where it means p(Y)."""
-    return erratum(
-        "proof",
-        "typo",
-        printed=r"The estimate is a random vector in the span of the top $1 / \delta^{O(1)}$ eigenvectors of $Y$.",
-        corrected=r"Those of $p(Y)$, the color-coded walk matrix.",
-        effect=r"""None: Theorem 1.6, which the step invokes, is about $P(Y)$. Both checks take the top eigenvector
-            alone, a span of dimension 1. A wider span of the eigenvectors of $Y$ is not checked.""",
-        refutation=exhaustive(
-            "Y's top eigenvector alone can reach an overlap of δ⁵/2000, under Example A.5 with d = n^(-1/2) and snr 2",
-            grid(n=SIZES),
-            top_eigenvector_can_recover,
-            kind="limit",
-        ),
-        repair=mean_above(
-            "The top eigenvector of p(Y) recovers at snr 2, under Example A.6", overlaps_of_p, BETWEEN_Y_AND_P
-        ),
-    )
-
-
-@matrix_claim(
-    "theorem-1.2",
-    title="Recovery under heavy-tailed noise",
-    location="Section 1.1; proof in appendix A.2",
-    statement=r"""For every $\delta > 0$, an algorithm that runs in polynomial time finds $\hat{x}$ with
-        $E \langle \hat{x}, x \rangle^2 \ge \delta^{O(1)} \|x\|^2 \, E \|\hat{x}\|^2$.""",
-    hypotheses=r"""$Y = \lambda x x^\top + W$, where the entries of $W$ above the diagonal are independent, with mean 0
-        and variance 1; $\|x\|^2 = n$, $\|x\|_\infty \le n^{1/2 - \delta}$ and $\lambda \sqrt{n} \ge 1 + \delta$.""",
-    finite_form=r"""Let $c$ be the exact correlation of Lemma 2.1, at $\ell = \lceil \log_{1 + \delta} n \rceil$. The
-        paper gives no constants. By those of our finite form of Theorem 1.6, $c$
-        guarantees a mean overlap of $c^3 / (16 \lceil 16 / c^2 \rceil)$. This must reach $\delta^5 / 2000$: for
-        $\delta = 1/4$ at $n = 20^4$ and $50^4$, and for $\delta = 1/2$ and $1$ at $n = 20^4$, $100^4$ and $10^{12}$.
-        The spike has two entries of $n^{1/4}$, which for $\delta > 1/4$ is more than the hypothesis allows. The sampled
-        runs at snr 2.5, under heavy tails, take the top eigenvector of the exact walk matrix, with no color coding.
-        One more, at snr 2 under Example A.6, takes that of the color-coded matrix. None rounds in a wider span.
-        Their mean overlaps must exceed 0.35 and 0.4. The running time is not checked here.""",
-    depends=("lemma-2.1", "lemma-A.2", "theorem-1.6"),
-    asymptotic=True,
-    main=True,
-    full={"n": 200, "length": 6, "trials": 40},
-    most={"n": 1000, "length": 9, "trials": 1000},
-)
-def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: int = 30) -> Iterator[object]:
-    need("n", n, least=60)
-    need("length", length, least=4)
-    yield exhaustive(
-        "The guaranteed overlap, for two entries of n^(1/4)", GUARANTEE_CASES, guarantee_is_polynomial, kind="limit"
-    )
-
-    walks = partial(overlaps_of, method("saw", length=length), n=n, trials=trials, rng=rng)
-    for noise in HEAVY:
-        yield mean_above(f"Exact walks recover under {noise}", walks(snr=SNR, noise=noise), RECOVERED)
-    far_from_flat = walks(snr=SNR, noise="pareto(2.5)", prior=lumpy(n))
-    yield mean_above("And a spike that is far from flat", far_from_flat, RECOVERED)
-    yield control(mean_above("With no signal", walks(snr=0, noise="gaussian"), NOT_BY_CHANCE))
-
-    found = overlaps(Y_AND_P, AGAINST_PCA, trials=TRIALS_AGAINST_PCA, rng=rng)
-    yield control(mean_above("The top eigenvector of Y itself, under Example A.6", found["Y"], BETWEEN_Y_AND_P))
-    yield eigenvectors_erratum(found["p(Y)"])
-
-
-# Equation (1). The walks run from i = 0 to j = 1.
+from ..support.matrices.draws import TO_ORDER_ONE, integer_matrix, under, walk_entries, with_outlier
+from ..support.matrices.pair_sums import LOPSIDED, PairSums
+from ..support.matrices.setting import SCALED_NOISES, SEARCH, WILD_TOLERANCE, matrix_claim
+from ..support.matrices.spikes import elementary, for_spike, uneven
+from ..support.matrices.walks import chi, is_self_avoiding, self_avoiding, walk_cases, walk_sum
+from .other_sums import every_sum, mean_is_the_sum
 
 
 def mean_by_walks(x: Sequence[Fraction], lam: Any, length: int) -> Any:
@@ -191,11 +49,31 @@ def mean_and_bias_are_exact(n: int, length: int) -> Iterator[Comparison]:
     yield equal(verify.bias(walk, x=signs, lam=lam, at=(0, 1)), 0)
 
 
-def mean_for_signs(length: int) -> Comparison:
-    """For x ∈ {±1}ⁿ, the mean of Pᵢⱼ xᵢ xⱼ is λ^ℓ (n − 2)…(n − ℓ), for every n and λ."""
+def printed_mean(n: Any, lam: Any, length: int) -> Any:
+    """λ^ℓ |SAW_ℓ(i, j)| = λ^ℓ (n − 2)…(n − ℓ)."""
+    return lam**length * prod(n - t for t in range(2, length + 1))
+
+
+def one_more_lam(n: Any, lam: Any, length: int) -> Any:
+    """λ^(ℓ+1) |SAW_ℓ(i, j)|, which is wrong."""
+    return lam * printed_mean(n, lam, length)
+
+
+def mean_for_signs(length: int, *, mean: Callable[..., Any] = printed_mean) -> Comparison:
+    """For x ∈ {±1}ⁿ, the formula is the mean of Pᵢⱼ xᵢ xⱼ, for every n and λ."""
     n, lam = sympy.symbols("n lam")
-    walks = prod(n - t for t in range(2, length + 1))
-    return equal(verify.mean(est.walk(length), n=n, lam=lam), lam**length * walks)
+    return equal(verify.mean(est.walk(length), n=n, lam=lam), mean(n, lam, length))
+
+
+def bias_elsewhere(length: int) -> Iterator[Comparison]:
+    """The bias between other ends; on the diagonal, where P is 0; and times xᵢ xⱼ, for a random spike."""
+    walk, lam = est.walk(length), Fraction(2, 7)
+    a, b, c, d, e = x = uneven(5)
+    yield equal(verify.bias(walk, x=x, lam=lam, at=(3, 4)), bias((d, e, a, b, c), length))
+    yield equal(verify.bias(walk, x=x, lam=lam, at=(3, 3)), -(d**2))
+    estimate = PairSums(n=5, lam=lam, prior=LOPSIDED).mean(walk) / printed_mean(5, lam, length)
+    target = PairSums(n=2, lam=1, prior=LOPSIDED).mean(est.walk(1))  # E xᵢ² xⱼ²
+    yield equal(verify.bias(walk, n=5, lam=lam, prior=LOPSIDED), estimate - target)
 
 
 def is_unbiased(x: Sequence[Fraction]) -> Comparison:
@@ -227,15 +105,42 @@ def numeric_p_on_a_draw(noise: Any, x: Sequence[Fraction], seed: int) -> Compari
     return close(est.evaluate(walk, Y), polynomial(walk, Y), WILD_TOLERANCE)
 
 
-def sampled_entry(title: str, noise: str, rng: np.random.Generator) -> list[Evidence]:
-    """Draws of Pᵢⱼ, at length 3 and λ = 1, have the exact mean."""
-    walk, x = est.walk(3), uneven(5)
+def recovery_rounds_the_sum(length: int, sigma: float, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """On σ Y, and on that plus a skew matrix, `recover` gives the top eigenvector of Definition 1.5's sum for Y."""
+    Y = integer_matrix(6, rng)
+    P = walk_sum(Y, length, keep=is_self_avoiding).astype(float)
+    top = np.linalg.eigh(P).eigenvectors[:, -1]
+    upper = np.triu(integer_matrix(6, rng), 1) / 10
+    yield close(est.overlap(est.recover(sigma * Y, "saw", length=length), top), 1)
+    yield close(est.overlap(est.recover(sigma * (Y + upper - upper.T), "saw", length=length, symmetrize=True), top), 1)
+
+
+def numeric_checks(cases: list[dict[str, int]], examples: int, rng: np.random.Generator) -> Iterator[Evidence]:
+    """The library's P, and the vector that it recovers, against Definition 1.5."""
+    is_the_sum = partial(numeric_p_is_the_sum, rng=rng)
+    yield exhaustive("The numeric P is the sum over walks, even beside one wild entry", cases, is_the_sum)
+    yield exhaustive(
+        "And at length 5, the first at which a walk can meet a vertex three times", grid(n=[6], length=[5]), is_the_sum
+    )
+    draws = {"noise": strategies.noises(), "x": strategies.spikes(5), "seed": st.integers(0, 999)}
+    yield fuzz("And on draws of any noise", numeric_p_on_a_draw, rng=rng, examples=examples, **draws)
+    yield exhaustive(
+        "Recovery takes the top eigenvector of that sum, at any scale, and from asymmetric data",
+        grid(length=[2, 3], sigma=[1e-6, 1, 7]),
+        partial(recovery_rounds_the_sum, rng=rng),
+    )
+
+
+def sampled_entry(noise: str, sigma: Fraction, rng: np.random.Generator) -> list[Evidence]:
+    """Draws of Pᵢⱼ, at length 3 and λ = 1, have the exact mean, whatever the variance σ² of the noise."""
+    length, x = 3, uneven(5)
+    walk = est.walk(length)
     exact = verify.mean(walk, x=x, lam=1, at=(0, 1))
     return sampled_mean(
-        title,
-        partial(walk_entries, length=3, x=x, lam=1, noise=noise, rng=rng),
+        f"The sampled mean of Pᵢⱼ, {under(noise, sigma)}",
+        partial(walk_entries, length=length, x=x, lam=1, noise=noise, sigma=sigma, rng=rng),
         exact=exact,
-        variance=verify.variance(walk, x=x, lam=1, at=(0, 1)),
+        variance=sigma ** (2 * length) * verify.variance(walk, x=x, lam=1 / sigma, at=(0, 1)),
         wrong=exact * 3 / 2,
         variant="A mean half as large again",
     )
@@ -258,25 +163,20 @@ def sampled_entry(title: str, noise: str, rng: np.random.Generator) -> list[Evid
 def equation_1(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 5, 6), length: tuple[int, ...] = (1, 2, 3, 4), examples: int = 30
 ) -> Iterator[object]:
-    cases = [case for case in grid(n=n, length=length) if case["length"] < case["n"]]
+    cases = walk_cases(n, length)
     yield exhaustive("The mean and the bias, as polynomials in λ", cases, mean_and_bias_are_exact, kind="symbolic")
-    yield exhaustive(
-        "For signs, the mean of Pᵢⱼ xᵢ xⱼ is λ^ℓ (n − 2)…(n − ℓ)", grid(length=length), mean_for_signs, kind="symbolic"
-    )
+    for_all_n = partial(exhaustive, kind="symbolic")
+    yield for_all_n("For signs, the mean of Pᵢⱼ xᵢ xⱼ is λ^ℓ (n − 2)…(n − ℓ)", grid(length=length), mean_for_signs)
+    yield control(for_all_n("One more power of λ", grid(length=length), partial(mean_for_signs, mean=one_more_lam)))
     yield control(exhaustive("Unbiased for any x", grid(n=[4]), for_spike(uneven, is_unbiased)))
+    yield exhaustive("The bias at other entries, and for a random spike", grid(length=[2, 3]), bias_elsewhere)
+    yield exhaustive("The same product, summed over other graphs and in other models", every_sum(), mean_is_the_sum)
 
-    under = partial(fuzz, check=mean_over_outcomes, rng=rng, x=strategies.spikes(4))
-    yield under("The mean, over every outcome of any noise", examples=examples, noise=strategies.noises(finite=True))
-    yield control(under("Noise with a non-zero mean", examples=SEARCH, noise=strategies.biased_laws()))
-    yield control(under("Noise with dependent entries", examples=SEARCH, noise=strategies.dependent_noises()))
+    fuzzed = partial(fuzz, check=mean_over_outcomes, rng=rng, x=strategies.spikes(4))
+    yield fuzzed("The mean, over every outcome of any noise", examples=examples, noise=strategies.noises(finite=True))
+    yield control(fuzzed("Noise with a non-zero mean", examples=SEARCH, noise=strategies.biased_laws()))
+    yield control(fuzzed("Noise with dependent entries", examples=SEARCH, noise=strategies.dependent_noises()))
 
-    is_the_sum = partial(numeric_p_is_the_sum, rng=rng)
-    yield exhaustive("The numeric P is the sum over walks, even beside one wild entry", cases, is_the_sum)
-    yield exhaustive(
-        "And at length 5, the first at which a walk can meet a vertex three times", grid(n=[6], length=[5]), is_the_sum
-    )
-    draws = {"noise": strategies.noises(), "x": strategies.spikes(5), "seed": st.integers(0, 999)}
-    yield fuzz("And on draws of any noise", numeric_p_on_a_draw, rng=rng, examples=examples, **draws)
-
-    for noise in ("gaussian", "log-normal", *HEAVY):
-        yield sampled_entry(f"The sampled mean of Pᵢⱼ, under {noise}", noise, rng)
+    yield from numeric_checks(cases, examples, rng)
+    for noise, sigma in (*SCALED_NOISES, ("log-normal", Fraction(1))):
+        yield sampled_entry(noise, sigma, rng)

@@ -1,4 +1,4 @@
-"""Section 2: pairs of walks, their moments and how they intersect."""
+"""Section 2: the moment of a pair of walks."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,20 +17,41 @@ import verify
 from estimators.core.inputs import Array
 from verify import strategies
 from verify.brute import outcomes
-from verify.harness import Comparison, Evidence, bounded_mean, control, equal, exhaustive, fuzz, grid, sampled_mean
+from verify.harness import (
+    Comparison,
+    Evidence,
+    bounded_mean,
+    control,
+    equal,
+    exhaustive,
+    fuzz,
+    grid,
+    sampled_mean,
+)
 
-from ..support.matrices.draws import matrices, pure_noise, upper_entries
-from ..support.matrices.setting import HEAVY, SEARCH, matrix_claim
+from ..support.matrices.draws import matrices, pure_noise, under, upper_entries
+from ..support.matrices.setting import SCALED_NOISES, SEARCH, matrix_claim
 from ..support.matrices.spikes import uneven
 from ..support.matrices.walks import (
-    Intersection,
     Walk,
     edges,
-    from_edges,
-    intersection,
+    pair_cases,
     pair_classes,
     pairs,
     shared_edges,
+)
+from .other_sums import (
+    CHAINS,
+    LONG,
+    MODELS,
+    PRIORS,
+    closed_form_is_the_expansion,
+    covariance_is_the_sum,
+    every_sum,
+    formula_takes_the_values,
+    holds_for_surds,
+    prior_has_the_moments,
+    second_moment_is_the_sum,
 )
 
 Moment = Callable[[Walk, Walk, Any, Any], Any]  # a formula for E[χ_α χ_β], of α, β, x and λ
@@ -53,9 +74,6 @@ def classes(lengths: Iterable[int]) -> list[dict[str, Any]]:
     return [
         {"length": length, "alpha": alpha, "beta": beta} for length in lengths for alpha, beta in pair_classes(length)
     ]
-
-
-# The display before Lemma 2.4, and equation (2)
 
 
 def unshared_factor(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
@@ -83,10 +101,15 @@ def moment_without_ends(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
     return unshared_factor(alpha, beta, ones_at_the_ends, lam) * shared_factor(alpha, beta, x, lam)
 
 
+def moment_with_k_for_2k(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
+    """The same with λ^(2ℓ − k), which is wrong."""
+    return lam ** len(shared_edges(alpha, beta)) * displayed_moment(alpha, beta, x, lam)
+
+
 def is_the_moment(length: int, alpha: Walk, beta: Walk, *, moment: Moment = displayed_moment) -> Comparison:
     """The formula is the symbolic layer's E[χ_α χ_β], as a polynomial in x and λ."""
     x, lam = sympy.symbols(f"x:{2 * length}"), sympy.Symbol("lam")
-    return equal(moment(alpha, beta, x, lam), verify.pair_moment(edges(alpha), edges(beta), x, lam))
+    return equal(moment(alpha, beta, x, lam), verify.pair_moment(alpha, edges(beta), x, lam))
 
 
 def sum_over_pairs(x: Sequence[Any], lam: Fraction, length: int) -> Any:
@@ -96,8 +119,6 @@ def sum_over_pairs(x: Sequence[Any], lam: Fraction, length: int) -> Any:
 
 def equation_2_holds(n: int, length: int) -> Iterator[Comparison]:
     """E Pᵢⱼ² is the sum over pairs, for an uneven spike and for signs, by each route of the symbolic layer."""
-    if length >= n:
-        return
     walk, x, lam = est.walk(length), uneven(n), Fraction(2, 3)
     for_x = sum_over_pairs(x, lam, length)
     for_signs = sum_over_pairs([1] * n, lam, length)
@@ -119,25 +140,36 @@ def mean_square_if_disjoint(alpha: Walk, beta: Walk, x: Any, lam: Any) -> Any:
     return displayed_moment(alpha, alpha, x, lam) * displayed_moment(beta, beta, x, lam)
 
 
-def disjoint_products(count: int, *, x: Any, lam: int, noise: str, rng: np.random.Generator) -> Array:
+def disjoint_products(count: int, **model: Any) -> Array:
     """`count` draws of χ_α χ_β, for the walks 0-2-1 and 0-3-1."""
-    Y = matrices(count, x=x, lam=lam, noise=noise, rng=rng)
+    Y = matrices(count, **model)
     return Y[:, 0, 2] * Y[:, 1, 2] * Y[:, 0, 3] * Y[:, 1, 3]
 
 
-def sampled_moment(title: str, noise: str, rng: np.random.Generator) -> list[Evidence]:
-    """Draws of χ_α χ_β, for two disjoint walks at λ = 2, have the displayed mean."""
+def sampled_moment(noise: str, sigma: Fraction, rng: np.random.Generator) -> list[Evidence]:
+    """Draws of χ_α χ_β, for two disjoint walks at λ = 2, have the displayed mean, whatever the variance σ²."""
     alpha, beta = DISJOINT
     x, lam = uneven(4), 2
     exact = displayed_moment(alpha, beta, x, lam)
     return sampled_mean(
-        title,
-        partial(disjoint_products, x=x, lam=lam, noise=noise, rng=rng),
+        f"The sampled moment of two disjoint walks, {under(noise, sigma)}",
+        partial(disjoint_products, x=x, lam=lam, noise=noise, sigma=sigma, rng=rng),
         exact=exact,
-        variance=mean_square_if_disjoint(alpha, beta, x, lam) - exact**2,
+        variance=sigma**8 * mean_square_if_disjoint(alpha, beta, x, lam / sigma) - exact**2,
         wrong=moment_without_ends(alpha, beta, x, lam),
         variant="Leaving out the endpoints",
     )
+
+
+def over_other_sums() -> Iterator[Evidence]:
+    """The displayed moment holds for any two sets of edges, so equation (2) gives every second moment."""
+    yield exhaustive("Equation (2) for other graphs and in other models", every_sum(), second_moment_is_the_sum)
+    yield exhaustive("Variances and covariances", grid(model=MODELS), covariance_is_the_sum)
+    yield exhaustive("The variance as a formula in n, λ and x", grid(polynomial=CHAINS), formula_takes_the_values)
+    yield exhaustive("Irrational λ and x", grid(length=[2, 3]), holds_for_surds)
+    long_ones = grid(polynomial=LONG, model=["additive", "binary"])
+    yield exhaustive("The closed form, where three segments are shared", long_ones, closed_form_is_the_expansion)
+    yield exhaustive("The moments of a random spike's coordinates", grid(law=PRIORS), prior_has_the_moments)
 
 
 def sampled_decile(title: str, noise: str, rng: np.random.Generator) -> list[Evidence]:
@@ -168,7 +200,8 @@ def sampled_decile(title: str, noise: str, rng: np.random.Generator) -> list[Evi
     hypotheses=r"""The noise is independent, with mean 0 and variance 1. $D_2$ holds $i$ or $j$ whenever the walks part
         there.""",
     finite_form=r"""An identity in $x$ and $\lambda$ on every shape, and the exact sum over every outcome of fuzzed
-        noise. The sampled laws are checked to be the standardized ones.""",
+        noise. Equation (2) is also summed for cycles and other graphs, for random spikes, for asymmetric data and for
+        entries of $\pm 1$. The sampled laws are checked to be the standardized ones.""",
     depends=("equation-1",),
     full={"n": (4, 5, 6, 7), "length": (1, 2, 3, 4, 5), "examples": 1000},
     most={"n": 12, "length": 7, "examples": 5000},
@@ -176,76 +209,25 @@ def sampled_decile(title: str, noise: str, rng: np.random.Generator) -> list[Evi
 def pair_moment(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (1, 2, 3, 4), examples: int = 50
 ) -> Iterator[object]:
+    cases = pair_cases(n, length)
     yield exhaustive("The formula, on every shape", classes(length), is_the_moment, kind="symbolic")
     without_ends = partial(is_the_moment, moment=moment_without_ends)
     yield control(exhaustive("Leaving out the endpoints", classes([2]), without_ends, kind="symbolic"))
-    yield exhaustive(
-        "Equation (2), pair by pair, against each route to the second moment",
-        grid(n=n, length=length),
-        equation_2_holds,
-    )
+    with_k = partial(is_the_moment, moment=moment_with_k_for_2k)
+    yield control(exhaustive("λ^(2ℓ − k)", classes([3]), with_k, kind="symbolic"))
+    yield exhaustive("Equation (2), pair by pair, against each route to the second moment", cases, equation_2_holds)
+    yield from over_other_sums()
 
     any_pair = st.sampled_from([*pair_classes(1), *pair_classes(2), *pair_classes(3)])
-    under = partial(fuzz, check=moment_over_outcomes, rng=rng, x=strategies.spikes(6), pair=any_pair)
-    yield under("The formula, over every outcome of any noise", examples=examples, noise=strategies.noises(finite=True))
-    yield control(under("Noise with a non-zero mean", examples=SEARCH, noise=strategies.biased_laws()))
-    yield control(under("Noise of another variance", examples=SEARCH, noise=strategies.misscaled_laws()))
-    yield control(under("Noise with dependent entries", examples=SEARCH, noise=strategies.dependent_noises()))
+    fuzzed = partial(fuzz, check=moment_over_outcomes, rng=rng, x=strategies.spikes(6), pair=any_pair)
+    yield fuzzed(
+        "The formula, over every outcome of any noise", examples=examples, noise=strategies.noises(finite=True)
+    )
+    yield control(fuzzed("Noise with a non-zero mean", examples=SEARCH, noise=strategies.biased_laws()))
+    yield control(fuzzed("Noise of another variance", examples=SEARCH, noise=strategies.misscaled_laws()))
+    yield control(fuzzed("Noise with dependent entries", examples=SEARCH, noise=strategies.dependent_noises()))
 
-    for noise in HEAVY:
-        yield sampled_moment(f"The sampled moment of two disjoint walks, under {noise}", noise, rng)
+    for noise, sigma in SCALED_NOISES:
+        yield sampled_moment(noise, sigma, rng)
     for noise in RAW_LAWS:
         yield sampled_decile(f"The lowest decile of {noise} is that of the law with mean 0 and variance 1", noise, rng)
-
-
-# Lemma 2.4
-
-LONGEST_IN_SHAPES = 6  # the symbolic layer's shapes are compared up to this length, where there are 1,546
-
-
-def printed_p(shared: Intersection) -> int:
-    """r − s − k."""
-    return shared.r - shared.s - shared.k
-
-
-def p_without_s(shared: Intersection) -> int:
-    """r − k, which is wrong."""
-    return shared.r - shared.k
-
-
-def relation_holds(length: int, alpha: Walk, beta: Walk, *, p: Callable[[Intersection], int] = printed_p) -> Comparison:
-    """If the walks differ, the formula gives p. If not, p = s = 0, r = ℓ − 1 and k = ℓ."""
-    shared = intersection(alpha, beta)
-    if alpha == beta:
-        return equal((shared.p, shared.s, shared.r, shared.k), (0, 0, length - 1, length))
-    return equal(shared.p, p(shared))
-
-
-def same_shapes_are_listed(length: int) -> Iterator[Comparison]:
-    """The symbolic layer's shapes intersect as the listed pairs do, and it reports their k and r."""
-    shapes = list(verify.shapes(est.walk(length)))
-    of_shapes = [intersection(from_edges(shape.alpha), from_edges(shape.beta)) for shape in shapes]
-    of_pairs = [intersection(alpha, beta) for alpha, beta in pair_classes(length)]
-    yield equal(Counter(of_shapes), Counter(of_pairs))
-    reported = [(shape.shared_edges, shape.shared_vertices) for shape in shapes]
-    yield equal([(shared.k, shared.r) for shared in of_shapes], reported)
-
-
-@matrix_claim(
-    "lemma-2.4",
-    title="Shared vertices, edges and segments",
-    location="Section 2; proof in appendix A.1",
-    statement=r"""Let two self-avoiding walks from $i$ to $j$ share $k$ edges and $r$ inner vertices, $s$ of which lie
-        on no shared edge, and let $p$ components of their intersection hold neither $i$ nor $j$. If the walks differ,
-        then $p \le r - s - k$; if not, $p = s = 0$ and $r = k - 1$.""",
-    hypotheses=r"Both walks have length $\ell$.",
-    finite_form="""On every shape, segments that the walks run in opposite directions included. The inequality is always
-        an equality, as the proof shows.""",
-    full={"length": tuple(range(1, 8))},
-    most={"length": 8},
-)
-def lemma_2_4(length: tuple[int, ...] = (1, 2, 3, 4, 5, 6)) -> Iterator[object]:
-    yield exhaustive("p = r − s − k, on every shape", classes(length), relation_holds)
-    short = [steps for steps in length if steps <= LONGEST_IN_SHAPES]
-    yield exhaustive("The symbolic layer lists these same shapes", grid(length=short), same_shapes_are_listed)
-    yield control(exhaustive("p = r − k", classes([4]), partial(relation_holds, p=p_without_s)))

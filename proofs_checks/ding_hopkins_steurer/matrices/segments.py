@@ -6,27 +6,33 @@ The set V holds the first indices, and the parameter V is its size.
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from math import log
+from itertools import pairwise, permutations
+from math import log, prod, sqrt
+from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
 from verify import strategies
-from verify.harness import Comparison, at_most, control, exhaustive, fuzz, grid, limit
+from verify.harness import Comparison, at_most, control, equal, exhaustive, fuzz, grid, limit
 
 from ..support.matrices.setting import SIZES, matrix_claim
 from ..support.matrices.spikes import (
+    FLAT_OUTSIDE_V,
     NAMED_SPIKES,
     Spike,
     dimension,
+    flat,
     for_named_spike,
     for_spike,
     largest_square,
     peaked,
     segment_mean,
-    spiky,
+    uneven,
     without,
 )
+
+Bound = Callable[[Spike, int, int, Fraction], Any]
 
 
 def slack(n: int, V: int, h: int) -> Fraction:
@@ -44,8 +50,18 @@ def bound_for_both_ends(x: Spike, V: int, h: int, lam_squared: Fraction) -> Frac
     return largest_square(x) * segment_bound(x, V, h, lam_squared)
 
 
+def one_step_less(x: Spike, V: int, h: int, lam_squared: Fraction) -> Fraction:
+    """(n / (n − |V|))^(h + 1) (1 + λ² ‖x‖∞²)^(h − 1), which is wrong."""
+    return segment_bound(x, V, h, lam_squared) / (1 + lam_squared * largest_square(x))
+
+
+def half_the_factor(x: Spike, V: int, h: int, lam_squared: Fraction) -> float:
+    """The bound for both ends with ‖x‖∞ in place of its first factor ‖x‖∞², which is wrong."""
+    return bound_for_both_ends(x, V, h, lam_squared) / sqrt(largest_square(x))
+
+
 def four_bounds_hold(
-    x: Spike, V: int, h: int, *, snr: Fraction, both_ends: Callable[..., Fraction] = bound_for_both_ends
+    x: Spike, V: int, h: int, *, snr: Fraction, both_ends: Bound = bound_for_both_ends, others: Bound = segment_bound
 ) -> Iterator[Comparison]:
     """The mean along a segment is within its bound, with a factor x² at both ends, at either one, and at neither."""
     n = dimension(x)
@@ -54,7 +70,7 @@ def four_bounds_hold(
     lam_squared = snr**2 / n
     mean = partial(segment_mean, without(x, V), lam_squared, h)
     yield at_most(mean(ends=(1, 1)), both_ends(x, V, h, lam_squared))
-    bound = segment_bound(x, V, h, lam_squared)
+    bound = others(x, V, h, lam_squared)
     yield at_most(mean(ends=(1, 0)), bound)
     yield at_most(mean(ends=(0, 1)), bound)
     yield at_most(mean(ends=(0, 0)), bound)
@@ -66,9 +82,30 @@ def slack_at_log_n(n: int) -> Fraction:
     return slack(n, V=log_n, h=log_n)
 
 
-def fours_and_zeros(n: int) -> dict[int, int]:
-    """A spike whose entries are 4 or 0, if 16 divides n."""
-    return spiky(n, height=4, peaks=n // 16)
+def means_are_the_averages(h: int, first: int, last: int) -> Comparison:
+    """The mean, with x^(2 first) and x^(2 last) at the ends, is that over every walk, listed one by one."""
+    x, lam_squared = uneven(5), Fraction(2, 7)
+    products = [
+        xi[0] ** (2 * first) * xi[-1] ** (2 * last) * prod(1 + lam_squared * u**2 * v**2 for u, v in pairwise(xi))
+        for xi in permutations(x, h + 1)
+    ]
+    return equal(segment_mean(x, lam_squared, h, ends=(first, last)), sum(products) / len(products))
+
+
+def equality_for_signs(h: int) -> Comparison:
+    """For a flat spike and an empty V, the mean equals its bound."""
+    x, lam_squared = flat(h + 1), Fraction(2, 7)
+    return equal(segment_mean(x, lam_squared, h, ends=(1, 1)), bound_for_both_ends(x, 0, h, lam_squared))
+
+
+def tightness(lam_squared: int) -> Fraction:
+    """The mean with both ends over its bound, at h = 3, if x is 0 on V and flat elsewhere."""
+    x, V, h = FLAT_OUTSIDE_V, FLAT_OUTSIDE_V[0], 3
+    mean = segment_mean(without(x, V), lam_squared, h, ends=(1, 1))
+    return mean / bound_for_both_ends(x, V, h, Fraction(lam_squared))
+
+
+TIGHT_CASE = ({"x": FLAT_OUTSIDE_V, "V": FLAT_OUTSIDE_V[0], "h": 3, "snr": Fraction(10)},)
 
 
 @matrix_claim(
@@ -93,6 +130,7 @@ def lemma_2_5(
     snr: Fraction = Fraction(3, 2),
     examples: int = 20,
 ) -> Iterator[object]:
+    yield exhaustive("The means, walk by walk", grid(h=[1, 3], first=[0, 1], last=[0, 1]), means_are_the_averages)
     bounded = partial(four_bounds_hold, snr=snr)
     yield exhaustive("The four bounds", grid(n=n, spike=NAMED_SPIKES, V=[0, 2], h=length), for_named_spike(bounded))
     yield exhaustive(
@@ -105,5 +143,10 @@ def lemma_2_5(
     yield fuzz("The four bounds, for any spike", bounded, rng=rng, examples=examples, **any_spike)
     yield limit("The constant tends to 1, with |V| = h = log n", slack_at_log_n, SIZES, to=1, within=1e-6)
 
-    too_tightly = for_spike(fours_and_zeros, partial(bounded, V=0, both_ends=segment_bound))
-    yield control(exhaustive("No extra factor for a square at both ends", grid(n=[256], h=[1]), too_tightly))
+    yield exhaustive("Equality for a flat spike", grid(h=length), equality_for_signs)
+    large = [10**power for power in range(7)]
+    yield limit(
+        "For x flat outside V, the bound is attained as λ grows", tightness, large, to=1, within=1e-5, name="λ²"
+    )
+    yield control(exhaustive("h − 1 for the exponent h", TIGHT_CASE, partial(four_bounds_hold, others=one_step_less)))
+    yield control(exhaustive("‖x‖∞ for both ends", TIGHT_CASE, partial(four_bounds_hold, both_ends=half_the_factor)))

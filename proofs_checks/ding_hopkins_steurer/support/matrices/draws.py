@@ -40,18 +40,23 @@ def upper_entries(Ws: Array) -> Array:
     return Ws[..., rows, columns]
 
 
-def matrices(count: int, *, x: Any, lam: Any, noise: Any, rng: np.random.Generator) -> Array:
-    """`count` independent draws of Y = λ x x′ + W, for a fixed x."""
+def matrices(count: int, *, x: Any, lam: Any, noise: Any, rng: np.random.Generator, sigma: Any = 1) -> Array:
+    """`count` independent draws of Y = λ x x′ + σ W, for a fixed x."""
     n = len(x)
-    snr = float(lam) * sqrt(n)
+    snr = float(lam / sigma) * sqrt(n)
     Ys, _ = est.spiked_matrix(n, snr, noise, prior=np.array(x, dtype=float), rng=rng, size=count)
+    Ys *= float(sigma)
     return Ys
 
 
-def walk_entries(count: int, *, length: int, x: Any, lam: Any, noise: Any, rng: np.random.Generator) -> Array:
-    """`count` independent draws of P₀₁, for a fixed x."""
-    Ys = matrices(count, x=x, lam=lam, noise=noise, rng=rng)
-    return est.evaluate(est.walk(length), Ys)[:, 0, 1]
+def walk_entries(count: int, *, length: int, **model: Any) -> Array:
+    """`count` independent draws of P₀₁, with the keywords of `matrices`."""
+    return est.evaluate(est.walk(length), matrices(count, **model))[:, 0, 1]
+
+
+def under(noise: str, sigma: Any) -> str:
+    """The words for σ times this noise, in a title."""
+    return f"under {noise}" if sigma == 1 else f"under {noise} of variance {sigma**2}"
 
 
 def integer_matrix(n: int, rng: np.random.Generator) -> Array:

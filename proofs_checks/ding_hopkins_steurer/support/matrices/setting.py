@@ -14,6 +14,12 @@ matrix_claim = partial(claim, source=SOURCE, part="Matrices")
 # Laws with no fourth moment, and one whose large values are so rare that a small matrix seldom holds one.
 HEAVY = ("student-t(2.5)", "pareto(2.1)", "example-A.6(0.1)")
 
+# A heavy tail hides much of its variance in entries that are never drawn, so light tails are the harder test.
+NOISES = ("gaussian", "rademacher", *HEAVY)
+
+# For sampled means: each noise with its standard deviation σ.
+SCALED_NOISES = (*((noise, Fraction(1)) for noise in NOISES), ("gaussian", Fraction(3, 4)))
+
 # Fourth powers, so that n^(1/2) and n^(1/4) are whole numbers and every moment is rational.
 SIZES = tuple(m**4 for m in (4, 10, 20, 50, 100, 300, 1000))
 
@@ -31,9 +37,6 @@ WILD_TOLERANCE = 1e-6
 NOT_BY_CHANCE = 0.4
 
 _LOG_ROUNDING = 1e-9  # so that a quotient of logarithms that is a whole number is not rounded up
-
-LENGTH_EFFECT = r"""None: the proof of Lemma 2.1 takes a length of that size, and the authors may well mean the words as
-    that choice, “for a suitable $\ell = O(\log n)$”."""
 
 
 def strength(n: int, snr: Any) -> Fraction:

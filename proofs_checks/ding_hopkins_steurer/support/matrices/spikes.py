@@ -65,6 +65,9 @@ def half_in_one(n: int) -> dict[int, int]:
     return spiky(n, height=isqrt(n // 2), peaks=1)
 
 
+# Of squared norm n = 18. With V its zeros, it attains the upper bounds of Lemmas 2.2 and 2.5.
+FLAT_OUTSIDE_V: dict[Any, int] = {0: 10, Fraction(3, 2): 8}
+
 NAMED_SPIKES: dict[str, Callable[[int], Spike]] = {"flat": flat, "uneven": uneven, "spiky": half_in_one}
 
 

@@ -19,13 +19,33 @@ Walk = tuple[int, ...]
 Edge = tuple[int, ...]
 
 MOST_CASES = 5_000_000  # Python lists and checks this many in minutes
-LONGEST_IN_PAIRS = 4  # claims list every pair of walks, of which there are about n^(2ℓ - 2), up to this length
+MOST_PAIRS = 500_000  # of walks, each with an exact moment
 
 
 def _listable(count: int, what: str) -> None:
     """Refuse a listing that would take too long, before it starts."""
     if count > MOST_CASES:
         raise TooLarge(f"there are too many {what} to list (limit {MOST_CASES:,}): use a smaller n or length")
+
+
+def walk_cases(n: Sequence[int], length: Sequence[int]) -> list[dict[str, int]]:
+    """Each n with each length of walk that it can hold. A length that fits no n is refused, and so is the reverse.
+
+    >>> walk_cases([3, 4], [3, 2])
+    [{'n': 3, 'length': 2}, {'n': 4, 'length': 3}, {'n': 4, 'length': 2}]
+    """
+    for size, steps in ((max(n), max(length)), (min(n), min(length))):
+        if size <= steps:
+            raise ValueError(f"a walk of length {steps} needs n of at least {steps + 1}, not {size}: raise n")
+    return [{"n": size, "length": steps} for size, steps in product(n, length) if steps < size]
+
+
+def pair_cases(n: Sequence[int], length: Sequence[int]) -> list[dict[str, int]]:
+    """The same for a check that lists every pair of walks, refused at once if they are too many."""
+    cases = walk_cases(n, length)
+    if perm(max(n) - 2, max(length) - 1) ** 2 > MOST_PAIRS:
+        raise TooLarge(f"there are too many pairs of walks to list (limit {MOST_PAIRS:,}): use a smaller n or length")
+    return cases
 
 
 def self_avoiding(n: int, length: int, i: int = 0, j: int = 1) -> list[Walk]:
