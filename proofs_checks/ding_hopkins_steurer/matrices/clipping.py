@@ -1,10 +1,11 @@
 """Appendix A.5: the noise of Example A.6 defeats clipping too."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from math import log, sqrt
 from typing import Any
 
+import mpmath
 import numpy as np
 
 import estimators as est
@@ -14,7 +15,7 @@ from verify.harness import (
     Comparison,
     Erratum,
     Evidence,
-    Note,
+    Reading,
     at_most,
     close,
     control,
@@ -30,11 +31,16 @@ from ..support.matrices.draws import overlaps_of
 from ..support.matrices.setting import SIZES, along_digits, matrix_claim, need
 from ..support.matrices.truncation import (
     PERIOD,
+    SPARSE_ENOUGH,
+    TOO_DENSE,
     alternating,
     balanced,
     centered,
     certain_degree,
+    degree_ceiling,
+    large_value,
     mean_clipped_overlap,
+    mean_overlap_along,
     small_value,
 )
 
@@ -44,12 +50,13 @@ SNR = 1.5
 CLIPPED_TO = 0.4  # τ as a share of the large entries, so that they are clipped at any n that is sampled
 MISSES = 0.35  # the mean overlap is about 0 where clipping fails, and about 1 for x = h
 ROUNDING = 1e-9  # of a spectral norm of order 10
+LOG_LOGS = (10, 10**2, 10**3, 10**4, 10**5)  # the bound on ‖Δ‖ falls only with log log n
 
 
 def clipping_overlaps(x: Array, *, trials: int, rng: np.random.Generator) -> Array:
     """The overlaps with x of the clipped matrix's top eigenvector, at τ = 0.4 √((n − d) / d)."""
     n = len(x)
-    clipping = method("truncation", threshold=CLIPPED_TO * sqrt((n - DEGREE) / DEGREE))
+    clipping = method("truncation", threshold=CLIPPED_TO * large_value(n, DEGREE))
     return overlaps_of(clipping, n=n, snr=SNR, noise=est.ExampleA6(DEGREE), prior=x, trials=trials, rng=rng)
 
 
@@ -63,14 +70,23 @@ def mean_matrix_misses(title: str, *, noise: Any, x: Array) -> Evidence:
     return limit(title, partial(overlap_of_mean_matrix, noise=noise, x=x), SIZES, to=0, within=1e-9)
 
 
+def range_of_d() -> Iterator[Evidence]:
+    """The mean of the clipped matrix turns away from x for d = o(n / τ²), and not just beyond."""
+    vanishes = partial(limit, along=SIZES, to=0, within=1e-9, name="n/12")
+    at_powers = partial(mean_overlap_along, snr=SNR, mode="clip")
+    title = "At τ = n^(1/4) and d = n/τ^(5/2), the overlap of the mean clipped matrix with x"
+    yield vanishes(title, partial(at_powers, powers=SPARSE_ENOUGH))
+    yield control(vanishes("At d = n/τ^(3/2)", partial(at_powers, powers=TOO_DENSE)))
+
+
 def spike_erratum() -> Erratum:
     """x must be orthogonal to h, and not to the all-ones vector alone."""
     noise, h = est.ExampleA6(DEGREE), alternating(len(PERIOD))
     return erratum(
         "proof",
-        "substantive",
-        printed=r"$x$ is a vector of signs orthogonal to the all-ones vector.",
-        corrected=r"""It must be orthogonal to $h$, as the last step assumes. The choice $x = h$ meets the printed
+        "typo",
+        printed=r"$x \in \{\pm 1\}^n$ is taken orthogonal to the all-ones vector.",
+        corrected=r"""Orthogonal to $h$, as the last step of the argument uses. The choice $x = h$ meets the printed
             condition, and clipping recovers it.""",
         effect="None: the example needs only one spike.",
         refutation=mean_matrix_misses("The overlap of the mean clipped matrix with x = h, at τ = 5", noise=noise, x=h),
@@ -88,7 +104,7 @@ def printed_delta_holds(n: int, d: int) -> Comparison:
 def corrected_delta_holds(n: int, d: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
     """On a draw at snr 1, Δ = Y′ − λxx′ − s hh′ is −(τ + s) hᵢ hⱼ − λ xᵢ xⱼ where Y is clipped, and 0 elsewhere.
 
-    So ‖Δ‖ ≤ (τ + s + λ) D, if the fullest row has D clipped entries.
+    So ‖Δ‖² ≤ (τ + s + λ)² K, if at most K walks of two clipped entries start from any one row.
     """
     tau, lam, s = 2, 1 / sqrt(n), small_value(n, d)
     Y, x = est.spiked_matrix(n, snr=1, noise=est.ExampleA6(d), rng=rng)
@@ -99,8 +115,9 @@ def corrected_delta_holds(n: int, d: int, *, rng: np.random.Generator) -> Iterat
     is_clipped = abs(Y) > tau
     yield close(Delta, np.where(is_clipped, -(tau + s) * hh - signal, 0), scale=1)
     yield close(truncate(Y, tau), centered(signal + s * hh + Delta))
-    D = int(np.count_nonzero(is_clipped, axis=1).max())
-    yield at_most(float(np.linalg.norm(Delta, 2)), (tau + s + lam) * D + ROUNDING)
+    degrees = np.count_nonzero(is_clipped, axis=1)
+    K = int((is_clipped @ degrees).max())
+    yield at_most(float(np.linalg.norm(Delta, 2)), (tau + s + lam) * sqrt(K) + ROUNDING)
 
 
 def entries_erratum(rng: np.random.Generator) -> Erratum:
@@ -108,14 +125,16 @@ def entries_erratum(rng: np.random.Generator) -> Erratum:
     return erratum(
         "proof",
         "typo",
-        printed=r"$\Delta_{ij}$ is $s (-1)^{i+j}$ with probability $1 - d/n$, and $-\tau - \lambda x_i x_j$ otherwise.",
-        corrected=r"It is 0 with probability $1 - d/n$, and $-(\tau + s)(-1)^{i+j} - \lambda x_i x_j$ otherwise.",
+        printed=r"""$\Delta_{ij} = \sqrt{\frac{d}{n - d}} (-1)^{i+j}$ with probability $1 - \frac{d}{n}$, and
+            $-\tau - \lambda x_i x_j$ otherwise.""",
+        corrected=r"""It is 0 with probability $1 - d/n$, and $-(\tau + s)(-1)^{i+j} - \lambda x_i x_j$ otherwise, where
+            $s = \sqrt{d / (n - d)}$.""",
         effect=r"None: the mean $E \Delta$ that the proof goes on to use is right to leading order.",
         refutation=exhaustive(
             "An unclipped entry of Δ, against the printed value", grid(n=[5], d=[1]), printed_delta_holds
         ),
         repair=exhaustive(
-            "The entries of Δ, and its norm by the fullest row",
+            "The entries of Δ, and its norm by walks of two steps",
             grid(n=[40, 61], d=[1, 4]),
             partial(corrected_delta_holds, rng=rng),
         ),
@@ -123,39 +142,103 @@ def entries_erratum(rng: np.random.Generator) -> Erratum:
 
 
 def norm_from_below(digits: int) -> float:
-    """τ √D / √(nd) = √(D / d^(5/2)), from a row with D clipped entries, at n = 10^digits and d = (log n)^(1/4)."""
+    """τ √D / √(nd) = √(D / d^(5/2)), from a row with D clipped entries.
+
+    Here n = 10^digits, d = (log n)^(1/4) and τ² = n / d^(3/2), which meets d = o(n / τ²).
+    """
     log_n = digits * log(10)
     d = log_n ** (1 / 4)
     return sqrt(certain_degree(log_n, d) / d ** (5 / 2))
 
 
-def norm_from_above(digits: int) -> float:
-    """2τ · 6d / √(nd), from the row sums, at n = 10^digits and d = log n. The entries of Δ are at most 2τ."""
-    d = digits * log(10)
-    fullest_row = 6 * d  # no row has more large entries, but for a chance of n 2^(-6d)
-    root_n_over_tau = d ** (3 / 4)
-    return 2 * fullest_row / root_n_over_tau / sqrt(d)
+def growth_of_norm_from_below(digits: int) -> float:
+    """The power of log n at which that bound grows. As D = (log n)^(1 − o(1)), it tends to (1 − 5/8) / 2."""
+    return log(norm_from_below(digits) / norm_from_below(digits // 10)) / log(10)
 
 
-def norm_erratum() -> Erratum:
-    """‖Δ − EΔ‖ = o(√(nd)) fails for small d. Both sequences take τ² = n / d^(3/2), which meets d = o(n / τ²)."""
-    vanishes = partial(along_digits, to=0, within=0.1)
-    return erratum(
+def ceiling_holds(ratio: float) -> Comparison:
+    """At d = (log n) / ratio, Chernoff's bound (e d / D)^D on a row with D large entries is at most 1 / n²."""
+    log_n = 1000
+    d = log_n / ratio
+    D = degree_ceiling(log_n, d)
+    return at_most(2 * log_n, float(D * mpmath.log(D / (mpmath.e * d))) * (1 + ROUNDING))
+
+
+def two_step_walks(log_n: Any, d: Any) -> Any:
+    """K = D + 2 max(6Dd, 2 log₂ n), which bounds the walks of two large entries from any row, but for a chance 2/n.
+
+    The row has at most D large entries. Those in the rows that they lead to are binomial with mean at most Dd, and
+    each extends at most two walks. A binomial reaches t ≥ 6 times its mean with probability at most 2^(−t).
+    """
+    D = degree_ceiling(log_n, d)
+    return D + 2 * max(6 * D * d, 2 * log_n / mpmath.log(2))
+
+
+def norm_from_above(log_log_n: int, *, n_over_tau_squared: Callable[[Any], Any]) -> float:
+    """2τ √K / √(nd), at d = √(log n). The entries of Δ are at most 2τ."""
+    log_n = mpmath.exp(log_log_n)
+    d = mpmath.sqrt(log_n)
+    return float(2 * mpmath.sqrt(two_step_walks(log_n, d) / (n_over_tau_squared(log_n) * d)))
+
+
+def at_the_boundary(log_n: Any) -> Any:
+    """n / τ² = log n, the largest τ that the corrected argument allows."""
+    return log_n
+
+
+def beyond_the_boundary(log_n: Any) -> Any:
+    """n / τ² = (log n)^(3/4), which still meets d = o(n / τ²)."""
+    return log_n ** (3 / 4)
+
+
+def rate_of_norm_from_above(log_log_n: int) -> float:
+    """The square of that bound at τ² = n / log n, times log log n. It tends to 2² · 12 · 6 = 288."""
+    return norm_from_above(log_log_n, n_over_tau_squared=at_the_boundary) ** 2 * log_log_n
+
+
+def norm_of_delta() -> Iterator[Erratum | Evidence]:
+    """‖Δ‖ = o(√(nd)) holds up to τ = √(n / log n), and can fail beyond."""
+    along_log_log = partial(limit, name="log log n")
+    bound = partial(norm_from_above, n_over_tau_squared=at_the_boundary)
+    title = "At τ² = n/log n and d = √(log n), an upper bound on ‖Δ‖/√(nd)"
+    yield erratum(
         "proof",
         "substantive",
-        printed=r"""For $d = \omega(1)$ and $d = o(n / \tau^2)$, the entries have variance $O(1)$ and are bounded by
-            $2 \tau$, so $\|\Delta - E \Delta\| = O(\sqrt{n}) = o(\sqrt{n d})$.""",
-        corrected=r"""As $\tau$ may grow, a row with many large entries breaks this when $d$ is small. For
-            $d \ge \log n$ the row sums give $\|\Delta\| = O(\tau d) = o(\sqrt{n d})$.""",
-        effect=r"""None on the main theorems. The argument stands for $d \ge \log n$, and so for every
-            $\tau = o(\sqrt{n / \log n})$; Example A.5 as corrected covers $\tau = \omega(\sqrt{n / \log n})$.
-            Neither covers $\tau = \Theta(\sqrt{n / \log n})$, so there the remark of appendix A.3 that no level of
-            truncation works is left unproved, though not refuted.""",
-        refutation=vanishes(
-            "At d = (log n)^(1/4) and τ² = n/d^(3/2), a lower bound on ‖Δ − EΔ‖/√(nd)", norm_from_below
+        printed=r"""For $d = \omega(1)$ and $d = o(n / \tau^2)$, the entries have variance $O(1)$ and size at most
+            $2 \tau$, whence $\|\Delta - E \Delta\| = O(\sqrt{n}) = o(\sqrt{n d})$.""",
+        corrected=r"""This needs $\tau = O(\sqrt{n / \log n})$. For a larger $\tau$ and a slowly growing $d$, one row
+            with many large entries exceeds the bound.""",
+        effect=r"""None. For a larger $\tau$, Example A.5 with a $d$ between $n / \tau^2$ and $o(\log n)$ is not clipped
+            at all and defeats PCA. So the conclusion that no level of truncation works stands.""",
+        refutation=along_digits(
+            "At d = (log n)^(1/4) and τ² = n/d^(3/2), a lower bound on ‖Δ − EΔ‖/√(nd)",
+            norm_from_below,
+            to=0,
+            within=0.1,
         ),
-        repair=vanishes("At d = log n and τ² = n/d^(3/2), an upper bound on ‖Δ‖/√(nd)", norm_from_above),
+        repair=along_log_log(title, bound, LOG_LOGS, to=0, within=0.1),
     )
+    title = "That lower bound grows like (log n)^(3/16)"
+    yield limit(title, growth_of_norm_from_below, [10**4, 10**7, 10**10], to=3 / 16, within=0.03, name="digits of n")
+    title = "The upper bound is √(288/log log n)"
+    yield along_log_log(title, rate_of_norm_from_above, LOG_LOGS, to=288, within=1e-6)
+    yield exhaustive("It rests on a ceiling for the fullest row", grid(ratio=[1.5, 5, 20, 1000]), ceiling_holds)
+    beyond = partial(norm_from_above, n_over_tau_squared=beyond_the_boundary)
+    yield control(along_log_log("At τ² = n/(log n)^(3/4)", beyond, [10, 100, 1000], to=0, within=0.1))
+
+
+READINGS = (
+    Reading(
+        printed=r"The norm of $\lambda x x^\top$ is below $\sqrt{n}$.",
+        read_as=r"It is $O(\sqrt{n})$.",
+        because=r"The section takes $\lambda = \Theta(n^{-1/2})$, and needs only $o(\sqrt{n d})$.",
+    ),
+    Reading(
+        printed=r"$E \langle \xi \xi^\top, Y'' \rangle \ge E \langle h h^\top, Y'' \rangle$.",
+        read_as=r"Here $h$ is scaled to unit norm.",
+        because=r"So is $\xi$, and the same line gives the right side as $(1 - o(1)) \sqrt{n d}$.",
+    ),
+)
 
 
 @matrix_claim(
@@ -166,8 +249,8 @@ def norm_erratum() -> Erratum:
         eigenvector of the clipped and centered matrix has a vanishing overlap with $x$.""",
     hypotheses=r"$\lambda = \Theta(n^{-1/2})$, $d = \omega(1)$ and $d = o(n / \tau^2)$.",
     finite_form=r"""The decomposition $Y' = \lambda x x^\top + s \, h h^\top + \Delta$ with $s = \sqrt{d / (n - d)}$,
-        entry by entry; a bound on $\|\Delta\|$ along $n$; and sampled runs at snr 1.5, $d = 30$ and
-        $\tau = 0.4 \sqrt{(n - d) / d}$.""",
+        entry by entry; the mean of the clipped matrix, and a bound on $\|\Delta\|$, along $n$; and sampled runs at
+        snr 1.5, $d = 30$ and $\tau = 0.4 \sqrt{(n - d) / d}$.""",
     depends=("example-A.6",),
     asymptotic=True,
     full={"n": 1000, "trials": 100},
@@ -181,8 +264,6 @@ def section_a_5(rng: np.random.Generator, n: int = 160, trials: int = 30) -> Ite
     yield spike_erratum()
     yield control(mean_matrix_misses("Without the alternating signs", noise=est.ExampleA5(DEGREE), x=PERIOD))
     yield entries_erratum(rng)
-    yield norm_erratum()
-    yield Note(
-        r"""The text bounds $\|\lambda x x^\top\| = \lambda n$ by $\sqrt{n}$ where $O(\sqrt{n})$ is meant, and its last
-        paragraph takes $h$ to have unit norm in $\langle h h^\top, Y'' \rangle$."""
-    )
+    yield range_of_d()
+    yield norm_of_delta()
+    yield READINGS

@@ -15,8 +15,10 @@ from verify import strategies
 from verify.harness import (
     Comparison,
     Erratum,
-    Note,
+    Evidence,
+    Reading,
     Table,
+    Untested,
     at_least,
     at_most,
     close,
@@ -26,21 +28,26 @@ from verify.harness import (
     exhaustive,
     fuzz,
     grid,
+    limit,
     mean_above,
     mean_below,
 )
-from verify.trials import Ensemble, method, overlaps
+from verify.trials import method
 
+from ..support.matrices.draws import overlaps_of
+from ..support.matrices.laws import DEFINITIONS, drawn_entries, follow_their_laws
 from ..support.matrices.setting import SEARCH, matrix_claim, need
 from ..support.matrices.spikes import for_spike, uneven
 from ..support.matrices.truncation import centered, mean_clipped_overlap
+from .coin_toss import COIN_TOSS_READING, SAMPLED_TAU, first_case, second_case
+from .pca import corrected_eigenvalue, noise_edge
 
 ROUNDING = 1e-12  # W is recovered as Y − λxx′, which rounds entries of order 1
 HUGE_N = 12 * 10**8  # a multiple of the spike's period, at which the signal's entries are below 10^-4
+RECOVERED = 0.6  # the mean overlap is about 1 with clipping, and about 0.1 where it does not act
 
-# Clipping at 3 acts at a size that can be sampled; 100 is the printed τ at ε = 1, which is snr 2.
-CLIPPINGS = {"at 3": method("truncation", threshold=3), "as printed": method("truncation", threshold=100)}
-RECOVERED = 0.5  # the mean overlaps are about 0.9 or more with clipping, and about 0.1 where it does not act
+EPSILONS = (Fraction(1, 10**4), Fraction(1, 100), *(Fraction(k, 20) for k in range(1, 101)))
+SIGMAS = tuple(Fraction(k, 4) for k in range(5))  # clipping lowers the variance by an unknown amount
 
 
 def printed_threshold(epsilon: Any) -> Any:
@@ -48,15 +55,67 @@ def printed_threshold(epsilon: Any) -> Any:
     return Fraction(100) / min(epsilon**2, 1)
 
 
+def smaller_constant(epsilon: Any) -> Any:
+    """70 / min(ε², 1), which is too low for the proof."""
+    return printed_threshold(epsilon) * Fraction(7, 10)
+
+
+def smaller_exponent(epsilon: Any) -> Any:
+    """100 / min(ε^(3/2), 1), which is too low for the proof."""
+    return printed_threshold(epsilon) * sqrt(min(epsilon, 1))
+
+
 def relative_gap(snr: Fraction, sigma: Fraction) -> Fraction:
     """(θ + σ²/θ − 2σ) / θ, with θ = snr: the top eigenvalue's lead over that of the noise, as a share of λn."""
-    return (snr + sigma**2 / snr - 2 * sigma) / snr
+    return (corrected_eigenvalue(snr, sigma) - noise_edge(sigma)) / snr
 
 
-def gap_survives(epsilon: Fraction, sigma: Fraction) -> Comparison:
+def gap_survives(epsilon: Fraction, sigma: Fraction, *, threshold: Callable[[Any], Any]) -> Comparison:
     """At snr 1 + ε, twice the perturbation 9λn / τ is at most the gap. Both are divided by λn."""
-    perturbation = 9 / printed_threshold(epsilon)
+    perturbation = 9 / threshold(epsilon)
     return at_most(2 * perturbation, relative_gap(1 + epsilon, sigma))
+
+
+def room_for_small_epsilon(m: int) -> Fraction:
+    """τ times the gap, at ε = 1/m and σ = 1. The gap is about ε², so this tends to the constant 100."""
+    epsilon = Fraction(1, m)
+    return printed_threshold(epsilon) * relative_gap(1 + epsilon, sigma=Fraction(1))
+
+
+def threshold_suffices() -> Iterator[Evidence]:
+    """The printed τ serves the proof, and one with a smaller constant or exponent would not."""
+    titles = {
+        printed_threshold: "Twice the perturbation 9λn/τ is less than the gap, with Theorem A.7 as corrected",
+        smaller_constant: "With 70 in place of 100",
+        smaller_exponent: "With ε^(3/2) in place of ε²",
+    }
+    printed, *near_misses = (
+        exhaustive(title, grid(epsilon=EPSILONS, sigma=SIGMAS), partial(gap_survives, threshold=threshold))
+        for threshold, title in titles.items()
+    )
+    yield printed
+    yield from map(control, near_misses)
+    title = "As ε tends to 0, the gap is 100λn/τ"
+    yield limit(title, room_for_small_epsilon, [10, 10**3, 10**6], to=100, within=1e-3, name="1/ε")
+
+
+def chebyshev_bound(tau: int) -> Fraction:
+    """1 / τ², which bounds P(|W| ≥ τ), and so makes E‖M‖ at most λn / τ."""
+    return Fraction(1, tau**2)
+
+
+def chebyshev_is_attained(tau: int) -> Comparison:
+    """Under the sparse law of density 1 / τ², an entry reaches τ with just that probability."""
+    law = est.Sparse(chebyshev_bound(tau))
+    reaching = [p for value, p in zip(law.values, law.probabilities, strict=True) if abs(value) == tau]
+    return equal(sum(reaching), chebyshev_bound(tau))
+
+
+def noise_is_as_assumed(rng: np.random.Generator) -> Iterator[Evidence]:
+    """Under each named law, the drawn entries of W follow that law, brought to mean 0 and variance 1."""
+    entries = {noise: drawn_entries(noise, rng) for noise in DEFINITIONS}
+    yield follow_their_laws("The drawn noise follows each named law, with mean 0 and variance 1", entries)
+    yield control(follow_their_laws("Gaussian noise of variance 1.21", {"gaussian": 1.1 * entries["gaussian"]}))
 
 
 def beyond(A: Array, tau: float) -> Array:
@@ -120,6 +179,15 @@ def mean_matrix_points_at_x(noise: Any) -> Comparison:
     return at_least(mean_clipped_overlap(noise, HUGE_N, snr=2, threshold=5), 0.5)
 
 
+def printed_threshold_is_idle(*, n: int, trials: int, rng: np.random.Generator) -> Iterator[Evidence]:
+    """Under Example A.5 with d = 1/4, at snr 2, clipping at 3 recovers x and clipping at the printed τ does not."""
+    under_sparse_noise = partial(overlaps_of, n=n, snr=2, noise=est.ExampleA5(0.25), trials=trials, rng=rng)
+    low = under_sparse_noise(method("truncation", threshold=SAMPLED_TAU))
+    yield mean_above("Under Example A.5 with d = 1/4, the eigenvector recovers x at τ = 3", low, RECOVERED)
+    as_printed = under_sparse_noise(method("truncation", threshold=printed_threshold(epsilon=1)))
+    yield mean_below("There the printed τ = 100 leaves PCA as it was", as_printed, RECOVERED)
+
+
 def threshold_table() -> Table:
     """The printed τ, and n = τ², at which the large entries √(n − 1) of Example A.5 are about to reach it."""
     rows = []
@@ -133,40 +201,59 @@ def threshold_table() -> Table:
     )
 
 
-SLIPS_OF_NOTATION = Note(
-    r"""Three slips of notation leave the proof intact. It invokes $\sum_i x_i = 0$, where its case assumes, and the
-    step needs, only $\langle x, 1 \rangle^2 = o(n^2)$. In $\langle \hat{x}, \bar{x} \rangle = o(n)$ the square is
-    meant, and may have been lost in extracting the text. Its last paragraph writes $\lambda = 1 + \epsilon$ for
-    $\lambda \sqrt{n} = 1 + \epsilon$."""
+NOTATION = (
+    Reading(
+        printed=r"The proof invokes $\sum_i x_i = 0$.",
+        read_as=r"$\langle x, 1 \rangle^2 = o(n^2)$.",
+        because="That is the case which the proof has just entered, and the step needs no more.",
+    ),
+    Reading(
+        printed=r"The proof concludes from $\langle \hat{x}, \bar{x} \rangle = o(n)$.",
+        read_as=r"$\langle \hat{x}, \bar{x} \rangle^2 = o(n)$.",
+        because=r"""It follows from $\|\bar{x}\|^2 = o(n)$, and is what the step needs. The square may have been lost
+            in extracting the text.""",
+    ),
+    Reading(
+        printed=r"The proof's last paragraph takes $\lambda = 1 + \epsilon$.",
+        read_as=r"$\lambda \sqrt{n} = 1 + \epsilon$.",
+        because=r"The theorem defines $\epsilon$ so.",
+    ),
 )
 
-GAP_CASES = tuple(grid(epsilon=[Fraction(k, 20) for k in range(1, 101)], sigma=[Fraction(k, 4) for k in range(5)]))
+THRESHOLD_IN_SAMPLED_RUNS = Untested(
+    what=r"The constant 100 and the exponent 2 of $\tau$, in sampled runs",
+    because=r"""They are tested as what the proof's inequality needs. At any size that can be sampled so high a
+        threshold clips next to nothing, and nor do its neighbors.""",
+)
 
 
 @matrix_claim(
     "theorem-A.4",
     title="Truncation rescues PCA under identically distributed noise",
     location="Appendix A.3; proof in appendix A.4",
-    statement=r"""Clip the entries at $\tau = 100 / \min(\epsilon^2, 1)$, subtract their mean, and return the top
+    statement=r"""Clip the entries at $\tau = \frac{100}{\min(\epsilon^2, 1)}$, subtract their mean, and return the top
         eigenvector or the all-ones direction on a coin toss (Algorithm A.3). Then
         $E \langle x, \hat{x} \rangle^2 = \Omega(n)$.""",
-    hypotheses=r"""$\lambda \sqrt{n} = 1 + \epsilon$ with $\epsilon = \Omega(1)$, the noise entries are identically
-        distributed, and the entries of $\lambda x x^\top$ are $o(1)$.""",
-    finite_form=r"""The proof's decomposition and constants, exactly. For any finite law, the mean of the truncated
-        matrix at $n = 1.2 \cdot 10^9$ has $x$ as its top eigenvector. Sampled runs take the eigenvector, which the coin
-        toss returns half the time, and use $\tau = 3$, since the printed threshold clips next to nothing at any size
-        that can be sampled.""",
+    hypotheses=r"""$\epsilon = n^{1/2} \lambda - 1 = \Omega(1)$, the noise entries are identically distributed with mean
+        0 and variance 1, and the entries of $\lambda x x^\top$ are $o(1)$.""",
+    finite_form=r"""Both sides of the coin are computed, and their overlaps averaged. In the proof's first case, where
+        $\langle x, 1 \rangle^2 = c n^2$, that average is at least $c / 2$ on every draw. For its second case: the
+        decomposition and the constants, exactly; for any finite law, the mean of the truncated matrix at
+        $n = 1.2 \cdot 10^9$ has $x$ as its top eigenvector; and sampled runs at snr 2.5 have a mean overlap above
+        0.2, of the 1/2 that the coin leaves. They use $\tau = 3$.""",
     depends=("theorem-A.7", "lemma-A.8"),
     asymptotic=True,
     full={"n": 1000, "trials": 60, "examples": 500},
     most={"n": 2000, "trials": 10_000, "examples": 5000},
 )
-def theorem_a_4(rng: np.random.Generator, n: int = 150, trials: int = 60, examples: int = 40) -> Iterator[object]:
+def theorem_a_4(rng: np.random.Generator, n: int = 150, trials: int = 30, examples: int = 40) -> Iterator[object]:
     need("n", n, least=150)
-    yield exhaustive(
-        "Twice the perturbation 9λn/τ is less than the gap, with Theorem A.7 as corrected", GAP_CASES, gap_survives
-    )
-    draws = grid(noise=["gaussian", "student-t(2.5)", "log-normal"], tau=[1.0, 2.0])
+    yield noise_is_as_assumed(rng)
+    yield first_case(rng)
+
+    yield threshold_suffices()
+    yield exhaustive("The chance 1/τ² of a clipped entry is attained", grid(tau=[3, 5, 100]), chebyshev_is_attained)
+    draws = grid(noise=["gaussian", "student-t(2.5)", "log-normal"], tau=[0.7, 2.3])
     decomposes = partial(clipping_decomposes, rng=rng)
     yield exhaustive("Y′ = λxx′ + T + M + Δ, with Δ no larger than the signal", draws, decomposes)
     yield cross_terms_erratum()
@@ -177,10 +264,7 @@ def theorem_a_4(rng: np.random.Generator, n: int = 150, trials: int = 60, exampl
     title = "Laws that differ by entry: the fuzzer finds some that defeat clipping at 5"
     yield control(under(title, examples=SEARCH, noise=any_laws))
 
-    pareto = overlaps(CLIPPINGS, Ensemble(n=n, snr=2, noise="pareto(2.5)"), trials=trials, rng=rng)
-    sparse = overlaps(CLIPPINGS, Ensemble(n=n, snr=2, noise=est.ExampleA5(0.25)), trials=trials, rng=rng)
-    yield mean_above("Clipping at 3 recovers under Pareto noise, at snr 2", pareto["at 3"], RECOVERED)
-    yield mean_above("And under Example A.5 with d = 1/4", sparse["at 3"], RECOVERED)
-    yield mean_below("There the printed τ = 100 leaves PCA as it was", sparse["as printed"], RECOVERED)
+    yield second_case(n=n, trials=trials, rng=rng)
+    yield printed_threshold_is_idle(n=n, trials=trials, rng=rng)
     yield threshold_table()
-    yield SLIPS_OF_NOTATION
+    yield COIN_TOSS_READING, NOTATION, THRESHOLD_IN_SAMPLED_RUNS

@@ -1,6 +1,7 @@
 """Exact quantities behind the paper's examples of noise that defeats PCA and truncation."""
 
 from bisect import bisect_left
+from dataclasses import dataclass
 from fractions import Fraction
 from math import exp, expm1, isqrt, log1p, sqrt
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 import mpmath
 import numpy as np
 
+import estimators as est
 from estimators.core.inputs import Array
+from estimators.methods.pca import truncate
 from estimators.models.laws import FiniteLaw, Law
 from estimators.models.noise import Noise, as_noise
 
@@ -33,14 +36,24 @@ def centered(A: Array) -> Array:
     return A - A.mean()
 
 
+def top_eigenvector(A: Array) -> Array:
+    """The unit eigenvector of the largest eigenvalue, straight from NumPy."""
+    return np.linalg.eigh(A).eigenvectors[:, -1]
+
+
 def small_value(n: int, d: float) -> float:
     """s = √(d / (n − d)), the usual entry of Example A.5."""
     return sqrt(d / (n - d))
 
 
+def large_value(n: Any, d: Any) -> Any:
+    """√((n − d) / d), the size of a rare entry of Example A.5. Here n may be astronomical."""
+    return ((n - d) / d) ** 0.5
+
+
 def example_a_5_values(W: Array, n: int, d: float) -> Array:
     """−√((n − d) / d) where W is negative, and √(d / (n − d)) elsewhere."""
-    return np.where(W < 0, -sqrt((n - d) / d), small_value(n, d))
+    return np.where(W < 0, -large_value(n, d), small_value(n, d))
 
 
 def certain_degree(log_n: float, d: float) -> int:
@@ -65,6 +78,11 @@ def certain_degree(log_n: float, d: float) -> int:
     counts = range(past_the_mode, out_of_reach)
     first_too_rare = bisect_left(counts, True, key=too_rare)
     return counts[first_too_rare - 1] if first_too_rare else 0
+
+
+def degree_ceiling(log_n: Any, d: Any) -> Any:
+    """D = 3 log n / log(log n / d). For d < log n, no row has so many large entries, but for a chance of 1/n."""
+    return 3 * log_n / mpmath.log(log_n / d)
 
 
 def large_norm_probability(n: int, multiple: float) -> Any:
@@ -103,7 +121,7 @@ def pca_overlap_bound(n: int, d: float, snr: float) -> float:
     E|Y u|^2 = (snr^2 + 1) n. One large entry off the diagonal, with none on it, puts the top eigenvalue above
     sqrt((n - d) / d) - 2 lam; otherwise the overlap is bounded by 1.
     """
-    top_eigenvalue = sqrt((n - d) / d) - 2 * snr / sqrt(n)
+    top_eigenvalue = large_value(n, d) - 2 * snr / sqrt(n)
     none_off_the_diagonal = exp(-d * (n - 1) / 2)
     one_on_the_diagonal = d
     otherwise = none_off_the_diagonal + one_on_the_diagonal
@@ -115,10 +133,13 @@ def pca_bound_for_small_d(n: int) -> float:
     return pca_overlap_bound(n, d=n**-0.5, snr=2)
 
 
-def mean_clipped_overlap(noise: Law | Noise, n: int, snr: float, threshold: float, x: Array = PERIOD) -> float:
+def mean_clipped_overlap(
+    noise: Law | Noise, n: int, snr: float, threshold: float, x: Array = PERIOD, mode: str = "clip"
+) -> float:
     """The overlap with x of the top eigenvector of E[Y''], Algorithm A.3's matrix averaged over finite laws.
 
     The spike repeats the 12 signs `x`. If the choice of law does too, E[Y''] is one 12 x 12 block repeated.
+    In the mode "zero", large entries are clipped all the way to zero.
 
     >>> from estimators import Rademacher
     >>> mean_clipped_overlap(Rademacher(), 12 * 10**6, snr=2, threshold=5)
@@ -130,14 +151,31 @@ def mean_clipped_overlap(noise: Law | Noise, n: int, snr: float, threshold: floa
     which_law = np.broadcast_to(noise.assign(above_the_diagonal, x), rows.shape)
     signal = snr / sqrt(n) * np.outer(x, x)
 
+    # Truncation keeps a zero and centering is linear, so each law and each of its values contributes a term.
     block = np.zeros(signal.shape)
     for number, law in enumerate(noise.laws(n)):
         if not isinstance(law, FiniteLaw):
             raise ValueError(f"the mean is a finite sum only for laws of finite support, not for {law}")
-        under_it = which_law == number
         for value, probability in zip(law.values, law.probabilities, strict=True):
-            clipped = np.clip(signal[under_it] + value, -threshold, threshold)
-            block[under_it] += float(probability) * clipped
+            outcome = np.where(which_law == number, signal + value, 0)
+            block += float(probability) * truncate(outcome, threshold, mode)
 
-    top = np.linalg.eigh(centered(block)).eigenvectors[:, -1]
-    return round(float((top @ x) ** 2 / len(x)), OVERLAP_DIGITS)
+    return round(est.overlap(top_eigenvector(block), x), OVERLAP_DIGITS)
+
+
+@dataclass(frozen=True)
+class Powers:
+    """A sequence of instances of Example A.6, with τ = n^tau and d = n^d."""
+
+    tau: float
+    d: float
+
+
+# d = n / τ^(5/2) meets the hypothesis d = o(n / τ²), and d = n / τ^(3/2) misses it by as little.
+SPARSE_ENOUGH, TOO_DENSE = Powers(tau=1 / 4, d=3 / 8), Powers(tau=1 / 4, d=5 / 8)
+
+
+def mean_overlap_along(periods: int, *, powers: Powers, snr: float, mode: str) -> float:
+    """That overlap at n = 12 · periods, under Example A.6, for an x that is orthogonal to h."""
+    n = periods * len(PERIOD)
+    return mean_clipped_overlap(est.ExampleA6(n**powers.d), n, snr, threshold=n**powers.tau, mode=mode)
