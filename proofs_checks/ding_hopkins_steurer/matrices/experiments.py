@@ -16,8 +16,10 @@ from verify.harness import (
     Note,
     Panel,
     Series,
+    Untested,
     close,
     control,
+    equal,
     exhaustive,
     grid,
     mean_above,
@@ -27,7 +29,7 @@ from verify.trials import Ensemble, Estimator, method, overlaps
 
 from ..support.matrices.draws import pure_noise
 from ..support.matrices.setting import matrix_claim, need
-from ..support.matrices.truncation import example_a_5_values
+from ..support.matrices.truncation import example_a_5_values, large_value
 from .pca import limiting_overlap
 
 Runs = Mapping[float, Mapping[str, Array]]  # for each point of a panel, each method's overlaps
@@ -48,18 +50,24 @@ REPEATS = 3  # the comparison with truncation has a single point, and as many tr
 
 
 def mixture_is_as_described(n: int, d: int, *, rng: np.random.Generator) -> Iterator[Comparison | bool]:
-    """In a draw of the mixture, the entries with i + j odd are Example A.5's, and the others all differ."""
+    """In a draw of the mixture, the entries with i + j odd are Example A.5's, and the others are Gaussian."""
     W = pure_noise(n, est.MixtureA7(d), rng)
     i, j = np.indices((n, n))
     odd = (i + j) % 2 == 1
     yield close(W[odd], example_a_5_values(W[odd], n, d))
     independent_even_entries = np.count_nonzero(np.triu(~odd))
-    yield len(np.unique(W[~odd])) == independent_even_entries
+    yield equal(len(np.unique(W[~odd])), independent_even_entries)
+    yield est.MixtureA7(d).law_at((1, 3), x=np.ones(n)) == est.Gaussian()
 
 
 def scaled_threshold(n: int) -> float:
     """τ = 5 √((n − 30) / (2000 − 30)): the same share of the large noise entries, at d = 30, as 5 is at n = 2000."""
     return TAU_D * sqrt((n - DEGREE_D) / (N_D - DEGREE_D))
+
+
+def threshold_keeps_its_share(n: int) -> Comparison:
+    """τ over a large noise entry is the same at n as in the paper."""
+    return close(scaled_threshold(n) / large_value(n, DEGREE_D), TAU_D / large_value(N_D, DEGREE_D))
 
 
 def compare(
@@ -120,6 +128,17 @@ def exceeds(title: str, leads: Array, margin: float) -> Evidence:
     return mean_above(title, leads, margin, bounds=(-1, 1))
 
 
+def caption_a_or_b(label: str, runs: Runs, *, loss: float, ahead: float) -> Iterator[Evidence]:
+    """Non-backtracking walks lose at most `loss` to self-avoiding ones, and at small d both lead PCA by `ahead`."""
+    title = f"{label} Non-backtracking walks are no worse than self-avoiding ones"
+    yield exceeds(title, lead(runs, NBW, over=SAW), -loss)
+    yield control(exceeds(f"{label} They are better, by as much as they may lose", lead(runs, NBW, over=SAW), loss))
+    at_small_d = partial(lead, runs, up_to=0.4)
+    yield exceeds(f"{label} Non-backtracking walks beat PCA for d ≤ 0.4", at_small_d(NBW, over=PCA), ahead)
+    yield exceeds(f"{label} Self-avoiding walks beat PCA for d ≤ 0.4", at_small_d(SAW, over=PCA), ahead)
+    yield control(exceeds(f"{label} There PCA is no worse than the walks", at_small_d(PCA, over=SAW), -ahead))
+
+
 def curves(runs: Runs, snrs: Sequence[float]) -> list[Series]:
     """Each method's mean overlap at each point, and the limit of PCA under Gaussian noise at the points' `snrs`."""
     points = list(runs)
@@ -155,12 +174,21 @@ def rerun(
     )
 
 
-def need_sizes(n: int, largest: int, loss: float) -> None:
-    """Refuse matrices smaller than the quick profile's, and a negative loss."""
+def need_sizes(*, n: int, largest: int, nonbacktracking: Sequence[int], loss: float, ahead: float) -> None:
+    """Refuse matrices smaller than the quick profile's, a negative margin, and a length that no panel would use."""
     need("n", n, least=100)
     need("largest", largest, least=160)
     need("loss", loss, least=0)
+    need("ahead", ahead, least=0)
+    if len(nonbacktracking) > 2:
+        raise ValueError("nonbacktracking takes a length for (a) and (b) and one for (c), or one for all three")
 
+
+THE_SETTINGS = Untested(
+    what=r"The lengths 7, 10 and 17, and the level $\tau = 5$",
+    because="""They are settings of the experiment, which the full profile reruns. The caption does not say that
+        their neighbors would do worse, and they are not compared with them.""",
+)
 
 WHERE_THE_WALKS_LEAD = Note(
     """Both walk matrices are evaluated exactly here, where the paper samples colorings. The lead over PCA belongs
@@ -209,19 +237,15 @@ def figure_2(
     loss: float = 0.15,
     ahead: float = 0.1,
 ) -> Iterator[object]:
-    need_sizes(n, largest, loss)
-    title = "The mixture is Example A.5 where i + j is odd, and continuous elsewhere"
+    need_sizes(n=n, largest=largest, nonbacktracking=nonbacktracking, loss=loss, ahead=ahead)
+    title = "The mixture is Example A.5 where i + j is odd, and Gaussian elsewhere"
     yield exhaustive(title, grid(n=[9, 20], d=[1, 4]), partial(mixture_is_as_described, rng=rng))
+    yield exhaustive("τ scales with the large entries", grid(n=[largest, N_D]), threshold_keeps_its_share)
     run = partial(compare, trials=trials, rng=rng)
     in_a = run_a_or_b(run, est.ExampleA6, n=n, length=length, nonbacktracking=nonbacktracking[0])
     in_b = run_a_or_b(run, est.MixtureA7, n=n, length=length, nonbacktracking=nonbacktracking[0])
-    for label, runs in (("(a)", in_a), ("(b)", in_b)):
-        title = f"{label} Non-backtracking walks are no worse than self-avoiding ones"
-        yield exceeds(title, lead(runs, NBW, over=SAW), -loss)
-        at_small_d = partial(lead, runs, up_to=0.4)
-        yield exceeds(f"{label} Non-backtracking walks beat PCA for d ≤ 0.4", at_small_d(NBW, over=PCA), ahead)
-        yield exceeds(f"{label} Self-avoiding walks beat PCA for d ≤ 0.4", at_small_d(SAW, over=PCA), ahead)
-        yield control(exceeds(f"{label} PCA beats the walks", at_small_d(PCA, over=SAW), 0))
+    yield caption_a_or_b("(a)", in_a, loss=loss, ahead=ahead)
+    yield caption_a_or_b("(b)", in_b, loss=loss, ahead=ahead)
     in_c = run_c(run, n=2 * n, nonbacktracking=nonbacktracking[-1])
     yield exceeds("(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(in_c, NBW, over=PCA, up_to=0.2), AHEAD_C)
     in_d = run_d(run, n=largest)
@@ -233,4 +257,4 @@ def figure_2(
     yield control(exceeds("At d = 0.4 and τ = 5 too", walks_lead(d=0.4, tau=5), 0))
     panels = [in_a, in_b, in_c, in_d]
     yield rerun(panels, n=n, largest=largest, length=length, nonbacktracking=nonbacktracking, trials=trials)
-    yield WHERE_THE_WALKS_LEAD
+    yield WHERE_THE_WALKS_LEAD, THE_SETTINGS

@@ -1,64 +1,147 @@
-"""Appendix A.6: what the estimator of Algorithm 3 costs, and that it recovers."""
+"""Appendix A.6: what the estimator of Algorithm 3 costs."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from math import log, perm
+from math import isqrt, log, perm
 from typing import Any
 
 import numpy as np
 
-from verify.harness import Comparison, Note, at_most, control, equal, exhaustive, grid, mean_above
-from verify.trials import method
+from verify.harness import (
+    Comparison,
+    Evidence,
+    Note,
+    Reading,
+    at_most,
+    control,
+    equal,
+    exhaustive,
+    grid,
+    limit,
+)
 
-from ..support.matrices.draws import overlaps_of
-from ..support.matrices.setting import NOT_BY_CHANCE, SIZES, long_enough, matrix_claim, need
+from ..support.matrices.setting import matrix_claim, need
 from ..support.matrices.walk_algorithms import algorithm_3
+from .nonbacktracking_recovery import PRODUCTS, colorings_needed, exact_guarantees, recovers
 
-# Walks of length 5 under a dozen colorings suffice at n = 60 and snr 3: their mean overlap is about 0.9.
-ALGORITHM_3 = method("colorful-nonbacktracking", length=5, k=2, colorings=12)
-RECOVERED = 0.3
+DELTA = 2  # so that n = 3^ℓ
+LENGTHS = (16, 64, 256, 1024)  # squares, and even, so that √ℓ and √n are whole numbers
 
 
-def nonzeros_of_m(class_sizes: Collection[Any], length: int, k: int) -> Any:
-    """The ordered pairs of vertices that differ in color, times Σ_(s < k) (ℓ − 1)_s + (ℓ − 1)_(k−1) (ℓ − k + 1).
+def nonzeros_of_h(pairs: Any, length: int, k: int) -> Any:
+    """One for each of the ordered `pairs` of vertices that differ in color."""
+    return pairs
+
+
+def nonzeros_of_m(pairs: Any, length: int, k: int) -> Any:
+    """Those pairs, times Σ_(s < k) (ℓ − 1)_s + (ℓ − 1)_(k−1) (ℓ − k + 1).
 
     The second factor counts the memories S. They avoid the first color, and the second wherever T keeps them, which
     is everywhere but in the last place of a full one.
     """
-    pairs = sum(class_sizes) ** 2 - sum(size**2 for size in class_sizes)
     short_memories = sum(perm(length - 1, s) for s in range(k))
     full_memories = perm(length - 1, k - 1) * (length - k + 1)
     return pairs * (short_memories + full_memories)
 
 
-def nonzeros_are_counted(vertices: int, length: int, k: int) -> Iterator[Comparison]:
-    """The literal M has that many non-zero entries, and each of H, M and N at most n² (ℓ + 1)^k."""
+def nonzeros_of_n(pairs: Any, length: int, k: int) -> Any:
+    """Those pairs, times (ℓ)_(k−1) (ℓ − k + 2) − (ℓ − 1)_(k−1).
+
+    The memory is full, and avoids the second color but in its last place. Those that end in the first color go.
+    """
+    return pairs * (perm(length, k - 1) * (length - k + 2) - perm(length - 1, k - 1))
+
+
+def operations(pairs: Any, length: int, k: int) -> Any:
+    """For each of C colorings: write the entries of H, M and N, and take two products with H M^(ℓ−2) N."""
+    H, M, N = (nonzeros(pairs, length, k) for nonzeros in (nonzeros_of_h, nonzeros_of_m, nonzeros_of_n))
+    building = H + M + N
+    one_product = H + (length - 2) * M + N
+    return colorings_needed(k) * (building + PRODUCTS * one_product)
+
+
+def operations_are_counted(vertices: int, length: int, k: int) -> Iterator[Comparison]:
+    """The formulas count the non-zero entries of the literal matrices, and those that the whole run touches."""
     n = vertices
     c = [v % (length + 1) for v in range(n)]
+    pairs = n**2 - sum(size**2 for size in Counter(c).values())
     chain = algorithm_3(np.ones((n, n), dtype=int), length, k, c)
-    yield equal(np.count_nonzero(chain.M), nonzeros_of_m(Counter(c).values(), length, k))
-    for matrix in (chain.H, chain.M, chain.N):
-        yield at_most(np.count_nonzero(matrix), n**2 * (length + 1) ** k)
+    H, M, N = map(np.count_nonzero, (chain.H, chain.M, chain.N))
+    yield equal(H, nonzeros_of_h(pairs, length, k))
+    yield equal(M, nonzeros_of_m(pairs, length, k))
+    yield equal(N, nonzeros_of_n(pairs, length, k))
+    factors = [H, *[M] * (length - 2), N]
+    one_coloring = [H, M, N, *factors * PRODUCTS]
+    yield equal(sum(one_coloring * colorings_needed(k)), operations(pairs, length, k))
 
 
-def stated_cost(n: int, k: int) -> float:
-    """n² (2 + log₂ n)^(k + 1), which stands for O(n² log^(k+1) n)."""
-    return n**2 * (2 + log(n, 2)) ** (k + 1)
+def stated_cost(n: int, log_n: int, k: int) -> Any:
+    """n² (log n)^(k + 1), with the logarithm to the base 1 + δ."""
+    return n**2 * log_n ** (k + 1)
 
 
-def cost_with_a_logarithm_fewer(n: int, k: int) -> float:
-    """n² (2 + log₂ n)^k, which is wrong."""
-    return n**2 * (2 + log(n, 2)) ** k
+def half_a_logarithm_fewer(n: int, log_n: int, k: int) -> Any:
+    """n² (log n)^(k + 1/2), which is too little."""
+    return Fraction(stated_cost(n, log_n, k), isqrt(log_n))
 
 
-def product_costs_at_most(n: int, k: int, *, cost: Callable[[int, int], float] = stated_cost) -> Comparison:
-    """At δ = 1, with color classes of equal size, ℓ products of M with a vector take at most `cost` multiplications."""
-    length = long_enough(n, snr=2)
-    class_sizes = [Fraction(n, length + 1)] * (length + 1)
-    multiplications = length * nonzeros_of_m(class_sizes, length, k)
-    return at_most(float(multiplications), cost(n, k))
+def half_a_logarithm_more(n: int, log_n: int, k: int) -> Any:
+    """n² (log n)^(k + 3/2), which is more than is needed."""
+    return stated_cost(n, log_n, k) * isqrt(log_n)
+
+
+def smaller_power_of_n(n: int, log_n: int, k: int) -> Any:
+    """n^(3/2) (log n)^(k + 1), which is too little."""
+    return Fraction(stated_cost(n, log_n, k), isqrt(n))
+
+
+def operations_over_cost(length: int, *, k: int, cost: Callable[[int, int, int], Any]) -> Fraction:
+    """At n = (1 + δ)^ℓ, with ℓ + 1 color classes of equal size, the operations over the cost."""
+    n = (1 + DELTA) ** length
+    pairs = n * (n - Fraction(n, length + 1))
+    return operations(pairs, length, k) / cost(n, length, k)
+
+
+def costs(title: str, k: int, cost: Callable[[int, int, int], Any]) -> Evidence:
+    """The operations over the cost tend to 2 · 4^k."""
+    constant = 2 * 4**k
+    ratio = partial(operations_over_cost, k=k, cost=cost)
+    return limit(title, ratio, LENGTHS, to=constant, within=constant / 100, name="log n")
+
+
+def base_costs_a_power_of_delta(delta: float) -> Comparison:
+    """log_(1 + δ) n ≤ (log₂ n) / δ for δ ≤ 1, so the base of the logarithm costs δ^(−k−1)."""
+    return at_most(1 / log(1 + delta, 2), 1 / delta)
+
+
+def running_time() -> Iterator[Evidence]:
+    """All the colorings and all the products take (2 · 4^k + o(1)) n² (log n)^(k + 1) operations."""
+    small = [*grid(vertices=[4, 6], length=[3, 4], k=[1, 2]), {"vertices": 3, "length": 4, "k": 3}]
+    yield exhaustive("The operations of a whole run, on the literal matrices", small, operations_are_counted)
+    for k in (1, 2, 3):
+        yield costs(f"At k = {k}, the operations over n² (log n)^(k+1)", k, stated_cost)
+    yield control(costs("Over n² (log n)^(k+1/2)", k=2, cost=half_a_logarithm_fewer))
+    yield control(costs("Over n² (log n)^(k+3/2)", k=2, cost=half_a_logarithm_more))
+    yield control(costs("Over n^(3/2) (log n)^(k+1)", k=2, cost=smaller_power_of_n))
+    deltas = grid(delta=[0.001, 0.1, 0.5, 1])
+    yield exhaustive("The base 1 + δ of the logarithm costs a power of δ", deltas, base_costs_a_power_of_delta)
+
+
+READINGS = (
+    Reading(
+        printed=r"The number $C$ of colorings is left open.",
+        read_as=r"$C = \exp(O(k))$, a constant. The checks take $4^k$.",
+        because=r"The proof's total has that factor, and a coloring keeps a path with probability $\exp(-O(k))$.",
+    ),
+    Reading(
+        printed=r"The vector lies in the span of the top $\delta^{-O(1)}$ eigenvectors.",
+        read_as="Up to a small constant share of its squared norm, and with eigenvalues ordered by magnitude.",
+        because=r"""The proof uses the power method, which gives just that. Two products leave a share of at most
+            $\delta^{-4} / r$ outside $r$ eigenvectors, so no further logarithm is needed.""",
+    ),
+)
 
 
 @matrix_claim(
@@ -66,13 +149,12 @@ def product_costs_at_most(n: int, k: int, *, cost: Callable[[int, int], float] =
     title="The cost of the non-backtracking estimator",
     location="Appendix A.6",
     statement=r"""A random unit vector in the span of the top $\delta^{-O(1)}$ eigenvectors of Algorithm 3's matrix can
-        be sampled in time $O(n^2 \log^{k+1}(n) \, \delta^{-O(1)})$. If the matrix has correlation $\delta$ with
-        $x x^\top$, the vector has squared cosine $\delta^{O(1)}$ with $x$.""",
-    hypotheses=r"""$\ell = O(\log_{1 + \delta} n)$, $\delta = \Omega(1)$ and $k = O(1)$; Algorithm 3 as corrected in
-        Fact A.9.""",
-    finite_form=r"""Operations are counted, not timed. $H$, $M$ and $N$ each have at most $n^2 (\ell + 1)^k$ non-zero
-        entries, so one product with a vector takes at most $n^2 (\ell + 1)^{k + 1}$ multiplications. Recovery is
-        sampled under heavy tails.""",
+        be sampled in time $O(n^2 \log^{k+1}(n) \delta^{-O(1)})$. If the matrix has correlation $\delta$ with
+        $x x^\top$, that vector has $\langle \xi, x \rangle^2 = \delta^{O(1)} n$.""",
+    hypotheses=r"$\ell = O(\log_{1 + \delta} n)$, $\delta = \Omega(1)$ and $k = O(1)$.",
+    finite_form=r"""The vector is $P^2 g$ for a Gaussian $g$, and its squared cosine with $x$ is at least $\delta^4$
+        as a ratio of means. Operations are counted, not timed: writing $H$, $M$ and $N$ for each of $4^k$ colorings,
+        and both products, take $(2 \cdot 4^k + o(1)) n^2 \ell^{k + 1}$ of them. The same run is sampled.""",
     depends=("fact-A.9", "chunk-probability", "theorem-1.6"),
     asymptotic=True,
     full={"n": 200, "trials": 60},
@@ -80,23 +162,8 @@ def product_costs_at_most(n: int, k: int, *, cost: Callable[[int, int], float] =
 )
 def theorem_a_10(rng: np.random.Generator, n: int = 60, trials: int = 30) -> Iterator[object]:
     need("n", n, least=60)
-    small = grid(vertices=[4, 6], length=[3, 4], k=[1, 2])
-    yield exhaustive("The non-zero entries of the literal matrices", small, nonzeros_are_counted)
-    yield exhaustive(
-        "One product costs at most n^2 (2 + log2 n)^(k+1), at δ = 1",
-        grid(n=SIZES, k=[1, 2, 3]),
-        product_costs_at_most,
-        kind="limit",
-    )
-    too_cheap = partial(product_costs_at_most, cost=cost_with_a_logarithm_fewer)
-    yield control(exhaustive("One logarithm fewer", grid(n=SIZES, k=[2]), too_cheap, kind="limit"))
-
-    walks = partial(overlaps_of, ALGORITHM_3, n=n, noise="example-A.6(0.25)", trials=trials, rng=rng)
-    yield mean_above("Algorithm 3 recovers at snr 3, under Example A.6", walks(snr=3), RECOVERED)
-    yield control(mean_above("With no signal", walks(snr=0), NOT_BY_CHANCE))
-    yield Note(
-        r"""The stated time leaves room for only $\delta^{-O(1)}$ products with a vector, fewer than the $\log n$ that
-        the power method needs in general. They suffice for the correlation: for a Gaussian $g$, already
-        $E \langle P g, x \rangle^2 \ge \delta^2 \|x\|^2 \, E \|P g\|^2$. The theorem assumes that correlation; the
-        paper does not prove it for these walks."""
-    )
+    yield running_time()
+    yield exact_guarantees(rng)
+    yield recovers(n=n, trials=trials, rng=rng)
+    yield READINGS
+    yield Note("The theorem assumes the correlation. The paper proves it for self-avoiding walks, and not for these.")

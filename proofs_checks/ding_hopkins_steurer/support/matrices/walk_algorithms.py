@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, permutations
+from math import perm
 from typing import Any
 
 import numpy as np
@@ -95,6 +96,11 @@ def printed_memory(length: int, k: int) -> int:
 def corrected_memory(length: int, k: int) -> int:
     """k − 1: so many colors of S pass into T, in Algorithm 3's M as corrected."""
     return k - 1
+
+
+def algorithm_3_states(n: int, length: int, k: int) -> int:
+    """n Σ_(s ≤ k) (ℓ + 1)_s: the rows of Algorithm 3's M, each a vertex with a list of different colors."""
+    return n * sum(perm(length + 1, s) for s in range(k + 1))
 
 
 def algorithm_3(
