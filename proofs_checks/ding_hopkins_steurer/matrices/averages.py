@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import permutations
-from math import factorial, isqrt, log, perm, prod
+from math import isqrt, log, prod
 from typing import Any
 
 import numpy as np
@@ -29,10 +29,10 @@ from ..support.matrices.spikes import (
     NAMED_SPIKES,
     Spike,
     dimension,
-    elementary,
     for_named_spike,
     for_spike,
     largest_square,
+    mean_of_squares,
     moment_table,
     peaked,
     spiky,
@@ -104,10 +104,9 @@ def share_of_the_deficit(n: int) -> Fraction:
 
 
 def s_of_log_n_squares(x: Spike) -> Fraction:
-    """S = t! e_t / (n − 1)_t at t₁ = t = log n, t₂ = 0 and |V| = 1, with e taken of the squares outside V."""
-    n = dimension(x)
-    t = round(log(n))
-    return elementary(without(x, 1), t) * Fraction(factorial(t), perm(n - 1, t))
+    """S at t₁ = |V| = log n and t₂ = 0."""
+    log_n = round(log(dimension(x)))
+    return mean_of_squares(without(x, log_n), log_n)
 
 
 @matrix_claim(

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from math import comb
 from typing import Any
 
 import numpy as np
@@ -31,11 +30,11 @@ from ..support.matrices.setting import SCALED_NOISES, SIZES, long_enough, matrix
 from ..support.matrices.spikes import (
     Spike,
     dimension,
-    elementary,
     flat,
     for_spike,
     largest_square,
     leading,
+    mean_of_squares,
     peaked,
     root_pairs,
     spiky,
@@ -145,14 +144,14 @@ def near_misses() -> Iterator[Evidence]:
 
 
 def bounds_are_attained(length: int) -> Iterator[Comparison]:
-    """For a flat spike every class has mean B. For disjoint walks in a spike of 3, 2, 1, 1, …, the ends bring 3² 2²."""
+    """For a flat spike every class has mean B. But for its slack, disjoint walks attain the corrected bound too."""
     n, lam = 2 * length + 3, Fraction(2, 7)
     for shape in shapes(length, n):
         yield equal(shape.moment(x=flat(n), lam=lam), printed_bound(shape, flat(n), lam))
     if length > 1:
-        x, disjoint = {3: 1, 2: 1, 1: n - 2}, disjoint_shape(length)
-        slack = Fraction(n, n - 2) ** (2 * length - 2)
-        yield equal(slack * disjoint.moment(x=x, lam=lam), corrected_bound(disjoint, x, lam))
+        disjoint, slack = disjoint_shape(length), Fraction(n, n - 2) ** (2 * length - 2)
+        for x in (flat(n), {3: 1, 2: 1, 1: n - 2}):
+            yield equal(slack * disjoint.moment(x=x, lam=lam), corrected_bound(disjoint, x, lam))
 
 
 def share_of_bound(n: int) -> Any:
@@ -168,8 +167,7 @@ def share_of_bound(n: int) -> Any:
 def disjoint_mean(x: Spike, lam: Fraction, length: int) -> Fraction:
     """λ^(2ℓ) xᵢ² xⱼ² S, the mean of disjoint walks, where S is Lemma 2.2's mean of 2ℓ − 2 squares."""
     x_i, x_j = leading(x, 2)
-    inner = 2 * length - 2
-    S = Fraction(elementary(without(x, 2), inner), comb(dimension(x) - 2, inner))
+    S = mean_of_squares(without(x, 2), 2 * length - 2)
     return lam ** (2 * length) * x_i**2 * x_j**2 * S
 
 

@@ -143,6 +143,19 @@ def recovery_rounds_the_mean(colors: int, sigma: float, *, rng: np.random.Genera
     yield close(found.diagnostics["relative_error"], np.linalg.norm(standard_error) / np.linalg.norm(mean))
 
 
+# The length of Figure 2 is 7. On fewer than 16 vertices, a walk is to take half of them at most.
+DEFAULT_LENGTHS = ({"n": 5, "length": 1}, {"n": 8, "length": 3}, {"n": 11, "length": 4}, {"n": 18, "length": 7})
+
+
+def defaults_are_the_algorithm(n: int, length: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """With no options, `recover` takes this length, and rounds the estimate of P from balanced colorings."""
+    Y, walk = integer_matrix(n, rng).astype(float), est.walk(length)
+    found = est.recover(Y, "color-coding", rng=0)
+    yield equal(found.diagnostics["length"], length)
+    mean = est.color_coding(walk, Y, found.diagnostics["colorings"], rng=0).value
+    yield close(est.overlap(found, np.linalg.eigh(mean).eigenvectors[:, -1]), 1)
+
+
 @matrix_claim(
     "algorithm-1",
     title="Algorithms 1 and 2 sum the colorful walks",
@@ -180,3 +193,4 @@ def algorithms_1_and_2(
         grid(colors=[3, 5], sigma=[1e-6, 7]),
         partial(recovery_rounds_the_mean, rng=rng),
     )
+    yield exhaustive("So it does with no options", DEFAULT_LENGTHS, partial(defaults_are_the_algorithm, rng=rng))

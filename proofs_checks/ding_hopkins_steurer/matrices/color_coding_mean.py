@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import combinations
-from math import factorial, log, sqrt
+from math import exp, factorial, log, sqrt
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ from verify.harness import (
 from ..support.matrices.draws import integer_matrix, matrices, under
 from ..support.matrices.setting import SCALED_NOISES, SIZES, long_enough, matrix_claim, strength
 from ..support.matrices.spikes import uneven
+from ..support.matrices.walk_algorithms import algorithm_1
 from ..support.matrices.walks import colorful_probability, walk_cases
 from .color_coding import every_coloring, q
 from .color_coding_variance import log_colorings, relative_variance
@@ -119,6 +120,14 @@ def time_exponent(n: int, length: int) -> float:
 def excess_exponent(n: int, length: int, *, variance: Any) -> float:
     """log_n of variance / C: the excess in the second moment, if one coloring has that relative variance."""
     return (log(variance) - log_colorings(length)) / log(n)
+
+
+def exponents_are_exact(n: int, length: int) -> Iterator[Comparison]:
+    """n to those exponents gives the operations on the literal matrices, and the variance over C."""
+    C, variance = exp(log_colorings(length)), 7
+    rows = len(algorithm_1(np.zeros((n, n), dtype=int), length, c=[0] * n).M)
+    yield close(n ** time_exponent(n, length), C * length * rows**3)
+    yield close(n ** excess_exponent(n, length, variance=variance), variance / C)
 
 
 def time_bound(delta: Fraction) -> float:
@@ -275,6 +284,7 @@ def lemma_a_2(
     yield exhaustive("The library's factor, for any number of colors", any_size, library_has_the_chance)
 
     yield LENGTH_READING
+    yield exhaustive("The exponents, against the matrices as built", grid(n=[5], length=[3]), exponents_are_exact)
     yield from running_time()
     yield from excess_checks()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, partial
-from math import isqrt, log, sqrt
+from math import isqrt, sqrt
 from typing import Any
 
 import numpy as np
@@ -37,6 +37,8 @@ from .sampled_squares import sampled_second_moments
 from .walk_mean import mean_of_walk_matrix
 
 Correlation = Callable[[int, Fraction, int], float]  # of n, snr and the length
+
+LENGTH_OF_SNR = Fraction(3, 2)  # up to the threshold no length is long enough, so the walks take that of this snr
 
 
 def limiting_correlation(snr: Fraction) -> Fraction:
@@ -97,9 +99,14 @@ def at_long_length(n: int, *, snr: Fraction, correlation: Correlation = for_sign
     return correlation(n, snr, long_enough(n, snr))
 
 
-def at_length_2_log_n(n: int, *, snr: Fraction) -> float:
-    """The correlation for signs at ℓ = 2 log n, a length that has a meaning at any snr."""
-    return for_signs(n, snr, round(2 * log(n)))
+def at_fixed_growth(n: int, *, snr: Fraction) -> float:
+    """The correlation for signs at ℓ = ⌈log n / log(3/2)⌉, a length that has a meaning at any snr."""
+    return for_signs(n, snr, long_enough(n, LENGTH_OF_SNR))
+
+
+def scaled_at_threshold(n: int) -> float:
+    """√n times that correlation at snr 1. It nears 1, since identical walks make up the second moment."""
+    return sqrt(n) * at_fixed_growth(n, snr=Fraction(1))
 
 
 def reaches_its_limit(title: str, snr: Fraction, correlation: Correlation) -> Evidence:
@@ -142,9 +149,8 @@ def scaled_shortfall(n: int) -> float:
 
 def at_both_extremes() -> Iterator[Evidence]:
     """The correlation vanishes up to the threshold, and tends to 1 if snr grows, as section 1.1 remarks."""
-    vanishes = partial(limit, along=SIZES, to=0)
-    yield vanishes("At snr 1 it vanishes", partial(at_length_2_log_n, snr=Fraction(1)), within=1e-4)
-    yield vanishes("At snr 9/10 it vanishes", partial(at_length_2_log_n, snr=Fraction(9, 10)), within=1e-6)
+    yield limit("At snr 1 it vanishes like 1/√n", scaled_at_threshold, SIZES, to=1, within=1e-6)
+    yield limit("At snr 9/10 it vanishes", partial(at_fixed_growth, snr=Fraction(9, 10)), SIZES, to=0, within=1e-6)
     yield limit("At snr n^(1/4) it tends to 1", at_growing_snr, SIZES, to=1, within=1e-5)
     yield limit("And it falls short of 1 by 1/snr²", scaled_shortfall, SIZES, to=1, within=1e-3)
 

@@ -41,12 +41,12 @@ def printed_pairs(*, n: int, length: int, r: int) -> int:
 
 
 def corrected_shapes(*, length: int, k: int, r: int) -> int:
-    """(k + 1) (2 ℓ³)^(r − k): the corrected bound on the shapes."""
-    return (k + 1) * (2 * length**3) ** (r - k)
+    """(k + 1) ℓ^(3(r − k)): the corrected bound on the shapes."""
+    return (k + 1) * length ** (3 * (r - k))
 
 
 def one_power_less(*, length: int, k: int, r: int) -> Fraction:
-    """(k + 1) (2 ℓ²)^(r − k), which is wrong."""
+    """(k + 1) ℓ^(2(r − k)), which is wrong."""
     return Fraction(corrected_shapes(length=length, k=k, r=r), length ** (r - k))
 
 
@@ -173,7 +173,7 @@ def table_of_shapes(length: int) -> Table:
         vertices is of order $n^{2(\ell - 1) - r}$. This is a step of a proof, and its further factor
         $\ell^{O(r - k)}$ is checked as the erratum amends it.""",
     hypotheses=r"$r \ge k$; the walks differ.",
-    finite_form=r"""At most $(k + 1) (2 \ell^3)^{r - k}$ shapes have these $k$ and $r$, each with
+    finite_form=r"""At most $(k + 1) \ell^{3(r - k)}$ shapes have these $k$ and $r$, each with
         $(n - 2)_{2(\ell - 1) - r}$ pairs. For $r = k \le \ell - 2$ there are exactly $k + 1$.""",
     depends=("lemma-2.4",),
     full={"n": (4, 5, 6, 7, 8), "length": (1, 2, 3, 4, 5), "long_length": (*range(1, 13), 20, 35, 50)},

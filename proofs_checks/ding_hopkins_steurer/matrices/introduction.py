@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from math import comb, prod
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from verify.harness import Comparison, Evidence, close, control, equal, exhausti
 from ..support.matrices.draws import TO_ORDER_ONE, integer_matrix, under, walk_entries, with_outlier
 from ..support.matrices.pair_sums import LOPSIDED, PairSums
 from ..support.matrices.setting import SCALED_NOISES, SEARCH, WILD_TOLERANCE, matrix_claim
-from ..support.matrices.spikes import elementary, for_spike, uneven
+from ..support.matrices.spikes import for_spike, mean_of_squares, uneven
 from ..support.matrices.walks import chi, is_self_avoiding, self_avoiding, walk_cases, walk_sum
 from .other_sums import every_sum, mean_is_the_sum
 
@@ -34,8 +34,7 @@ def mean_by_walks(x: Sequence[Fraction], lam: Any, length: int) -> Any:
 def bias(x: Sequence[Fraction], length: int) -> Fraction:
     """xᵢ xⱼ (e_(ℓ−1) / C(n − 2, ℓ − 1) − 1), with e taken of the other squared entries."""
     x_i, x_j, *others = x
-    mean_product = Fraction(elementary(others, length - 1), comb(len(others), length - 1))
-    return x_i * x_j * (mean_product - 1)
+    return x_i * x_j * (mean_of_squares(others, length - 1) - 1)
 
 
 def mean_and_bias_are_exact(n: int, length: int) -> Iterator[Comparison]:
@@ -115,6 +114,18 @@ def recovery_rounds_the_sum(length: int, sigma: float, *, rng: np.random.Generat
     yield close(est.overlap(est.recover(sigma * (Y + upper - upper.T), "saw", length=length, symmetrize=True), top), 1)
 
 
+def default_rounds_the_sum(n: int, length: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """With no options, `recover` takes this length, and gives the top eigenvector of P."""
+    Y = integer_matrix(n, rng).astype(float)
+    found = est.recover(Y, "saw")
+    yield equal(found.diagnostics["length"], length)
+    yield close(est.overlap(found, np.linalg.eigh(est.evaluate(est.walk(length), Y)).eigenvectors[:, -1]), 1)
+
+
+# Figure 2's length is 7. Below that, 3 is the first odd length at which walks differ from Y, if n leaves room.
+DEFAULT_LENGTHS = ({"n": 3, "length": 1}, {"n": 4, "length": 2}, {"n": 6, "length": 3}, {"n": 14, "length": 7})
+
+
 def numeric_checks(cases: list[dict[str, int]], examples: int, rng: np.random.Generator) -> Iterator[Evidence]:
     """The library's P, and the vector that it recovers, against Definition 1.5."""
     is_the_sum = partial(numeric_p_is_the_sum, rng=rng)
@@ -129,6 +140,7 @@ def numeric_checks(cases: list[dict[str, int]], examples: int, rng: np.random.Ge
         grid(length=[2, 3], sigma=[1e-6, 1, 7]),
         partial(recovery_rounds_the_sum, rng=rng),
     )
+    yield exhaustive("So it does with no options", DEFAULT_LENGTHS, partial(default_rounds_the_sum, rng=rng))
 
 
 def sampled_entry(noise: str, sigma: Fraction, rng: np.random.Generator) -> list[Evidence]:

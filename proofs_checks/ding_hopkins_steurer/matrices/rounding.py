@@ -161,6 +161,7 @@ def chances(title: str, **formulas: Formula) -> Evidence:
 
 EIGENVALUES = (4, 3, 2, 1, 0, -9)
 COORDINATES = (0, 2, 1, 1, 0, 0)
+WEIGHTS = tuple(coordinate**2 for coordinate in COORDINATES)
 PADDING = 40  # further eigenvalues of −1, so that an operator is too large to be solved as a dense matrix
 
 
@@ -179,11 +180,18 @@ def lies_in_the_span(K: int, *, rng: np.random.Generator) -> Iterator[Comparison
         yield close(np.linalg.norm(rounded @ basis[:, :K]), 1)
 
 
+def cosine_is_that_of_the_matrix(rng: np.random.Generator) -> Comparison:
+    """In any basis, `cosine` is ⟨P, x x′⟩ / (‖P‖ ‖x‖²)."""
+    P, basis = rotated(EIGENVALUES, rng)
+    x = basis @ COORDINATES
+    return close(cosine(EIGENVALUES, WEIGHTS), x @ P @ x / (np.linalg.norm(P) * (x @ x)))
+
+
 def sampled_overlap(title: str, draws: int, rng: np.random.Generator) -> list[Evidence]:
     """Random unit vectors in the span of the top K = 3 eigenvectors have mean overlap m / K."""
     K = 3
     P, basis = rotated(EIGENVALUES, rng)
-    m = share_in_top([coordinate**2 for coordinate in COORDINATES], K)
+    m = share_in_top(WEIGHTS, K)
     found = [est.overlap(est.round_matrix(P, K, rng), basis @ COORDINATES) for _ in range(draws)]
     return bounded_mean(title, found, exact=m / K, wrong=m / (K - 1), variant="m / (K − 1)")
 
@@ -204,6 +212,7 @@ def sampled_overlap(title: str, draws: int, rng: np.random.Generator) -> list[Ev
     most={"tail": 2000, "draws": 100_000},
 )
 def theorem_1_6(rng: np.random.Generator, tail: tuple[int, ...] = (5, 40), draws: int = 1000) -> Iterator[object]:
+    yield exhaustive("The cosine, from the spectrum", [{}], partial(cosine_is_that_of_the_matrix, rng))
     yield shares("The top K eigenvectors hold a share c/2 of x", tail)
     yield control(shares("4/c eigenvectors", LONG_TAIL, K=eigenvectors_of_lower_order))
     yield control(shares("A fifth as many eigenvectors", LONG_TAIL, K=a_fifth_as_many))

@@ -11,7 +11,8 @@ import estimators as est
 import verify
 from estimators.core.inputs import Array
 from verify.brute import outcomes
-from verify.harness import Evidence, control, mean_below, sampled_mean
+from verify.brute.copies import polynomial
+from verify.harness import Comparison, Evidence, control, equal, exhaustive, grid, mean_below, sampled_mean
 
 from ..support.matrices.draws import under, walk_entries
 from ..support.matrices.setting import HEAVY
@@ -50,6 +51,13 @@ def fourth_power(Y: Any, x: Any) -> Any:
     return (Y[0, 2] * Y[1, 2] + Y[0, 3] * Y[1, 3]) ** 4
 
 
+def formulas_fit_the_model(sigma: Fraction) -> Iterator[Comparison]:
+    """The second moment at variance σ² is the symbolic layer's, and the fourth power is that of Pᵢⱼ."""
+    yield equal(second_moment_at(sigma**2), exact_second_moment(sigma))
+    Y = np.add.outer([2, 3, 5, 11], [2, 3, 5, 11])
+    yield equal(fourth_power(Y, SAMPLED_X), polynomial(est.walk(2), Y)[0, 1] ** 4)
+
+
 def squares(count: int, *, noise: str, sigma: Fraction, rng: np.random.Generator) -> Array:
     """`count` draws of Pᵢⱼ², in the sampled model."""
     return walk_entries(count, length=2, x=SAMPLED_X, lam=SAMPLED_LAM, noise=noise, sigma=sigma, rng=rng) ** 2
@@ -73,10 +81,11 @@ def sampled_second_moment(noise: str, sigma: Fraction, rng: np.random.Generator)
 
 def sampled_second_moments(rng: np.random.Generator) -> Iterator[object]:
     """The second moment is exact under light tails, and is not exceeded under heavy ones."""
-    unit = Fraction(1)
+    unit, other = Fraction(1), Fraction(3, 4)
+    yield exhaustive("The moments of the sampled model", grid(sigma=[unit, other]), formulas_fit_the_model)
     for noise in SAME_FOUR_MOMENTS:
         yield sampled_second_moment(noise, unit, rng)
-    yield sampled_second_moment("rademacher", Fraction(3, 4), rng)
+    yield sampled_second_moment("rademacher", other, rng)
     for noise in HEAVY:
         capped = np.minimum(squares(CAPPED_DRAWS, noise=noise, sigma=unit, rng=rng), CAP)
         below = partial(mean_below, samples=capped, bounds=(0, CAP))

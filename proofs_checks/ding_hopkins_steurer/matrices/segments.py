@@ -98,14 +98,15 @@ def equality_for_signs(h: int) -> Comparison:
     return equal(segment_mean(x, lam_squared, h, ends=(1, 1)), bound_for_both_ends(x, 0, h, lam_squared))
 
 
-def tightness(lam_squared: int) -> Fraction:
-    """The mean with both ends over its bound, at h = 3, if x is 0 on V and flat elsewhere."""
-    x, V, h = FLAT_OUTSIDE_V, FLAT_OUTSIDE_V[0], 3
+# A spike that is 0 on V and flat elsewhere comes near the bounds once λ is large.
+TIGHT: dict[str, Any] = {"x": FLAT_OUTSIDE_V, "V": FLAT_OUTSIDE_V[0], "h": 3}
+TIGHT_CASE = ({**TIGHT, "snr": Fraction(10)},)
+
+
+def tightness(lam_squared: int, *, x: Spike, V: int, h: int) -> Fraction:
+    """The mean with both ends, over its bound."""
     mean = segment_mean(without(x, V), lam_squared, h, ends=(1, 1))
     return mean / bound_for_both_ends(x, V, h, Fraction(lam_squared))
-
-
-TIGHT_CASE = ({"x": FLAT_OUTSIDE_V, "V": FLAT_OUTSIDE_V[0], "h": 3, "snr": Fraction(10)},)
 
 
 @matrix_claim(
@@ -146,7 +147,12 @@ def lemma_2_5(
     yield exhaustive("Equality for a flat spike", grid(h=length), equality_for_signs)
     large = [10**power for power in range(7)]
     yield limit(
-        "For x flat outside V, the bound is attained as λ grows", tightness, large, to=1, within=1e-5, name="λ²"
+        "For x flat outside V, the bound is attained as λ grows",
+        partial(tightness, **TIGHT),
+        large,
+        to=1,
+        within=1e-5,
+        name="λ²",
     )
     yield control(exhaustive("h − 1 for the exponent h", TIGHT_CASE, partial(four_bounds_hold, others=one_step_less)))
     yield control(exhaustive("‖x‖∞ for both ends", TIGHT_CASE, partial(four_bounds_hold, both_ends=half_the_factor)))

@@ -170,6 +170,15 @@ def elementary(x: Spike, degree: int) -> Any:
     return e[degree]
 
 
+def mean_of_squares(x: Spike, t: int) -> Fraction:
+    """e_t / C(n, t): the mean of the product of t squares of distinct entries.
+
+    >>> mean_of_squares([1, 2, 3], 2)
+    Fraction(49, 3)
+    """
+    return Fraction(elementary(x, t), comb(dimension(x), t))
+
+
 def segment_mean(x: Spike, lam_squared: Any, steps: int, ends: tuple[int, int]) -> Fraction:
     """The averages of Lemma 2.5: over self-avoiding walks ξ, the mean of x_first^(2a) x_last^(2b) ∏ (1 + λ² x_u² x_v²).
 
