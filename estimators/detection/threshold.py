@@ -54,7 +54,7 @@ def threshold(Y: Any, variance: float | None, *, length: int | None = None, widt
     tied = symmetric or _ties(Y, list(permutations(range(order)))[1:])
     second_moment = (family.symmetrized() if tied else family).null_variance(n) * Fraction(variance) ** family.degree
     z = _standardize(mantissa[0], exponent[0], second_moment)
-    return Detection(z, _cantelli(z), null_of(variance, tied), "saw")
+    return Detection(z, cantelli(z), null_of(variance, tied), "saw")
 
 
 def linear_time(Y: Any, variance: float | None) -> Detection:
@@ -79,7 +79,7 @@ def linear_time(Y: Any, variance: float | None) -> Detection:
     total, count = float(forward @ backward), comb(n, order)
     if not _parallel(forward, backward):
         z = _standardize(total, a + b, count * Fraction(variance) ** 2)
-        return Detection(z, _cantelli(z), null_of(variance, tied=False), "linear")
+        return Detection(z, cantelli(z), null_of(variance, tied=False), "linear")
     ratio = _standardize(total, a + b, (count * Fraction(variance)) ** 2)
     reason = (
         "on symmetric data this is a sum of squares, and only Markov's inequality applies; method='saw' is stronger"
@@ -101,7 +101,8 @@ def _standardize(mantissa: float, exponent: int, square: Fraction) -> float:
     return float(np.nan_to_num(z))
 
 
-def _cantelli(z: float) -> float:
+def cantelli(z: float) -> float:
+    """The largest chance that a statistic of mean 0 and variance 1 reaches z."""
     return 1 / (1 + z * z) if z > 0 else 1.0
 
 

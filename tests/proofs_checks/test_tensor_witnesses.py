@@ -3,14 +3,14 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import chain, combinations, product
-from math import exp, factorial, perm, prod
+from math import exp, factorial, perm
 
 import numpy as np
 import pytest
 
 import estimators as est
 from proofs_checks.ding_hopkins_steurer.support.tensors.injective import injective_lower, injective_upper
-from proofs_checks.ding_hopkins_steurer.support.tensors.levels import Definition, detection, layers, recovery
+from proofs_checks.ding_hopkins_steurer.support.tensors.levels import detection, recovery
 from proofs_checks.ding_hopkins_steurer.support.tensors.overlaps import (
     meeting,
     meetings,
@@ -26,7 +26,7 @@ from proofs_checks.ding_hopkins_steurer.support.tensors.tensor_algorithms import
     printed_trace,
     small_integers,
 )
-from proofs_checks.ding_hopkins_steurer.support.tensors.widths import log_share, ratio_bracket, rootless_variance
+from proofs_checks.ding_hopkins_steurer.support.tensors.widths import log_share, ratio_bracket
 
 SMALL = [detection(3, 2), detection(2, 4), detection(2, 3, 2), recovery(3, 2), recovery(2, 3), recovery(4, 2)]
 
@@ -91,19 +91,6 @@ def test_shares_are_counted_on_fixed_levels(definition):
         expected[tuple(map(len, F)), r] += ways * (count / len(renamed)) ** 2
     for profile, share in expected.items():
         assert exp(log_share(definition, *profile)) == pytest.approx(share)
-
-
-@pytest.mark.parametrize("length", [2, 3])
-def test_the_rootless_variance_is_built_from_listed_counts(length):
-    n, lam, rootless = 50, Fraction(1, 2), Definition((1, 2) * length, width=2, roots=1)
-    levels = [
-        rootless.level(t, level[t == 0 :][: rootless.free[t]], ()) for t, level in enumerate(rootless.first_placement)
-    ]
-    used = sum(rootless.free)
-    fillings = prod(len(layers(levels[s], levels[t], 2)) for s, t in rootless.joins)
-    sets = fillings * perm(n, used) // prod(map(factorial, rootless.free))
-    share = Fraction((n - used) * recovery(3, length).size(n - used), n * recovery(3, length, 3).size(n))
-    assert rootless_variance(length, n, lam) == sets * share**2 / lam ** (4 * len(rootless.joins))
 
 
 @pytest.mark.parametrize("definition", [detection(3, 2), detection(2, 3, 2), recovery(3, 2), recovery(2, 3)])

@@ -3,27 +3,50 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from math import comb, sqrt
+from math import comb, perm, prod, sqrt
 from typing import Any
 
 import numpy as np
 
 import estimators as est
 import verify
-from estimators.core.inputs import Array
+from estimators.core.inputs import Array, symmetrize
+from estimators.methods.saw import walk_vector
 from verify import strategies
-from verify.harness import Comparison, Erratum, Note, at_most, control, erratum, exhaustive, fuzz, grid, limit
+from verify.harness import (
+    Comparison,
+    Erratum,
+    Reading,
+    at_most,
+    close,
+    control,
+    equal,
+    erratum,
+    exhaustive,
+    fuzz,
+    grid,
+    limit,
+)
 
+from ..support.tensors import levels
+from ..support.tensors.estimator_checks import is_parallel, power_step
 from ..support.tensors.injective import injective_upper
-from ..support.tensors.regimes import GAUSSIAN_FOURTH, NEAR, PRINTED, relative_variance, squared_correlation
+from ..support.tensors.moment_checks import GENERIC_LAM, GENERIC_N, on_longer_chains
+from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, relative_variance, squared_correlation
 from ..support.tensors.sampling import sampled_signal, sampled_variance
-from ..support.tensors.setting import ALONG, DECADES, GROWING_LENGTH, LENGTH_EFFECT, ORDER_3, tensor_claim
+from ..support.tensors.setting import (
+    ALONG,
+    DECADES,
+    ORDER_3,
+    length_reading,
+    tensor_claim,
+)
 from ..support.tensors.widths import rootless_variance
 from .recovery_family import open_size
-from .strong_recovery import power_step
 
 SINE_ROUNDING = 1e-12  # what floats may leave of a sine that is exactly 0
 FUZZED_LAM = 5  # strong enough that the bound on the sine is often below 1, where it says something
+AIMED_LENGTH, AIMED_NORM = 1.7, 0.6  # ‖x‖ and ‖W‖, away from 1 so that their powers show
 
 
 def sine_bound(*, norm: float, lam: float, spike_length: float, cosine: float) -> float:
@@ -31,19 +54,28 @@ def sine_bound(*, norm: float, lam: float, spike_length: float, cosine: float) -
     return norm / (lam * spike_length**3 * cosine**2)
 
 
-def sine_bound_linear_in_cosine(*, norm: float, lam: float, spike_length: float, cosine: float) -> float:
-    """Too small: ‖W‖ / (λ ‖x‖³ cos(x, y))."""
-    return norm / (lam * spike_length**3 * cosine)
+def bound_linear_in_cosine(**values: float) -> float:
+    """Too small: the bound times the cosine."""
+    return sine_bound(**values) * values["cosine"]
+
+
+def bound_over_spike_length(**values: float) -> float:
+    """Too small: the bound over ‖x‖."""
+    return sine_bound(**values) / values["spike_length"]
+
+
+def sine_after_step(*, W: Array, x: Array, y: Array, lam: float) -> float:
+    """For Y = λ x⊗x⊗x + W, the sine between x and the power step that `recover` takes from y."""
+    Y = lam * np.einsum("i,j,k->ijk", x, x, x) + W
+    step = walk_vector(y, Y, rng=np.random.default_rng(0))  # a vector needs no rounding, so nothing is drawn
+    return float(np.linalg.norm(step - x * (x @ step) / (x @ x)))
 
 
 def sine_is_within(*, W: Array, x: Array, y: Array, lam: float, bound: Callable[..., float]) -> Comparison:
-    """For Y = λ x⊗x⊗x + W and a unit y, the sine between x and the power step from y is at most the bound."""
-    step = power_step(lam * np.einsum("i,j,k->ijk", x, x, x) + W, y)
-    off_spike = step - x * (x @ step) / (x @ x)
-    sine = np.linalg.norm(off_spike) / np.linalg.norm(step)
+    """For a unit y, that sine is at most the bound."""
     spike_length = np.linalg.norm(x)
     most = bound(norm=injective_upper(W), lam=lam, spike_length=spike_length, cosine=abs(x @ y) / spike_length)
-    return at_most(sine, most + SINE_ROUNDING)
+    return at_most(sine_after_step(W=W, x=x, y=y, lam=lam), most + SINE_ROUNDING)
 
 
 def holds_for_random_noise(noise: Any, x: tuple[Fraction, ...], *, rng: np.random.Generator) -> Comparison:
@@ -54,11 +86,28 @@ def holds_for_random_noise(noise: Any, x: tuple[Fraction, ...], *, rng: np.rando
     return sine_is_within(W=W, x=spike, y=y / np.linalg.norm(y), lam=FUZZED_LAM, bound=sine_bound)
 
 
-def holds_for_aimed_noise(cosine: float, lam: float, *, bound: Callable[..., float]) -> Comparison:
-    """In the plane, the bound holds for W = u⊗y⊗y with u orthogonal to x, which turns the step furthest."""
-    x, u = np.array([sqrt(2), 0]), np.array([0, 1])
+def aimed_noise(cosine: float) -> dict[str, Array]:
+    """In the plane, x, a unit y at this cosine, and W = ‖W‖ u⊗y⊗y with u orthogonal to x, which turns the step most."""
+    x, u = np.array([AIMED_LENGTH, 0]), np.array([0, 1])
     y = np.array([cosine, sqrt(1 - cosine**2)])
-    return sine_is_within(W=np.einsum("i,j,k->ijk", u, y, y), x=x, y=y, lam=lam, bound=bound)
+    return {"W": AIMED_NORM * np.einsum("i,j,k->ijk", u, y, y), "x": x, "y": y}
+
+
+def holds_for_aimed_noise(cosine: float, lam: float, *, bound: Callable[..., float]) -> Comparison:
+    """The bound holds for noise that is aimed at y."""
+    return sine_is_within(**aimed_noise(cosine), lam=lam, bound=bound)
+
+
+def tangent_attains_the_bound(cosine: float, lam: float) -> Comparison:
+    """For that noise, the tangent of the angle equals the bound."""
+    tangent = sine_bound(norm=AIMED_NORM, lam=lam, spike_length=AIMED_LENGTH, cosine=cosine)
+    return close(sine_after_step(**aimed_noise(cosine), lam=lam), tangent / sqrt(1 + tangent**2))
+
+
+def power_iteration_takes_the_step(n: int, *, rng: np.random.Generator) -> Comparison:
+    """On a symmetric tensor, one round of power iteration from y is the lemma's step."""
+    Y, y = symmetrize(rng.standard_normal((n, n, n))), rng.standard_normal(n)
+    return is_parallel(est.recover(Y, "power", start=y, steps=1).vector, power_step(Y, y))
 
 
 @tensor_claim(
@@ -70,7 +119,8 @@ def holds_for_aimed_noise(cosine: float, lam: float, *, bound: Callable[..., flo
     hypotheses=r"We supply $\lambda = \Omega(n^{-3/4})$ from the section. The vector $y$ may depend on $W$.",
     finite_form=r"""For every $W$ and every unit $y$, the sine of the angle between $\hat{x}$ and $x$ is at most
     $\|W\|_{\mathrm{inj}} / (\lambda \|x\| \langle x, y \rangle^2)$, with the certified upper bound for the norm. It is
-    fuzzed over laws and spikes, and tried on noise that is aimed at $y$, where it is nearly attained.""",
+    fuzzed over laws and spikes, and tried on noise that is aimed at $y$, where the tangent attains it. Theorem
+    B.22 follows the bound along $n$, and rejects a norm of $n^{3/4}$.""",
     asymptotic=True,
     full={"examples": 1000, "n": 10},
     most={"n": 20, "examples": 10_000},
@@ -80,8 +130,11 @@ def lemma_b_24(rng: np.random.Generator, n: int = 6, examples: int = 40) -> Iter
     yield fuzz("The bound", holds, rng=rng, examples=examples, noise=strategies.noises(), x=strategies.spikes(n))
     cases = list(grid(cosine=[0.1, 0.5, 0.9], lam=[1.0, 10.0, 100.0]))
     yield exhaustive("Noise that is aimed at y", cases, partial(holds_for_aimed_noise, bound=sine_bound))
-    if_linear = partial(holds_for_aimed_noise, bound=sine_bound_linear_in_cosine)
-    yield control(exhaustive("The signal is linear in the cosine", cases, if_linear))
+    yield exhaustive("There the tangent attains the bound", cases, tangent_attains_the_bound)
+    yield exhaustive("One round of power iteration", grid(n=[n]), partial(power_iteration_takes_the_step, rng=rng))
+    near_misses = {"One power of the cosine fewer": bound_linear_in_cosine, "One more of ‖x‖": bound_over_spike_length}
+    for title, bound in near_misses.items():
+        yield control(exhaustive(title, cases, partial(holds_for_aimed_noise, bound=bound)))
 
 
 def entry_moment_ratio(n: int) -> Fraction:
@@ -104,24 +157,45 @@ def rootless_part(n: int, length: int | None = None) -> Fraction:
     return rootless_variance(length=length or PRINTED.length(n), n=n, lam=PRINTED.lam(3, n)) / unit
 
 
-def variance_length_erratum() -> Erratum:
-    """A constant length is O(log n) too, and at width 3 it is not enough."""
-    at_length_2 = partial(rootless_part, length=2)
-    return erratum(
-        "statement",
-        "typo",
-        printed=r"""The length of Lemma B.19, $\ell = O(\log_\gamma n)$.""",
-        corrected=GROWING_LENGTH + " At a constant length and a width of 3, the relative variance does not vanish.",
-        effect=LENGTH_EFFECT,
-        refutation=limit(
-            "At width 3, γ = 3.5 and length 2, a lower bound on it, relative to its first value",
-            at_length_2,
-            PRINTED.sizes,
-            to=0,
-            within=1e-3,
-        ),
-        repair=limit("That obstacle vanishes at a growing length", rootless_part, PRINTED.sizes, to=0, within=1e-3),
-    )
+def rootless_part_is_counted(length: int) -> Comparison:
+    """The rootless part is Σ λ^(−2|F|) (the share of the copies that hold F)², with every layer's fillings listed."""
+    n, lam = GENERIC_N, GENERIC_LAM
+    of_width_2 = levels.Definition((1, 2) * length, width=2, roots=1)
+    _, first = of_width_2.first_placement[0][:2]  # level 0 loses its root
+    placed = [(first, first), *of_width_2.first_placement[1:]]
+    vertices = sum(of_width_2.free)
+    fillings = prod(len(levels.layers(placed[s], placed[t], width=2)) for s, t in of_width_2.joins)
+    sets = fillings * perm(n, vertices) // of_width_2.renamings
+    completions = (n - vertices) * levels.recovery(3, length).size(n - vertices)
+    copies = n * levels.recovery(3, length, width=3).size(n)
+    share = Fraction(completions, copies)
+    return equal(rootless_variance(length, n, lam), sets * share**2 / lam ** (2 * of_width_2.degree))
+
+
+def at_width_3(widths: tuple[int, ...]) -> Iterator[object]:
+    """The rootless part vanishes at a growing length, and not at length 2. If asked, it is set against the whole."""
+    if not set(widths) <= {1, 3}:
+        raise ValueError(f"the whole variance is within reach at widths 1 and 3 only, not at {widths}")
+    yield exhaustive("At width 3, the rootless part is counted", grid(length=[2, 3, 4]), rootless_part_is_counted)
+    yield limit("It vanishes at γ = 3.5 and a growing length", rootless_part, PRINTED.sizes, to=0, within=1e-3)
+    yield control(limit("It does so at length 2", partial(rootless_part, length=2), PRINTED.sizes, to=0, within=1e-3))
+    if 3 in widths:
+        yield exhaustive("It is part of the whole variance", grid(n=PRINTED.sizes), rootless_part_is_part)
+
+
+READINGS_OF_B_25 = (
+    length_reading(r"The lemma takes the length of Lemma B.19, and its proof asks for a large enough constant."),
+    Reading(
+        printed="The estimator is that of Definition 3.1.",
+        read_as="That of Definition B.13, which is Definition 3.1 at width 1.",
+        because="The lemma takes a width $v$, and its proof counts the copies of Definition B.13.",
+    ),
+    Reading(
+        printed=r"The proof has $v = \omega(n^{1/2 - \Omega(1)})$, and a factor $\binom{n}{2v - 2r_{2t-1}}$.",
+        read_as=r"$v = O(n^{1/2 - \Omega(1)})$ and $\binom{n}{2v - r_{2t-1}}$.",
+        because="Its last line has the first, and the power $n^{-r}$ in the same display needs the second.",
+    ),
+)
 
 
 def printed_level_0(n: int, v: int) -> int:
@@ -147,7 +221,7 @@ def union_erratum() -> Erratum:
     return erratum(
         "proof",
         "typo",
-        printed=r"The size of the union over all roots has the factor $\binom{n}{(v+1)/2}$ for level 0.",
+        printed=r"In the size $|S_{\ell,v}|$ of the union over all roots, level 0 gives $\binom{n}{(v+1)/2}$.",
         corrected=r"$n \binom{n}{(v-1)/2}$, about $(v+1)/2$ times as much, since the root differs from the others.",
         effect=r"None: only ratios of sizes are used.",
         refutation=limit("The size over the printed one, at width 3", as_printed, DECADES, to=1, within=1e-6),
@@ -161,7 +235,7 @@ def union_erratum() -> Erratum:
     location="Appendix B.6",
     statement=r"""With $\ell = O(\log_\gamma n)$ and $v$ as in Lemma B.19,
     $E \langle P, x \rangle^2 = (1 + o(1)) (E \langle P, x \rangle)^2$.""",
-    hypotheses=ORDER_3 + " The lemma cites Definition 3.1, of width 1; since it takes a $v$, we read Definition B.13.",
+    hypotheses=ORDER_3,
     finite_form=rf"""The exact relative variance at width 1, {ALONG}, for $\pm 1$ and Gaussian spikes. At width 1 it
     vanishes even at a fixed length. At width 3 two copies can share a piece that avoids both roots, and that part of
     the variance is computed exactly; the full profile sets it against the whole.""",
@@ -176,17 +250,14 @@ def lemma_b_25(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] = (1
         at_gamma = partial(at_width_1, fourth=gamma)
         yield limit(f"The relative variance at Γ = {gamma}", at_gamma, NEAR.sizes, to=0, within=1e-3)
     yield limit("The same at length 2", partial(at_width_1, length=2), NEAR.sizes, to=0, within=1e-3)
-    if 3 in width:
-        cases = grid(n=PRINTED.sizes)
-        yield exhaustive("At width 3, the rootless part against the whole variance", cases, rootless_part_is_part)
+    yield on_longer_chains(list(grid(order=[3], length=[1, 2, 3, 4], projected=[True])), est.tensor_recovery)
+    fainter = partial(relative_variance, order=3, regime=FAINTER)
+    yield control(limit("The exponent 3/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-3))
     yield control(limit("Each entry concentrates too", entry_moment_ratio, NEAR.sizes, to=1, within=1e-3))
-    yield variance_length_erratum()
+    yield at_width_3(width)
     yield union_erratum()
 
     family = est.tensor_recovery(order=3, length=2)
     yield sampled_signal("The mean of ⟨P, x⟩", family, n=n, rng=rng)
     yield sampled_variance("The variance of ⟨P, x⟩", family, n=n, rng=rng, projected=True)
-    yield Note(
-        r"""The proof's $v = \omega(n^{1/2 - \Omega(1)})$ is read as $O(n^{1/2 - \Omega(1)})$, as in its last line, and
-        its $2v - 2r_{2t-1}$ as $2v - r_{2t-1}$."""
-    )
+    yield READINGS_OF_B_25

@@ -4,36 +4,58 @@ from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from math import isqrt, sqrt
+from math import sqrt
 from typing import Any
 
 import numpy as np
 
 import estimators as est
 import verify
-from estimators.core.inputs import symmetrize
+from estimators.core.inputs import Array, symmetrize
+from estimators.detection.threshold import cantelli
 from estimators.families import Family
-from verify.harness import Comparison, Note, close, control, exhaustive, grid, limit, mean_above, mean_below, symbolic
-from verify.trials import Ensemble, detector, rejections
+from verify.harness import (
+    Comparison,
+    Evidence,
+    Reading,
+    close,
+    control,
+    equal,
+    exhaustive,
+    grid,
+    limit,
+    mean_below,
+    symbolic,
+)
 
 from ..support.tensors import levels
+from ..support.tensors.estimator_checks import rejections_at_level, sampled_false_alarms, sampled_power
 from ..support.tensors.families import closed_families
-from ..support.tensors.regimes import NEAR, excess, log4, near_threshold
-from ..support.tensors.sampling import HALF, LEVEL, NOISES, NULL_TRIALS, PARETO, sample_polynomial
+from ..support.tensors.regimes import FAINTER, NEAR, Regime, excess
+from ..support.tensors.sampling import NOISES, sample_polynomial
 from ..support.tensors.setting import ALONG, LAM, MODEL, N, tensor_claim
-from ..support.tensors.tensor_algorithms import small_integers
-from ..support.tensors.width_checks import WIDTHS, bracket_cases, bracket_holds
-from ..support.tensors.widths import Bracket, bracket_at
-
-LISTED_N = 7  # one vertex more than a copy has, and few enough to list every copy
+from ..support.tensors.width_checks import (
+    WIDEST_TRADE_OFF,
+    WIDTHS,
+    eighth_root_is_the_limit,
+    narrow_trade_off,
+    on_known_ratios,
+    trade_off,
+)
 
 # False alarms are sampled where 4/D is large enough for sampling to resolve, and misses at a strong signal.
 ALARM_N = 8
 ALARM_LAM = Fraction(2, 5)
 MISS_LAM = Fraction(1)
-# The control: at so faint a signal D is below 1, and more than a fifth of the spikes are missed.
-FAINT_LAM = Fraction(3, 20)
-RARE = 0.2
+
+# The families on which `detect` is set against the listed copies: two parities of degree, and a width above 1.
+LISTED_FAMILIES = (
+    {"n": 7, "order": 3, "length": 2, "width": 1},
+    {"n": 6, "order": 4, "length": 3, "width": 1},
+    {"n": 6, "order": 2, "length": 3, "width": 2},
+)
+VARIANCE = 2.5  # away from 1, where every power of it is the same
+ALARM_CHANCES = (Fraction(1, 50), Fraction(3, 10), Fraction(4, 5))  # their z are 7, about 1.5, and 1/2
 
 
 def planted_mean(family: Family, n: Any, lam: Any) -> Any:
@@ -61,26 +83,84 @@ def threshold(family: Family, n: int, lam: Fraction) -> float:
     return float(verify.mean(family, n=n, lam=lam)) / 2
 
 
-def cantelli_p_value(z: float) -> float:
-    """1 / (1 + z²) for a positive z, and 1 otherwise."""
-    return 1 / (1 + max(z, 0) ** 2)
+def error_bound(moment_excess: Any) -> Any:
+    """8 (E P² / (E P)² − 1), given the value in brackets. It bounds the sum of Theorem B.3's two errors."""
+    return 8 * moment_excess
 
 
-def statistic_is_standardized(symmetric: bool, *, rng: np.random.Generator) -> Iterator[Comparison]:
-    """`evaluate` gives the sum P over the listed copies, and `detect` gives P over its null deviation."""
-    family, definition = closed_families(order=3, length=2)
-    Y = small_integers(LISTED_N, order=3, rng=rng) + 1.0  # the shift acts as a spike of ones
-    monomials = list(definition.copies(LISTED_N))
-    if symmetric:  # copies that differ only in the order within their edges become one monomial
-        Y, family = symmetrize(Y), family.symmetrized()
-        monomials = [frozenset(tuple(sorted(edge)) for edge in copy) for copy in monomials]
-    variance = sum(coefficient**2 for coefficient in Counter(monomials).values())
-    P = definition.polynomial(Y)
-    z = float(P) / sqrt(variance)
-    found = est.detect(Y, "saw", variance=1, length=2)
-    yield close(est.evaluate(family, Y), P)
-    yield close(found.statistic, z)
-    yield close(found.p_value, cantelli_p_value(z))
+def bounds_are_chebyshevs(n: int, lam: Fraction) -> Iterator[Comparison]:
+    """Each bound on an error is a variance over the squared distance from a mean to the threshold."""
+    family = est.tensor_detection(order=3, length=2)
+    cut = threshold(family, n, lam)
+    from_planted_mean = verify.mean(family, n=n, lam=lam) - cut
+    yield close(false_alarm_bound(family, n, lam), verify.variance(family, n=n, lam=0) / cut**2)
+    yield close(miss_bound(family, n, lam), verify.variance(family, n=n, lam=lam) / from_planted_mean**2)
+    yield close(from_planted_mean, cut)
+
+
+def errors_over_bound(n: int) -> Any:
+    """The two bounds on the errors, added, over 8 (E P² / (E P)² − 1), at length 2 and λ = (5/4) n^(−3/4)."""
+    family, lam = est.tensor_detection(order=3, length=2), NEAR.lam(3, n)
+    errors = false_alarm_bound(family, n, lam) + miss_bound(family, n, lam)
+    return errors / error_bound(excess(n, order=3, regime=NEAR, length=2))
+
+
+def p_value_is_attained(chance: Fraction) -> Iterator[Comparison]:
+    """A standardized law on two points takes its upper value z with exactly the chance that is the p-value of z."""
+    lower, upper = est.FiniteLaw([0, 1], [1 - chance, chance]).values
+    yield close(cantelli(upper), chance)
+    yield equal(cantelli(lower), 1)
+
+
+def independent(Y: Array) -> Array:
+    """Y as it is."""
+    return Y
+
+
+def tied_in_last_axes(Y: Array) -> Array:
+    """Y, made symmetric in its last two indices only."""
+    return Y + Y.swapaxes(-1, -2)
+
+
+SYMMETRIES = {"none": independent, "two axes": tied_in_last_axes, "full": symmetrize}
+
+
+def sum_of_squared_coefficients(definition: levels.Definition, n: int, symmetry: str) -> int:
+    """E P² under noise of variance 1. Where entries are tied, the bound that ties every order of an edge."""
+    copies = definition.copies(n)
+    if symmetry == "none":
+        return len(copies)
+    monomials = Counter(frozenset(tuple(sorted(edge)) for edge in copy) for copy in copies)
+    return sum(coefficient**2 for coefficient in monomials.values())
+
+
+def statistic_is_standardized(
+    n: int, order: int, length: int, width: int, symmetry: str, *, rng: np.random.Generator
+) -> Iterator[Comparison]:
+    """For noise of variance σ², `detect` gives z = P / √(σ^(2 degree) Σ coefficient²), and Cantelli's p-value of z."""
+    definition = levels.detection(order, length, width)
+    Y = SYMMETRIES[symmetry](rng.standard_normal((n,) * order))
+    null_deviation = sqrt(VARIANCE**definition.degree * sum_of_squared_coefficients(definition, n, symmetry))
+    z = float(definition.polynomial(Y)) / null_deviation
+    for factor in (3, -3, 0.7):  # P is homogeneous, so these give a z of each sign, large and small
+        found = est.detect(factor * Y, "saw", variance=VARIANCE, length=length, width=width)
+        expected = factor**definition.degree * z
+        yield close(found.statistic, expected)
+        yield close(found.p_value, cantelli(expected))
+
+
+def sampled_errors(n: int, trials: int, rng: np.random.Generator) -> Iterator[Evidence]:
+    """Under each law, both errors are within Chebyshev's bounds. The control puts the threshold at the planted mean."""
+    family = est.tensor_detection(order=3, length=2)
+    sample = partial(sample_polynomial, trials, family=family, rng=rng)
+    alarm_rate, miss_rate = false_alarm_bound(family, ALARM_N, ALARM_LAM), miss_bound(family, n, MISS_LAM)
+    for name, noise in NOISES.items():
+        alarms = sample(n=ALARM_N, lam=0, noise=noise) > threshold(family, ALARM_N, ALARM_LAM)
+        yield mean_below(f"False alarms under {name}, against 4/D", alarms, alarm_rate)
+        misses = sample(n=n, lam=MISS_LAM, noise=noise) <= threshold(family, n, MISS_LAM)
+        yield mean_below(f"Misses under {name}, against Chebyshev's bound", misses, miss_rate)
+    misses = sample(n=n, lam=MISS_LAM, noise="gaussian") <= 2 * threshold(family, n, MISS_LAM)
+    yield control(mean_below("The threshold D serves as well as D/2", misses, miss_rate))
 
 
 @tensor_claim(
@@ -94,7 +174,8 @@ def statistic_is_standardized(symmetric: bool, *, rng: np.random.Generator) -> I
     hypotheses="The two cases are equally likely, and the noise has independent entries of mean 0 and variance 1.",
     finite_form=r"""The planted mean and the null variance of $P$ both equal $D$. At the threshold $D/2$, Chebyshev's
     inequality bounds the two error rates by $4/D$ and $4 (E P^2 / (E P)^2 - 1)$, which are set against sampled rates.
-    The statistic of detect equals $P / \sqrt{D}$, from listed copies, on symmetric data too.""",
+    The statistic of detect equals $P / \sqrt{D}$, from listed copies, for a variance other than 1 and on symmetric data
+    too. Its p-value is Cantelli's bound, which a law on two points attains.""",
     asymptotic=True,
     full={"n": 10, "trials": 5000},
     most={"n": 16, "trials": 100_000},
@@ -102,47 +183,28 @@ def statistic_is_standardized(symmetric: bool, *, rng: np.random.Generator) -> I
 def theorem_b_3(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Iterator[object]:
     family = est.tensor_detection(order=3, length=2)
     yield symbolic("The planted mean is the null variance", planted_mean(family, N, LAM), null_variance(family, N, LAM))
-    is_standardized = partial(statistic_is_standardized, rng=rng)
-    yield exhaustive("The statistic and its p-value", grid(symmetric=[False, True]), is_standardized)
+    yield exhaustive("The two bounds", grid(n=[ALARM_N, n], lam=[ALARM_LAM, MISS_LAM]), bounds_are_chebyshevs)
+    yield limit("Their sum over 8 times the excess", errors_over_bound, NEAR.sizes, to=1, within=1e-6)
+    yield sampled_errors(n, trials, rng)
 
-    sample = partial(sample_polynomial, trials, family=family, rng=rng)
-    alarm_rate, miss_rate = false_alarm_bound(family, ALARM_N, ALARM_LAM), miss_bound(family, n, MISS_LAM)
-    for name, noise in NOISES.items():
-        alarms = sample(n=ALARM_N, lam=0, noise=noise) > threshold(family, ALARM_N, ALARM_LAM)
-        yield mean_below(f"False alarms under {name}, against 4/D", alarms, alarm_rate)
-        misses = sample(n=n, lam=MISS_LAM, noise=noise) <= threshold(family, n, MISS_LAM)
-        yield mean_below(f"Misses under {name}, against Chebyshev's bound", misses, miss_rate)
-    faint_misses = sample(n=n, lam=FAINT_LAM, noise="gaussian") <= threshold(family, n, FAINT_LAM)
-    yield control(mean_below("Misses are as rare when D is small", faint_misses, RARE))
+    cases = [{**shape, "symmetry": symmetry} for shape in LISTED_FAMILIES for symmetry in SYMMETRIES]
+    yield exhaustive("The statistic of detect", cases, partial(statistic_is_standardized, rng=rng))
+    yield exhaustive("Its p-value is attained", grid(chance=ALARM_CHANCES), p_value_is_attained)
 
 
-RING_TEST = {"rings": detector("saw", variance=1, length=2)}
-
-
-def error_bound(moment_excess: Any) -> Any:
-    """8 (E P² / (E P)² − 1), given the value in brackets. It bounds the sum of Theorem B.3's two errors."""
-    return 8 * moment_excess
-
-
-def error_at_width_1(n: int, *, order: int) -> Fraction:
-    """The exact error bound just above the threshold, at length log₄ n."""
-    return error_bound(excess(n, order=order, regime=near_threshold(order)))
-
-
-def ring_bracket(v: int, *, width: int) -> Bracket:
-    """Bounds on E P² / (E P)² at n = v⁶, c = v^(−1/4) = n^(−1/24) and ℓ = log₄ n."""
-    n = v**6
-    return bracket_at(levels.detection(order=3, length=log4(n), width=width), n=n, c=v**-0.25)
+def error_at_width_1(n: int, *, order: int, regime: Regime) -> Fraction:
+    """The exact error bound at width 1 and length log₄ n."""
+    return error_bound(excess(n, order=order, regime=regime))
 
 
 def error_if_wide(v: int) -> float:
-    """The error bound from above, at the width v = 1/c⁴."""
-    return error_bound(ring_bracket(v, width=v).high - 1)
+    """The error bound from above, at c = n^(−1/24) and the width v = 1/c⁴."""
+    return error_bound(trade_off(v, build=levels.detection).high - 1)
 
 
 def error_if_narrow(v: int) -> float:
-    """The error bound from below, at a width of only √v = 1/c²."""
-    return error_bound(ring_bracket(v, width=isqrt(v)).low - 1)
+    """The error bound from below, at a width of only 1/c³."""
+    return error_bound(narrow_trade_off(v, build=levels.detection).low - 1)
 
 
 @tensor_claim(
@@ -153,27 +215,31 @@ def error_if_narrow(v: int) -> float:
     probability in time $n^{O(1/c^4)}$.""",
     hypotheses=MODEL + " Here $p = 3$.",
     finite_form=rf"""The two errors of Theorem B.3 add up to at most $8 (E P^2/(E P)^2 - 1)$. That tends to 0 exactly at
-    width 1, {ALONG}, and by an upper bound at $c = n^{{-1/24}}$ and width $1/c^4$, for a $\pm 1$ spike. The test is
-    also run at level 0.05 under Pareto(2.1) noise.""",
+    width 1, {ALONG}, and by an upper bound at $c = n^{{-1/24}}$ and width $1/c^4$, for a $\pm 1$ spike. Lemma B.12
+    takes a Gaussian one. The test is also run at level 0.05, under Gaussian, $\pm 1$ and Pareto(2.1) noise of several
+    variances; its false alarms are counted at $n = 8$, on symmetric data too.""",
     depends=("theorem-B.3", "lemma-B.9", "lemma-B.12", "lemma-B.20"),
     asymptotic=True,
     main=True,
-    full={"n": 40, "trials": 100},
+    full={"n": 40, "trials": 200},
     most={"n": 60, "trials": 1000},
 )
-def theorem_b_4(rng: np.random.Generator, n: int = 16, trials: int = 30) -> Iterator[object]:
-    yield limit("The error bound at width 1", partial(error_at_width_1, order=3), NEAR.sizes, to=0, within=1e-6)
-    known = bracket_cases([{"order": 3, "length": 8}, {"order": 3, "length": 2, "width": 2}])
-    yield exhaustive(
-        "The bracket holds the exact ratio of moments", known, partial(bracket_holds, build=closed_families)
-    )
-    yield limit("The error bound at width 1/c⁴", error_if_wide, WIDTHS, to=0, within=0.01, name="1/c⁴")
-    yield control(limit("Width 1/c²", error_if_narrow, WIDTHS, to=0, within=0.01, name="1/c⁴"))
+def theorem_b_4(rng: np.random.Generator, n: int = 16, trials: int = 100) -> Iterator[object]:
+    error, fainter = (partial(error_at_width_1, order=3, regime=regime) for regime in (NEAR, FAINTER))
+    yield limit("The error bound at width 1", error, NEAR.sizes, to=0, within=1e-6)
+    yield control(limit("The exponent 3/4 + 1/40 serves too", fainter, NEAR.sizes, to=0, within=1e-6))
 
-    spiked = Ensemble(n=n, order=3, snr=3, noise=PARETO)
-    found = rejections(RING_TEST, spiked, trials=trials, rng=rng, significance=LEVEL)
-    yield mean_above("A spike with c = 3 is found", found["rings"], HALF)
-    pure_noise = Ensemble(n=ALARM_N, order=3, snr=0, noise=PARETO)
-    alarms = rejections(RING_TEST, pure_noise, trials=NULL_TRIALS, rng=rng, significance=LEVEL)
-    yield mean_below("False alarms are within the level, at n = 8", alarms["rings"], LEVEL)
-    yield Note(r"The planted model is printed with $x x^\top$, and is read as $x^{\otimes 3}$, as in Definition B.1.")
+    yield on_known_ratios([{"order": 3, "length": 8}, {"order": 3, "length": 2, "width": 2}], closed_families)
+    yield limit("The error bound at width 1/c⁴", error_if_wide, WIDTHS, to=0, within=0.01, name="1/c⁴")
+    yield control(limit("Width 1/c³, even from below", error_if_narrow, WIDTHS, to=0, within=0.01, name="1/c⁴"))
+    yield eighth_root_is_the_limit(levels.detection)
+
+    rejections = partial(rejections_at_level, order=3, length=2, rng=rng)
+    yield sampled_power(partial(rejections, n=n, trials=trials), c=2, faint_c=1)
+    yield sampled_false_alarms(partial(rejections, n=ALARM_N))
+    yield WIDEST_TRADE_OFF
+    yield Reading(
+        printed=r"The planted tensor is $Y = \lambda x x^\top + W$.",
+        read_as=r"$Y = \lambda x^{\otimes 3} + W$.",
+        because="The same line gives $Y$ three indices, and Definition B.1 has the model in that form.",
+    )

@@ -1,9 +1,9 @@
 """Appendix B.3: the mean and the second moment of the closed polynomial at order 3."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from math import inf
+from math import factorial, inf
 from typing import Any
 
 import numpy as np
@@ -13,10 +13,12 @@ import verify
 from verify.harness import (
     Comparison,
     Figure,
-    Note,
     Panel,
+    Reading,
     Series,
+    Untested,
     at_least,
+    at_most,
     control,
     equal,
     exhaustive,
@@ -28,10 +30,12 @@ from verify.harness import (
 from ..support.tensors import levels
 from ..support.tensors.families import OUTLIERS, closed_families, evaluates_to_listed_sum, with_room
 from ..support.tensors.levels import Definition
+from ..support.tensors.moment_checks import on_longer_chains
 from ..support.tensors.overlap_checks import second_moments
-from ..support.tensors.regimes import NEAR, PRINTED, excess, log2, squared_means
+from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, excess, log2, squared_means
 from ..support.tensors.sampling import SAMPLED_N, sampled_signal, sampled_variance
-from ..support.tensors.setting import ALONG, DECADES, LAM, ORDER_3, tensor_claim
+from ..support.tensors.setting import ALONG, DECADES, LAM, ORDER_3, SMALL_CONSTANT, tensor_claim
+from ..support.tensors.width_checks import WIDTHS, narrow_trade_off, trade_off
 from .detection_counts import printed_closed_size
 
 
@@ -45,11 +49,26 @@ def proofs_lower_bound(n: int, length: int, width: int) -> int:
     return (n**3 * width) ** (length * width)
 
 
-def size_is_half_the_bound(length: int, width: int) -> Comparison:
-    """At n = 2 (3ℓv)², twice |S| is at least the proof's bound."""
+def with_larger_power_of_v(n: int, length: int, width: int) -> int:
+    """Too large: the bound times v^(ℓv/2), rounded down."""
+    return proofs_lower_bound(n, length, width) * width ** (length * width // 2)
+
+
+def with_larger_power_of_n(n: int, length: int, width: int) -> int:
+    """Too large: the bound times n."""
+    return proofs_lower_bound(n, length, width) * n
+
+
+def size_is_near_the_bound(length: int, width: int, *, bound: Callable[[int, int, int], int]) -> Iterator[Comparison]:
+    """At n = 2 (3ℓv)², |S| lies between half the bound and 2^(ℓv) times it."""
     n = 2 * (3 * length * width) ** 2
     size = est.tensor_detection(order=3, length=length, width=width).size(n)
-    return at_least(2 * size, proofs_lower_bound(n, length, width))
+    yield at_least(2 * size, bound(n, length, width))
+    yield at_most(size, 2 ** (length * width) * bound(n, length, width))
+
+
+# A short family, on which n exceeds the bound's slack, and a wide one, on which √v does.
+TELLING_SHAPES = ({"length": 2, "width": 1}, {"length": 5, "width": 5})
 
 
 @tensor_claim(
@@ -61,7 +80,7 @@ def size_is_half_the_bound(length: int, width: int) -> Comparison:
     hypotheses=ORDER_3,
     finite_form=rf"""The sum is $|S_{{\ell,v}}| \lambda^{{4 \ell v}}$. It grows like $(2 n^3 \lambda^4)^\ell$ at width
     1, {ALONG}. At every width it is at least half the proof's $(n^3 v \lambda^4)^{{\ell v}}$ once
-    $n \ge 2 (3 \ell v)^2$.""",
+    $n \ge 2 (3 \ell v)^2$, and at most $2^{{\ell v}}$ times it.""",
     depends=("lemma-B.6",),
     asymptotic=True,
     full={"length": (2, 3, 5, 10, 20, 40), "width": (1, 2, 3, 5, 10, 30)},
@@ -74,8 +93,15 @@ def lemma_b_9(
     yield limit("The sum", partial(the_sum, regime=NEAR), NEAR.sizes, to=inf, beyond=1e12)
     yield limit("The sum at γ = 2.025", partial(the_sum, regime=PRINTED), PRINTED.sizes, to=inf, beyond=1e12)
     yield limit("The sum over (2n³λ⁴)^ℓ", sum_over_growth, NEAR.sizes, to=1, within=1e-6)
-    yield exhaustive("The proof's lower bound", grid(length=length, width=width), size_is_half_the_bound)
     yield control(limit("A length of 2", partial(the_sum, regime=NEAR, length=2), NEAR.sizes, to=inf, beyond=1e12))
+    fainter = partial(the_sum, regime=FAINTER)
+    yield control(limit("The exponent 3/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=inf, beyond=1e12))
+
+    as_printed = partial(size_is_near_the_bound, bound=proofs_lower_bound)
+    yield exhaustive("The proof's lower bound", grid(length=length, width=width), as_printed)
+    for title, bound in {"v^(3/2) in place of v": with_larger_power_of_v, "One more n": with_larger_power_of_n}.items():
+        yield control(exhaustive(title, TELLING_SHAPES, partial(size_is_near_the_bound, bound=bound)))
+    yield SMALL_CONSTANT
     yield sampled_signal("The sum of the E χ", est.tensor_detection(order=3, length=2), n=SAMPLED_N, rng=rng)
 
 
@@ -88,23 +114,33 @@ def closed_mean(definition: Definition, n: int) -> Any:
     return LAM ** (2 * definition.length * definition.width) * definition.size(n)
 
 
+def mean_without_width(definition: Definition, n: int) -> Any:
+    """Wrong: λ^(2ℓ) |S|."""
+    return LAM ** (2 * definition.length) * definition.size(n)
+
+
 def mean_cases(lengths: Sequence[int]) -> Iterator[Mapping[str, Any]]:
-    """Each length with each prior, at an n that holds a copy."""
-    for length in lengths:
-        n = with_room(MEAN_N, levels.detection(order=3, length=length))
-        yield from grid(n=[n], length=[length], prior=PRIORS)
+    """Each length at widths 1 and 3 with each prior, at an n that holds a copy."""
+    for shape in grid(length=lengths, width=[1, 3]):
+        n = with_room(MEAN_N, levels.detection(order=3, **shape))
+        yield from ({"n": n, **shape, "prior": prior} for prior in PRIORS)
 
 
-def closed_mean_is_exact(n: int, length: int, prior: str) -> Comparison:
-    """At width 1, E P = λ^(2ℓv) |S| as an identity in λ."""
-    family, definition = closed_families(order=3, length=length)
-    return equal(verify.mean(family, n=n, lam=LAM, prior=prior), closed_mean(definition, n))
+def mean_is_exact(n: int, length: int, width: int, prior: str, *, formula: Callable[..., Any]) -> Comparison:
+    """E P equals the formula, as an identity in λ."""
+    family, definition = closed_families(order=3, length=length, width=width)
+    return equal(verify.mean(family, n=n, lam=LAM, prior=prior), formula(definition, n))
 
 
-def mean_over_printed(n: int) -> Any:
-    """E P over its printed value, at ℓ = 3 and v = 1. The power of λ cancels, so λ = 1."""
-    mean = verify.mean(est.tensor_detection(order=3, length=3), n=n, lam=1)
-    return mean / printed_closed_size(n, length=3, width=1)
+def size_with_fewer_fillings(n: int, length: int, width: int) -> Any:
+    """Wrong: the printed size with (2v)! in place of its square."""
+    return printed_closed_size(n, length=length, width=width) // factorial(2 * width) ** length
+
+
+def mean_over_size(n: int, *, size: Callable[..., Any]) -> Any:
+    """E P over λ^(2ℓv) times the size, at ℓ = 4 and v = 3. The power of λ cancels, so λ = 1."""
+    mean = verify.mean(est.tensor_detection(order=3, length=4, width=3), n=n, lam=1)
+    return mean / size(n, length=4, width=3)
 
 
 @tensor_claim(
@@ -113,16 +149,23 @@ def mean_over_printed(n: int) -> Any:
     location="Appendix B.3",
     statement=r"$$E P = (1 - o(1)) \lambda^{2 \ell v} \left( \binom{n}{v} \binom{n}{2v} ((2v)!)^2 \right)^\ell.$$",
     hypotheses=r"$Y = \lambda x^{\otimes 3} + W$, with independent entries of mean 0 and variance 1 in $x$ and $W$.",
-    finite_form=r"""$E P = \lambda^{2 \ell v} |S_{\ell,v}|$ as an identity in $\lambda$, for three priors. The
-    polynomial that is sampled equals the sum over the listed copies, on integers and beside entries of $10^{12}$.""",
+    finite_form=r"""$E P = \lambda^{2 \ell v} |S_{\ell,v}|$ as an identity in $\lambda$, for three priors and
+    two widths. The polynomial that is sampled equals the sum over the listed copies, on integers and
+    beside entries of $10^{12}$.""",
     depends=("lemma-B.6",),
     asymptotic=True,
     full={"n": 9, "length": (2, 3, 4, 10, 20)},
     most={"n": 14, "length": 1000},
 )
 def lemma_b_10(rng: np.random.Generator, n: int = 7, length: tuple[int, ...] = (2, 3)) -> Iterator[object]:
-    yield exhaustive("The exact mean", mean_cases(length), closed_mean_is_exact, kind="symbolic")
-    yield limit("Its ratio to the printed one", mean_over_printed, DECADES, to=1, within=1e-9)
+    as_printed, if_narrow = (partial(mean_is_exact, formula=formula) for formula in (closed_mean, mean_without_width))
+    yield exhaustive("The exact mean", mean_cases(length), as_printed, kind="symbolic")
+    yield control(exhaustive("The power of λ is 2ℓ", mean_cases([2]), if_narrow, kind="symbolic"))
+    over_printed = partial(mean_over_size, size=printed_closed_size)
+    yield limit("Its ratio to the printed one", over_printed, DECADES, to=1, within=1e-9)
+    over_fewer = partial(mean_over_size, size=size_with_fewer_fillings)
+    yield control(limit("(2v)! in place of its square", over_fewer, DECADES, to=1, within=1e-9))
+
     families = closed_families(order=3, length=2)
     is_evaluated = partial(evaluates_to_listed_sum, at=[(0, 1, 2), (3, 2, 1)], families=families, n=n, rng=rng)
     yield exhaustive("The evaluated polynomial", grid(outlier=OUTLIERS), is_evaluated)
@@ -149,6 +192,29 @@ def excess_at_length_2(n: int) -> Fraction:
     return excess(n, order=3, regime=NEAR, length=2)
 
 
+def excess_if_wide(v: int) -> float:
+    """E P² / (E P)² − 1 from above, at Γ = 3 and n = v⁶, with n^(3/2) v^(1/2) λ² = 1."""
+    return trade_off(v, build=levels.detection, fourth=GAUSSIAN_FOURTH).high - 1
+
+
+def excess_if_narrow(v: int) -> float:
+    """The same from below, with the width w = v^(3/4), so that only n^(3/2) w^(2/3) λ² = 1."""
+    return narrow_trade_off(v, build=levels.detection, fourth=GAUSSIAN_FOURTH).low - 1
+
+
+POLYLOGARITHMIC_LENGTH = Reading(
+    printed=r"$\ell = \Omega(\log_\gamma n)$",
+    read_as=r"$\ell = C \log_\gamma n$, for a large enough constant $C$.",
+    because=r"""The proof ends with that choice. It uses Lemma B.8, which limits the length, and drops a factor
+    $(1 + n^{-\Omega(1)})^k$, which is $1 + o(1)$ at such a length.""",
+)
+ROOM_FOR_GAMMA = Untested(
+    what=r"The power of $\Gamma$ in $n = \omega(v^2 \Gamma^2 \mathrm{poly}(\log n))$",
+    because=r"""It is sufficient and not sharp: two copies that share a vertex add $(\Gamma - 1) (3 \ell v)^2 / n$, with
+    the first power. A control rejects $\Gamma = n$, and one of Theorem B.4 rejects $v = \sqrt{n}$.""",
+)
+
+
 def concentration_figure() -> Figure:
     """The excess along n, at a growing length and at a fixed one."""
     curves = {
@@ -172,7 +238,9 @@ def concentration_figure() -> Figure:
     statement=r"For $\ell = \Omega(\log_\gamma n)$, $E P^2 = (1 + o(1)) (E P)^2$.",
     hypotheses=ORDER_3 + r" Also $n = \omega(v^2 \Gamma^2 \mathrm{polylog}\, n)$.",
     finite_form=rf"""The exact $E P^2 / (E P)^2 - 1$ at width 1, {ALONG}, for $\Gamma = 1$ and $\Gamma = \log_2 n$. At
-    length 2 the second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$.""",
+    length 2 the second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$. For
+    $\Gamma = 3$ and widths up to 31, at $n = v^6$ and $n^{{3/2}} v^{{1/2}} \lambda^2 = 1$, an upper bound on it tends
+    to 0.""",
     depends=("lemma-B.7", "lemma-B.8", "lemma-B.10", "lemma-B.11"),
     asymptotic=True,
     full={"n": 8},
@@ -181,12 +249,15 @@ def concentration_figure() -> Figure:
 def lemma_b_12(rng: np.random.Generator, n: int = 6) -> Iterator[object]:
     families = closed_families(order=3, length=2)
     yield symbolic("The second moment, pair by pair", *second_moments(families))
+    yield on_longer_chains(list(grid(order=[3], length=[2, 3, 4, 5])), est.tensor_detection)
     yield limit("The excess for a ±1 spike", excess_for_signs, NEAR.sizes, to=0, within=1e-6)
     yield limit("The excess for a spike with Γ = log₂ n", excess_at_log_gamma, NEAR.sizes, to=0, within=1e-6)
     yield control(limit("A length of 2", excess_at_length_2, NEAR.sizes, to=0, within=1e-6))
     yield control(limit("Γ = n", excess_at_linear_gamma, NEAR.sizes, to=0, within=1e-6))
+    fainter = partial(excess, order=3, regime=FAINTER)
+    yield control(limit("The exponent 3/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-6))
+    yield limit("The excess at Γ = 3 and a growing width", excess_if_wide, WIDTHS, to=0, within=0.01, name="v")
+    yield control(limit("The exponent 2/3 of v in γ", excess_if_narrow, WIDTHS, to=0, within=0.01, name="v"))
     yield sampled_variance("The variance", families.catalog, n=n, rng=rng)
     yield concentration_figure()
-    yield Note(r"""The length is read as a large constant times $\log_\gamma n$. The proof also needs it to be no more
-    than polylogarithmic, as Lemma B.8 assumes. Its bound on a pair's moment leaves out a factor
-    $(1 + n^{-\Omega(1)})^k$ in the last step, which the next one absorbs.""")
+    yield POLYLOGARITHMIC_LENGTH, SMALL_CONSTANT, ROOM_FOR_GAMMA

@@ -1,56 +1,56 @@
 """Appendix C.2: the second moment of the closed polynomial at even orders."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import chain, combinations, product
+from math import prod
+from typing import Any
 
 import numpy as np
 
 import estimators as est
 import verify
-from verify.harness import Comparison, Erratum, Note, at_least, at_most, erratum, exhaustive, grid, limit, symbolic
+from verify.harness import (
+    Comparison,
+    Erratum,
+    Evidence,
+    Reading,
+    at_least,
+    at_most,
+    control,
+    equal,
+    erratum,
+    exhaustive,
+    grid,
+    limit,
+    symbolic,
+)
 
 from ..support.tensors.families import closed_families
-from ..support.tensors.levels import Definition
+from ..support.tensors.levels import Definition, Edge
+from ..support.tensors.moment_checks import on_longer_chains
 from ..support.tensors.overlap_checks import every_meeting, second_moments
 from ..support.tensors.overlaps import Meeting
-from ..support.tensors.regimes import GAUSSIAN_FOURTH, NEAR, PRINTED, excess
+from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, excess
 from ..support.tensors.sampling import sampled_variance, sampling_size
 from ..support.tensors.setting import (
     ALONG,
-    BOUNDED_LENGTH,
     EVEN,
-    GROWING_LENGTH,
-    LENGTH_EFFECT,
     even_orders,
+    length_reading,
     tensor_claim,
 )
-from .even_detection import sum_at_length_3
+from .even_divergence import ONE_RING, RING_VERTICES, sum_at_length_3
 
-ONE_RING = ((0, 1, 2, 3), (2, 3, 4, 5), (0, 1, 4, 5))  # a copy at p = 4, ℓ = 3 and v = 1
-RING_VERTICES = 6
+RING_ORDER, RING_LENGTH = 4, 3  # of ONE_RING
+LAMS = (Fraction(2, 7), Fraction(1, 100))
 
 
 def scaled_excess(n: int, length: int | None = None) -> Fraction:
     """E P² / (E P)² − 1 at order 4 and λ = 45/n, times (2n²λ²)³. By default the length grows."""
     return excess(n, order=4, regime=PRINTED, length=length) * sum_at_length_3(PRINTED.c)
-
-
-def excess_length_erratum() -> Erratum:
-    """A constant length is O(log n) too, and is not enough."""
-    at_length_3 = partial(scaled_excess, length=3)
-    return erratum(
-        "statement",
-        "typo",
-        printed=BOUNDED_LENGTH,
-        corrected=GROWING_LENGTH
-        + r" At a constant length, order 4 and width 1, the excess tends to $(2 n^2 \lambda^2)^{-\ell}$.",
-        effect=LENGTH_EFFECT,
-        refutation=limit(
-            "The excess at λ = 45/n and length 3, times 4050³", at_length_3, PRINTED.sizes, to=0, within=1e-6
-        ),
-        repair=limit("The same at a growing length", scaled_excess, PRINTED.sizes, to=0, within=1e-6),
-    )
 
 
 def printed_ring_bound(*, p: int, length: int, k: int, r: int, gamma: int, lam: Fraction) -> Fraction:
@@ -63,12 +63,44 @@ def corrected_ring_bound(*, p: int, length: int, k: int, r: int, gamma: int, lam
     return (1 + gamma ** (p // 2) * lam**2) ** k * lam ** (2 * length - 2 * k) * gamma ** (2 * r - p * k)
 
 
-def disjoint_rings_keep_printed_bound(lam: Fraction) -> Comparison:
-    """For two disjoint copies and a spike of ones, E[χ_α χ_β] is at most the printed bound."""
-    other_ring = [tuple(v + RING_VERTICES for v in edge) for edge in ONE_RING]
-    ones = [1] * (2 * RING_VERTICES)
-    moment = verify.pair_moment(ONE_RING, other_ring, ones, lam)
-    return at_most(moment, printed_ring_bound(p=4, length=3, k=0, r=0, gamma=1, lam=lam))
+def subsets(items: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
+    """Every subset, small ones first."""
+    return chain.from_iterable(combinations(items, size) for size in range(len(items) + 1))
+
+
+def ways_to_share(gammas: Sequence[int], lams: Sequence[Fraction]) -> Iterator[Mapping[str, Any]]:
+    """Each set of edges of the ring, with each set of vertices that holds them: all that a moment depends on."""
+    for edges, vertices in product(subsets(ONE_RING), subsets(range(RING_VERTICES))):
+        if set(chain(*edges)) <= set(vertices):
+            yield from grid(edges=[edges], vertices=[vertices], gamma=gammas, lam=lams)
+
+
+def other_ring(edges: Sequence[Edge], vertices: Sequence[int]) -> list[Edge]:
+    """A copy that shares just these edges and vertices with the ring. In its other edges, two indices trade places."""
+    name = [v if v in vertices else v + RING_VERTICES for v in range(RING_VERTICES)]
+    turned = [edge if edge in edges else (edge[1], edge[0], *edge[2:]) for edge in ONE_RING]
+    return [tuple(name[v] for v in edge) for edge in turned]
+
+
+def ring_moment(alpha: Sequence[Edge], beta: Sequence[Edge], *, gamma: int, lam: Fraction) -> Fraction:
+    """E[χ_α χ_β]: each shared edge brings E W² = 1 or its signal twice, and a vertex of degree 4 brings Γ."""
+    moment = Fraction(0)
+    for from_noise in subsets([edge for edge in alpha if edge in beta]):
+        signal = [edge for edge in (*alpha, *beta) if edge not in from_noise]
+        degrees = Counter(chain(*signal)).values()
+        moment += lam ** len(signal) * prod({2: 1, 4: gamma}[degree] for degree in degrees)
+    return moment
+
+
+def rings_keep_bound(
+    edges: Sequence[Edge], vertices: Sequence[int], gamma: int, lam: Fraction, *, bound: Callable[..., Fraction]
+) -> Iterator[Comparison]:
+    """At p = 4, ℓ = 3 and v = 1, E[χ_α χ_β] is at most the bound, and for a ±1 spike it equals it."""
+    moment = ring_moment(ONE_RING, other_ring(edges, vertices), gamma=gamma, lam=lam)
+    allowed = bound(p=RING_ORDER, length=RING_LENGTH, k=len(edges), r=len(vertices), gamma=gamma, lam=lam)
+    yield at_most(moment, allowed)
+    if gamma == 1:
+        yield equal(moment, allowed)
 
 
 def every_pair_keeps_corrected_bound(length: int, gamma: int, lam: Fraction) -> Iterator[Comparison]:
@@ -79,56 +111,44 @@ def every_pair_keeps_corrected_bound(length: int, gamma: int, lam: Fraction) -> 
         yield at_most(moment, corrected_ring_bound(p=2, length=length, k=k, r=r, gamma=gamma, lam=lam))
 
 
-def pair_moment_erratum() -> Erratum:
-    """The proof's power of λ is that of a copy with 2ℓv edges."""
-    cases = grid(length=[3, 4], gamma=[1, GAUSSIAN_FOURTH], lam=[Fraction(1, 2), Fraction(1, 100)])
+def layers_erratum() -> Erratum:
+    """The proof counts 2ℓ layers, as at order 3, where there are ℓ."""
+    cases = list(ways_to_share([1, GAUSSIAN_FOURTH], LAMS))
     return erratum(
         "proof",
         "typo",
-        printed=r"$E[\chi_\alpha \chi_\beta] \le \lambda^{4 \ell v - 2k} \Gamma^{2r - pk}$",
-        corrected=r"""$(1 + \Gamma^{p/2} \lambda^2)^k \lambda^{2 \ell v - 2k} \Gamma^{2r - pk}$: a copy has $\ell v$
-        edges here, and the first factor is $1 + o(1)$.""",
-        effect=r"None: the power cancels against $(E P)^2$.",
-        refutation=exhaustive(
-            "The moment of two disjoint copies at p = 4, ℓ = 3, v = 1, against the printed bound",
-            grid(lam=[Fraction(1, 2)]),
-            disjoint_rings_keep_printed_bound,
-        ),
-        repair=exhaustive("Every shape of pair at order 2", cases, every_pair_keeps_corrected_bound),
+        printed=r"""$E[\chi_\alpha(Y) \chi_\beta(Y)] \le \lambda^{4 \ell v - 2k} \Gamma^{2r - pk}$; and later, that
+        $r = pk/2$ implies $k \ge 2\ell$.""",
+        corrected=r"""$\lambda^{2 \ell v - 2k}$ and $k \ge \ell$: the ring of Definition C.5 has $\ell$ layers, where
+        that of order 3 has $2\ell$. The check keeps a factor $(1 + \Gamma^{p/2} \lambda^2)^k = 1 + o(1)$.""",
+        effect=r"None: the power of $\lambda$ cancels against $(E P)^2$, and the constant in the length doubles.",
+        refutation=exhaustive("The moment at order 4", cases, partial(rings_keep_bound, bound=printed_ring_bound)),
+        repair=exhaustive("Every pair at order 4", cases, partial(rings_keep_bound, bound=corrected_ring_bound)),
     )
 
 
-def printed_fewest_edges(length: int) -> int:
-    """2ℓ."""
-    return 2 * length
-
-
-def corrected_fewest_edges(length: int) -> int:
-    """ℓ."""
-    return length
-
-
-def shares_enough_edges(met: Meeting, *, definition: Definition, fewest: Callable[[int], int]) -> Comparison | None:
-    """If the copies meet and r = pk/2, then k ≥ fewest(ℓ)."""
+def shares_enough_edges(met: Meeting, *, definition: Definition, fewest: int) -> Comparison | None:
+    """If the copies meet and r = pk/2, then k ≥ `fewest`."""
     if met.r == 0 or 2 * met.r != definition.order * met.k:
         return None
-    return at_least(met.k, fewest(definition.length))
+    return at_least(met.k, fewest)
 
 
-def fewest_edges_erratum(definition: Definition) -> Erratum:
-    """The proof counts 2ℓ layers where there are ℓ."""
-    every = every_meeting(definition)
-    as_printed = partial(shares_enough_edges, definition=definition, fewest=printed_fewest_edges)
-    as_corrected = partial(shares_enough_edges, definition=definition, fewest=corrected_fewest_edges)
-    return erratum(
-        "proof",
-        "typo",
-        printed=r"If $r = pk/2$ and the copies meet, then $k \ge 2\ell$.",
-        corrected=r"$k \ge \ell$: the ring has $\ell$ layers here.",
-        effect="None: it doubles the constant in the length.",
-        refutation=exhaustive("The shared edges, against the printed 2ℓ = 6", every, as_printed),
-        repair=exhaustive("Overlaps with r = pk/2 span the ring", every, as_corrected),
-    )
+def tight_overlaps_span_the_ring(definition: Definition) -> Iterator[Evidence]:
+    """An overlap with r = pk/2 has k ≥ ℓ edges, and may have no more."""
+    every, shares = every_meeting(definition), partial(shares_enough_edges, definition=definition)
+    yield exhaustive("Overlaps with r = pk/2 have k ≥ ℓ", every, partial(shares, fewest=definition.length))
+    yield control(exhaustive("They have k ≥ ℓ + 1", every, partial(shares, fewest=definition.length + 1)))
+
+
+READINGS_OF_C_7 = (
+    length_reading(r"The proof takes $\ell = C \log_\gamma n$ and asks for a large enough $C$."),
+    Reading(
+        printed=r"The proof has $\gamma = c_p n^{-p/2} \lambda^{-2} v^{-1/2}$, and bounds $\ell^s$ by a factor $\ell$.",
+        read_as=r"The lemma's own $\gamma$, and the factor $\ell^{2r - pk}$.",
+        because="The statement defines the first, and the same step of Lemma B.12 has the second.",
+    ),
+)
 
 
 @tensor_claim(
@@ -138,7 +158,8 @@ def fewest_edges_erratum(definition: Definition) -> Erratum:
     statement=r"For $\ell = O(\log_\gamma n)$, $E P^2 = (1 + o(1)) (E P)^2$.",
     hypotheses=EVEN + r" Also $n / v^2 = \omega(\mathrm{poly}(\Gamma \ell))$.",
     finite_form=rf"""The exact $E P^2 / (E P)^2 - 1$ at order 4 and width 1, {ALONG}, for a Gaussian spike. At length 3
-    the second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$.""",
+    the second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$. The
+    proof's bound on a pair's moment is checked on every pair at orders 2 and 4. Theorem C.3 covers larger widths.""",
     depends=("lemma-C.6", "lemma-B.11"),
     asymptotic=True,
     full={"order": (2, 4)},
@@ -149,11 +170,17 @@ def lemma_c_7(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterat
     yield symbolic("The second moment, pair by pair", *second_moments(families))
     for_gaussians = partial(excess, order=4, regime=NEAR, fourth=GAUSSIAN_FOURTH)
     yield limit("The excess", for_gaussians, NEAR.sizes, to=0, within=1e-6)
-    yield excess_length_erratum()
-    yield pair_moment_erratum()
-    yield fewest_edges_erratum(families.definition)
+    fainter = partial(for_gaussians, regime=FAINTER)
+    yield control(limit("The exponent p/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-6))
+    yield limit("The excess at λ = 45/n, times 4050³", scaled_excess, PRINTED.sizes, to=0, within=1e-6)
+    yield control(limit("A length of 3", partial(scaled_excess, length=3), PRINTED.sizes, to=0, within=1e-6))
+    yield on_longer_chains([*grid(order=[2, 4], length=[3, 4, 6]), {"order": 5, "length": 2}], est.tensor_detection)
+
+    yield layers_erratum()
+    cases = grid(length=[3, 4], gamma=[1, GAUSSIAN_FOURTH], lam=LAMS)
+    yield exhaustive("Every pair at order 2", cases, every_pair_keeps_corrected_bound)
+    yield tight_overlaps_span_the_ring(families.definition)
     for p in even_orders(order, most=4):
         family = est.tensor_detection(order=p, length=3)
         yield sampled_variance(f"The variance at order {p}", family, n=sampling_size(family), rng=rng)
-    yield Note(r"""The proof later writes $\gamma = c_p n^{-p/2} \lambda^{-2} v^{-1/2}$, and drops the power of $\ell$
-    from $\ell^s$; both are read as in Lemma B.12.""")
+    yield READINGS_OF_C_7

@@ -7,24 +7,45 @@ from functools import partial
 import numpy as np
 
 import estimators as est
-from verify.harness import Comparison, Erratum, Note, at_least, erratum, exhaustive, limit, symbolic
+from verify.harness import (
+    Comparison,
+    Erratum,
+    Evidence,
+    at_least,
+    close,
+    control,
+    erratum,
+    exhaustive,
+    grid,
+    limit,
+    symbolic,
+)
 
 from ..support.tensors import levels
 from ..support.tensors.families import open_families
 from ..support.tensors.levels import Definition
+from ..support.tensors.moment_checks import on_longer_chains
 from ..support.tensors.overlap_checks import every_edge_set, every_meeting, second_moments
 from ..support.tensors.overlaps import Meeting
 from ..support.tensors.profile_checks import lies_in_range
-from ..support.tensors.profiles import printed_range, wider_range
-from ..support.tensors.regimes import GAUSSIAN_FOURTH, MATRIX, NEAR, PRINTED, squared_correlation
+from ..support.tensors.profiles import wider_range
+from ..support.tensors.regimes import (
+    FAINTER,
+    GAUSSIAN_FOURTH,
+    GROWING_CS,
+    NEAR,
+    PRINTED,
+    SHORTER,
+    correlation_at_growing_c,
+    loss_times_gamma,
+    squared_correlation,
+)
 from ..support.tensors.sampling import sampled_signal, sampled_variance, sampling_size
 from ..support.tensors.setting import (
     ALONG,
-    BOUNDED_LENGTH,
     EVEN,
-    GROWING_LENGTH,
-    LENGTH_EFFECT,
     even_orders,
+    length_reading,
     tensor_claim,
 )
 from .even_recovery import SPLIT, limit_at_order_4
@@ -35,22 +56,37 @@ WIDER_AND_LONGER = (levels.recovery(ORDER, length=2, width=3), levels.recovery(O
 RANDOM_COPIES = 3
 
 
-def even_length_erratum() -> Erratum:
-    """A constant length is O(log n) too, and is not enough."""
-    growing = partial(squared_correlation, order=ORDER, regime=PRINTED)
-    constant = partial(growing, length=2)
-    goal = limit_at_order_4(PRINTED.c)
-    return erratum(
-        "statement",
-        "typo",
-        printed=BOUNDED_LENGTH,
-        corrected=GROWING_LENGTH + " At a constant length the correlation falls like $n^{-1/2}$.",
-        effect=LENGTH_EFFECT,
-        refutation=limit(
-            "The squared correlation at λ = 45/n and length 2", constant, PRINTED.sizes, to=goal, within=0.5
-        ),
-        repair=limit("The same at a growing length", growing, PRINTED.sizes, to=goal, within=1e-3),
-    )
+# The chains on which the recurrence is checked: levels of one size and of two, with a lone root and without.
+CHAINS = (
+    *grid(order=[2, 4], length=[1, 2, 3], projected=[False, True]),
+    *grid(order=[5], length=[1, 2], projected=[False, True]),
+    *grid(order=[6], length=[1], projected=[False, True]),
+)
+
+
+def needs_its_hypotheses() -> Iterator[Evidence]:
+    """At order 4 the limit is reached for a Gaussian spike and at λ = 45/n, and under no near miss."""
+    near = partial(limit, along=NEAR.sizes, to=limit_at_order_4(NEAR.c), within=1e-3)
+    for_gaussians = partial(squared_correlation, order=ORDER, fourth=GAUSSIAN_FOURTH)
+    yield near("For a Gaussian spike", partial(for_gaussians, regime=NEAR))
+    yield control(near("The exponent p/2 + 1/20 of n in γ", partial(for_gaussians, regime=FAINTER)))
+    yield control(near("A third of the length", partial(for_gaussians, regime=SHORTER)))
+    large_gamma = partial(for_gaussians, regime=PRINTED)
+    yield limit("At λ = 45/n", large_gamma, PRINTED.sizes, to=limit_at_order_4(PRINTED.c), within=1e-9)
+
+
+def loss_is_a_third(c: int, power: int) -> Comparison:
+    """At order 4 and n = 2⁴⁰, (1 − the squared correlation) γ^power is 1/3, to 1%."""
+    return close(loss_times_gamma(c, order=ORDER, power=power), Fraction(1, 3), tolerance=0.01)
+
+
+def tends_to_1_with_gamma() -> Iterator[Evidence]:
+    """The squared correlation is 1 − 1/(3γ) for a large γ = c², and tends to 1 along n if γ grows with it."""
+    large = GROWING_CS[2:]
+    yield exhaustive("The loss is 1/(3γ)", grid(c=large, power=[1]), loss_is_a_third, kind="limit")
+    yield control(exhaustive("The loss is 1/(3γ²)", grid(c=large, power=[2]), loss_is_a_third, kind="limit"))
+    at_growing_c = partial(correlation_at_growing_c, order=ORDER)
+    yield limit("Strong recovery at c = log₄ n", at_growing_c, NEAR.sizes, to=1, within=1e-3)
 
 
 def printed_slots(met: Meeting) -> int:
@@ -77,7 +113,8 @@ def sign_erratum(definition: Definition) -> Erratum:
         "proof",
         "typo",
         printed=r"$2r - s - 2 \ge pk$",
-        corrected=r"$2r - s + 2 \ge pk$, since each of the two roots may fill a slot of a shared edge.",
+        corrected=r"""$2r - s + 2 \ge pk$, since each of the two roots may fill a slot of a shared edge. The printed
+        form would be right if $r$ counted the roots, which the section excludes.""",
         effect="None.",
         refutation=exhaustive("2r − s − 2, against pk", every, as_printed),
         repair=exhaustive("The degree constraint", every, as_corrected),
@@ -85,10 +122,10 @@ def sign_erratum(definition: Definition) -> Erratum:
 
 
 def keeps_printed_case(met: Meeting) -> Comparison | None:
-    """If 2r − s < pk, every k_t ≥ 1."""
+    """If 2r − s < pk, the copies share 2ℓ − 1 edges or more."""
     if 2 * met.r - met.s >= ORDER * met.k:
         return None
-    return at_least(min(met.edges), 1)
+    return at_least(met.k, len(met.edges))
 
 
 def keeps_corrected_cases(met: Meeting, **shown_only: object) -> bool:
@@ -106,30 +143,37 @@ def cases_erratum(definition: Definition, rng: np.random.Generator) -> Erratum:
     return erratum(
         "proof",
         "typo",
-        printed=r"""The cases compare $2r - s$ with $pk$: below it the shared edges span every layer, and at it they
-        form paths from the roots.""",
+        printed=r"""The cases compare $2r - s$ with $pk$. Below it the copies share more than $2\ell - 1$ edges, and at
+        it they share two paths from the roots.""",
         corrected=r"""The cases compare $2r$ with $pk$. Below it the shared edges meet every layer. At it they form
         paths from the roots or, from width 3 on, meet every layer, as in the last case of Lemma B.15.""",
         effect="None: overlaps that meet every layer add up to $o(1)$ either way.",
-        refutation=exhaustive("With 2r − s < pk, the fewest shared edges in a layer", every, keeps_printed_case),
+        refutation=exhaustive("With 2r − s < pk, the shared edges against 2ℓ − 1", every, keeps_printed_case),
         repair=exhaustive("The corrected cases", [*every, *edge_sets], keeps_corrected_cases),
     )
 
 
-def even_range_erratum(definition: Definition) -> Erratum:
-    """The sum of Lemma C.11 leaves out some overlaps."""
+def first_level_has_room(met: Meeting, *, block: int) -> Comparison | None:
+    """If 2r − s > pk, then r₀ + 1 ≥ block · k₀."""
+    if 2 * met.r - met.s <= ORDER * met.k:
+        return None
+    return at_least(met.vertices[0] + 1, block * met.edges[0])
+
+
+def first_level_erratum(definition: Definition) -> Erratum:
+    """The range of Lemma C.11 takes p₂ for p₁ at level 0, and so leaves out some overlaps."""
     every = every_meeting(definition)
-    as_printed = partial(lies_in_range, definition=definition, profiles=printed_range)
+    _, p2 = levels.split(ORDER)
     as_corrected = partial(lies_in_range, definition=definition, profiles=wider_range)
     return erratum(
         "proof",
         "typo",
-        printed=r"""Lemma C.11, whose range has $r_0 + 1 \ge p_2 k_0$ and $r_{2\ell-1} \ge p_2 k_{2\ell-2}$, bounds
-        every overlap with $2r > pk$.""",
-        corrected=r"""The range must have $2 r_0 + 1 \ge p_1 k_0$ and $2 r_{2\ell-1} + 1 \ge p_2 k_{2\ell-2}$, as in the
-        proof of Lemma C.10. At order 4 and width 1 the printed one leaves out every shared edge at a root.""",
+        printed=r"Lemma C.11 is applied to every overlap with $2r - s > pk$. Its range has $r_0 + 1 \ge p_2 k_0$.",
+        corrected=r"""$p_1$ in place of $p_2$, since an edge takes $p_1$ vertices of level 0. With the end levels as
+        corrected under Lemma B.19, the range has $2 r_0 + 1 \ge p_1 k_0$ and
+        $2 r_{2\ell-1} + 1 \ge p_2 k_{2\ell-2}$.""",
         effect="None: Lemma C.11 passes on the wider range too.",
-        refutation=exhaustive("Every overlap lies in the printed range", every, as_printed),
+        refutation=exhaustive("r₀ + 1, against p₂ k₀", every, partial(first_level_has_room, block=p2)),
         repair=exhaustive("Every overlap lies in the wider range", every, as_corrected),
     )
 
@@ -146,16 +190,16 @@ def corrected_limit(c: Fraction) -> Fraction:
 
 def square_erratum() -> Erratum:
     """The proof's last line has lost a square."""
-    at_order_2 = partial(squared_correlation, order=2, regime=MATRIX)
-    as_printed, as_corrected = printed_limit(MATRIX.c), corrected_limit(MATRIX.c)
+    at_order_2 = partial(squared_correlation, order=2, regime=PRINTED)
+    as_printed, as_corrected = printed_limit(PRINTED.c), corrected_limit(PRINTED.c)
     return erratum(
         "proof",
         "typo",
         printed=r"The squared correlation is $1 - v^{-(p-2)/2} n^{-p/2} \lambda^{-2} + o(1)$.",
         corrected="The display before it bounds the squared correlation from below by the square of that.",
         effect=r"None: both are $1 - O(1/\gamma)$.",
-        refutation=limit("At p = 2 and λ√n = 2, toward 3/4", at_order_2, MATRIX.sizes, to=as_printed, within=1e-3),
-        repair=limit("At p = 2 and λ√n = 2, toward 9/16", at_order_2, MATRIX.sizes, to=as_corrected, within=1e-3),
+        refutation=limit("At p = 2 and c = 45, toward 1 − 1/c²", at_order_2, PRINTED.sizes, to=as_printed, within=1e-9),
+        repair=limit("Toward (1 − 1/c²)²", at_order_2, PRINTED.sizes, to=as_corrected, within=1e-9),
     )
 
 
@@ -167,8 +211,9 @@ def square_erratum() -> Erratum:
     $E \langle P, x x^\top \rangle / \sqrt{E \|P\|_F^2 E \|x\|^4} = 1 - \gamma^{-O(1)}$.""",
     hypotheses=f"{EVEN} {SPLIT}",
     finite_form=rf"""At order 4 and width 1 the exact squared correlation, {ALONG}, tends to
-    $(1 - q)^2 / (1 - q + 1/(3c^2))$ with $q = 1/(6c^4)$. At order 2 and $c = 2$ it tends to $(1 - 1/c^2)^2$. At length
-    2 the second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$.""",
+    $(1 - q)^2 / (1 - q + 1/(3c^2))$ with $q = 1/(6c^4)$. At order 2 it tends to $(1 - 1/c^2)^2$. It tends
+    to 1 if $\gamma$ grows, which is the strong recovery that the proof ends with. At length 2 the
+    second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$.""",
     depends=("lemma-C.10", "lemma-C.11"),
     asymptotic=True,
     full={"order": (2, 4)},
@@ -177,17 +222,16 @@ def square_erratum() -> Erratum:
 def lemma_c_12(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterator[object]:
     families = open_families(ORDER, length=2)
     yield symbolic("The second moment, pair by pair", *second_moments(families))
-    for_gaussians = partial(squared_correlation, order=ORDER, regime=NEAR, fourth=GAUSSIAN_FOURTH)
-    yield limit("For a Gaussian spike", for_gaussians, NEAR.sizes, to=limit_at_order_4(NEAR.c), within=1e-3)
-    yield even_length_erratum()
+    yield on_longer_chains(CHAINS, est.tensor_recovery)
+    yield needs_its_hypotheses()
+    yield tends_to_1_with_gamma()
     yield sign_erratum(families.definition)
     yield cases_erratum(families.definition, rng)
-    yield even_range_erratum(families.definition)
+    yield first_level_erratum(families.definition)
     yield square_erratum()
     for p in even_orders(order, most=4):
         family = est.tensor_recovery(order=p, length=2)
         n = sampling_size(family)
         yield sampled_signal(f"The mean of ⟨P, xx'⟩ at order {p}", family, n=n, rng=rng)
         yield sampled_variance(f"The variance of an entry at order {p}", family, n=n, rng=rng)
-    yield Note(r"""Definition C.9 directs every edge from its even level to its odd one, while Algorithm 7 runs forward
-    throughout. The family is taken as the algorithm builds it.""")
+    yield length_reading("The proof asks for a large enough hidden constant.")

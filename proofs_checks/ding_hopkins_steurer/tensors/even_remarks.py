@@ -1,6 +1,6 @@
 """Appendix C.2, the remarks after Lemma C.8: a constant width, a statistic in linear time, and the matrix case."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import combinations
 from math import comb, log, sqrt
@@ -11,26 +11,27 @@ import numpy as np
 import estimators as est
 import verify
 from estimators.core.inputs import Array
+from estimators.detection.threshold import cantelli
 from estimators.families import Family
 from verify.harness import (
     Comparison,
-    Erratum,
     Evidence,
+    Reading,
     at_least,
     close,
     control,
     equal,
-    erratum,
     exhaustive,
     grid,
     limit,
     sampled_mean,
 )
 
-from ..support.tensors.regimes import NEAR, excess
+from ..support.tensors.regimes import FAINTER, NEAR, excess
 from ..support.tensors.sampling import NOISES, sampled_variance
 from ..support.tensors.setting import LAM, MODEL, N, tensor_claim
-from .even_detection import edge_factor
+from .detection import VARIANCE
+from .even_divergence import edge_factor
 
 STATISTIC_LAM = 0.3  # the statistic is compared on one tensor, for which any signal serves
 SAMPLED_LAM = 0.5  # here λ is twice λ², so the control is far from the mean
@@ -72,11 +73,25 @@ def terms_have_these_moments(order: int) -> Iterator[Comparison]:
     yield equal(verify.variance(terms, n=N, lam=LAM), variance_of_terms(LAM, m))
 
 
-def detect_standardizes_the_sum(order: int, *, n: int, rng: np.random.Generator) -> Comparison:
-    """The statistic of the linear test is S / √C(n, p)."""
+def detect_standardizes_the_sum(order: int, *, n: int, rng: np.random.Generator) -> Iterator[Comparison]:
+    """For noise of variance σ², the statistic of the linear test is z = S / (σ² √C(n, p)), with Cantelli's p-value."""
     Y, _ = est.spiked_tensor(n, order, STATISTIC_LAM, noise="student-t(3)", rng=rng)
-    found = est.detect(Y, "linear", variance=1)
-    return close(found.statistic, mirror_statistic(Y, order) / sqrt(comb(n, order)))
+    Y *= sqrt(VARIANCE)
+    z = mirror_statistic(Y, order) / (VARIANCE * sqrt(comb(n, order)))
+    found = est.detect(Y, "linear", variance=VARIANCE)
+    yield close(found.statistic, z)
+    yield close(found.p_value, cantelli(z))
+
+
+def detect_falls_back_on_markov(order: int, *, n: int, rng: np.random.Generator) -> Iterator[Comparison]:
+    """On symmetric data S is a sum of squares with null mean σ² C(n, p), and Markov's p-value is that mean over S."""
+    Y, _ = est.spiked_tensor(n, order, STATISTIC_LAM, noise="rademacher", symmetric=True, rng=rng)
+    S = mirror_statistic(Y, order)
+    for variance in (VARIANCE, 1 / VARIANCE):  # S falls below its null mean under the first, and above under the second
+        null_mean = variance * comb(n, order)
+        found = est.detect(Y, "linear", variance=variance)
+        yield close(found.statistic, S / null_mean)
+        yield close(found.p_value, min(null_mean / S, 1))
 
 
 def sample_mirror_statistic(count: int, *, n: int, noise: str, rng: np.random.Generator) -> Array:
@@ -123,53 +138,44 @@ def cycle_excess_over_rate(n: int) -> Any:
     return verify.variance(cycles, n=n, lam=lam) / verify.mean(cycles, n=n, lam=lam) ** 2 / rate
 
 
-def printed_c(v: int) -> float:
+def remarks_c(v: int) -> float:
     """λ n^(p/4) = 1/v."""
     return 1 / v
 
 
-def corrected_c(v: int) -> float:
+def theorems_c(v: int) -> float:
     """λ n^(p/4) = 1/v^((p − 2)/4), at p = 4."""
     return v**-0.5
 
 
-def shortfall_over_root(v: int) -> float:
-    """1 / (an edge's factor at the printed λ) / √v, at order 4. It would vanish if the factor stayed away from 0."""
-    return 1 / edge_factor(order=4, width=v, c=printed_c(v)) / sqrt(v)
+def edge_gains(width: int, *, c: Callable[[int], float]) -> Comparison:
+    """At order 4 and λ = c(v)/n, an edge multiplies Σ (E χ_α)² by at least 1."""
+    return at_least(edge_factor(order=4, width=width, c=c(width)), 1)
 
 
-def edge_gains(width: int) -> Comparison:
-    """At order 4 and the corrected λ, an edge's factor is at least 1."""
-    return at_least(edge_factor(order=4, width=width, c=corrected_c(width)), 1)
+def width_is_that_of_the_theorem() -> Iterator[Evidence]:
+    """At order 4, λ n √v = 1 is enough at every width, and λ n v = 1 alone is not."""
+    widths = list(grid(width=REMARK_WIDTHS))
+    yield exhaustive("An edge's factor at λ = 1/(n √v)", widths, partial(edge_gains, c=theorems_c))
+    yield control(exhaustive("λ = 1/(n v) is enough at every width", widths, partial(edge_gains, c=remarks_c)))
 
 
-def width_condition_erratum() -> Erratum:
-    """The printed condition has the wrong power of v."""
-    return erratum(
-        "statement",
-        "typo",
-        printed=r"$c_p \lambda n^{p/4} v > 1$",
-        corrected=r"""$c_p \lambda n^{p/4} v^{(p-2)/4} > 1$, as in Theorem C.3. The printed condition is that one at
-        $p = 6$, and suffices above. At order 4 and $\lambda n = C/v$, each edge multiplies $\sum (E \chi_\alpha)^2$ by
-        about $4 C^2 / (e v)$, which is below 1 for a large $v$, whatever $C$ is.""",
-        effect="None: the theorem has the right power.",
-        refutation=limit(
-            "At λ = C/(n v), C² over an edge's factor is o(√v), as it would be if it were bounded",
-            shortfall_over_root,
-            REMARK_WIDTHS,
-            to=0,
-            within=1,
-            name="v",
-        ),
-        repair=exhaustive("An edge's factor at λ = 1/(n √v)", grid(width=REMARK_WIDTHS), edge_gains),
-    )
+CHOICE_OF_WIDTH = Reading(
+    printed=r"For $\lambda = \Omega(n^{-p/4})$ one may take $c_p \lambda n^{p/4} v > 1$, with a constant $v$.",
+    read_as=r"""A large enough constant $v$ is chosen: one that meets Theorem C.3's
+    $c_p n^{p/4} v^{(p-2)/4} \lambda = 1 + \Omega(1)$ too. At order 4 the remark's inequality alone is not enough, and
+    from order 6 on it is.""",
+    because="""The remark only says that a constant width can be chosen, and it stands beside the proof of Theorem C.3.
+    The exponent of $v$ may also have been lost in extraction.""",
+)
 
 
 @tensor_claim(
     "remark-C.8",
     title="A linear-time statistic, and the matrix case",
     location="Appendix C.2, the remarks after Lemma C.8",
-    statement=r"""For $\lambda = \Omega(n^{-p/4})$, a constant width with $c_p \lambda n^{p/4} v > 1$ detects the spike.
+    statement=r"""For $\lambda = \Omega(n^{-p/4})$, one may take $c_p \lambda n^{p/4} v > 1$ with a constant width,
+    and detect the spike in polynomial time.
     For $\lambda = \omega(n^{-p/4})$, so does $S = \sum_{i_1 < \cdots < i_p} Y_{i_1 \ldots i_p} Y_{i_p \ldots i_1}$. At
     $p = 2$ and $v = 1$ the polynomial detects a spiked matrix once $\lambda \sqrt{n} \ge 1 + \Omega(1)$.""",
     hypotheses=MODEL + " The statistic $S$ needs an entry and its mirror image to be independent.",
@@ -183,20 +189,20 @@ def width_condition_erratum() -> Erratum:
     most={"n": 80, "order": 8},
 )
 def remark_c_8(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2, 4)) -> Iterator[object]:
-    orders = grid(order=[2, 3, 4])
-    yield exhaustive(
-        "The terms are uncorrelated, with these moments", orders, terms_have_these_moments, kind="symbolic"
-    )
+    yield exhaustive("The moments of the terms", grid(order=[2, 3, 4]), terms_have_these_moments, kind="symbolic")
     yield sampled_variance("The variance of S", mirror_terms(order=2), n=n, rng=rng)
     is_standardized = partial(detect_standardizes_the_sum, n=n, rng=rng)
     yield exhaustive("The statistic of detect is S, standardized", grid(order=order), is_standardized)
+    by_markov = partial(detect_falls_back_on_markov, n=n, rng=rng)
+    yield exhaustive("On symmetric data it is S over its null mean", grid(order=order), by_markov)
     for name, noise in NOISES.items():
         yield sampled_mirror_mean(f"The mean of S under {name}", n=n, noise=noise, rng=rng)
-    yield limit(
-        "The relative variance at p = 4, λ = log(n)/n", relative_variance_at_log_n, NEAR.sizes, to=0, within=1e-3
-    )
-    yield control(limit("λ = 5/n is enough", partial(relative_variance_of_sum, c=5), NEAR.sizes, to=0, within=1e-3))
 
-    yield limit("The excess of directed cycles", partial(excess, order=2, regime=NEAR), NEAR.sizes, to=0, within=1e-3)
+    vanishes = partial(limit, along=NEAR.sizes, to=0, within=1e-3)
+    yield vanishes("The relative variance at p = 4, λ = log(n)/n", relative_variance_at_log_n)
+    yield control(vanishes("λ = 5/n is enough", partial(relative_variance_of_sum, c=5)))
+    yield vanishes("The excess of directed cycles", partial(excess, order=2, regime=NEAR))
+    yield control(vanishes("The exponent 1/2 + 1/40 serves too", partial(excess, order=2, regime=FAINTER)))
     yield limit("That of undirected cycles, over 2ℓ/(nλ²)^ℓ", cycle_excess_over_rate, NEAR.sizes, to=1, within=1e-3)
-    yield width_condition_erratum()
+    yield width_is_that_of_the_theorem()
+    yield CHOICE_OF_WIDTH

@@ -1,155 +1,58 @@
 """Appendix B.4: weak recovery at order 3."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
-from functools import cache, partial
-from operator import attrgetter
-from typing import Any
+from functools import partial
 
 import numpy as np
-from hypothesis import strategies as st
 
 import estimators as est
-import verify
-from verify import strategies
-from verify.brute import outcomes
 from verify.harness import (
     Comparison,
     Erratum,
+    Evidence,
     Figure,
-    Note,
     Panel,
+    Reading,
     Series,
-    at_most,
+    close,
     control,
-    equal,
     erratum,
     exhaustive,
-    fuzz,
+    grid,
     limit,
     symbolic,
 )
 
+from ..support.tensors import levels
 from ..support.tensors.families import open_families
-from ..support.tensors.levels import Definition, Edge
+from ..support.tensors.levels import Definition
+from ..support.tensors.moment_checks import moments_given_spike, on_longer_chains
 from ..support.tensors.overlap_checks import every_meeting, second_moments
 from ..support.tensors.profile_checks import lies_in_range
 from ..support.tensors.profiles import printed_range, wider_range
-from ..support.tensors.regimes import GAUSSIAN_FOURTH, NEAR, PRINTED, limit_at_order_3, log2, squared_correlation
-from ..support.tensors.sampling import sampled_signal, sampled_variance
-from ..support.tensors.setting import ALONG, BOUNDED_LENGTH, GROWING_LENGTH, LENGTH_EFFECT, MODEL, ORDER_3, tensor_claim
-from .recovery_family import COPY_VERTICES, ONE_COPY, OUTCOME_LAM
-
-Edges = tuple[Edge, ...]
-
-COPY_EDGES = 3  # at length 2 and width 1
-PAIR_VERTICES = 9  # two such copies that share only their root
-SMALL_LAM = Fraction(1, 1000)  # stands for the section's λ ≤ n^(−Ω(1))
-GAMMAS = (1, GAUSSIAN_FOURTH, 100)  # the finite form's Γ from 1 to 100
-TEMPLATE_FACTOR = 1.3  # the control of the sampled variance is this many times the exact one
-
-
-@cache
-def pair_shapes() -> dict[tuple[Edges, Edges], Any]:
-    """Every shape of a pair of copies at length 2 and width 1, by its edges, small ones first."""
-    shapes = verify.shapes(est.tensor_recovery(order=3, length=2))
-    return {(shape.alpha, shape.beta): shape for shape in sorted(shapes, key=attrgetter("vertices"))}
-
-
-def every_shape(gammas: Sequence[int]) -> list[dict[str, Any]]:
-    """A case for each shape and each Γ."""
-    return [
-        {"alpha": alpha, "beta": beta, "gamma": gamma, "lam": SMALL_LAM}
-        for gamma in gammas
-        for alpha, beta in pair_shapes()
-    ]
-
-
-def bound_without_gamma(*, k: int, r: int, gamma: int, lam: Fraction) -> Fraction:
-    """(1 + Γ²λ²)^k λ^(−2k) E[χ_α x_i] E[χ_β x_i], where each mean is λ³. Alone, this is too small."""
-    return (1 + gamma**2 * lam**2) ** k * lam ** (-2 * k) * lam ** (2 * COPY_EDGES)
-
-
-def printed_moment_bound(*, k: int, r: int, gamma: int, lam: Fraction) -> Fraction:
-    """(1 + Γ²λ²)^k λ^(−2k) Γ^(2r − 3k) E[χ_α x_i] E[χ_β x_i]."""
-    return bound_without_gamma(k=k, r=r, gamma=gamma, lam=lam) * Fraction(gamma) ** (2 * r - 3 * k)
-
-
-def corrected_moment_bound(*, k: int, r: int, gamma: int, lam: Fraction) -> Fraction:
-    """(1 + Γ²λ²)^k λ^(−2k) Γ^max(2r − 3k, 0) E[χ_α x_i] E[χ_β x_i]."""
-    return bound_without_gamma(k=k, r=r, gamma=gamma, lam=lam) * Fraction(gamma) ** max(2 * r - 3 * k, 0)
-
-
-def moment_is_within(
-    alpha: Edges, beta: Edges, gamma: int, lam: Fraction, *, bound: Callable[..., Fraction]
-) -> Comparison:
-    """E[χ_α χ_β] is at most the bound, for a prior with E x⁴ = Γ."""
-    shape = pair_shapes()[alpha, beta]
-    moment = shape.moment(lam=lam, prior={4: gamma})
-    return at_most(moment, bound(k=shape.shared_edges, r=shape.shared_vertices, gamma=gamma, lam=lam))
-
-
-def moment_matches_outcomes(pair: tuple[Edges, Edges], x: tuple[Fraction, ...], noise: Any) -> Comparison:
-    """E[χ_α χ_β | x] from the symbolic layer is the sum over every outcome of the noise."""
-    alpha, beta = pair
-    summed = outcomes.pair_moment(alpha, beta, x=x, lam=OUTCOME_LAM, noise=noise)
-    return equal(verify.pair_moment(alpha, beta, x, OUTCOME_LAM), summed)
-
-
-def negative_power_erratum() -> Erratum:
-    """The printed power of Γ can be negative."""
-    as_printed = partial(moment_is_within, bound=printed_moment_bound)
-    as_corrected = partial(moment_is_within, bound=corrected_moment_bound)
-    return erratum(
-        "statement",
-        "typo",
-        printed=r"$\Gamma^{2r - 3k}$",
-        corrected=r"""$\Gamma^{\max(2r - 3k, 0)}$. For $\alpha = \beta$ the printed factor is $1/\Gamma$, while
-        $E \chi_\alpha^2 \ge 1$ however small $\lambda$ is.""",
-        effect=r"""None: such pairs share an edge in every layer, and their total is $n^{-\Omega(1)}$ even after another
-        factor $\Gamma = n^{o(1)}$.""",
-        refutation=exhaustive("The moment, against the printed bound", every_shape([GAUSSIAN_FOURTH]), as_printed),
-        repair=exhaustive("Every shape", every_shape(GAMMAS), as_corrected),
-    )
-
-
-@tensor_claim(
-    "lemma-B.16",
-    title="The moment of a pair of open hypergraphs",
-    location="Appendix B.4",
-    statement=r"""If two copies share $k$ edges and $r$ vertices besides their root $i$, then
-    $$E[\chi_\alpha \chi_\beta] \le (1 + n^{-\Omega(1)}) \lambda^{-2k} \Gamma^{2r - 3k}
-    E[\chi_\alpha x_i] E[\chi_\beta x_i].$$""",
-    hypotheses=MODEL
-    + r""" Here $p = 3$, $\ell = O(\log n)$ and $v \le n^{1/2 - \Omega(1)}$. We supply $\lambda \le n^{-\Omega(1)}$ from
-    the section.""",
-    finite_form=r"""With $(1 + \Gamma^2 \lambda^2)^k$ for the first factor, on every shape of pair at length 2, for
-    $\Gamma$ from 1 to 100. The pair moments are fuzzed against the sum over every outcome of the noise.""",
-    asymptotic=True,
-    full={"examples": 200},
-    most={"examples": 1000},
+from ..support.tensors.regimes import (
+    FAINTER,
+    GAUSSIAN_FOURTH,
+    GROWING_CS,
+    NEAR,
+    PRINTED,
+    SHORTER,
+    correlation_at_c,
+    limit_at_order_3,
+    log2,
+    loss_times_gamma,
+    squared_correlation,
 )
-def lemma_b_16(rng: np.random.Generator, examples: int = 10) -> Iterator[object]:
-    yield negative_power_erratum()
-    without_gamma = partial(moment_is_within, bound=bound_without_gamma)
-    yield control(exhaustive("Γ plays no part", every_shape([GAUSSIAN_FOURTH]), without_gamma))
-    yield fuzz(
-        "The pair moment, over every outcome",
-        moment_matches_outcomes,
-        rng=rng,
-        examples=examples,
-        pair=st.sampled_from(list(pair_shapes())),
-        x=strategies.spikes(PAIR_VERTICES),
-        noise=strategies.noises(finite=True, atoms=2),
-    )
-    template = est.Family(ONE_COPY, roots=(0,), ordered=True)
-    yield sampled_variance(
-        "The covariances of one template's pairs, summed",
-        template,
-        n=COPY_VERTICES,
-        rng=rng,
-        wrong_factor=TEMPLATE_FACTOR,
-    )
+from ..support.tensors.sampling import sampled_signal, sampled_variance
+from ..support.tensors.setting import (
+    ALONG,
+    ORDER_3,
+    SMALL_CONSTANT,
+    length_reading,
+    tensor_claim,
+)
+from ..support.tensors.width_checks import WIDTHS, narrow_trade_off, trade_off
 
 
 def correlation_at_log_gamma(n: int) -> Fraction:
@@ -167,22 +70,40 @@ def limit_without_the_2(c: Fraction) -> Fraction:
     return 1 - 1 / c**4
 
 
-def correlation_length_erratum() -> Erratum:
-    """A constant length is O(log n) too, and is not enough."""
-    growing = partial(squared_correlation, order=3, regime=PRINTED)
-    constant = partial(growing, length=2)
-    goal = limit_at_order_3(PRINTED.c)
-    return erratum(
-        "statement",
-        "typo",
-        printed=BOUNDED_LENGTH,
-        corrected=GROWING_LENGTH + " At a constant length the correlation falls like $n^{-1/4}$.",
-        effect=LENGTH_EFFECT,
-        refutation=limit(
-            "The squared correlation at γ = 2.025 and length 2", constant, PRINTED.sizes, to=goal, within=0.5
-        ),
-        repair=limit("The same at a growing length", growing, PRINTED.sizes, to=goal, within=1e-9),
-    )
+def needs_its_hypotheses() -> Iterator[Evidence]:
+    """The limit 1 − 1/(2c⁴) is reached at Γ = log₂ n and at the paper's own γ, and under no near miss."""
+    near = partial(limit, along=NEAR.sizes, to=limit_at_order_3(NEAR.c), within=1e-3)
+    at_order_3 = partial(squared_correlation, order=3)
+    yield near("At Γ = log₂ n", correlation_at_log_gamma)
+    yield control(near("At Γ = n", correlation_at_linear_gamma))
+    yield control(near("The limit is 1 − 1/c⁴", partial(at_order_3, regime=NEAR), to=limit_without_the_2(NEAR.c)))
+    yield control(near("The exponent 3/2 + 1/20 of n in γ", partial(at_order_3, regime=FAINTER)))
+    yield control(near("A third of the length", partial(at_order_3, regime=SHORTER)))
+    as_printed = partial(at_order_3, regime=PRINTED)
+    yield limit("At γ = 2.025", as_printed, PRINTED.sizes, to=limit_at_order_3(PRINTED.c), within=1e-9)
+
+
+def correlation_if_wide(v: int) -> float:
+    """The squared correlation from below, at Γ = 3 and n = v⁶, with n^(3/2) v^(1/2) λ² = 1."""
+    return 1 / trade_off(v, build=levels.recovery, fourth=GAUSSIAN_FOURTH).high
+
+
+def correlation_if_narrow(v: int) -> float:
+    """The same from above, with the width w = v^(3/4), so that only n^(3/2) w^(2/3) λ² = 1."""
+    return 1 / narrow_trade_off(v, build=levels.recovery, fourth=GAUSSIAN_FOURTH).low
+
+
+def loss_is_half(c: int, power: int) -> Comparison:
+    """At n = 2⁴⁰, (1 − the squared correlation) γ^power is 1/2, to 1%."""
+    return close(loss_times_gamma(c, order=3, power=power), Fraction(1, 2), tolerance=0.01)
+
+
+def tends_to_1_with_gamma() -> Iterator[Evidence]:
+    """As γ = c² grows at width 1, the squared correlation tends to 1, and its loss is 1/(2γ²)."""
+    along_c = partial(limit, along=GROWING_CS, name="c")
+    yield along_c("The squared correlation as γ grows", partial(correlation_at_c, order=3), to=1, within=1e-6)
+    yield exhaustive("Its loss is 1/(2γ²)", grid(c=GROWING_CS[:3], power=[2]), loss_is_half, kind="limit")
+    yield control(exhaustive("Its loss is 1/(2γ³)", grid(c=GROWING_CS[:3], power=[3]), loss_is_half, kind="limit"))
 
 
 def range_erratum(definition: Definition) -> Erratum:
@@ -193,11 +114,12 @@ def range_erratum(definition: Definition) -> Erratum:
     return erratum(
         "proof",
         "typo",
-        printed=r"""Lemma B.18, whose range has $r_0 + 1 \ge k_0$ and $r_{2\ell-1} \ge 2 k_{2\ell-2}$, bounds every
-        overlap with $2r > 3k$.""",
-        corrected=r"""The range must have $2 r_0 + 1 \ge k_0$ and $r_{2\ell-1} \ge k_{2\ell-2}$, since a vertex of an
-        end level fills two slots. The printed one leaves out a shared last edge $(u, w, w)$.""",
-        effect="None: Lemma B.18 passes on the wider range too.",
+        printed=r"""Lemma B.18 is applied to every overlap with $2r > 3k$. Its range has $r_0 + 1 \ge k_0$, and
+        $r_t \ge \delta(t) \max(k_{t-1}, k_t)$ for $t \in [2\ell - 1]$, with $\delta(t) = 2$ at odd $t$.""",
+        corrected=r"""At the two end levels the range must have $2 r_0 + 1 \ge k_0$ and $r_{2\ell-1} \ge k_{2\ell-2}$,
+        since a vertex there fills two slots. The printed one leaves out a shared last edge $(u, w, w)$. Lemma C.11
+        treats its end levels in the same way.""",
+        effect="None: Lemmas B.18 and C.11 pass on the wider range too.",
         refutation=exhaustive("Every overlap lies in the printed range", every, as_printed),
         repair=exhaustive("Every overlap lies in the wider range", every, as_corrected),
     )
@@ -229,7 +151,8 @@ def correlation_figure() -> Figure:
     hypotheses=ORDER_3 + r" Also $n = \omega(v^2 \Gamma^2 \mathrm{poly}(\ell))$.",
     finite_form=rf"""At width 1 the exact squared correlation tends to $1 - 1/(2 n^3 \lambda^4)$ for $\Gamma = 1$ and
     $\Gamma = \log_2 n$: {ALONG}, and at the paper's own $\gamma$. At length 2 the second moment equals the sum over all
-    pairs of copies, as an identity in $n$ and $\lambda$. Theorem 1.4 covers larger widths.""",
+    pairs of copies, as an identity in $n$ and $\lambda$; for a fixed uneven spike it is that of the listed copies. The
+    correlation tends to 1 as $\gamma$ grows, and for $\Gamma = 3$ as the width grows to 31 at $n = v^6$.""",
     depends=("lemma-B.14", "lemma-B.15", "lemma-B.16", "lemma-B.17", "lemma-B.18"),
     asymptotic=True,
     full={"n": 8},
@@ -238,17 +161,22 @@ def correlation_figure() -> Figure:
 def lemma_b_19(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
     families = open_families(order=3, length=2)
     yield symbolic("The second moment, pair by pair", *second_moments(families))
+    yield on_longer_chains(list(grid(order=[3], length=[1, 3, 4, 5])), est.tensor_recovery)
+    yield exhaustive("Both moments, for a fixed spike", [{}], partial(moments_given_spike, families))
 
-    goal = limit_at_order_3(NEAR.c)
-    yield limit("At Γ = log₂ n", correlation_at_log_gamma, NEAR.sizes, to=goal, within=1e-3)
-    yield control(limit("At Γ = n", correlation_at_linear_gamma, NEAR.sizes, to=goal, within=1e-3))
-    for_signs = partial(squared_correlation, order=3, regime=NEAR)
-    yield control(limit("The limit is 1 − 1/c⁴", for_signs, NEAR.sizes, to=limit_without_the_2(NEAR.c), within=1e-3))
-    yield correlation_length_erratum()
+    yield needs_its_hypotheses()
+    yield tends_to_1_with_gamma()
+    yield limit("At Γ = 3 and a growing width", correlation_if_wide, WIDTHS, to=1, within=0.02, name="v")
+    yield control(limit("The exponent 2/3 of v in γ", correlation_if_narrow, WIDTHS, to=1, within=0.02, name="v"))
     yield range_erratum(families.definition)
 
     yield sampled_signal("The mean of ⟨P, x⟩", families.catalog, n=n, rng=rng)
     yield sampled_variance("The variance of an entry", families.catalog, n=n, rng=rng)
     yield correlation_figure()
-    yield Note(r"""The proof shows more than is stated: a squared correlation of $1 - O(1/\gamma)$, which is what
-    Theorem 1.3 uses.""")
+    yield length_reading(r"The proof takes $\ell = C \log n$ and asks for a large enough $C$.")
+    yield SMALL_CONSTANT
+    yield Reading(
+        printed=r"The correlation is $\gamma^{-O(1)}$.",
+        read_as=r"A lower bound, with a square of at least $1 - O(1/\gamma)$.",
+        because="The proof ends with that bound, and the proof of Theorem 1.3 uses it.",
+    )

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import cache, partial
-from math import inf, isqrt
+from functools import partial
 
 import numpy as np
 
 import estimators as est
 import verify
+from estimators.core.inputs import symmetrize
 from verify.harness import (
     Comparison,
+    Evidence,
     Figure,
-    Note,
     Panel,
+    Reading,
     Series,
     Table,
     at_least,
@@ -27,12 +28,30 @@ from verify.harness import (
 from verify.trials import Ensemble, method, overlaps
 
 from ..support.tensors import levels
+from ..support.tensors.estimator_checks import (
+    LIGHT_TAILS,
+    LOUD,
+    WALKS,
+    is_parallel,
+    overlaps_under,
+    recover_follows_definition,
+    sampled_recovery,
+    top_eigenvector,
+)
 from ..support.tensors.families import open_families
 from ..support.tensors.levels import odd_width
-from ..support.tensors.regimes import NEAR, limit_at_order_3, log4, squared_correlation
+from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, limit_at_order_3, squared_correlation
 from ..support.tensors.sampling import HALF, SAMPLED_N, sampled_signal, wild_noise
 from ..support.tensors.setting import ALONG, LARGE_N, MODEL, tensor_claim
-from ..support.tensors.width_checks import WIDTHS, bracket_cases, bracket_holds
+from ..support.tensors.width_checks import (
+    WIDEST_TRADE_OFF,
+    WIDTHS,
+    eighth_root_is_the_limit,
+    narrow_trade_off,
+    on_known_ratios,
+    trade_off,
+    trade_off_length,
+)
 from ..support.tensors.widths import bracket_at
 
 SMALLEST_WIDE = {"order": 2, "length": 2, "width": 3}  # the smallest open family with two layers and a width above 1
@@ -41,15 +60,20 @@ DELTA = 0.9  # the correlation that the finite form of Theorem 1.3 asks for
 WEAK_CS = (Fraction(1), Fraction(3, 4), Fraction(3, 5), Fraction(1, 2))  # width 1 misses δ at each of these
 LONG = 60  # a length of about 2 log n, at n = 10¹²
 
-WALKS = {"walks": method("saw", length=2)}
 WALKS_AND_UNFOLDING = {**WALKS, "unfolding": method("unfolding")}
 WILD_ENTRIES = 8  # as in the finite form
 
 # The runs that decide a verdict have their own sizes, with trials enough to tell a mean overlap from 1/2.
 WILD_TENSORS = Ensemble(n=48, order=3, snr=1.5, noise=wild_noise(48, entries=WILD_ENTRIES))
 WILD_TRIALS = 50
-FAINT_TENSORS = Ensemble(n=20, order=3, snr=0.3)
-FAINT_TRIALS = 25
+LIGHT_TENSORS = Ensemble(n=24, order=3, snr=2)
+LIGHT_TRIALS = 30
+# Their control has the exponent 1 in place of 3/4: λ = 2/n.
+FAINT_TENSORS = Ensemble(n=24, order=3, snr=2 * 24**-0.25)
+FAINT_TRIALS = 80
+
+DEVIATIONS = (2.5, 1e-200, 1e200)  # of the noise. Floats cannot hold the squares of the last two.
+RIVAL_N = 5
 
 PLOTTED_CS = (0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5)  # from where both methods fail to where both work
 LARGEST_DENOMINATOR = 10**6  # of the rational λ at which the figure's exact curve is computed
@@ -61,9 +85,42 @@ def width_for_c(c: Fraction) -> int:
 
 
 def reaches_delta(c: Fraction, width: int) -> Comparison:
-    """At n = 10¹² and λ = c n^(−3/4), a lower bound on the correlation is at least δ = 0.9."""
-    bracket = bracket_at(levels.recovery(order=3, length=LONG, width=width), n=LARGE_N, c=c)
-    return at_least(bracket.high**-0.5, DELTA)
+    """At n = 10¹², λ = c n^(−3/4) and Γ = 3, a lower bound on the correlation is at least δ = 0.9."""
+    definition = levels.recovery(order=3, length=LONG, width=width)
+    return at_least(bracket_at(definition, n=LARGE_N, c=c, fourth=GAUSSIAN_FOURTH).high ** -0.5, DELTA)
+
+
+def unfolding_follows_definition(order: int, deviation: float, *, rng: np.random.Generator) -> Comparison:
+    """Unfolding flattens the symmetrized tensor to n^⌊p/2⌋ rows, and then its top vector to n rows."""
+    Y = symmetrize(rng.standard_normal((RIVAL_N,) * order))
+    flat = Y.reshape(RIVAL_N ** (order // 2), -1)
+    top = top_eigenvector(flat if order % 2 == 0 else flat @ flat.T).reshape(RIVAL_N, -1)
+    return is_parallel(est.recover(deviation * Y, "unfolding").vector, top_eigenvector(top @ top.T))
+
+
+def partial_trace_follows_definition(order: int, deviation: float, *, rng: np.random.Generator) -> Comparison:
+    """The partial trace takes the top eigenvector of Σ_k Y_kkij, or at order 3 of Σ_k trace(Y_k) Y_k."""
+    Y = symmetrize(rng.standard_normal((RIVAL_N,) * order))
+    T = np.einsum("kk...->...", Y) if order > 3 else Y
+    M = np.einsum("kaa,kij->ij", T, T) if T.ndim == 3 else T
+    return is_parallel(est.recover(deviation * Y, "partial-trace").vector, top_eigenvector(M))
+
+
+def rivals_follow_definitions(rng: np.random.Generator) -> Iterator[Evidence]:
+    """The two spectral methods of earlier work, which need light tails, are run as they are defined."""
+    cases = list(grid(order=[3, 4, 5], deviation=DEVIATIONS))
+    yield exhaustive("Unfolding, against its definition", cases, partial(unfolding_follows_definition, rng=rng))
+    yield exhaustive("The partial trace, likewise", cases, partial(partial_trace_follows_definition, rng=rng))
+
+
+def sampled_walks(rng: np.random.Generator) -> Iterator[object]:
+    """Walks recover under light tails, and under wild noise where unfolding fails. The control has λ = 2/n."""
+    yield sampled_recovery(LIGHT_TAILS, LIGHT_TENSORS, trials=LIGHT_TRIALS, rng=rng)
+    faint = overlaps_under(LOUD, WALKS, FAINT_TENSORS, trials=FAINT_TRIALS, rng=rng)
+    yield control(mean_above("They do so at λ = 2/n in place of 2 n^(-3/4)", faint["walks"], HALF))
+    wild = overlaps(WALKS_AND_UNFOLDING, WILD_TENSORS, trials=WILD_TRIALS, rng=rng)
+    yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", wild["walks"], HALF)
+    yield mean_below("Unfolding fails on the same tensors", wild["unfolding"], HALF)
 
 
 def walks_beside_unfolding(n: int, trials: int, rng: np.random.Generator) -> Figure:
@@ -98,9 +155,9 @@ def walks_beside_unfolding(n: int, trials: int, rng: np.random.Generator) -> Fig
     $E \langle x, \hat{x} \rangle \ge \delta \sqrt{E \|x\|^2 E \|\hat{x}\|^2}$ whenever $\lambda \ge c n^{-3/4}$.""",
     hypotheses=MODEL + " Here $p = 3$.",
     finite_form=rf"""At width 1 the exact squared correlation, {ALONG}, tends to $1 - 1/(2c^4)$. For smaller $c$ and a
-    $\pm 1$ spike, a width of about $2/c^4$ lifts a lower bound on the correlation above $\delta = 0.9$ at
-    $n = 10^{{12}}$. The estimator is also run, beside tensor unfolding, on noise that keeps all of its variance in
-    about 8 entries.""",
+    Gaussian spike, a width of about $2/c^4$ lifts a lower bound on the correlation above $\delta = 0.9$ at
+    $n = 10^{{12}}$. The estimator is run under Gaussian and $\pm 1$ noise and, beside tensor unfolding, on noise that
+    keeps all of its variance in about 8 entries.""",
     depends=("lemma-B.19", "lemma-B.21"),
     asymptotic=True,
     main=True,
@@ -109,69 +166,52 @@ def walks_beside_unfolding(n: int, trials: int, rng: np.random.Generator) -> Fig
     most={"n": 150, "trials": 500},
 )
 def theorem_1_3(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterator[object]:
-    at_width_1 = partial(squared_correlation, order=3, regime=NEAR)
-    yield limit("The squared correlation at width 1", at_width_1, NEAR.sizes, to=limit_at_order_3(NEAR.c), within=1e-3)
+    goal = limit_at_order_3(NEAR.c)
+    at_width_1, fainter = (partial(squared_correlation, order=3, regime=regime) for regime in (NEAR, FAINTER))
+    yield limit("The squared correlation at width 1", at_width_1, NEAR.sizes, to=goal, within=1e-3)
+    yield control(limit("The exponent 3/4 + 1/40 serves too", fainter, NEAR.sizes, to=goal, within=1e-3))
 
-    known = bracket_cases([{"order": 3, "length": 8}, SMALLEST_WIDE])
-    yield exhaustive("The bracket holds the exact ratio of moments", known, partial(bracket_holds, build=open_families))
+    yield on_known_ratios([{"order": 3, "length": 8}, SMALLEST_WIDE], open_families)
     wide = [{"c": c, "width": width_for_c(c)} for c in WEAK_CS]
     yield exhaustive("Width makes up for a smaller c", wide, reaches_delta, kind="limit")
-    narrow = grid(c=sorted(WEAK_CS), width=[1])
-    yield control(exhaustive("Width 1 serves every c", narrow, reaches_delta, kind="limit"))
+    narrow = [{"c": min(WEAK_CS), "width": odd_width(min(WEAK_CS) ** -3)}]
+    yield control(exhaustive("So does a width of 1/c³", narrow, reaches_delta, kind="limit"))
     yield sampled_signal("The mean of ⟨P, x⟩", est.tensor_recovery(order=3, length=2), n=SAMPLED_N, rng=rng)
 
-    wild = overlaps(WALKS_AND_UNFOLDING, WILD_TENSORS, trials=WILD_TRIALS, rng=rng)
-    yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", wild["walks"], HALF)
-    yield mean_below("Unfolding fails on the same tensors", wild["unfolding"], HALF)
-    faint = overlaps(WALKS, FAINT_TENSORS, trials=FAINT_TRIALS, rng=rng)
-    yield control(mean_above("Walks recover at c = 0.3", faint["walks"], HALF))
+    cases = grid(order=[3], length=[2], width=[1], deviation=DEVIATIONS)
+    yield exhaustive("recover, against the listed copies", cases, partial(recover_follows_definition, rng=rng))
+    yield rivals_follow_definitions(rng)
+    yield sampled_walks(rng)
     yield walks_beside_unfolding(n, trials, rng)
 
 
 # Theorem 1.4 is followed along v = 1/c⁴. Then c = n^(−1/24) means n = v⁶, and c = n^(−1/16) means n = v⁴.
 
 MORE_WIDTHS = (*WIDTHS, 45, 65)  # at c = n^(−1/16) the limit comes more slowly
-ODD_SQUARES = (9, 25, 49, 81)  # the v at which √v is itself an odd width
 
 
-def trade_off_length(n: int) -> int:
-    """ℓ = 2 + log₄ n."""
-    return 2 + log4(n)
-
-
-def correlation_bounds(v: int, *, n: int, width: int) -> tuple[float, float]:
-    """A lower and an upper bound on the squared correlation at c = v^(−1/4)."""
-    bracket = bracket_at(levels.recovery(order=3, length=trade_off_length(n), width=width), n=n, c=v**-0.25)
-    return 1 / bracket.high, 1 / bracket.low
-
-
-@cache
-def bounds_at_24th_root(v: int) -> tuple[float, float]:
-    """Both bounds on the squared correlation, at c = n^(−1/24) and the width v = 1/c⁴."""
-    return correlation_bounds(v, n=v**6, width=v)
+def checked_widths(widths: Sequence[int]) -> list[int]:
+    """The standard widths and the given ones, if the trade-off can be followed along them."""
+    for v in widths:
+        if v % 2 == 0 or v < min(WIDTHS):
+            raise ValueError(f"the trade-off is followed along odd widths from {min(WIDTHS)} on, not {v}")
+    return sorted({*WIDTHS, *widths})
 
 
 def lower_bound_at_24th_root(v: int) -> float:
     """The squared correlation from below, at c = n^(−1/24) and the width v = 1/c⁴."""
-    lower, _ = bounds_at_24th_root(v)
-    return lower
+    return 1 / trade_off(v, build=levels.recovery).high
 
 
 def lower_bound_at_16th_root(v: int) -> float:
     """The squared correlation from below, at c = n^(−1/16) and the width v = 1/c⁴."""
-    lower, _ = correlation_bounds(v, n=v**4, width=v)
-    return lower
+    n = v**4
+    return 1 / bracket_at(levels.recovery(order=3, length=trade_off_length(n), width=v), n=n, c=v**-0.25).high
 
 
 def upper_bound_if_narrow(v: int) -> float:
-    """The squared correlation from above, at c = n^(−1/24) and a width of only √v = 1/c²."""
-    _, upper = correlation_bounds(v, n=v**6, width=odd_width(isqrt(v)))
-    return upper
-
-
-def loss_if_narrow(v: int) -> float:
-    """1 over the upper bound on the squared correlation at the width √v."""
-    return 1 / upper_bound_if_narrow(v)
+    """The squared correlation from above, at c = n^(−1/24) and a width of only 1/c³."""
+    return 1 / narrow_trade_off(v, build=levels.recovery).low
 
 
 def trade_off_table(widths: Sequence[int]) -> Table:
@@ -179,8 +219,8 @@ def trade_off_table(widths: Sequence[int]) -> Table:
     rows = []
     for v in widths:
         n, c = v**6, v**-0.25
-        lower, upper = bounds_at_24th_root(v)
-        rows.append([n, round(c, 3), v, trade_off_length(n), round(lower, 4), round(upper, 4)])
+        low, high = trade_off(v, build=levels.recovery)
+        rows.append([n, round(c, 3), v, trade_off_length(n), round(1 / high, 4), round(1 / low, 4)])
     columns = ["n", "c", "width", "length", "at least", "at most"]
     return Table("The squared correlation at c = n^(-1/24)", columns, rows)
 
@@ -194,7 +234,8 @@ def trade_off_table(widths: Sequence[int]) -> Table:
     hypotheses=MODEL + " Here $p = 3$.",
     finite_form=r"""Take $c = n^{-1/24}$, width $v = 1/c^4$, length $2 + \log_4 n$ and a $\pm 1$ spike. Two transfer
     matrices bracket the exact squared correlation, and the lower end tends to 1; so it does, more slowly, at
-    $c = n^{-1/16}$. The bracket is itself checked against exact moments. The time $n^{O(v)}$ is that of Lemma B.21.""",
+    $c = n^{-1/16}$. The bracket is itself checked against exact moments, and the vector that recover returns at width
+    3 against the listed copies. Lemma B.19 takes a Gaussian spike. The time $n^{O(v)}$ is that of Lemma B.21.""",
     depends=("lemma-B.19", "lemma-B.21"),
     asymptotic=True,
     main=True,
@@ -208,19 +249,22 @@ def theorem_1_4(
     exact_width: tuple[int, ...] = (1,),
 ) -> Iterator[object]:
     long_ones, wide_ones = grid(order=[3], length=length), grid(order=[3], length=[2], width=exact_width)
-    known = bracket_cases([*long_ones, *wide_ones, SMALLEST_WIDE])
-    yield exhaustive("The bracket holds the exact ratio of moments", known, partial(bracket_holds, build=open_families))
+    yield on_known_ratios([*long_ones, *wide_ones, SMALLEST_WIDE], open_families)
 
-    widths = sorted({odd_width(v) for v in (*WIDTHS, *width) if v >= min(WIDTHS)})
+    widths = checked_widths(width)
     yield limit("The squared correlation, from below", lower_bound_at_24th_root, widths, to=1, within=0.02, name="1/c⁴")
     yield limit("The same at c = n^(-1/16)", lower_bound_at_16th_root, MORE_WIDTHS, to=1, within=0.1, name="1/c⁴")
-    yield control(limit("Width 1/c², even from above", upper_bound_if_narrow, WIDTHS, to=1, within=0.02, name="1/c⁴"))
-    yield limit(
-        "That narrower family loses all correlation", loss_if_narrow, ODD_SQUARES, to=inf, beyond=1e6, name="1/c⁴"
-    )
+    yield control(limit("Width 1/c³, even from above", upper_bound_if_narrow, WIDTHS, to=1, within=0.02, name="1/c⁴"))
+    yield eighth_root_is_the_limit(levels.recovery)
 
     one_wide_layer = est.tensor_recovery(order=3, length=1, width=3)
     yield sampled_signal("The mean of ⟨P, x⟩ at width 3", one_wide_layer, n=SAMPLED_N, rng=rng)
+    cases = grid(order=[3], length=[1], width=[3], deviation=DEVIATIONS[:1])
+    yield exhaustive("recover at width 3", cases, partial(recover_follows_definition, rng=rng))
     yield trade_off_table(widths)
-    yield Note(r"""The constant 0.001 in $\gamma$ is generous: $n^{3/2} v^{1/2} \lambda^2 = 1$ is enough here. For a
-    large $c$ the time is read as $n^{O(1 + 1/c^4)}$.""")
+    yield WIDEST_TRADE_OFF
+    yield Reading(
+        printed=r"The time is $n^{O(1/c^4)}$.",
+        read_as=r"$n^{O(1 + 1/c^4)}$, which differs only for a large $c$.",
+        because="The theorem extends Theorem 1.3 to small $c$, and the width is at least 1.",
+    )

@@ -13,6 +13,8 @@ import estimators as est
 import verify
 from estimators.families import Family
 
+_LARGEST_DENOMINATOR = 1000  # of the fraction that stands for n^drift, so that λ stays rational
+
 
 @dataclass(frozen=True, kw_only=True)
 class Regime:
@@ -21,11 +23,13 @@ class Regime:
     c: Fraction
     sizes: tuple[int, ...]
     base: int
+    drift: float = 0
 
     def lam(self, order: int, n: int) -> Fraction:
-        """λ = c n^(−p/4)."""
+        """λ = c n^(−p/4 − drift)."""
         fourth_root = isqrt(isqrt(n))
-        return self.c / fourth_root**order
+        loss = Fraction(n**self.drift).limit_denominator(_LARGEST_DENOMINATOR)
+        return self.c / fourth_root**order / loss
 
     def length(self, n: int) -> int:
         """The logarithm of n to the `base`, rounded up."""
@@ -38,6 +42,12 @@ NEAR = Regime(c=Fraction(5, 4), sizes=tuple(2**bits for bits in (12, 16, 20, 24,
 MATRIX = replace(NEAR, c=Fraction(2))
 # The paper's own constant: 0.001 c^2 = 2.025. So strong a signal shows its limits only at vast n.
 PRINTED = Regime(c=Fraction(45), sizes=tuple(10**digits for digits in (16, 24, 32, 48, 64)), base=10**4)
+# Two near misses. The first has p/4 + 1/40 for the exponent of λ, which halves λ at n = 2^40.
+FAINTER = replace(NEAR, drift=1 / 40)
+# The second has a third of the length: still logarithmic, but its constant is not large enough.
+SHORTER = replace(NEAR, base=4**3)
+
+GROWING_CS = (2, 4, 8, 16, 32)  # along which γ grows, at the largest n of the regime
 
 GAUSSIAN_FOURTH = 3  # Γ for a Gaussian spike; a ±1 spike has 1
 
@@ -80,6 +90,21 @@ def squared_correlation(n: int, *, order: int, regime: Regime, length: int | Non
     """(E ⟨P, x⟩)² / (E ‖P‖² E ‖x‖²) for the open family, with x x' for x at even orders."""
     family = est.tensor_recovery(order, length or regime.length(n))
     return _squared_correlation(family, n=n, lam=regime.lam(order, n), fourth=fourth)
+
+
+def correlation_at_c(c: int, *, order: int) -> Fraction:
+    """The squared correlation at λ = c n^(−p/4), n = 2⁴⁰, ℓ = 20 and width 1, for a Gaussian spike."""
+    return squared_correlation(NEAR.sizes[-1], order=order, regime=replace(NEAR, c=Fraction(c)), fourth=GAUSSIAN_FOURTH)
+
+
+def correlation_at_growing_c(n: int, *, order: int) -> Fraction:
+    """The squared correlation at λ = log₄(n) n^(−p/4), where γ grows with n, for a Gaussian spike."""
+    return squared_correlation(n, order=order, regime=replace(NEAR, c=Fraction(log4(n))), fourth=GAUSSIAN_FOURTH)
+
+
+def loss_times_gamma(c: int, *, order: int, power: int) -> Fraction:
+    """(1 − the squared correlation) γ^power, with γ = c² = n^(p/2) λ² up to the paper's constant."""
+    return (1 - correlation_at_c(c, order=order)) * c ** (2 * power)
 
 
 def limit_at_order_3(c: Fraction) -> Fraction:

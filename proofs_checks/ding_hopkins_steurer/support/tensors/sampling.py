@@ -17,10 +17,10 @@ from verify.harness import Evidence, sampled_mean
 from .coloring_checks import rescaling, second_moment_of_average
 
 PARETO = "pareto(2.1)"  # it has a variance, and no moment of order 2.1
-NOISES = {"Gaussian noise": "gaussian", "Pareto(2.1) noise": PARETO}
+NOISES = {"Gaussian noise": "gaussian", "±1 noise": "rademacher", "Pareto(2.1) noise": PARETO}
+# A sampled variance needs a fourth moment. These laws are symmetric, and theirs is at most 9.
+_LIGHTER_NOISES = {"Gaussian noise": "gaussian", "±1 noise": "rademacher", "Student t(5) noise": "student-t(5)"}
 
-LEVEL = 0.05  # of the tests in Theorems B.4 and C.3
-NULL_TRIALS = 250  # enough to show a rate of false alarms below the level with confidence 99.9%, even after two alarms
 HALF = 0.5  # a method counts as working if its mean overlap, or its rate of success, exceeds this
 
 # The samples that are needed grow with the relative variance, so moments are sampled on few vertices, under a signal
@@ -64,11 +64,11 @@ def sampled_signal(
 
 def sampled_variance(
     what: str, family: Family, *, n: int, rng: np.random.Generator, projected: bool = False, wrong_factor: float = 2
-) -> list[Evidence]:
-    """The variance of an entry of P, or of its projection, under Student t(5) noise. The control is a multiple of it.
+) -> Iterator[list[Evidence]]:
+    """The variance of an entry of P, or of its projection, under three laws. The control is a multiple of it.
 
-    A squared deviation has a variance only if the noise has a fourth moment. Here that is 9 and the third is 0, so
-    by Bonami's inequality the fourth central moment of P is at most the squared variance under noise of variance 3.
+    A squared deviation has a variance only if the noise has a fourth moment. Here that is at most 9 and the third is 0,
+    so by Bonami's inequality the fourth central moment of P is at most the squared variance under noise of variance 3.
     """
     lam = _STRONG_LAM
     setting: Any = {"n": n, "projected": projected}
@@ -81,14 +81,15 @@ def sampled_variance(
     def squared_deviation(T: Array, x: Array) -> Array:
         return (against_spike(est.evaluate(family, T), x) - mean) ** 2
 
-    return sampled_mean(
-        f"{what}, sampled at n = {n} under Student t(5) noise",
-        partial(_sample, statistic=squared_deviation, order=family.order, n=n, lam=lam, noise="student-t(5)", rng=rng),
-        exact=exact,
-        variance=under_louder_noise**2 - exact**2,
-        wrong=wrong_factor * exact,
-        variant=f"A variance {wrong_factor:g} times as large",
-    )
+    for name, noise in _LIGHTER_NOISES.items():
+        yield sampled_mean(
+            f"{what}, sampled at n = {n} under {name}",
+            partial(_sample, statistic=squared_deviation, order=family.order, n=n, lam=lam, noise=noise, rng=rng),
+            exact=exact,
+            variance=under_louder_noise**2 - exact**2,
+            wrong=wrong_factor * exact,
+            variant=f"A variance {wrong_factor:g} times as large, under {name}",
+        )
 
 
 def sampled_color_coding(
@@ -113,13 +114,24 @@ def sampled_color_coding(
         )
 
 
-def sample_polynomial(count: int, *, family: Family, n: int, lam: Any, noise: Any, rng: np.random.Generator) -> Array:
-    """Independent samples of P, ⟨P, x⟩ or ⟨P, x x'⟩."""
+def sample_polynomial(
+    count: int,
+    *,
+    family: Family,
+    n: int,
+    lam: Any,
+    noise: Any,
+    rng: np.random.Generator,
+    deviation: float = 1,
+    symmetric: bool = False,
+) -> Array:
+    """Independent samples of P, ⟨P, x⟩ or ⟨P, x x'⟩. The data are multiplied by `deviation`, signal and all."""
 
     def projected(T: Array, x: Array) -> Array:
-        return _projection(est.evaluate(family, T), x)
+        return _projection(est.evaluate(family, deviation * T), x)
 
-    return _sample(count, statistic=projected, order=family.order, n=n, lam=lam, noise=noise, rng=rng)
+    order = family.order
+    return _sample(count, statistic=projected, order=order, n=n, lam=lam, noise=noise, symmetric=symmetric, rng=rng)
 
 
 def _projection(P: Array, x: Array) -> Array:
@@ -144,11 +156,14 @@ def _sample(
     lam: Any,
     noise: Any,
     rng: np.random.Generator,
+    symmetric: bool = False,
 ) -> Array:
     """The statistic on `count` independent tensors and their spikes, which it receives in batches."""
     batch = max(_BATCH_ENTRIES // n**order, 1)
     found = []
     for done in range(0, count, batch):
-        T, x = est.spiked_tensor(n, order, float(lam), noise, rng=rng, size=min(batch, count - done))
+        T, x = est.spiked_tensor(
+            n, order, float(lam), noise, symmetric=symmetric, rng=rng, size=min(batch, count - done)
+        )
         found.append(statistic(T, x))
     return np.concatenate(found)

@@ -5,7 +5,7 @@ from functools import partial
 
 import sympy
 
-from verify.harness import claim
+from verify.harness import Reading, Untested, claim
 
 from ...source import SOURCE
 
@@ -17,10 +17,11 @@ ORDER_3 = MODEL + r" Here $p = 3$ and $\gamma = 0.001 n^{3/2} v^{1/2} \lambda^2 
 EVEN = MODEL + r" Here $p$ is even and $\gamma = c_p n^{p/2} v^{(p-2)/2} \lambda^2 \ge 1 + \Omega(1)$."
 ALONG = r"""at $\lambda = c n^{-p/4}$ with $c = 5/4$ and $\ell = \log_4 n$, up to $n = 2^{40} > 10^{12}$"""
 
-BOUNDED_LENGTH = r"$\ell = O(\log_\gamma n)$"
-GROWING_LENGTH = r"$\ell = C \log_\gamma n$ for a large enough constant $C$."
-LENGTH_EFFECT = r"""None: the proof takes a length of that size, and the words are right if read as “for a suitable
-$\ell = O(\log n)$”."""
+SMALL_CONSTANT = Untested(
+    what=r"The constant 0.001 in $\gamma$",
+    because=r"""It is sufficient and far from sharp, so none of its near misses is false. The checks use the exact
+    growth rate in its place, which is $2 n^3 \lambda^4$ for two layers at width 1.""",
+)
 
 N, LAM = sympy.symbols("n lam")
 
@@ -30,6 +31,15 @@ DECADES = tuple(10**k for k in range(3, 13))
 LARGE_N = 10**12
 # The relative error that rounding may leave in a float that is compared with an exact value.
 ROUNDING = 1e-9
+
+
+def length_reading(because: str) -> Reading:
+    """The paper's O(log n) names a choice of length, and does not range over all shorter ones."""
+    return Reading(
+        printed=r"$\ell = O(\log_\gamma n)$",
+        read_as=r"$\ell = C \log_\gamma n$, for a large enough constant $C$.",
+        because=because,
+    )
 
 
 def even_orders(orders: Sequence[int], *, most: int) -> Sequence[int]:

@@ -5,6 +5,10 @@ lam^(-2|F|) times the chance that a random copy beta contains F. Asking beta to 
 gives a lower bound, which factors level by level. A component of F that nothing pins down may also sit in any other
 of the L layers; each such component adds at least 2 to 2r - pk, which gives the upper bound.
 
+A spike with E x^4 = Gamma multiplies each term by the mean of Gamma^h, where h counts the vertices that the copies
+share outside F. Given F, h is hypergeometric. With V free vertices among n, Hoeffding's comparison with the binomial
+law bounds that mean by (1 + (Gamma - 1) V/n)^V, and for the empty F it is at least 1 + (Gamma - 1) V^2/n.
+
 Everything is in logarithms, since the factors reach n^(p v).
 """
 
@@ -12,7 +16,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache, reduce
-from math import exp, factorial, log, perm
+from math import exp, factorial, log, log1p, perm
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,8 +37,10 @@ class Bracket(NamedTuple):
     high: float
 
 
-def ratio_bracket(definition: Definition, n: int, lam_squared: Any) -> Bracket:
-    """Bounds on E[P^2] / E[P x at the roots]^2. It needs two layers or more, and costs about width^3.
+def ratio_bracket(definition: Definition, n: int, lam_squared: Any, fourth: int = 1) -> Bracket:
+    """Bounds on E[P^2] / E[P x at the roots]^2, if E x^4 = `fourth`.
+
+    It needs two layers or more, and costs about width^3.
 
     >>> from proofs_checks.ding_hopkins_steurer.support.tensors.levels import recovery
     >>> [round(1 / ratio, 3) for ratio in ratio_bracket(recovery(3, 40), 10**16, 1e-24)]  # 1 - 1 / (2 n^3 lam^4)
@@ -54,13 +60,22 @@ def ratio_bracket(definition: Definition, n: int, lam_squared: Any) -> Bracket:
     if not definition.closed:  # a component through every layer lowers 2r - pk by one for each root
         spanning = _log_total(definition, vertex=moving_vertex, edge=moving_edge, least=1)
         high = np.logaddexp(high, log(layer_count - 1) + spanning)
-    return Bracket(exp(min(low, _LARGEST_LOG)), exp(min(high, _LARGEST_LOG)))
+
+    free, from_spike = sum(definition.free), spike_excess(definition, n, fourth)
+    high += free * log1p(from_spike / free)
+    return Bracket(exp(min(low, _LARGEST_LOG)) + from_spike, exp(min(high, _LARGEST_LOG)))
 
 
-def bracket_at(definition: Definition, *, n: int, c: float | Fraction) -> Bracket:
+def spike_excess(definition: Definition, n: int, fourth: int) -> float:
+    """(Γ − 1) V² / (n − roots), for V free vertices: at any λ, the ratio of moments exceeds 1 by this much or more."""
+    return (fourth - 1) * sum(definition.free) ** 2 / (n - definition.roots)
+
+
+@lru_cache(maxsize=128)
+def bracket_at(definition: Definition, *, n: int, c: float | Fraction, fourth: int = 1) -> Bracket:
     """The bounds of `ratio_bracket` at λ = c n^(−p/4)."""
     lam_squared = float(c) ** 2 * float(n) ** (-definition.order / 2)
-    return ratio_bracket(definition, n, lam_squared)
+    return ratio_bracket(definition, n, lam_squared, fourth)
 
 
 def log_share(definition: Definition, edges: Sequence[int], vertices: Sequence[int]) -> float:
