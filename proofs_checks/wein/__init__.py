@@ -2,6 +2,32 @@
 
 from verify.harness import collect
 
-from . import algorithm, analysis, extensions, hardness, hessian, likelihood, noise, rivals, tradeoff
+from . import (
+    algorithm,
+    detection,
+    hessian,
+    likelihood,
+    low_degree,
+    noise,
+    odd_order,
+    recovery,
+    rivals,
+    sum_of_squares,
+    tradeoff,
+    xor,
+)
 
-CLAIMS = collect(algorithm, noise, analysis, tradeoff, hessian, extensions, likelihood, rivals, hardness)
+CLAIMS = collect(
+    algorithm,
+    noise,
+    detection,
+    recovery,
+    tradeoff,
+    hessian,
+    odd_order,
+    xor,
+    likelihood,
+    rivals,
+    low_degree,
+    sum_of_squares,
+)

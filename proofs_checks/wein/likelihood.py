@@ -2,22 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from math import factorial
+from math import comb, factorial
 from typing import Any
 
 import numpy as np
 import sympy
 
 import estimators as est
-from verify.harness import Comparison, Erratum, Evidence, close, control, equal, erratum, exhaustive, grid
+from verify.harness import Comparison, Erratum, Evidence, Reading, close, control, equal, erratum, exhaustive, grid
 
 from .support import brute
-from .support.draws import gaussian_data
+from .support.draws import gaussian_data, signs
+from .support.runs import tensor_power
 from .support.setting import slide
 
 LAM = sympy.Symbol("lambda", positive=True)
 SMALLEST = [{"n": 3, "order": 3}]  # the first case in which p and p! differ
 SEARCHED = list(grid(n=[5, 7, 8], order=[2, 3, 4, 5]))  # small enough to list every x
+LARGE = list(grid(n=[21], order=[2, 3], draw=range(3)))  # the method then scores its candidates in several slices
 SEARCHED_LAM = 0.5  # the most likely x is the same for every λ > 0
 
 
@@ -41,9 +43,9 @@ def corrected_factor(order: int) -> sympy.Expr:
     return LAM / factorial(order)
 
 
-def undivided_factor(order: int) -> sympy.Expr:
-    """λ, which is wrong: it takes each set for one entry of the tensor."""
-    return LAM
+def factor_with_one_index_fewer(order: int) -> sympy.Expr:
+    """λ / (p − 1)!, which is wrong: it belongs to the gradient."""
+    return corrected_factor(order - 1)
 
 
 def symbolic_instance(n: int, order: int) -> tuple[brute.Data, Sequence[sympy.Symbol]]:
@@ -73,31 +75,43 @@ def factor_erratum(refutation: Evidence, repair: Evidence) -> Erratum:
     return erratum(
         "statement",
         "typo",
-        printed=r"$\sum_U \lambda Y_U x^U = \frac{\lambda}{p} \langle Y, x^{\otimes p} \rangle$",
-        corrected=r"$\sum_U \lambda Y_U x^U = \frac{\lambda}{p!} \langle Y, x^{\otimes p} \rangle$",
+        printed=r"""$\exp \left(\sum_{|U|=p} \lambda Y_U \prod_{i \in U} x_i \right)
+        = \exp \left(\frac{\lambda}{p} \langle Y, x^{\otimes p} \rangle \right)$""",
+        corrected=r"The right side is $\exp \left(\frac{\lambda}{p!} \langle Y, x^{\otimes p} \rangle \right)$.",
         effect="""None: the two agree for matrices, and the maximizer is the same for any positive factor. The factorial
         sign may have been lost in extraction.""",
+        harmless=True,
         refutation=refutation,
         repair=repair,
     )
 
 
-def estimate_is_most_likely(n: int, order: int, *, rng: np.random.Generator) -> Comparison:
-    """The method mle returns an x whose density is the highest of all 2^n."""
+def estimate_is_most_likely(n: int, order: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """The method mle returns an x whose density is the highest of all 2^n, and reports its Σ_U Y_U x^U."""
     Y = gaussian_data(n, order, rng)
-    estimate = np.sign(est.recover(brute.full_tensor(Y, n), "mle").vector)
+    found = est.recover(brute.full_tensor(Y, n), "mle")
+    estimate = np.sign(found.vector).tolist()
     highest = max(log_density(Y, x, SEARCHED_LAM) for x in brute.spikes(n))
-    return close(log_density(Y, estimate.tolist(), SEARCHED_LAM), highest)
+    yield close(log_density(Y, estimate, SEARCHED_LAM), highest)
+    yield close(found.diagnostics["value"], brute.score(Y, estimate))
+
+
+def noiseless_estimate_is_the_spike(n: int, order: int, draw: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """For Y = λ x^⊗p and a fresh x at each draw, the estimate is ±x, and its sum is λ C(n, p)."""
+    x = np.array(signs(n, rng), dtype=float)
+    found = est.recover(SEARCHED_LAM * tensor_power(x, order), "mle")
+    yield close(est.overlap(found, x), 1)
+    yield close(found.diagnostics["value"], SEARCHED_LAM * comb(n, order))
 
 
 @slide(
     "tensor-likelihood",
     title="The posterior and the maximum likelihood estimate",
     location="“Algorithms for Tensor PCA”",
-    statement=r"""The posterior of $x$ is proportional to $\exp(\lambda \sum_U Y_U x^U)$, whose exponent is a multiple
-    of $\langle Y, x^{\otimes p} \rangle$. So the most likely $x$ maximizes that inner product over $\{\pm 1\}^n$.""",
-    hypotheses=r"""$x$ is uniform on $\{\pm 1\}^n$ and $Y_U = \lambda x^U + N(0, 1)$ for each $p$-set $U$; as a
-    tensor, $Y$ is symmetric and zero where an index repeats.""",
+    statement=r"""$\Pr[x|Y] \propto \exp \left(\sum_{|U|=p} \lambda Y_U \prod_{i \in U} x_i \right)$, and the
+    exponent is a multiple of $\langle Y, x^{\otimes p} \rangle$. So the most likely spike is
+    $\hat{x} = \operatorname{argmax}_{v \in \{\pm 1\}^n} \langle Y, v^{\otimes p} \rangle$.""",
+    hypotheses=r"""$x$ is uniform on $\{\pm 1\}^n$ and $Y_U = \lambda x^U + N(0, 1)$ for each $p$-set $U$.""",
     finite_form=r"""For symbolic $x$, $Y$ and $\lambda$, the Gaussian log-density differs from that exponent
     by a constant. The method mle finds the $x$ of highest density.""",
     full={"n": (4, 5, 6), "order": (2, 3, 4, 5)},
@@ -111,10 +125,16 @@ def likelihood(
 
     printed = partial(exponent_is_an_inner_product, factor=printed_factor)
     corrected = partial(exponent_is_an_inner_product, factor=corrected_factor)
-    undivided = partial(exponent_is_an_inner_product, factor=undivided_factor)
+    one_fewer = partial(exponent_is_an_inner_product, factor=factor_with_one_index_fewer)
     yield factor_erratum(
         refutation=exhaustive("The factor λ/p", SMALLEST, printed, kind="symbolic"),
         repair=exhaustive("The factor λ/p!", cases, corrected, kind="symbolic"),
     )
-    yield control(exhaustive("The factor λ", SMALLEST, undivided, kind="symbolic"))
+    yield control(exhaustive("The factor λ/(p − 1)!", SMALLEST, one_fewer, kind="symbolic"))
     yield exhaustive("The estimate has the highest density", SEARCHED, partial(estimate_is_most_likely, rng=rng))
+    yield exhaustive("Without noise it is the spike", LARGE, partial(noiseless_estimate_is_the_spike, rng=rng))
+    yield Reading(
+        printed=r"$\langle Y, x^{\otimes p} \rangle$, where $Y = \lambda x^{\otimes p} + Z$.",
+        read_as="The symmetric tensor $Y$ is zero wherever an index repeats.",
+        because="The model observes one number for each set of $p$ indices, and the posterior sums over those.",
+    )

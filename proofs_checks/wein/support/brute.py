@@ -1,4 +1,4 @@
-"""The objects of Wein's slides, straight from their definitions. Data are dictionaries {U: Y_U}, U increasing."""
+"""The objects that Wein's slides define or name, written out. Data are dictionaries {U: Y_U}, U increasing."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -58,6 +58,11 @@ def full_tensor(Y: Data, n: int) -> Array:
     return tensor
 
 
+def averaged(tensor: Array) -> Data:
+    """Y_U is the mean of the tensor's entries at the orderings of U."""
+    return {U: np.mean([tensor[index] for index in permutations(U)]) for U in sets(len(tensor), tensor.ndim)}
+
+
 def difference(S: Sequence[int], T: Sequence[int]) -> tuple[int, ...]:
     """S △ T."""
     return tuple(sorted(set(S) ^ set(T)))
@@ -68,6 +73,15 @@ def kikuchi_matrix(Y: Data, n: int, level: int) -> Array:
     rows = sets(n, level)
     columns = rows if order_of(Y) % 2 == 0 else sets(n, level + 1)
     return np.array([[Y.get(difference(S, T), 0) for T in columns] for S in rows])
+
+
+def top_of(M: Array, order: int) -> tuple[float, Array]:
+    """The top eigenvalue of M and its vector; for odd p, the top singular value and its left vector."""
+    if order % 2 == 1:
+        left, singular_values, _ = np.linalg.svd(M)
+        return singular_values[0], left[:, 0]
+    eigenvalues, vectors = np.linalg.eigh(M)
+    return eigenvalues[-1], vectors[:, -1]
 
 
 def messages(Y: Data, v: Data) -> Array:
@@ -92,6 +106,18 @@ def voting_matrix(v: Data, n: int) -> Array:
 def odd_votes(u: Data, w: Data, n: int) -> Array:
     """For each i, Σ_S u_S w_(S + i), over the sets without i."""
     return np.array([sum(u[S] * w[difference(S, [i])] for S in u if i not in S) for i in range(n)])
+
+
+def kikuchi_estimate(Y: Data, n: int, level: int) -> tuple[float, Array]:
+    """The top eigenvalue (for odd p, singular value) of M, and the estimate of x that its vector votes for."""
+    M = kikuchi_matrix(Y, n, level)
+    value, v = top_of(M, order_of(Y))
+    if order_of(Y) % 2 == 1:
+        return value, odd_votes(on_sets(n, level, v), on_sets(n, level + 1, M.T @ v), n)
+    if level == 1:  # the sets are single indices, and there is nothing to round
+        return value, v
+    _, vectors = np.linalg.eigh(voting_matrix(on_sets(n, level, v), n))
+    return value, vectors[:, -1]
 
 
 def spikes(n: int) -> Iterator[tuple[int, ...]]:

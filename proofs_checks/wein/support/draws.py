@@ -1,5 +1,6 @@
 """Random inputs for the exact checks, and the matrix of pure noise. Values follow the order of `brute.sets`."""
 
+from itertools import product
 from math import comb
 from typing import Any
 
@@ -43,3 +44,12 @@ def noise_matrix(
     """M for independent Y_U of mean 0 and variance 1."""
     values = as_prior(noise).sample(comb(n, order), rng)
     return est.kikuchi_operator(values, level, n=n, order=order)
+
+
+def every_noise_matrix(n: int, order: int, level: int, *, law: est.FiniteLaw) -> tuple[Array, Array]:
+    """M for every outcome of independent Y_U of a finite law, and the chance of each."""
+    indicators = np.eye(comb(n, order))
+    A = np.array([est.kikuchi_operator(Y, level, n=n, order=order).toarray() for Y in indicators])
+    outcomes = np.array(list(product(range(len(law.values)), repeat=len(A))))
+    chances = np.array(law.probabilities, dtype=float)[outcomes].prod(axis=1)
+    return np.tensordot(law.values[outcomes], A, axes=1), chances

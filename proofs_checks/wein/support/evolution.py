@@ -5,17 +5,23 @@ The spike is all ones, so a start that is 1 on a share of the coordinates and 0 
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import sqrt
+from math import factorial, sqrt
 
 import numpy as np
 
+import estimators as est
 from estimators.core.inputs import Array
-from verify.harness import Evidence, control, mean_above, mean_below
+from verify.harness import Comparison, Evidence, close, control, exhaustive, grid, mean_above, mean_below
 from verify.trials import Ensemble, method, plan_trials
 
-from .runs import overlaps_of, spiked_model
+from .ascent import posterior_mean
+from .runs import GAUSSIAN, overlaps_of
 from .setting import MOSTLY
-from .thresholds import state_evolution
+from .thresholds import amp_threshold, state_evolution
+
+FIXED_POINT_CASES = list(grid(n=[10, 1000, 10**6], order=[2, 3, 4, 5]))
+STEP_CASES = list(grid(n=[11], order=[2, 3, 5], lam=[0.3], overlap=[0.27], prior=["gaussian", "rademacher"]))
+FIELDS = np.linspace(-12, 12, 2401)  # the trapezoid rule on these is exact to rounding, for a smooth Gaussian integrand
 
 MATRIX_SIDE = 400  # large enough that most single runs follow the prediction
 MATRIX_SNR = 2  # λ √n: above the threshold of 1, so that the overlap climbs
@@ -36,6 +42,34 @@ def refuse_a_small_side(n: int) -> None:
     """Refuse tensors too small for state evolution to say anything."""
     if n < LEAST_TENSOR_SIDE:
         raise ValueError(f"state evolution is asymptotic, so the tensors need a side of at least {LEAST_TENSOR_SIDE}")
+
+
+def normal_density(mean: float, variance: float) -> Array:
+    """The density of N(mean, variance) at `FIELDS`."""
+    return np.exp(-((FIELDS - mean) ** 2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
+
+
+def step_is_the_posterior_overlap(n: int, order: int, lam: float, overlap: float, prior: str) -> Comparison:
+    """A step gives E[x m]² / E[m²] = E[m²], for m = E[x | μ x + N(0, 1)] and μ² = λ² (n q)^(p − 1) / (p − 1)!."""
+    mu = lam * sqrt((n * overlap) ** (order - 1) / factorial(order - 1))
+    if prior == "gaussian":
+        m, density = posterior_mean(prior, mu, FIELDS), normal_density(mean=0, variance=1 + mu**2)
+    else:  # m² is even, so x = 1 stands for both signs
+        m, density = posterior_mean(est.Rademacher(), mu, FIELDS), normal_density(mean=mu, variance=1)
+    return close(state_evolution(n, order, lam, overlap, steps=1, prior=prior), np.trapezoid(m**2 * density, FIELDS))
+
+
+def random_start_is_fixed(n: int, order: int) -> Comparison:
+    """At AMP's threshold, a step of state evolution takes the overlap 1/n to itself."""
+    lam = float(amp_threshold(n, order))
+    return close(n * state_evolution(n, order, lam, overlap=1 / n, steps=1), 1)
+
+
+def state_evolution_exactly() -> Iterator[Evidence]:
+    """The recursion, and the threshold that it gives."""
+    yield exhaustive("A step of state evolution, as an integral", STEP_CASES, step_is_the_posterior_overlap)
+    title = "At the local threshold, a random start is a fixed point of state evolution"
+    yield exhaustive(title, FIXED_POINT_CASES, random_start_is_fixed)
 
 
 def start_with_overlap(overlap: float, n: int) -> Array:
@@ -87,7 +121,7 @@ def state_evolution_on_tensors(n: int, rng: np.random.Generator) -> Iterator[Evi
     lam = TENSOR_STRENGTH / n
     start = start_with_overlap(TENSOR_START, n)
     overlap = float(start.mean())
-    spiked = replace(spiked_model(n, order=3, lam=lam), prior=np.ones(n))
+    spiked = replace(GAUSSIAN.model(n, order=3, lam=lam), prior=np.ones(n))
     found = overlaps_of(method("amp", start=start, steps=TENSOR_STEPS), spiked, trials=TENSOR_TRIALS, rng=rng)
 
     predicted = state_evolution(n, order=3, lam=lam, overlap=overlap, steps=TENSOR_STEPS)

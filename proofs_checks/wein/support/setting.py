@@ -1,12 +1,13 @@
 """What the claims of the slides share."""
 
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from functools import partial
 from math import comb
 from typing import Any
 
 from estimators.core.limits import afford
-from verify.harness import claim
+from verify.harness import Evidence, claim, limit
 
 from ..source import SOURCE
 
@@ -18,12 +19,19 @@ EVEN = r"$p$ is even and $p/2 \le \ell \le n - p/2$."
 FAILURE = 0.2  # the chance of error at which tail bounds are sampled: large, so that few trials can tell
 MOSTLY = 0.5  # the share of trials that a typical outcome must exceed
 EXPONENT_TOLERANCE = 0.01  # on an exponent of n; the slides' exponents lie 1/4 or more apart
+DIGITS = [12 * 2**k for k in range(7)]  # n = 10^digits, so large that logarithms no longer show in an exponent
+QUARTER = Fraction(1, 4)
 LANCZOS_TOLERANCE = 1e-6  # on a top eigenvalue: ten times the error at which the iteration stops
 
 _FLOPS_PER_ENTRY = 500_000  # what an entry of the largest M is charged, for the Python that writes out every level
 
 Case = dict[str, Any]  # n, order and level: the slides' n, p and l
 Count = Callable[[int, int, int], int]  # a formula in those three, such as d
+
+
+def exponent_tends_to(title: str, exponent: Callable[[int], Any], to: Fraction) -> Evidence:
+    """An exponent of n, as a function of the digits of n, nears its limit."""
+    return limit(title, exponent, DIGITS, to=to, within=EXPONENT_TOLERANCE, name="log₁₀ n")
 
 
 def even_levels(n: Sequence[int], order: Sequence[int]) -> list[Case]:
@@ -54,11 +62,11 @@ def n_above_p(cases: Iterable[Case]) -> list[Case]:
     return [case for case in cases if case["n"] > case["order"]]
 
 
-def number_of_sets(n: int, order: int, level: int) -> int:
-    """C(n, p), which as d is wrong: a row holds only some of the Y_U."""
-    return comb(n, order)
-
-
 def degree_with_one_more_outside(n: int, order: int, level: int) -> int:
     """C(l, p/2) C(n − l + 1, p/2), which as d is wrong: only n − l elements lie outside S."""
     return comb(level, order // 2) * comb(n - level + 1, order // 2)
+
+
+def degree_with_one_more_inside(n: int, order: int, level: int) -> int:
+    """C(l + 1, p/2) C(n − l, p/2), which as d is wrong: S has only l elements."""
+    return comb(level + 1, order // 2) * comb(n - level, order // 2)
