@@ -227,6 +227,10 @@ def open_exponent(p: int, v: int) -> int:
     return 3 * v
 
 
+# For each j: the fourth root of n = 2^(4j²), and the length j + 1, which is o(log n).
+SHORT_LENGTHS = {j: (2 ** (j * j), j + 1) for j in range(3, 9)}
+
+
 def above_the_threshold(j: int, fourth_root: int) -> Fraction:
     """λ = 2^j n^(−3/4)."""
     return Fraction(2**j, fourth_root**3)
@@ -242,8 +246,8 @@ def loss_over_leading_term(j: int, *, signal: Callable[[int, int], Fraction]) ->
 
     At λ = 2^j n^(−3/4) the loss is about 1 / (2 λ⁴ n³), so this tends to 1 while the loss tends to 0.
     """
-    fourth_root = 2 ** (j * j)
-    family = est.tensor_recovery(order=3, length=j + 1)
+    fourth_root, length = SHORT_LENGTHS[j]
+    family = est.tensor_recovery(order=3, length=length)
     squared = verify.correlation(family, n=fourth_root**4, lam=signal(j, fourth_root)) ** 2
     return (1 - squared) * 2 * 16**j
 
@@ -278,7 +282,7 @@ def lemma_b_21(
     yield exhaustive("The nonzeros of a step", sizes_that_fit(n, families), is_sparse)
     yield the_running_time(open_families, grid(order=[3], width=[1, 3]), exponent=open_exponent)
 
-    along_j = partial(limit, along=range(3, 9), to=1, within=1e-3, name="j")
+    along_j = partial(limit, along=list(SHORT_LENGTHS), to=1, within=1e-3, name="j")
     title = "The loss of correlation at a length of o(log n), over 16^(−j) / 2"
     yield along_j(title, partial(loss_over_leading_term, signal=above_the_threshold))
     yield control(along_j("λ² n² = ω(1) is enough", partial(loss_over_leading_term, signal=half_a_power_weaker)))

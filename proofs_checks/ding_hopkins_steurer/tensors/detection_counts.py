@@ -28,7 +28,7 @@ from ..support.tensors.overlap_checks import every_edge_set, every_meeting
 from ..support.tensors.overlaps import Meeting
 from ..support.tensors.regimes import log4
 from ..support.tensors.setting import DECADES, tensor_claim
-from ..support.tensors.template_checks import symmetric_data_agree, templates_give_the_copies
+from ..support.tensors.template_checks import symmetric_data_agree, templates_add_up, templates_give_the_copies
 
 SMALLER_N, LARGER_N = 10**3, 10**6  # the exact size is a formula, so n can be large
 
@@ -95,10 +95,10 @@ NEAR_SIZES = {
 }
 
 
-def size_over(formula: Callable[..., int], n: int) -> Fraction:
-    """|S| over the formula, at v = 3 and ℓ = log₄ n."""
+def size_over(formula: Callable[..., int], n: int, *, width: int) -> Fraction:
+    """|S| over the formula, at ℓ = log₄ n."""
     length = log4(n)
-    return Fraction(est.tensor_detection(order=3, length=length, width=3).size(n), formula(n, length, width=3))
+    return Fraction(est.tensor_detection(order=3, length=length, width=width).size(n), formula(n, length, width))
 
 
 def size_over_printed_at_root_n(length: int) -> Fraction:
@@ -162,13 +162,16 @@ def lemma_b_6(
     yield exhaustive("The exact size", size_cases(length, width), size_is_near_printed)
     by_templates = partial(templates_give_the_copies, build=closed_families, rng=rng)
     yield exhaustive("The size, template by template", CLOSED_SHAPES, by_templates)
+    add_up = partial(templates_add_up, build=closed_families, rng=rng)
+    yield exhaustive("The polynomial, template by template", CLOSED_SHAPES[:1], add_up)
     when_symmetric = partial(symmetric_data_agree, build=closed_families, rng=rng)
     yield exhaustive("The same copies, on symmetric data", CLOSED_SHAPES[:1], when_symmetric)
 
     tends_to_1 = partial(limit, to=1, within=1e-6)
-    yield tends_to_1("The ratio at width 3 and length log₄ n", partial(size_over, printed_closed_size), DECADES)
+    at_width_3 = partial(size_over, width=3)
+    yield tends_to_1("The ratio at width 3 and length log₄ n", partial(at_width_3, printed_closed_size), DECADES)
     for wrong, formula in NEAR_SIZES.items():
-        yield control(tends_to_1(wrong, partial(size_over, formula), DECADES))
+        yield control(tends_to_1(wrong, partial(at_width_3, formula), DECADES))
     yield control(tends_to_1("ℓv may be as large as √n", size_over_printed_at_root_n, (4, 16, 64, 256), name="length"))
 
 

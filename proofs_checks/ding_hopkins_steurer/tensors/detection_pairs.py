@@ -64,12 +64,12 @@ def root_of_printed_factor(v: int) -> float:
     return exp(log_printed_factor(edges=(0,), vertices=(v,)) / v) / v
 
 
-def corrected_factor_counts_intersections(width: int) -> Comparison:
-    """With everything shared at length 2, the factor is the number of copies over (n)_r."""
+def factors_count_a_whole_copy(width: int) -> Iterator[Comparison]:
+    """With everything shared at length 2, the two factors agree: each is the number of copies over (n)_r."""
     definition = levels.detection(order=3, length=2, width=width)
-    r = definition.vertices
-    factor = exp(log_corrected_factor(edges=(width,) * len(definition.joins), vertices=definition.free))
-    return close(factor, definition.size(n=r) / factorial(r))
+    edges, r = (width,) * len(definition.joins), definition.vertices
+    for log_factor in (log_corrected_factor, log_printed_factor):
+        yield close(exp(log_factor(edges, definition.free)), definition.size(n=r) / factorial(r))
 
 
 def tightest_profiles(widths: Sequence[int]) -> Iterator[dict[str, Any]]:
@@ -128,9 +128,7 @@ def lemma_b_8(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
     yield the_power_of_width(printed_pair_bound, ring)
 
     yield inverted_factor_erratum()
-    yield exhaustive(
-        "The corrected factor, on a whole copy", grid(width=[1, 2, 3]), corrected_factor_counts_intersections
-    )
+    yield exhaustive("Both factors, on a whole copy", grid(width=[1, 2, 3]), factors_count_a_whole_copy)
 
 
 LARGEST_PSI = 0.75  # the finite form's ψ ≤ 3/4
@@ -167,7 +165,7 @@ def linear_eta(length: int) -> float:
     return length
 
 
-def ring_sum(length: int, width: int = 2, psi: float = LARGEST_PSI, eta: Callable[[int], float] = printed_eta) -> float:
+def ring_sum(length: int, width: int, psi: float = LARGEST_PSI, eta: Callable[[int], float] = printed_eta) -> float:
     """Σ η^(−r + 3k/2) ψ^k over the profiles in the range that have 2r ≥ 3k + 1, by transfer matrices."""
     return ring_range(length, width).total(1 / eta(length), psi)
 
@@ -189,10 +187,10 @@ def ring_sum_is_of_size(length: int, width: int, psi: float, *, the_sum: Callabl
     yield at_least(multiple, LEAST_MULTIPLE)
 
 
-def ring_sum_over_leading_term(length: int) -> float:
+def ring_sum_over_leading_term(length: int, *, width: int) -> float:
     """The sum over (2 + ψ² / (1 − ψ²)) ℓ/η: a lone vertex in any of 2ℓ levels, or a run between two even levels."""
     psi = LARGEST_PSI
-    return ring_sum(length) / ((2 + psi**2 / (1 - psi**2)) * length_over_eta(length))
+    return ring_sum(length, width, psi) / ((2 + psi**2 / (1 - psi**2)) * length_over_eta(length))
 
 
 def printed_choices_squared(length: int, *, k: int, r: int) -> Fraction:
@@ -269,10 +267,11 @@ def lemma_b_11(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] =
     yield control(exhaustive("The exponent −r + 2k", shortest, near_miss))
 
     along_lengths = partial(limit, along=RING_LENGTHS, within=0.01, name="length")
-    yield along_lengths("The sum, at width 2", ring_sum, to=0)
-    yield along_lengths("The sum over its leading term, at width 2", ring_sum_over_leading_term, to=1)
-    yield control(along_lengths("ψ may exceed 1, at width 2", partial(ring_sum, psi=1.05), to=0))
-    yield control(along_lengths("η = ℓ is enough, at width 2", partial(ring_sum, eta=linear_eta), to=0))
+    the_sum = partial(ring_sum, width=2)
+    yield along_lengths("The sum, at width 2", the_sum, to=0)
+    yield along_lengths("The sum over its leading term, at width 2", partial(ring_sum_over_leading_term, width=2), to=1)
+    yield control(along_lengths("ψ may exceed 1, at width 2", partial(the_sum, psi=1.05), to=0))
+    yield control(along_lengths("η = ℓ is enough, at width 2", partial(the_sum, eta=linear_eta), to=0))
     yield SQUARE_HAS_ROOM
 
     yield choices_erratum()

@@ -158,7 +158,8 @@ def is_a_multiple_of_cycles(length: int) -> Iterator[Comparison | bool]:
     size = levels.detection(order=2, length=length).size(MANY_VERTICES)
     yield equal(2 * length * cycles.size(MANY_VERTICES), size)
     yield equal(on_symmetric_data.null_variance(MANY_VERTICES), 2 * length * size)
-    yield on_symmetric_data == 2 * length * cycles
+    yield equal(on_symmetric_data.size(MANY_VERTICES), cycles.size(MANY_VERTICES))
+    yield on_symmetric_data == 2 * length * cycles != cycles
 
 
 def ring_exponent(p: int, v: int) -> int:

@@ -23,7 +23,13 @@ from verify.harness import (
 
 from ..support.tensors import levels
 from ..support.tensors.families import lengths_from, open_families
-from ..support.tensors.overlap_checks import bound_counts_paths, corrected_block, pair_counts_agree, printed_block
+from ..support.tensors.overlap_checks import (
+    bound_counts_paths,
+    classes_are_distinct,
+    corrected_block,
+    pair_counts_agree,
+    printed_block,
+)
 from ..support.tensors.pair_bounds import (
     HOW_PAIRS_ARE_CHECKED,
     PER_SHARED_VERTEX,
@@ -181,12 +187,14 @@ def size_errata() -> Iterator[object]:
     )
 
 
-def counted_ways(sizes: tuple[int, ...]) -> Iterator[object]:
+def the_counts(sizes: tuple[int, ...]) -> Iterator[object]:
     """The pairs by k and r, by each route of the symbolic layer; and the proof's count of the intersections."""
     narrow = grid(order=[4], length=[2], width=[1], route=["closed", "subsets"], n=sizes)
     wide = grid(order=[2], length=[1], width=[5], route=["subsets", "shapes"], n=sizes)  # it has symmetries
     counts_agree = partial(pair_counts_agree, build=open_families)
     yield exhaustive("The pairs by k and r, counted four ways", [*narrow, *wide], counts_agree)
+    are_distinct = partial(classes_are_distinct, build=open_families)
+    yield exhaustive("Each class of pairs is counted once", grid(order=[2], length=[1], width=[3, 5]), are_distinct)
 
     paths = [*grid(order=[4, 6], width=[1], layers=[3, 2, 1]), *grid(order=[2], width=[3], layers=[3, 2, 1])]
     as_corrected = partial(bound_counts_paths, block=corrected_block)
@@ -212,7 +220,7 @@ def lemma_c_10(rng: np.random.Generator, n: tuple[int, ...] = (40, 10**12)) -> I
     yield exhaustive("The size, template by template", EVEN_OPEN_SHAPES, by_templates)
     yield exhaustive("At order 2 the copies are walks", grid(length=[1, 2, 4]), is_a_walk)
     yield size_errata()
-    yield counted_ways(n)
+    yield the_counts(n)
 
     yield SIGN_READING
     yield the_whole_bound(partial(printed_pair_bound, p=4), levels.recovery(order=4, length=2), sizes=n)
@@ -241,13 +249,13 @@ def length_times_eta(length: int) -> float:
     return 1 / length**9
 
 
-def even_sum_over_leading_term(length: int) -> float:
+def even_sum_over_leading_term(length: int, *, width: int) -> float:
     """At order 4 on the printed range, the sum over (2 + ψ² / (1 − ψ²)) ℓη.
 
     That is a lone vertex in any of 2ℓ levels, or a run between two even levels.
     """
     psi = GENERIC_PSI
-    the_sum = open_sum(length, order=4, width=1, range_name="printed", psi=psi)
+    the_sum = open_sum(length, order=4, width=width, range_name="printed", psi=psi)
     return the_sum / ((2 + psi**2 / (1 - psi**2)) * length_times_eta(length))
 
 
@@ -276,6 +284,6 @@ def lemma_c_11(
         shapes = grid(length=lengths_from(2, length), width=width)
         yield the_size_of_the_sum(p, shapes, size=length_times_eta, between=(1, 16))
         yield the_hypotheses(order=p)
-    title = "The sum over its leading term, on the printed range at order 4"
-    yield limit(title, even_sum_over_leading_term, OPEN_LENGTHS, to=1, within=0.002, name="length")
+    title = "The sum over its leading term, on the printed range at order 4 and width 1"
+    yield limit(title, partial(even_sum_over_leading_term, width=1), OPEN_LENGTHS, to=1, within=0.002, name="length")
     yield DECAY_HAS_ROOM

@@ -108,9 +108,9 @@ def paths_from_either_end(psi: float) -> float:
     return odd_paths(psi) + odd_paths(psi) * even_paths
 
 
-def sum_over_leading_term(length: int, *, range_name: str, paths: Callable[[float], float]) -> float:
-    """At width 3, the sum over √η times the weight of the paths that have 2r = 3k + 1."""
-    the_sum = open_sum(length, order=3, width=3, range_name=range_name, psi=GENERIC_PSI)
+def sum_over_leading_term(length: int, *, width: int, range_name: str, paths: Callable[[float], float]) -> float:
+    """The sum over √η times the weight of the paths that have 2r = 3k + 1."""
+    the_sum = open_sum(length, order=3, width=width, range_name=range_name, psi=GENERIC_PSI)
     return the_sum / (root_eta(length) * paths(GENERIC_PSI))
 
 
@@ -136,8 +136,8 @@ def lemma_b_18(length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] 
     yield the_size_of_the_sum(3, shapes, size=root_eta, between=(1 / 2, 2))
 
     for range_name, paths in {"printed": odd_paths, "wider": paths_from_either_end}.items():
-        ratio = partial(sum_over_leading_term, range_name=range_name, paths=paths)
-        title = f"The sum over its leading term, on the {range_name} range"
+        ratio = partial(sum_over_leading_term, width=3, range_name=range_name, paths=paths)
+        title = f"The sum over its leading term, on the {range_name} range at width 3"
         yield limit(title, ratio, OPEN_LENGTHS, to=1, within=1e-6, name="length")
     yield the_hypotheses(order=3)
     yield DECAY_HAS_ROOM

@@ -71,10 +71,10 @@ NEAR_SIZES = {
 }
 
 
-def open_size_over(formula: Callable[..., Fraction], n: int) -> Fraction:
-    """|S_i| over the formula, at v = 5 and ℓ = log₄ n."""
+def open_size_over(formula: Callable[..., Fraction], n: int, *, v: int) -> Fraction:
+    """|S_i| over the formula, at ℓ = log₄ n."""
     length = log4(n)
-    return est.tensor_recovery(order=3, length=length, width=5).size(n) / formula(n, length, v=5)
+    return est.tensor_recovery(order=3, length=length, width=v).size(n) / formula(n, length, v)
 
 
 # A single layer is the smallest wide family, and the only one in which two edges could coincide.
@@ -91,10 +91,10 @@ def the_size(rng: np.random.Generator) -> Iterator[object]:
     by_templates = partial(templates_give_the_copies, build=open_families, rng=rng)
     yield exhaustive("The size, template by template", OPEN_SHAPES, by_templates)
     tends_to_1 = partial(limit, along=DECADES, to=1, within=1e-6)
-    as_printed = partial(open_size_over, printed_open_size)
+    as_printed = partial(open_size_over, printed_open_size, v=5)
     yield tends_to_1("The size over the printed one, at width 5 and length log₄ n", as_printed)
     for wrong, formula in NEAR_SIZES.items():
-        yield control(tends_to_1(wrong, partial(open_size_over, formula)))
+        yield control(tends_to_1(wrong, partial(open_size_over, formula, v=5)))
 
 
 def printed_signal(length: int, v: int) -> Any:

@@ -256,12 +256,13 @@ def skewed_moment(j: int) -> Fraction:
     return Fraction(1, 5) * 2**j + Fraction(4, 5) * Fraction(-1, 2) ** j
 
 
-def moment_matches_listing(n: int, route: str, *, families: Families) -> Comparison:
+def moment_matches_listing(n: int, route: str, *, families: Families) -> Iterator[Comparison]:
     """For a skewed spike, E p_c² by this route of the symbolic layer is the sum over the listed pairs."""
     family, definition = families
     lam = SIGNALS[-1]
     colored = verify.second_moment(family, n=n, lam=lam, prior=skewed_moment, colored=True, route=route)
-    return equal(colored, _listed_moment(definition, n, lam, skewed_moment))
+    yield equal(colored, _listed_moment(definition, n, lam, skewed_moment))
+    yield equal((skewed_moment(1), skewed_moment(2)), (0, 1))  # as the model requires
 
 
 _listed_moment = lru_cache(maxsize=8)(listed_colored_second_moment)  # each route is held against the same sum

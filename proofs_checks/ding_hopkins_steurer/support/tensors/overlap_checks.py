@@ -8,6 +8,7 @@ import numpy as np
 
 import verify
 from estimators.core.limits import TooLarge
+from estimators.families.canonical import canonical
 from verify.harness import Comparison, at_most, close, equal
 
 from .families import Families
@@ -49,6 +50,21 @@ def pair_counts_agree(
     """By this route, the symbolic layer counts the pairs with each (k, r) as laying copies on each other does."""
     family, definition = build(order, length, width)
     return equal(_nonzero(verify.pair_counts(family, n, route=route)), _nonzero(pair_counts(definition, n)))
+
+
+def classes_are_distinct(
+    order: int, length: int, width: int, *, build: Callable[..., Families]
+) -> Iterator[Comparison]:
+    """No two of the classes of pairs that `shapes` lists are isomorphic, and each has the symmetries that it states."""
+    family, _ = build(order, length, width)
+    shapes, forms = list(verify.shapes(family)), set()
+    for shape in shapes:
+        copies = enumerate((shape.alpha, shape.beta))
+        tagged = [(tag, tuple((v,) for v in edge)) for tag, copy in copies for edge in copy]
+        form = canonical(tagged, colors=[min(v, shape.roots) for v in range(shape.vertices)])
+        forms.add(form.edges)
+        yield equal(shape.automorphisms, form.automorphisms)
+    yield equal(len(forms), len(shapes))
 
 
 def _nonzero(counts: Mapping[tuple[int, int], Any]) -> dict[tuple[int, int], int]:

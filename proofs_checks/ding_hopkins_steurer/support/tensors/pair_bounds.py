@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import combinations
-from math import ceil, exp, log
+from math import ceil, e, exp, log
 from typing import Any
 
 import sympy
@@ -43,10 +43,20 @@ def log_of(bound: PairBound) -> Callable[..., float]:
     return sympy.lambdify(list(symbols.values()), logarithm, modules="math")
 
 
+def nearest_half(power: float) -> Fraction:
+    """The power, rounded to a multiple of 1/2."""
+    return Fraction(power).limit_denominator(2)
+
+
 def power_between(logs: Sequence[float], points: Sequence[int]) -> Fraction:
-    """The e, to the nearest half, for which a quantity with these logs at two points x grows like x^e."""
-    slope = (logs[1] - logs[0]) / log(points[1] / points[0])
-    return Fraction(round(2 * slope), 2)
+    """The a, to the nearest half, for which a quantity with these logs at two points x grows like x^a."""
+    return nearest_half((logs[1] - logs[0]) / log(points[1] / points[0]))
+
+
+def power_in(bound: PairBound, base: str, *, k: int, r: int) -> float:
+    """The power of the `base`, "v" or "length", in the bound: what its log gains as the base goes from 1 to e."""
+    at_1 = {"v": 1, "length": 1, "k": k, "r": r}
+    return log_of(bound)(**at_1 | {base: e}) - log_of(bound)(**at_1)
 
 
 # The whole bound, at width 1.
@@ -130,8 +140,7 @@ def powers_of_length(
     definitions = [build(length=length, width=1) for length in TWO_LENGTHS]
     r = vertices_of_run(definitions[0], start, k)
     counted = [log(share_of_run(definition, start, k)) for definition in definitions]
-    allowed = [log_of(bound)(v=1, length=length, k=k, r=r) for length in TWO_LENGTHS]
-    return relation(power_between(counted, TWO_LENGTHS), power_between(allowed, TWO_LENGTHS))
+    return relation(power_between(counted, TWO_LENGTHS), nearest_half(power_in(bound, "length", k=k, r=r)))
 
 
 def the_power_of_length(bound: PairBound, build: Build) -> Iterator[Evidence]:
@@ -203,19 +212,15 @@ def one_vertex_attains(*, build: Build, bound: PairBound) -> Comparison:
     """A vertex of level 2 of α, laid on any free vertex of β: the ways to do so have the bound's power of v."""
     definitions = [build(length=LENGTH_FOR_POWER, width=v) for v in TWO_WIDTHS]
     counted = [log(definition.free[2] * sum(definition.free)) for definition in definitions]
-    allowed = [log_of(bound)(v=v, length=1, k=0, r=1) for v in TWO_WIDTHS]
-    return equal(power_between(counted, TWO_WIDTHS), power_between(allowed, TWO_WIDTHS))
+    return equal(power_between(counted, TWO_WIDTHS), nearest_half(power_in(bound, "v", k=0, r=1)))
 
 
 def whole_copy_attains(*, build: Build, bound: PairBound) -> Comparison:
     """The k-th root of the share of the pairs α = β has the power of v that the k-th root of the bound has."""
-    counted, allowed = [], []
-    for v in TWO_WIDTHS:
-        definition = build(length=LENGTH_FOR_POWER, width=v)
-        k, r = definition.degree, sum(definition.free)
-        counted.append(log_share(definition, [v] * len(definition.joins), definition.free) / k)
-        allowed.append(log_of(bound)(v=v, length=1, k=k, r=r) / k)
-    return equal(power_between(counted, TWO_WIDTHS), power_between(allowed, TWO_WIDTHS))
+    definitions = [build(length=LENGTH_FOR_POWER, width=v) for v in TWO_WIDTHS]
+    counted = [log_share(each, [each.width] * len(each.joins), each.free) / each.degree for each in definitions]
+    k, r = definitions[-1].degree, sum(definitions[-1].free)
+    return equal(power_between(counted, TWO_WIDTHS), nearest_half(power_in(bound, "v", k=k, r=r) / k))
 
 
 def the_power_of_width(bound: PairBound, build: Build) -> Iterator[Evidence]:

@@ -55,3 +55,17 @@ def symmetric_data_agree(
     asymmetric = small_integers(definition.vertices + 1, order, rng)
     Y = np.sum([asymmetric.transpose(axes) for axes in permutations(range(order))], axis=0)
     return equal(est.evaluate(family.symmetrized(), Y), definition.polynomial(Y)[()])
+
+
+def templates_add_up(
+    order: int, length: int, width: int, *, build: Callable[..., Families], rng: np.random.Generator
+) -> Iterator[Comparison]:
+    """The polynomials of the templates add up to P, and no copy has two: without one, only its own copies are lost."""
+    family, definition = build(order, length, width)
+    roots = range(definition.roots)
+    first, *others = [est.Family(template.edges, roots=roots, ordered=True) for template, _ in family.templates]
+    Y = small_integers(definition.vertices + 1, order, rng)
+    yield equal(est.evaluate(sum(others, start=first), Y), definition.polynomial(Y)[()])
+    rest, lost = family - first, first.size(COUNTED_N)
+    yield equal((rest.size(COUNTED_N), rest.null_variance(COUNTED_N)), (definition.size(COUNTED_N) - lost,) * 2)
+    yield equal(len(rest.templates), len(others))
