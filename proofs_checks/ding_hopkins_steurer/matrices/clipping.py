@@ -28,8 +28,9 @@ from verify.harness import (
 from verify.trials import method
 
 from ..support.matrices.draws import overlaps_of
-from ..support.matrices.setting import SIZES, along_digits, matrix_claim, need
+from ..support.matrices.setting import SIZES, matrix_claim, need
 from ..support.matrices.truncation import (
+    LOG_NS,
     PERIOD,
     SPARSE_ENOUGH,
     TOO_DENSE,
@@ -50,6 +51,7 @@ SNR = 1.5
 CLIPPED_TO = 0.4  # τ as a share of the large entries, so that they are clipped at any n that is sampled
 MISSES = 0.35  # the mean overlap is about 0 where clipping fails, and about 1 for x = h
 ROUNDING = 1e-9  # of a spectral norm of order 10
+STRIDE = 10  # the factor in log n over which a rate of growth is taken
 LOG_LOGS = (10, 10**2, 10**3, 10**4, 10**5)  # the bound on ‖Δ‖ falls only with log log n
 
 
@@ -141,19 +143,18 @@ def entries_erratum(rng: np.random.Generator) -> Erratum:
     )
 
 
-def norm_from_below(digits: int) -> float:
+def norm_from_below(log_n: int) -> float:
     """τ √D / √(nd) = √(D / d^(5/2)), from a row with D clipped entries.
 
-    Here n = 10^digits, d = (log n)^(1/4) and τ² = n / d^(3/2), which meets d = o(n / τ²).
+    Here d = (log n)^(1/4) and τ² = n / d^(3/2), which meets d = o(n / τ²).
     """
-    log_n = digits * log(10)
     d = log_n ** (1 / 4)
     return sqrt(certain_degree(log_n, d) / d ** (5 / 2))
 
 
-def growth_of_norm_from_below(digits: int) -> float:
+def growth_of_norm_from_below(log_n: int) -> float:
     """The power of log n at which that bound grows. As D = (log n)^(1 − o(1)), it tends to (1 − 5/8) / 2."""
-    return log(norm_from_below(digits) / norm_from_below(digits // 10)) / log(10)
+    return log(norm_from_below(STRIDE * log_n) / norm_from_below(log_n), STRIDE)
 
 
 def ceiling_holds(ratio: float) -> Comparison:
@@ -210,16 +211,18 @@ def norm_of_delta() -> Iterator[Erratum | Evidence]:
             with many large entries exceeds the bound.""",
         effect=r"""None. For a larger $\tau$, Example A.5 with a $d$ between $n / \tau^2$ and $o(\log n)$ is not clipped
             at all and defeats PCA. So the conclusion that no level of truncation works stands.""",
-        refutation=along_digits(
+        refutation=limit(
             "At d = (log n)^(1/4) and τ² = n/d^(3/2), a lower bound on ‖Δ − EΔ‖/√(nd)",
             norm_from_below,
+            LOG_NS,
             to=0,
             within=0.1,
+            name="log n",
         ),
         repair=along_log_log(title, bound, LOG_LOGS, to=0, within=0.1),
     )
     title = "That lower bound grows like (log n)^(3/16)"
-    yield limit(title, growth_of_norm_from_below, [10**4, 10**7, 10**10], to=3 / 16, within=0.03, name="digits of n")
+    yield limit(title, growth_of_norm_from_below, [10**4, 10**7, 10**10], to=3 / 16, within=0.03, name="log n")
     title = "The upper bound is √(288/log log n)"
     yield along_log_log(title, rate_of_norm_from_above, LOG_LOGS, to=288, within=1e-6)
     yield exhaustive("It rests on a ceiling for the fullest row", grid(ratio=[1.5, 5, 20, 1000]), ceiling_holds)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from math import inf, log, sqrt
+from math import exp, inf, log, sqrt
 from typing import Any
 
 import mpmath
@@ -31,13 +31,15 @@ from verify.harness import (
 from verify.trials import method
 
 from ..support.matrices.draws import overlaps_of, pure_noise, upper_entries
-from ..support.matrices.setting import SIZES, along_digits, matrix_claim, need
+from ..support.matrices.setting import SIZES, matrix_claim, need
 from ..support.matrices.truncation import (
+    LOG_NS,
     centered,
     certain_degree,
     example_a_5_values,
     large_norm_probability,
     large_value,
+    overlap_ceiling,
     pca_bound_for_small_d,
     small_value,
 )
@@ -46,7 +48,7 @@ PCA_FAILS = 0.45  # PCA's mean overlap at snr 2 is about 0.15 under sparse noise
 SNR = 2
 SHARE_DRAWS = 3000  # matrices of side 8, whose 108,000 independent entries tell a share of 2/8 from 2/7
 
-norm_diverges = partial(along_digits, to=inf, beyond=20)
+norm_diverges = partial(limit, along=LOG_NS, to=inf, beyond=20, name="log n")
 
 
 def row_bound(n: Any, d: Any, D: int) -> Any:
@@ -117,10 +119,9 @@ def sampled_share(title: str, rng: np.random.Generator) -> list[Evidence]:
     return bounded_mean(title, entries < 0, exact=Fraction(d, n), wrong=Fraction(d, n - 1), variant="d/(n - 1)")
 
 
-def norm_over_root_n(digits: int, *, degree: Callable[[float], float] = sqrt) -> float:
-    """A lower bound on ‖W‖ / √n from the fullest row, at n = 10^digits. By default d = √(log n)."""
-    n = mpmath.mpf(10) ** digits
-    log_n = float(mpmath.log(n))
+def norm_over_root_n(log_n: int, *, degree: Callable[[float], float] = sqrt) -> float:
+    """A lower bound on ‖W‖ / √n from the fullest row. By default d = √(log n)."""
+    n = mpmath.exp(log_n)
     d = degree(log_n)
     return float(row_bound(n, d, certain_degree(log_n, d)) / mpmath.sqrt(n))
 
@@ -130,14 +131,21 @@ def logarithmic_degree(log_n: float) -> float:
     return log_n / 10
 
 
-def pca_bound_for_growing_d(digits: int) -> float:
-    """(snr² + 1) d / D, to leading order a bound on PCA's overlap, at snr 2, n = 10^digits and d = √(log n)."""
-    return (SNR**2 + 1) / norm_over_root_n(digits) ** 2
+def pca_bound_for_growing_d(log_n: int) -> float:
+    """(snr² + 1) d / D, to leading order a bound on PCA's overlap, at snr 2 and d = √(log n)."""
+    return overlap_ceiling(SNR, norm_over_root_n(log_n))
 
 
 def pca_bound_over_d(n: int) -> float:
     """The bound on PCA's overlap at d = n^(−1/2) and snr 2, over d. It tends to snr² + 2."""
     return pca_bound_for_small_d(n) * sqrt(n)
+
+
+def net_bound_sets_in(n: int) -> Iterator[Comparison]:
+    """The net bound is 2 where the multiple is 4 √(log 9) = 5.93, and falls by e^(−n) when its square grows by 16."""
+    for steps in (1, 2):
+        multiple = sqrt(16 * log(9) + 16 * steps)
+        yield close(float(large_norm_probability(n, multiple)), 2 * exp(-n * steps))
 
 
 def density_erratum() -> Erratum:
@@ -174,10 +182,11 @@ def along_growing_n() -> Iterator[object]:
     """For d = o(log n) the norm outgrows √n, and PCA's overlap vanishes."""
     sizes = [{"n": 10**4, "d": 2}, {"n": 10**6, "d": 1}, {"n": 10**8, "d": 30}]
     yield exhaustive("Some row has D large entries, and D is nearly the most", sizes, degree_is_certain)
+    yield exhaustive("At d = n/2, the net bound on the norm sets in at 5.93√n", grid(n=[3, 30]), net_bound_sets_in)
     yield density_erratum()
     yield control(norm_diverges("At d = (log n)/10", partial(norm_over_root_n, degree=logarithmic_degree)))
     title = "At d = √(log n) and snr 2, the leading order of a bound on PCA's overlap"
-    yield along_digits(title, pca_bound_for_growing_d, to=0, within=1e-3)
+    yield limit(title, pca_bound_for_growing_d, LOG_NS, to=0, within=1e-3, name="log n")
     title = "At d = n^(-1/2), below the printed range, PCA's overlap is at most (6 + o(1))d"
     yield limit(title, pca_bound_over_d, SIZES, to=SNR**2 + 2, within=1e-4)
 

@@ -1,6 +1,5 @@
 """Appendix A.6: what the estimator of Algorithm 3 costs."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
@@ -30,8 +29,13 @@ DELTA = 2  # so that n = 3^ℓ
 LENGTHS = (16, 64, 256, 1024)  # squares, and even, so that √ℓ and √n are whole numbers
 
 
+def unlike_pairs(n: int, length: int) -> Fraction:
+    """n (n − n / (ℓ + 1)): the ordered pairs of vertices that differ in color, if the classes are of equal size."""
+    return n * (n - Fraction(n, length + 1))
+
+
 def nonzeros_of_h(pairs: Any, length: int, k: int) -> Any:
-    """One for each of the ordered `pairs` of vertices that differ in color."""
+    """One for each of those pairs."""
     return pairs
 
 
@@ -62,11 +66,11 @@ def operations(pairs: Any, length: int, k: int) -> Any:
     return colorings_needed(k) * (building + PRODUCTS * one_product)
 
 
-def operations_are_counted(vertices: int, length: int, k: int) -> Iterator[Comparison]:
+def operations_are_counted(class_size: int, length: int, k: int) -> Iterator[Comparison]:
     """The formulas count the non-zero entries of the literal matrices, and those that the whole run touches."""
-    n = vertices
+    n = class_size * (length + 1)
     c = [v % (length + 1) for v in range(n)]
-    pairs = n**2 - sum(size**2 for size in Counter(c).values())
+    pairs = unlike_pairs(n, length)
     chain = algorithm_3(np.ones((n, n), dtype=int), length, k, c)
     H, M, N = map(np.count_nonzero, (chain.H, chain.M, chain.N))
     yield equal(H, nonzeros_of_h(pairs, length, k))
@@ -100,8 +104,7 @@ def smaller_power_of_n(n: int, log_n: int, k: int) -> Any:
 def operations_over_cost(length: int, *, k: int, cost: Callable[[int, int, int], Any]) -> Fraction:
     """At n = (1 + δ)^ℓ, with ℓ + 1 color classes of equal size, the operations over the cost."""
     n = (1 + DELTA) ** length
-    pairs = n * (n - Fraction(n, length + 1))
-    return operations(pairs, length, k) / cost(n, length, k)
+    return operations(unlike_pairs(n, length), length, k) / cost(n, length, k)
 
 
 def costs(title: str, k: int, cost: Callable[[int, int, int], Any]) -> Evidence:
@@ -118,7 +121,7 @@ def base_costs_a_power_of_delta(delta: float) -> Comparison:
 
 def running_time() -> Iterator[Evidence]:
     """All the colorings and all the products take (2 · 4^k + o(1)) n² (log n)^(k + 1) operations."""
-    small = [*grid(vertices=[4, 6], length=[3, 4], k=[1, 2]), {"vertices": 3, "length": 4, "k": 3}]
+    small = [*grid(class_size=[1, 2], length=[3, 4], k=[1, 2]), {"class_size": 1, "length": 4, "k": 3}]
     yield exhaustive("The operations of a whole run, on the literal matrices", small, operations_are_counted)
     for k in (1, 2, 3):
         yield costs(f"At k = {k}, the operations over n² (log n)^(k+1)", k, stated_cost)

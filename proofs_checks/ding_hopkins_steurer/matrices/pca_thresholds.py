@@ -10,7 +10,7 @@ from scipy.stats import binom
 
 import estimators as est
 from estimators.core.inputs import Array
-from verify.harness import Comparison, Evidence, Reading, close, control, exhaustive, grid, limit, mean_above
+from verify.harness import Comparison, Evidence, Reading, at_most, close, control, exhaustive, grid, limit, mean_above
 from verify.symbolic.priors import Prior
 from verify.trials import method
 
@@ -18,7 +18,7 @@ from ..support.matrices.draws import overlaps_of, pure_noise
 from ..support.matrices.setting import SIZES
 from ..support.matrices.truncation import outlier_norm, rare_outliers
 
-LIKELIHOOD_SIZES = (30, 100, 300, 1000, 3000, 10_000)  # at snr 1.1 the last term is still within the range of floats
+LIKELIHOOD_SIZES = (30, 100, 300, 1000, 3000, 10_000)
 
 FIXED_LAW = "student-t(5)"  # it has a fourth moment, and no fifth
 NEAR = 0.1  # under that law, a large entry lifts the norm further in about one sample in twenty
@@ -43,9 +43,9 @@ def limiting_second_moment(snr: float) -> float:
     return exp(-(snr**2) / 2) / sqrt(1 - snr**2)
 
 
-def second_moment_settles(n: int, *, snr: float) -> float:
-    """That second moment at n, over its value at n / 2. It tends to 1 if the second moment has a limit."""
-    return likelihood_second_moment(n, snr=snr) / likelihood_second_moment(n // 2, snr=snr)
+def stays_bounded(n: int, snr: float) -> Comparison:
+    """That second moment is at most 10."""
+    return at_most(likelihood_second_moment(n, snr=snr), 10)
 
 
 def signs_give_the_spike_away(n: int, snr: float, *, rng: np.random.Generator) -> Comparison:
@@ -66,9 +66,9 @@ def impossible_below_the_threshold(rng: np.random.Generator) -> Iterator[Evidenc
     title = "Under Gaussian noise at snr 0.9, the second moment of the likelihood ratio has a finite limit"
     bounded = partial(likelihood_second_moment, snr=0.9)
     yield limit(title, bounded, LIKELIHOOD_SIZES, to=limiting_second_moment(snr=0.9), within=0.01)
-    settles = partial(limit, along=LIKELIHOOD_SIZES, to=1, within=0.01)
-    yield settles("So doubling n leaves it as it is", partial(second_moment_settles, snr=0.9))
-    yield control(settles("At snr 1.1", partial(second_moment_settles, snr=1.1)))
+    title = "Even at snr 0.99 it stays below 10"
+    yield exhaustive(title, grid(n=LIKELIHOOD_SIZES, snr=[0.99]), stays_bounded, kind="limit")
+    yield control(exhaustive("At snr 1.05", grid(n=LIKELIHOOD_SIZES, snr=[1.05]), stays_bounded, kind="limit"))
     title = "Under noise ±1, subtracting the signs leaves the spike, however weak"
     yield exhaustive(title, grid(n=[4, 30], snr=[0.01, 0.5]), partial(signs_give_the_spike_away, rng=rng))
 

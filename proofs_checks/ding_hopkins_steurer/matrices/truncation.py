@@ -28,7 +28,6 @@ from verify.harness import (
     exhaustive,
     fuzz,
     grid,
-    limit,
     mean_above,
     mean_below,
 )
@@ -76,10 +75,10 @@ def gap_survives(epsilon: Fraction, sigma: Fraction, *, threshold: Callable[[Any
     return at_most(2 * perturbation, relative_gap(1 + epsilon, sigma))
 
 
-def room_for_small_epsilon(m: int) -> Fraction:
-    """τ times the gap, at ε = 1/m and σ = 1. The gap is about ε², so this tends to the constant 100."""
-    epsilon = Fraction(1, m)
-    return printed_threshold(epsilon) * relative_gap(1 + epsilon, sigma=Fraction(1))
+def room_is_the_constant(epsilon: Fraction) -> Comparison:
+    """For ε ≤ 1 and σ = 1, τ times the gap is 100 / (1 + ε)²: the exponent of τ is just that of the gap."""
+    snr = 1 + epsilon
+    return equal(printed_threshold(epsilon) * relative_gap(snr, sigma=Fraction(1)), 100 / snr**2)
 
 
 def threshold_suffices() -> Iterator[Evidence]:
@@ -95,8 +94,8 @@ def threshold_suffices() -> Iterator[Evidence]:
     )
     yield printed
     yield from map(control, near_misses)
-    title = "As ε tends to 0, the gap is 100λn/τ"
-    yield limit(title, room_for_small_epsilon, [10, 10**3, 10**6], to=100, within=1e-3, name="1/ε")
+    title = "For small ε the gap is 100λn/τ, up to the factor (1 + ε)²"
+    yield exhaustive(title, grid(epsilon=EPSILONS[:4]), room_is_the_constant)
 
 
 def chebyshev_bound(tau: int) -> Fraction:

@@ -18,6 +18,9 @@ from estimators.models.noise import Noise, as_noise
 # Signs of period 12 meet every residue of the index modulo 2 and 3 equally often, so this x is orthogonal to them.
 PERIOD = np.repeat([1.0, -1.0], 6)
 
+# Effects that grow like a power of log n show only at such values of log n.
+LOG_NS = tuple(10**power for power in range(1, 11))
+
 OVERLAP_DIGITS = 9  # an overlap that is exactly 0 or 1 is rounded to this many, so that it is so on every machine
 
 
@@ -114,18 +117,25 @@ def outlier_norm(n: int) -> float:
     return float(law.values.max()) * chance / sqrt(n)
 
 
+def overlap_ceiling(snr: float, eigenvalue: float) -> float:
+    """(snr² + 1) / μ², which bounds the mean overlap of an eigenvector whose eigenvalue is at least μ √n.
+
+    The overlap is at most |Y u|^2 over the squared eigenvalue, where u = x / |x|, and E|Y u|^2 = (snr^2 + 1) n.
+    """
+    return (snr**2 + 1) / eigenvalue**2
+
+
 def pca_overlap_bound(n: int, d: float, snr: float) -> float:
     """A bound on PCA's mean overlap with a spike of signs under Example A.5, for 1/n << d << 1.
 
-    The overlap of an eigenvector is at most |Y u|^2 over its squared eigenvalue, where u = x / |x|, and
-    E|Y u|^2 = (snr^2 + 1) n. One large entry off the diagonal, with none on it, puts the top eigenvalue above
-    sqrt((n - d) / d) - 2 lam; otherwise the overlap is bounded by 1.
+    One large entry off the diagonal, with none on it, puts the top eigenvalue above sqrt((n - d) / d) - 2 lam;
+    otherwise the overlap is bounded by 1.
     """
     top_eigenvalue = large_value(n, d) - 2 * snr / sqrt(n)
     none_off_the_diagonal = exp(-d * (n - 1) / 2)
     one_on_the_diagonal = d
     otherwise = none_off_the_diagonal + one_on_the_diagonal
-    return min(1.0, (snr**2 + 1) * n / top_eigenvalue**2 + otherwise)
+    return min(1.0, overlap_ceiling(snr, top_eigenvalue / sqrt(n)) + otherwise)
 
 
 def pca_bound_for_small_d(n: int) -> float:
