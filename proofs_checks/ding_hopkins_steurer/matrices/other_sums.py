@@ -81,19 +81,23 @@ def formula_takes_the_values(polynomial: str) -> Iterator[Comparison]:
     # On 7 vertices two copies can be nearly disjoint, and for signs one spike stands for all.
     for_signs = verify.variance(family, n=n, lam=lam).subs({n: 7, lam: LAM})
     yield equal(for_signs, verify.variance(family, x=[1] * 7, lam=LAM))
+    without_signal = verify.variance(family, n=n, lam=0).subs(n, 4)
+    yield equal(without_signal, PairSums(n=4, lam=0).covariance(family, family))
 
 
 def holds_for_surds(length: int) -> Iterator[Comparison]:
-    """The sums hold where λ = 3 / (2 √n) and the entries of x are irrational."""
+    """The sums hold where λ = 3 / (2 √n) and the entries of x are irrational, and where λ = n^(−1/3) in floats."""
     walk, n = est.walk(length), sympy.Symbol("n")
-    x = (sympy.sqrt(2), -1, sympy.sqrt(3) / 2, Fraction(1, 2))
+    x = (sympy.sqrt(2), -1, sympy.sqrt(3) / 2, Fraction(1, 2), 1)
     lam = 3 / (2 * sympy.sqrt(n))
-    sums = PairSums(x=(*x, 1), lam=lam.subs(n, 5))
-    yield equal(verify.mean(walk, x=sums.x, lam=lam), sympy.expand(sums.mean(walk)))
-    yield equal(verify.second_moment(walk, x=sums.x, lam=lam), sympy.expand(sums.product_moment(walk, walk)))
+    sums = PairSums(x=x, lam=lam.subs(n, len(x)))
+    yield equal(verify.mean(walk, x=x, lam=lam), sympy.expand(sums.mean(walk)))
+    yield equal(verify.second_moment(walk, x=x, lam=lam), sympy.expand(sums.product_moment(walk, walk)))
+    ones = [1] * 8
+    yield equal(verify.mean(walk, x=ones, lam=n ** (-1 / 3)), PairSums(x=ones, lam=Fraction(1, 2)).mean(walk))
 
 
-# Too long for their pairs to be listed. Each is the shortest in which the order of three segments tells 3! from 3.
+# Each family, and whether it is projected. Each is the shortest in which the orders of segments tell 3! from 3.
 LONG = {
     "walks of length 7": (est.walk(7), False),
     "projected walks of length 5": (est.walk(5), True),
@@ -104,7 +108,7 @@ LONG = {
 def closed_form_is_the_expansion(polynomial: str, model: str) -> Comparison:
     """The closed form, which counts orders of shared segments, is the expansion over every set of shared edges."""
     family, projected = LONG[polynomial]
-    keywords = {"n": 19, "lam": LAM, "prior": LOPSIDED, "model": model, "projected": projected}
+    keywords: dict[str, Any] = {"n": 19, "lam": LAM, "prior": LOPSIDED, "model": model, "projected": projected}
     closed = verify.second_moment(family, route="closed", **keywords)
     return equal(closed, verify.second_moment(family, route="subsets", **keywords))
 

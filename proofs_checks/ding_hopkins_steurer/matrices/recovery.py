@@ -27,13 +27,13 @@ from verify.trials import Ensemble, Estimator, method, overlaps
 
 from ..support.matrices.setting import NOISES, SIZES, matrix_claim, need
 from ..support.matrices.spikes import leading, spiky
-from .correlation import at_long_length, for_peaks, for_signs, limiting_correlation
+from .correlation import Correlation, at_long_length, for_peaks, for_signs, limiting_correlation
 from .rounding import chance_of_good_matrix, enough_eigenvectors, good_cosine, least_share
 
 # The guarantee, from exact correlations
 
 # The hypothesis ‖x‖∞ ≤ n^(1/2 − δ) leaves δ ≤ 1/2. Each spike is as large as it allows at δ = 1/4 and at δ = 1/2.
-CORRELATION_FOR = {"signs": for_signs, "two entries of n^(1/4)": for_peaks}
+CORRELATION_FOR: dict[str, Correlation] = {"signs": for_signs, "two entries of n^(1/4)": for_peaks}
 FINITE_CASES = (
     *grid(spike=["signs"], n=[20**4], delta=[Fraction(1, 8)]),
     *grid(spike=["two entries of n^(1/4)"], n=[20**4], delta=[Fraction(1, 4)]),
@@ -214,10 +214,10 @@ ONLY_THE_GUARANTEE = Untested(
     depends=("lemma-2.1", "lemma-A.2", "theorem-1.6"),
     asymptotic=True,
     main=True,
-    full={"n": 200, "length": 6, "trials": 40},
+    full={"n": 200, "length": 6, "trials": 50},
     most={"n": 1000, "length": 9, "trials": 1000},
 )
-def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: int = 30) -> Iterator[object]:
+def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: int = 50) -> Iterator[object]:
     need("n", n, least=60)
     need("length", length, least=4)
     guarantee = exhaustive("The walks guarantee δ⁵/160", FINITE_CASES, guaranteed_at_finite_n, kind="limit")

@@ -91,7 +91,7 @@ def spectra(tails: Sequence[int]) -> Iterator[dict[str, tuple[int, ...]]]:
             yield {"eigenvalues": eigenvalues, "weights": weights}
 
 
-def shares(title: str, tails: Sequence[int], **formulas: Formula) -> Evidence:
+def shares(title: str, tails: Sequence[int], **formulas: Any) -> Evidence:
     """`top_holds_a_share`, on every spectrum."""
     return exhaustive(title, spectra(tails), partial(top_holds_a_share, **formulas))
 
@@ -152,7 +152,7 @@ def two_point_laws() -> Iterator[Mapping[str, Any]]:
     return grid(p=chances, first=cosines, second=cosines, norm=[0, Fraction(1, 16), 1, 9])
 
 
-def chances(title: str, **formulas: Formula) -> Evidence:
+def chances(title: str, **formulas: Any) -> Evidence:
     """`good_matrix_is_likely`, on every two-point law."""
     return exhaustive(title, two_point_laws(), partial(good_matrix_is_likely, **formulas))
 
