@@ -157,6 +157,11 @@ def rootless_part(n: int, length: int | None = None) -> Fraction:
     return rootless_variance(length=length or PRINTED.length(n), n=n, lam=PRINTED.lam(3, n)) / unit
 
 
+def rootless_part_stays(n: int) -> Comparison:
+    """At length 2 the rootless part keeps its first value."""
+    return close(rootless_part(n, length=2), 1)
+
+
 def rootless_part_is_counted(length: int) -> Comparison:
     """The rootless part is Σ λ^(−2|F|) (the share of the copies that hold F)², with every layer's fillings listed."""
     n, lam = GENERIC_N, GENERIC_LAM
@@ -178,7 +183,9 @@ def at_width_3(widths: tuple[int, ...]) -> Iterator[object]:
         raise ValueError(f"the whole variance is within reach at widths 1 and 3 only, not at {widths}")
     yield exhaustive("At width 3, the rootless part is counted", grid(length=[2, 3, 4]), rootless_part_is_counted)
     yield limit("It vanishes at γ = 3.5 and a growing length", rootless_part, PRINTED.sizes, to=0, within=1e-3)
-    yield control(limit("It does so at length 2", partial(rootless_part, length=2), PRINTED.sizes, to=0, within=1e-3))
+    at_length_2 = partial(rootless_part, length=2)
+    yield exhaustive("At length 2 it is constant", grid(n=PRINTED.sizes), rootless_part_stays, kind="limit")
+    yield control(limit("It vanishes at length 2 too", at_length_2, PRINTED.sizes, to=0, within=1e-3))
     if 3 in widths:
         yield exhaustive("It is part of the whole variance", grid(n=PRINTED.sizes), rootless_part_is_part)
 

@@ -38,9 +38,9 @@ from ..support.tensors.width_checks import (
     WIDEST_TRADE_OFF,
     WIDTHS,
     eighth_root_is_the_limit,
-    narrow_trade_off,
+    excess_if_narrow,
+    excess_if_wide,
     on_known_ratios,
-    trade_off,
 )
 
 # False alarms are sampled where 4/D is large enough for sampling to resolve, and misses at a strong signal.
@@ -54,6 +54,7 @@ LISTED_FAMILIES = (
     {"n": 6, "order": 4, "length": 3, "width": 1},
     {"n": 6, "order": 2, "length": 3, "width": 2},
 )
+SHORTEST_RINGS = ({"order": 2, "length": 4}, {"order": 3, "length": 2}, {"order": 4, "length": 3})
 VARIANCE = 2.5  # away from 1, where every power of it is the same
 ALARM_CHANCES = (Fraction(1, 50), Fraction(3, 10), Fraction(4, 5))  # their z are 7, about 1.5, and 1/2
 
@@ -149,6 +150,12 @@ def statistic_is_standardized(
         yield close(found.p_value, cantelli(expected))
 
 
+def crowded_default_is_shortest(order: int, length: int, *, rng: np.random.Generator) -> Comparison:
+    """At n = 7 no longer ring has room, so `detect` takes this one: the shortest, and on a matrix the shortest even."""
+    detect = partial(est.detect, rng.standard_normal((7,) * order), "saw", variance=VARIANCE)
+    return close(detect().statistic, detect(length=length).statistic)
+
+
 def sampled_errors(n: int, trials: int, rng: np.random.Generator) -> Iterator[Evidence]:
     """Under each law, both errors are within Chebyshev's bounds. The control puts the threshold at the planted mean."""
     family = est.tensor_detection(order=3, length=2)
@@ -189,6 +196,7 @@ def theorem_b_3(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Iter
 
     cases = [{**shape, "symmetry": symmetry} for shape in LISTED_FAMILIES for symmetry in SYMMETRIES]
     yield exhaustive("The statistic of detect", cases, partial(statistic_is_standardized, rng=rng))
+    yield exhaustive("Its default ring", SHORTEST_RINGS, partial(crowded_default_is_shortest, rng=rng))
     yield exhaustive("Its p-value is attained", grid(chance=ALARM_CHANCES), p_value_is_attained)
 
 
@@ -199,12 +207,12 @@ def error_at_width_1(n: int, *, order: int, regime: Regime) -> Fraction:
 
 def error_if_wide(v: int) -> float:
     """The error bound from above, at c = n^(−1/24) and the width v = 1/c⁴."""
-    return error_bound(trade_off(v, build=levels.detection).high - 1)
+    return error_bound(excess_if_wide(v))
 
 
 def error_if_narrow(v: int) -> float:
     """The error bound from below, at a width of only 1/c³."""
-    return error_bound(narrow_trade_off(v, build=levels.detection).low - 1)
+    return error_bound(excess_if_narrow(v))
 
 
 @tensor_claim(

@@ -12,6 +12,7 @@ import estimators as est
 import verify
 from verify.harness import (
     Comparison,
+    Evidence,
     Figure,
     Panel,
     Reading,
@@ -19,6 +20,7 @@ from verify.harness import (
     Untested,
     at_least,
     at_most,
+    close,
     control,
     equal,
     exhaustive,
@@ -34,8 +36,14 @@ from ..support.tensors.moment_checks import on_longer_chains
 from ..support.tensors.overlap_checks import second_moments
 from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, excess, log2, squared_means
 from ..support.tensors.sampling import SAMPLED_N, sampled_signal, sampled_variance
-from ..support.tensors.setting import ALONG, DECADES, LAM, ORDER_3, SMALL_CONSTANT, tensor_claim
-from ..support.tensors.width_checks import WIDTHS, narrow_trade_off, trade_off
+from ..support.tensors.setting import ALONG, DECADES, LAM, ORDER_3, ROUNDING, SMALL_CONSTANT, tensor_claim
+from ..support.tensors.width_checks import (
+    WIDTHS,
+    excess_if_narrow,
+    excess_if_wide,
+    trade_off_length,
+)
+from ..support.tensors.widths import bracket_at
 from .detection_counts import printed_closed_size
 
 
@@ -192,14 +200,29 @@ def excess_at_length_2(n: int) -> Fraction:
     return excess(n, order=3, regime=NEAR, length=2)
 
 
-def excess_if_wide(v: int) -> float:
-    """E P² / (E P)² − 1 from above, at Γ = 3 and n = v⁶, with n^(3/2) v^(1/2) λ² = 1."""
-    return trade_off(v, build=levels.detection, fourth=GAUSSIAN_FOURTH).high - 1
+def curves_lie_in_their_brackets(bits: int) -> Iterator[Comparison]:
+    """At n = 2^bits, each curve lies between the bounds of the transfer matrices, which share no code with it."""
+    n = 2**bits
+    curves = [(excess_for_signs, bits // 2, 1), (excess_at_log_gamma, bits // 2, bits), (excess_at_length_2, 2, 1)]
+    for curve, length, fourth in curves:
+        low, high = bracket_at(levels.detection(order=3, length=length), n=n, c=NEAR.c, fourth=fourth)
+        yield at_most(low * (1 - ROUNDING), 1 + curve(n))
+        yield at_most(1 + curve(n), high * (1 + ROUNDING))
 
 
-def excess_if_narrow(v: int) -> float:
-    """The same from below, with the width w = v^(3/4), so that only n^(3/2) w^(2/3) λ² = 1."""
-    return narrow_trade_off(v, build=levels.detection, fourth=GAUSSIAN_FOURTH).low - 1
+def excess_is_one_shared_vertex(v: int) -> Comparison:
+    """At Γ = 3, n = v⁶ and a large width v, the excess is (Γ − 1) (3ℓv)² / n to 5%: that of one shared vertex."""
+    n = v**6
+    one_vertex = (GAUSSIAN_FOURTH - 1) * (3 * trade_off_length(n) * v) ** 2 / n
+    return close(excess_if_wide(v, fourth=GAUSSIAN_FOURTH), one_vertex, tolerance=0.05)
+
+
+def concentrates_at_growing_width() -> Iterator[Evidence]:
+    """At Γ = 3 and n = v⁶ the excess vanishes if n^(3/2) v^(1/2) λ² = 1, and not if only n^(3/2) v^(2/3) λ² = 1."""
+    wide, narrow = (partial(curve, fourth=GAUSSIAN_FOURTH) for curve in (excess_if_wide, excess_if_narrow))
+    yield limit("The excess at Γ = 3 and a growing width", wide, WIDTHS, to=0, within=0.01, name="v")
+    yield exhaustive("It is that of one shared vertex", grid(v=WIDTHS[-2:]), excess_is_one_shared_vertex, kind="limit")
+    yield control(limit("The exponent 2/3 of v in γ", narrow, WIDTHS, to=0, within=0.01, name="v"))
 
 
 POLYLOGARITHMIC_LENGTH = Reading(
@@ -256,8 +279,8 @@ def lemma_b_12(rng: np.random.Generator, n: int = 6) -> Iterator[object]:
     yield control(limit("Γ = n", excess_at_linear_gamma, NEAR.sizes, to=0, within=1e-6))
     fainter = partial(excess, order=3, regime=FAINTER)
     yield control(limit("The exponent 3/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-6))
-    yield limit("The excess at Γ = 3 and a growing width", excess_if_wide, WIDTHS, to=0, within=0.01, name="v")
-    yield control(limit("The exponent 2/3 of v in γ", excess_if_narrow, WIDTHS, to=0, within=0.01, name="v"))
+    yield exhaustive("The curves, against transfer matrices", grid(bits=[20, 24]), curves_lie_in_their_brackets)
+    yield concentrates_at_growing_width()
     yield sampled_variance("The variance", families.catalog, n=n, rng=rng)
     yield concentration_figure()
     yield POLYLOGARITHMIC_LENGTH, SMALL_CONSTANT, ROOM_FOR_GAMMA

@@ -101,6 +101,8 @@ def rings_keep_bound(
     yield at_most(moment, allowed)
     if gamma == 1:
         yield equal(moment, allowed)
+    if not edges:  # each shared vertex brings Γ, and the bound allows it Γ²
+        yield equal(moment * gamma ** len(vertices), allowed)
 
 
 def every_pair_keeps_corrected_bound(length: int, gamma: int, lam: Fraction) -> Iterator[Comparison]:
@@ -173,7 +175,9 @@ def lemma_c_7(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterat
     fainter = partial(for_gaussians, regime=FAINTER)
     yield control(limit("The exponent p/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-6))
     yield limit("The excess at λ = 45/n, times 4050³", scaled_excess, PRINTED.sizes, to=0, within=1e-6)
-    yield control(limit("A length of 3", partial(scaled_excess, length=3), PRINTED.sizes, to=0, within=1e-6))
+    at_length_3 = partial(scaled_excess, length=3)
+    yield limit("At length 3 that product tends to 1", at_length_3, PRINTED.sizes, to=1, within=1e-9)
+    yield control(limit("It vanishes at length 3 too", at_length_3, PRINTED.sizes, to=0, within=1e-6))
     yield on_longer_chains([*grid(order=[2, 4], length=[3, 4, 6]), {"order": 5, "length": 2}], est.tensor_detection)
 
     yield layers_erratum()

@@ -14,6 +14,7 @@ from verify.harness import (
     at_least,
     close,
     control,
+    equal,
     erratum,
     exhaustive,
     grid,
@@ -48,7 +49,7 @@ from ..support.tensors.setting import (
     length_reading,
     tensor_claim,
 )
-from .even_recovery import SPLIT, limit_at_order_4
+from .even_recovery import SPLIT, limit_at_order_2, limit_at_order_4
 
 ORDER = 4  # the overlaps are listed at the smallest order with p₁ ≠ p₂
 # Beside every overlap of the smallest family, the cases are tried on the edge sets of a few random copies of these.
@@ -99,9 +100,11 @@ def corrected_slots(met: Meeting) -> int:
     return 2 * met.r - met.s + 2
 
 
-def slots_cover_shared_edges(met: Meeting, *, slots: Callable[[Meeting], int]) -> Comparison:
-    """The shared vertices have at least pk slots, one for each place on a shared edge."""
-    return at_least(slots(met), ORDER * met.k)
+def slots_cover_shared_edges(met: Meeting, *, slots: Callable[[Meeting], int]) -> Iterator[Comparison]:
+    """The shared vertices have at least pk slots, and exactly that many if they lie on paths from both roots."""
+    yield at_least(slots(met), ORDER * met.k)
+    if met.rooted and met.edges[0] and met.edges[-1]:
+        yield equal(slots(met), ORDER * met.k)
 
 
 def sign_erratum(definition: Definition) -> Erratum:
@@ -183,15 +186,10 @@ def printed_limit(c: Fraction) -> Fraction:
     return 1 - 1 / c**2
 
 
-def corrected_limit(c: Fraction) -> Fraction:
-    """(1 − 1/c²)²."""
-    return printed_limit(c) ** 2
-
-
 def square_erratum() -> Erratum:
     """The proof's last line has lost a square."""
     at_order_2 = partial(squared_correlation, order=2, regime=PRINTED)
-    as_printed, as_corrected = printed_limit(PRINTED.c), corrected_limit(PRINTED.c)
+    as_printed, as_corrected = printed_limit(PRINTED.c), limit_at_order_2(PRINTED.c)
     return erratum(
         "proof",
         "typo",

@@ -36,6 +36,7 @@ from ..support.tensors.width_checks import (
     narrow_width_for,
     on_known_ratios,
     width_for,
+    width_is_the_least,
 )
 from ..support.tensors.widths import bracket_at
 from .detection import error_at_width_1, error_bound
@@ -80,6 +81,8 @@ def width_lowers_the_threshold() -> Iterator[Evidence]:
     """The error is small once c² v^((p − 2)/2) ≥ 1; not with the power (p − 1)/2, and at order 2 at no width."""
     wide = [{"order": p, "c": c, "width": width_for(p, c)} for p, c in higher_order_cases()]
     yield exhaustive("Width makes up for a smaller c", wide, error_is_small, kind="limit")
+    signals = [{"order": p, "c": c} for p, c in higher_order_cases()]
+    yield exhaustive("Those widths are the least", signals, width_is_the_least)
     for p, c in TELLING_CS.items():
         narrow = [{"order": p, "c": c, "width": narrow_width_for(p, c)}]
         yield control(exhaustive(f"The power (p − 1)/4 of v, at order {p}", narrow, error_may_be_small, kind="limit"))

@@ -18,6 +18,7 @@ from verify.harness import (
     Evidence,
     Reading,
     at_least,
+    at_most,
     close,
     control,
     equal,
@@ -148,9 +149,11 @@ def theorems_c(v: int) -> float:
     return v**-0.5
 
 
-def edge_gains(width: int, *, c: Callable[[int], float]) -> Comparison:
-    """At order 4 and λ = c(v)/n, an edge multiplies Σ (E χ_α)² by at least 1."""
-    return at_least(edge_factor(order=4, width=width, c=c(width)), 1)
+def edge_gains(width: int, *, c: Callable[[int], float]) -> Iterator[Comparison]:
+    """At order 4 and λ = c(v)/n, an edge multiplies Σ (E χ_α)² by at least 1, and by at most (p/2)^(p/2) = 4."""
+    factor = edge_factor(order=4, width=width, c=c(width))
+    yield at_least(factor, 1)
+    yield at_most(factor, 4)
 
 
 def width_is_that_of_the_theorem() -> Iterator[Evidence]:
@@ -200,7 +203,9 @@ def remark_c_8(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2
 
     vanishes = partial(limit, along=NEAR.sizes, to=0, within=1e-3)
     yield vanishes("The relative variance at p = 4, λ = log(n)/n", relative_variance_at_log_n)
-    yield control(vanishes("λ = 5/n is enough", partial(relative_variance_of_sum, c=5)))
+    at_constant_c = partial(relative_variance_of_sum, c=5)
+    yield limit("At λ = 5/n it tends to 4!/5⁴", at_constant_c, NEAR.sizes, to=24 / 5**4, within=1e-9)
+    yield control(vanishes("λ = 5/n is enough", at_constant_c))
     yield vanishes("The excess of directed cycles", partial(excess, order=2, regime=NEAR))
     yield control(vanishes("The exponent 1/2 + 1/40 serves too", partial(excess, order=2, regime=FAINTER)))
     yield limit("That of undirected cycles, over 2ℓ/(nλ²)^ℓ", cycle_excess_over_rate, NEAR.sizes, to=1, within=1e-3)

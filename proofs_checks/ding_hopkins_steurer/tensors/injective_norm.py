@@ -106,6 +106,11 @@ def chance_of_large_entry(n: int, *, exponent: float) -> float:
     return -expm1(n**3 * log1p(-of_one_entry))
 
 
+def chance_over_union_bound(n: int) -> float:
+    """That chance at tail exponent 12.5, over the union bound n³ B^(−12.5) = n^(−1/16)."""
+    return chance_of_large_entry(n, exponent=12.5) * n ** (1 / 16)
+
+
 def signs_keep_half_the_bound(n: int, *, rng: np.random.Generator) -> Comparison:
     """Wrong: the norm of random signs is at most half the bound."""
     return at_most(injective_lower(signs(n).sample((n, n, n), rng), rng), norm_bound(n) / 2)
@@ -193,6 +198,7 @@ def lemma_b_23(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48)) -
 
     light, heavy = partial(chance_of_large_entry, exponent=12.5), partial(chance_of_large_entry, exponent=12)
     yield limit("The chance of a large entry, with tail exponent 12.5", light, VAST, to=0, within=1e-3)
+    yield limit("Its ratio to the union bound", chance_over_union_bound, VAST, to=1, within=1e-3)
     yield control(limit("Tail exponent 12", heavy, VAST, to=0, within=1e-3))
     yield UNIT_VARIANCE, QUARTER_IN_THE_BOUND
     yield norm_figure(norms, n)

@@ -24,7 +24,6 @@ from verify.harness import (
     symbolic,
 )
 
-from ..support.tensors import levels
 from ..support.tensors.families import open_families
 from ..support.tensors.levels import Definition
 from ..support.tensors.moment_checks import moments_given_spike, on_longer_chains
@@ -52,7 +51,7 @@ from ..support.tensors.setting import (
     length_reading,
     tensor_claim,
 )
-from ..support.tensors.width_checks import WIDTHS, narrow_trade_off, trade_off
+from ..support.tensors.width_checks import WIDTHS, correlation_if_narrow, correlation_if_wide
 
 
 def correlation_at_log_gamma(n: int) -> Fraction:
@@ -81,16 +80,6 @@ def needs_its_hypotheses() -> Iterator[Evidence]:
     yield control(near("A third of the length", partial(at_order_3, regime=SHORTER)))
     as_printed = partial(at_order_3, regime=PRINTED)
     yield limit("At γ = 2.025", as_printed, PRINTED.sizes, to=limit_at_order_3(PRINTED.c), within=1e-9)
-
-
-def correlation_if_wide(v: int) -> float:
-    """The squared correlation from below, at Γ = 3 and n = v⁶, with n^(3/2) v^(1/2) λ² = 1."""
-    return 1 / trade_off(v, build=levels.recovery, fourth=GAUSSIAN_FOURTH).high
-
-
-def correlation_if_narrow(v: int) -> float:
-    """The same from above, with the width w = v^(3/4), so that only n^(3/2) w^(2/3) λ² = 1."""
-    return 1 / narrow_trade_off(v, build=levels.recovery, fourth=GAUSSIAN_FOURTH).low
 
 
 def loss_is_half(c: int, power: int) -> Comparison:
@@ -166,8 +155,9 @@ def lemma_b_19(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
 
     yield needs_its_hypotheses()
     yield tends_to_1_with_gamma()
-    yield limit("At Γ = 3 and a growing width", correlation_if_wide, WIDTHS, to=1, within=0.02, name="v")
-    yield control(limit("The exponent 2/3 of v in γ", correlation_if_narrow, WIDTHS, to=1, within=0.02, name="v"))
+    wide, narrow = (partial(curve, fourth=GAUSSIAN_FOURTH) for curve in (correlation_if_wide, correlation_if_narrow))
+    yield limit("At Γ = 3 and a growing width", wide, WIDTHS, to=1, within=0.02, name="v")
+    yield control(limit("The exponent 2/3 of v in γ", narrow, WIDTHS, to=1, within=0.02, name="v"))
     yield range_erratum(families.definition)
 
     yield sampled_signal("The mean of ⟨P, x⟩", families.catalog, n=n, rng=rng)

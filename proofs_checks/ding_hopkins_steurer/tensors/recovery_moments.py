@@ -16,18 +16,18 @@ from verify.brute import outcomes
 from verify.harness import (
     Comparison,
     Erratum,
-    at_least,
     at_most,
     control,
     equal,
     erratum,
     exhaustive,
     fuzz,
+    grid,
 )
 
 from ..support.tensors.levels import Edge
 from ..support.tensors.regimes import GAUSSIAN_FOURTH
-from ..support.tensors.sampling import sampled_variance
+from ..support.tensors.sampling import LIGHT_NOISES, STUDENT_NOISE, sampled_variance
 from ..support.tensors.setting import MODEL, tensor_claim
 from .recovery_family import COPY_VERTICES, ONE_COPY, OUTCOME_LAM
 
@@ -37,7 +37,7 @@ COPY_EDGES = 3  # at length 2 and width 1
 PAIR_VERTICES = 9  # two such copies that share only their root
 SMALL_LAM = Fraction(1, 1000)  # stands for the section's λ ≤ n^(−Ω(1))
 GAMMAS = (1, GAUSSIAN_FOURTH, 100)  # the finite form's Γ from 1 to 100
-TEMPLATE_FACTOR = 1.3  # the control of the sampled variance is this many times the exact one
+TEMPLATE_FACTOR = 1.3  # under Student t noise, the control of the sampled variance is this many times the exact one
 
 
 @cache
@@ -107,12 +107,22 @@ def moment_of_pair(alpha: Edges, beta: Edges, gamma: int, lam: Fraction) -> Frac
 def moment_is_within(
     alpha: Edges, beta: Edges, gamma: int, lam: Fraction, *, power: Callable[[int, int], int]
 ) -> Iterator[Comparison]:
-    """E[χ_α χ_β] is at most the bound with this power of Γ, and at least its leading term."""
+    """E[χ_α χ_β] is at most the bound with this power of Γ, and equals it if Γ = 1 or the copies are disjoint."""
     shape = pair_shapes()[alpha, beta]
     k, r = shape.shared_edges, shape.shared_vertices
     moment = moment_of_pair(alpha, beta, gamma, lam)
-    yield at_most(moment, moment_bound(k=k, power=power(k, r), gamma=gamma, lam=lam))
-    yield at_least(moment, leading_term(k=k, lam=lam))
+    bound = moment_bound(k=k, power=power(k, r), gamma=gamma, lam=lam)
+    yield at_most(moment, bound)
+    if gamma == 1 or r == 0:
+        yield equal(moment, bound)
+
+
+def one_shared_edge_attains_the_bound(gamma: int) -> Iterator[Comparison]:
+    """Two copies that share just the edge at the root have r = 2, and attain the bound with the sharp power."""
+    for (alpha, beta), shape in pair_shapes().items():
+        if shape.shared_vertices == 2 and any(0 in edge and edge in beta for edge in alpha):
+            bound = moment_bound(k=1, power=sharp_power(k=1, r=2), gamma=gamma, lam=SMALL_LAM)
+            yield equal(moment_of_pair(alpha, beta, gamma, SMALL_LAM), bound)
 
 
 def keeps_bound_with_one_more_lam(alpha: Edges, beta: Edges, gamma: int, lam: Fraction) -> Comparison | None:
@@ -160,7 +170,7 @@ def negative_power_erratum() -> Erratum:
     + r""" Here $p = 3$, $\ell = O(\log n)$ and $v \le n^{1/2 - \Omega(1)}$. We supply $\lambda \le n^{-\Omega(1)}$ from
     the section.""",
     finite_form=r"""With $(1 + \Gamma^2 \lambda^2)^k$ for the first factor, on every shape of pair at length 2, for
-    $\Gamma$ from 1 to 100. The power of $\lambda$ is attained by every pair, and at this width half the power of
+    $\Gamma$ from 1 to 100. At $\Gamma = 1$ every pair attains it, and at this width half the power of
     $\Gamma$ is sharp. The pair moments are fuzzed against the sum over every outcome of the noise.""",
     asymptotic=True,
     full={"examples": 200},
@@ -170,7 +180,8 @@ def lemma_b_16(rng: np.random.Generator, examples: int = 10) -> Iterator[object]
     yield negative_power_erratum()
     gaussian = every_shape([GAUSSIAN_FOURTH])
     yield exhaustive("Half of that power of Γ is enough", gaussian, partial(moment_is_within, power=sharp_power))
-    yield control(exhaustive("So is one less than half", gaussian, partial(moment_is_within, power=power_below_sharp)))
+    yield exhaustive("The first factor is attained", grid(gamma=GAMMAS), one_shared_edge_attains_the_bound)
+    yield control(exhaustive("One less than half", gaussian, partial(moment_is_within, power=power_below_sharp)))
     yield control(exhaustive("The power of λ is 1 − 2k", gaussian, keeps_bound_with_one_more_lam))
     yield fuzz(
         "The pair moment, over every outcome",
@@ -183,4 +194,5 @@ def lemma_b_16(rng: np.random.Generator, examples: int = 10) -> Iterator[object]
     )
     template = est.Family(ONE_COPY, roots=(0,), ordered=True)
     title = "The covariances of one template's pairs, summed"
-    yield sampled_variance(title, template, n=COPY_VERTICES, rng=rng, wrong_factor=TEMPLATE_FACTOR)
+    sampled = partial(sampled_variance, title, template, n=COPY_VERTICES, rng=rng)
+    yield sampled(noises=LIGHT_NOISES), sampled(noises=STUDENT_NOISE, wrong_factor=TEMPLATE_FACTOR)

@@ -19,7 +19,14 @@ from verify.harness import (
 from verify.trials import Ensemble, method
 
 from ..support.tensors.estimator_checks import LIGHT_TAILS, LOUD, WALKS, Noise, is_parallel, overlaps_under, power_step
-from ..support.tensors.regimes import NEAR, SHORTER, Regime, correlation_at_growing_c, squared_correlation
+from ..support.tensors.regimes import (
+    NEAR,
+    SHORTER,
+    Regime,
+    correlation_at_growing_c,
+    limit_at_order_3,
+    squared_correlation,
+)
 from ..support.tensors.sampling import HALF
 from ..support.tensors.setting import ORDER_3, SMALL_CONSTANT, length_reading, tensor_claim
 from .amplification import sine_bound
@@ -47,6 +54,8 @@ def norm_must_stay_below_three_quarters() -> Iterator[Evidence]:
     yield vanishes("The bound on the sine, for a norm of √n", partial(sine, exponent=1 / 2), within=0.002)
     yield vanishes("The same for a norm of n^(5/8)", partial(sine, exponent=5 / 8))
     yield control(vanishes("A norm of n^(3/4)", partial(sine, exponent=3 / 4)))
+    constant = 1 / (NEAR.c * limit_at_order_3(NEAR.c))
+    yield limit("There it tends to 1/(c cos²)", partial(sine, exponent=3 / 4), NEAR.sizes, to=constant, within=1e-4)
     yield control(vanishes("n^(5/8), at a third of the length", partial(sine, regime=SHORTER, exponent=5 / 8)))
 
 

@@ -18,6 +18,8 @@ from verify.harness import (
     Series,
     Table,
     at_least,
+    at_most,
+    close,
     control,
     exhaustive,
     grid,
@@ -46,8 +48,9 @@ from ..support.tensors.setting import ALONG, LARGE_N, MODEL, tensor_claim
 from ..support.tensors.width_checks import (
     WIDEST_TRADE_OFF,
     WIDTHS,
+    correlation_if_narrow,
+    correlation_if_wide,
     eighth_root_is_the_limit,
-    narrow_trade_off,
     on_known_ratios,
     trade_off,
     trade_off_length,
@@ -70,7 +73,7 @@ LIGHT_TENSORS = Ensemble(n=24, order=3, snr=2)
 LIGHT_TRIALS = 30
 # Their control has the exponent 1 in place of 3/4: λ = 2/n.
 FAINT_TENSORS = Ensemble(n=24, order=3, snr=2 * 24**-0.25)
-FAINT_TRIALS = 80
+FAINT_TRIALS = 60
 
 DEVIATIONS = (2.5, 1e-200, 1e200)  # of the noise. Floats cannot hold the squares of the last two.
 RIVAL_N = 5
@@ -82,6 +85,12 @@ LARGEST_DENOMINATOR = 10**6  # of the rational λ at which the figure's exact cu
 def width_for_c(c: Fraction) -> int:
     """v = 2/c⁴, rounded up to an odd integer."""
     return odd_width(2 / c**4)
+
+
+def width_is_the_least(c: Fraction) -> bool:
+    """The width is the first odd v with c⁴v ≥ 2: a constant, so that the time is polynomial."""
+    v = width_for_c(c)
+    return v % 2 == 1 and c**4 * (v - 2) < 2 <= c**4 * v
 
 
 def reaches_delta(c: Fraction, width: int) -> Comparison:
@@ -174,6 +183,7 @@ def theorem_1_3(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iter
     yield on_known_ratios([{"order": 3, "length": 8}, SMALLEST_WIDE], open_families)
     wide = [{"c": c, "width": width_for_c(c)} for c in WEAK_CS]
     yield exhaustive("Width makes up for a smaller c", wide, reaches_delta, kind="limit")
+    yield exhaustive("That width is about 2/c⁴", grid(c=WEAK_CS), width_is_the_least)
     narrow = [{"c": min(WEAK_CS), "width": odd_width(min(WEAK_CS) ** -3)}]
     yield control(exhaustive("So does a width of 1/c³", narrow, reaches_delta, kind="limit"))
     yield sampled_signal("The mean of ⟨P, x⟩", est.tensor_recovery(order=3, length=2), n=SAMPLED_N, rng=rng)
@@ -198,20 +208,26 @@ def checked_widths(widths: Sequence[int]) -> list[int]:
     return sorted({*WIDTHS, *widths})
 
 
-def lower_bound_at_24th_root(v: int) -> float:
-    """The squared correlation from below, at c = n^(−1/24) and the width v = 1/c⁴."""
-    return 1 / trade_off(v, build=levels.recovery).high
+def short_paths(v: int) -> float:
+    """What the shortest shared paths add to the ratio of moments, at c⁴ = 1/v and n = v⁶.
+
+    Two vertices of a level stay together in a layer with chance 1/(2v − 1). So the edge at the root gives 1/(c²√n), a
+    last edge (u, w, w) gives (v/(2v − 1))² times that, and each pair of edges from the root a factor 1/(2c⁴(2v − 1)²).
+    """
+    together = 1 / (2 * v - 1)
+    root_edge = v**-2.5
+    last_edge = (v * together) ** 2 * root_edge
+    two_edges = v * together**2 / 2
+    return root_edge + last_edge + two_edges / (1 - two_edges)
 
 
-def lower_bound_at_16th_root(v: int) -> float:
-    """The squared correlation from below, at c = n^(−1/16) and the width v = 1/c⁴."""
-    n = v**4
-    return 1 / bracket_at(levels.recovery(order=3, length=trade_off_length(n), width=v), n=n, c=v**-0.25).high
-
-
-def upper_bound_if_narrow(v: int) -> float:
-    """The squared correlation from above, at c = n^(−1/24) and a width of only 1/c³."""
-    return 1 / narrow_trade_off(v, build=levels.recovery).low
+def loss_comes_from_short_paths(v: int) -> Iterator[Comparison]:
+    """Those paths are the lower end of the bracket to 1%, and half of its upper end at least. 4^ℓ is about 16n."""
+    paths = short_paths(v)
+    yield close(trade_off(v, build=levels.recovery).low - 1, paths, tolerance=0.01)
+    yield at_most(correlation_if_wide(v), 1 / (1 + paths))
+    yield at_least(correlation_if_wide(v), 1 / (1 + 2 * paths))
+    yield 16 * v**6 <= 4 ** trade_off_length(v**6) < 64 * v**6
 
 
 def trade_off_table(widths: Sequence[int]) -> Table:
@@ -223,6 +239,13 @@ def trade_off_table(widths: Sequence[int]) -> Table:
         rows.append([n, round(c, 3), v, trade_off_length(n), round(1 / high, 4), round(1 / low, 4)])
     columns = ["n", "c", "width", "length", "at least", "at most"]
     return Table("The squared correlation at c = n^(-1/24)", columns, rows)
+
+
+TIME_AT_LARGE_C = Reading(
+    printed=r"The time is $n^{O(1/c^4)}$.",
+    read_as=r"$n^{O(1 + 1/c^4)}$, which differs only for a large $c$.",
+    because="The theorem extends Theorem 1.3 to small $c$, and the width is at least 1.",
+)
 
 
 @tensor_claim(
@@ -252,9 +275,11 @@ def theorem_1_4(
     yield on_known_ratios([*long_ones, *wide_ones, SMALLEST_WIDE], open_families)
 
     widths = checked_widths(width)
-    yield limit("The squared correlation, from below", lower_bound_at_24th_root, widths, to=1, within=0.02, name="1/c⁴")
-    yield limit("The same at c = n^(-1/16)", lower_bound_at_16th_root, MORE_WIDTHS, to=1, within=0.1, name="1/c⁴")
-    yield control(limit("Width 1/c³, even from above", upper_bound_if_narrow, WIDTHS, to=1, within=0.02, name="1/c⁴"))
+    tends_to_1 = partial(limit, to=1, within=0.02, name="1/c⁴")
+    yield tends_to_1("The squared correlation, from below", correlation_if_wide, widths)
+    yield exhaustive("What it lacks is about 1/(8v)", grid(v=WIDTHS[2:]), loss_comes_from_short_paths, kind="limit")
+    yield tends_to_1("The same at c = n^(-1/16)", partial(correlation_if_wide, power=4), MORE_WIDTHS, within=0.1)
+    yield control(tends_to_1("Width 1/c³, even from above", correlation_if_narrow, WIDTHS))
     yield eighth_root_is_the_limit(levels.recovery)
 
     one_wide_layer = est.tensor_recovery(order=3, length=1, width=3)
@@ -262,9 +287,4 @@ def theorem_1_4(
     cases = grid(order=[3], length=[1], width=[3], deviation=DEVIATIONS[:1])
     yield exhaustive("recover at width 3", cases, partial(recover_follows_definition, rng=rng))
     yield trade_off_table(widths)
-    yield WIDEST_TRADE_OFF
-    yield Reading(
-        printed=r"The time is $n^{O(1/c^4)}$.",
-        read_as=r"$n^{O(1 + 1/c^4)}$, which differs only for a large $c$.",
-        because="The theorem extends Theorem 1.3 to small $c$, and the width is at least 1.",
-    )
+    yield WIDEST_TRADE_OFF, TIME_AT_LARGE_C

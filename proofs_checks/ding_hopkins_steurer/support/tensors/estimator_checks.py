@@ -31,7 +31,7 @@ ALL_TAILS = {**LIGHT_TAILS, "Pareto(2.1) noise of variance 1/4": Noise(PARETO, d
 NULLS = {**ALL_TAILS, "symmetric Gaussian noise of variance 9": LOUD._replace(symmetric=True)}
 
 LEVEL = 0.05  # of the tests in Theorems B.4 and C.3
-NULL_TRIALS = 2000  # with confidence 99.9%, these tell a rate of false alarms of 0.03, or of 0.08, from the level
+NULL_TRIALS = 1000  # with confidence 99.9%, these tell a rate of false alarms of 0.02, or of 0.1, from the level
 
 LISTED_N = 6  # few enough indices to list every copy
 

@@ -1,6 +1,6 @@
 """Monte Carlo for the tensor families: samples from `estimators`, against exact moments from the symbolic layer."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -17,9 +17,9 @@ from verify.harness import Evidence, sampled_mean
 from .coloring_checks import rescaling, second_moment_of_average
 
 PARETO = "pareto(2.1)"  # it has a variance, and no moment of order 2.1
-NOISES = {"Gaussian noise": "gaussian", "±1 noise": "rademacher", "Pareto(2.1) noise": PARETO}
-# A sampled variance needs a fourth moment. These laws are symmetric, and theirs is at most 9.
-_LIGHTER_NOISES = {"Gaussian noise": "gaussian", "±1 noise": "rademacher", "Student t(5) noise": "student-t(5)"}
+LIGHT_NOISES = {"Gaussian noise": "gaussian", "±1 noise": "rademacher"}
+STUDENT_NOISE = {"Student t(5) noise": "student-t(5)"}  # heavy, but with the fourth moment of a sampled variance
+NOISES = {**LIGHT_NOISES, "Pareto(2.1) noise": PARETO}
 
 HALF = 0.5  # a method counts as working if its mean overlap, or its rate of success, exceeds this
 
@@ -63,9 +63,16 @@ def sampled_signal(
 
 
 def sampled_variance(
-    what: str, family: Family, *, n: int, rng: np.random.Generator, projected: bool = False, wrong_factor: float = 2
+    what: str,
+    family: Family,
+    *,
+    n: int,
+    rng: np.random.Generator,
+    projected: bool = False,
+    wrong_factor: float = 2,
+    noises: Mapping[str, str] = LIGHT_NOISES | STUDENT_NOISE,
 ) -> Iterator[list[Evidence]]:
-    """The variance of an entry of P, or of its projection, under three laws. The control is a multiple of it.
+    """The variance of an entry of P, or of its projection, under each law. The control is a multiple of it.
 
     A squared deviation has a variance only if the noise has a fourth moment. Here that is at most 9 and the third is 0,
     so by Bonami's inequality the fourth central moment of P is at most the squared variance under noise of variance 3.
@@ -81,7 +88,7 @@ def sampled_variance(
     def squared_deviation(T: Array, x: Array) -> Array:
         return (against_spike(est.evaluate(family, T), x) - mean) ** 2
 
-    for name, noise in _LIGHTER_NOISES.items():
+    for name, noise in noises.items():
         yield sampled_mean(
             f"{what}, sampled at n = {n} under {name}",
             partial(_sample, statistic=squared_deviation, order=family.order, n=n, lam=lam, noise=noise, rng=rng),

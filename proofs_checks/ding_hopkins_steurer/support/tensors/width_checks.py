@@ -5,8 +5,9 @@ from functools import partial
 from math import ceil
 
 import verify
-from verify.harness import Comparison, Evidence, Untested, at_most, close, control, exhaustive, limit
+from verify.harness import Comparison, Evidence, Untested, at_least, at_most, close, control, exhaustive, limit
 
+from . import levels
 from .families import Families
 from .levels import Definition, odd_width
 from .regimes import GAUSSIAN_FOURTH, NEAR, log4
@@ -50,6 +51,13 @@ def narrow_width_for(order: int, c: float) -> int:
     return width_for(order + 1, c)
 
 
+def width_is_the_least(order: int, c: float) -> Iterator[Comparison]:
+    """`width_for` is the first v to meet the theorems' condition v^((p − 2)/4) c ≥ 1, so it costs no more time."""
+    v = width_for(order, c)
+    yield at_least(v ** ((order - 2) / 4) * c * (1 + ROUNDING), 1)
+    yield at_most((v - 1) ** ((order - 2) / 4) * c, 1 - ROUNDING)
+
+
 def higher_order_cases() -> list[tuple[int, float]]:
     """The pairs (p, c) on which width has to make up for signal."""
     return [*((order, c) for order in HIGHER_ORDERS for c in SMALL_CS), *TELLING_CS.items()]
@@ -60,16 +68,36 @@ def trade_off_length(n: int) -> int:
     return 2 + log4(n)
 
 
-def trade_off(v: int, *, build: Build, fourth: int = 1) -> Bracket:
-    """Bounds on the ratio of moments at order 3, c = n^(−1/24) and the width v = 1/c⁴."""
-    n = v**6
+def trade_off(v: int, *, build: Build, fourth: int = 1, power: int = 6) -> Bracket:
+    """Bounds on the ratio of moments at order 3, the width v = 1/c⁴ and n = v^power. By default c = n^(−1/24)."""
+    n = v**power
     return bracket_at(build(3, trade_off_length(n), v), n=n, c=v**-0.25, fourth=fourth)
+
+
+def correlation_if_wide(v: int, *, fourth: int = 1, power: int = 6) -> float:
+    """The squared correlation from below, along that trade-off."""
+    return 1 / trade_off(v, build=levels.recovery, fourth=fourth, power=power).high
+
+
+def excess_if_wide(v: int, *, fourth: int = 1) -> float:
+    """E P² / (E P)² − 1 for the closed family from above, along that trade-off."""
+    return trade_off(v, build=levels.detection, fourth=fourth).high - 1
 
 
 def narrow_trade_off(v: int, *, build: Build, fourth: int = 1) -> Bracket:
     """The same with a width of only 1/c³ = v^(3/4), rounded up to an odd integer."""
     n, width = v**6, odd_width(ceil(v**0.75))
     return bracket_at(build(3, trade_off_length(n), width), n=n, c=v**-0.25, fourth=fourth)
+
+
+def correlation_if_narrow(v: int, *, fourth: int = 1) -> float:
+    """The squared correlation from above, at that narrower width."""
+    return 1 / narrow_trade_off(v, build=levels.recovery, fourth=fourth).low
+
+
+def excess_if_narrow(v: int, *, fourth: int = 1) -> float:
+    """E P² / (E P)² − 1 for the closed family from below, at that narrower width."""
+    return narrow_trade_off(v, build=levels.detection, fourth=fourth).low - 1
 
 
 def spike_term(n: int, *, build: Build, root: int) -> float:
