@@ -12,7 +12,7 @@ from proofs_checks.ding_hopkins_steurer.tensors import (
     detection_moments,
     detection_pairs,
     even_color_coding,
-    even_detection,
+    even_divergence,
     even_recovery_counts,
     recovery_counts,
     recovery_family,
@@ -84,8 +84,8 @@ def test_the_open_mean_is_checked_beyond_1000_vertices(monkeypatch):
     ("cases", "check"),
     [
         (list(detection_counts.size_cases([400], [1])), detection_counts.size_is_near_printed),
-        (even_detection.size_cases([4], [600]), even_detection.even_size_is_exact),
-        (even_detection.size_cases([10], [3]), even_detection.even_size_is_exact),
+        (even_divergence.size_cases([4], [600]), even_divergence.even_size_is_exact),
+        (even_divergence.size_cases([10], [3]), even_divergence.even_size_is_exact),
     ],
 )
 def test_a_wrong_size_fails_every_case_of_a_large_family(cases, check, monkeypatch):
@@ -96,7 +96,7 @@ def test_a_wrong_size_fails_every_case_of_a_large_family(cases, check, monkeypat
 
 def test_an_odd_order_is_refused():
     with pytest.raises(ValueError, match="even orders up to 14, not 5"):
-        first_evidence(even_detection.lemma_c_6, rng=None, order=(5,))
+        first_evidence(even_divergence.lemma_c_6, rng=None, order=(5,))
 
 
 @pytest.mark.parametrize(

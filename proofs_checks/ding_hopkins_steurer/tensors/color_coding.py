@@ -72,11 +72,13 @@ def many_colorings(printed: str) -> Untested:
 
 def the_trace(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) -> Iterator[Evidence]:
     """The trace with 2^K − 1 sets of colors is the colorful sum, and its near misses are not."""
-    on_random = partial(on_random_tensors, cases=list(cases), build=closed_families, rng=rng)
+    cases = list(cases)
+    on_random = partial(on_random_tensors, cases=cases, build=closed_families, rng=rng)
     yield on_random("The printed trace", algorithm=printed_trace)
     yield on_random("The trace over ℓ, if the colors may start afresh", algorithm=wrapping_trace_over_length)
-    yield control(on_random("The trace with all 2^K sets of colors", algorithm=trace_over_all_sets))
-    yield control(on_random("The power ℓ − 2", algorithm=shorter_trace))
+    # These two give zero, which the colorful sum of a random tensor may be too.
+    for wrong, algorithm in {"All 2^K sets of colors": trace_over_all_sets, "The power ℓ − 2": shorter_trace}.items():
+        yield control(on_ones(wrong, cases, build=closed_families, algorithm=algorithm))
     yield control(on_random("The closing layer runs forward", algorithm=trace_closed_forward))
 
 

@@ -158,7 +158,10 @@ def lemma_b_6(
     width: tuple[int, ...] = (1, 2, 3),
 ) -> Iterator[object]:
     yield CLOSED_READINGS
-    yield exhaustive("Every copy, listed", grid(n=n), size_matches_listing)
+    smallest = levels.detection(order=3, length=2)
+    yield exhaustive(
+        "Every copy, listed", grid(n=sorted({with_room(each, smallest) for each in n})), size_matches_listing
+    )
     yield exhaustive("The exact size", size_cases(length, width), size_is_near_printed)
     by_templates = partial(templates_give_the_copies, build=closed_families, rng=rng)
     yield exhaustive("The size, template by template", CLOSED_SHAPES, by_templates)

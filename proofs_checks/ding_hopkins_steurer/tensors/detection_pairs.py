@@ -29,6 +29,7 @@ from ..support.tensors.pair_bounds import (
     HOW_PAIRS_ARE_CHECKED,
     PER_SHARED_VERTEX,
     fewest_vertices,
+    roomy,
     the_power_of_length,
     the_power_of_width,
     the_whole_bound,
@@ -117,12 +118,12 @@ def inverted_factor_erratum() -> Erratum:
     most={"n": 10**100},
 )
 def lemma_b_8(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
-    cases = grid(order=[3], length=[2], width=[1], route=["closed", "subsets"], n=n)
+    ring = partial(levels.detection, order=3)
+    cases = grid(order=[3], length=[2], width=[1], route=["closed", "subsets"], n=roomy(n, ring(length=2)))
     yield exhaustive(
         "The pairs by k and r, counted three ways", cases, partial(pair_counts_agree, build=closed_families)
     )
 
-    ring = partial(levels.detection, order=3)
     yield the_whole_bound(printed_pair_bound, ring(length=2), sizes=n)
     yield the_power_of_length(printed_pair_bound, ring)
     yield the_power_of_width(printed_pair_bound, ring)

@@ -1,6 +1,6 @@
 """Appendix C.3: counting the pairs of open hypergraphs at even orders, and summing over their profiles."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from math import comb, factorial
@@ -33,6 +33,7 @@ from ..support.tensors.overlap_checks import (
 from ..support.tensors.pair_bounds import (
     HOW_PAIRS_ARE_CHECKED,
     PER_SHARED_VERTEX,
+    roomy,
     the_power_of_length,
     the_power_of_width,
     the_whole_bound,
@@ -187,7 +188,7 @@ def size_errata() -> Iterator[object]:
     )
 
 
-def the_counts(sizes: tuple[int, ...]) -> Iterator[object]:
+def the_counts(sizes: Sequence[int]) -> Iterator[object]:
     """The pairs by k and r, by each route of the symbolic layer; and the proof's count of the intersections."""
     narrow = grid(order=[4], length=[2], width=[1], route=["closed", "subsets"], n=sizes)
     wide = grid(order=[2], length=[1], width=[5], route=["subsets", "shapes"], n=sizes)  # it has symmetries
@@ -220,7 +221,7 @@ def lemma_c_10(rng: np.random.Generator, n: tuple[int, ...] = (40, 10**12)) -> I
     yield exhaustive("The size, template by template", EVEN_OPEN_SHAPES, by_templates)
     yield exhaustive("At order 2 the copies are walks", grid(length=[1, 2, 4]), is_a_walk)
     yield size_errata()
-    yield the_counts(n)
+    yield the_counts(roomy(n, levels.recovery(order=4, length=2)))
 
     yield SIGN_READING
     yield the_whole_bound(partial(printed_pair_bound, p=4), levels.recovery(order=4, length=2), sizes=n)

@@ -12,6 +12,7 @@ from ..support.tensors.overlap_checks import bound_counts_paths, corrected_block
 from ..support.tensors.pair_bounds import (
     HOW_PAIRS_ARE_CHECKED,
     PER_SHARED_VERTEX,
+    roomy,
     the_power_of_length,
     the_power_of_width,
     the_whole_bound,
@@ -68,13 +69,14 @@ def swapped_levels_erratum() -> Erratum:
     most={"n": 10**100, "length": 4},
 )
 def lemma_b_17(n: tuple[int, ...] = (30, 10**3, 10**12), length: tuple[int, ...] = (2,)) -> Iterator[object]:
-    narrow = grid(order=[3], length=lengths_from(2, length), width=[1], route=["closed", "subsets"], n=n)
-    by_shapes = grid(order=[3], length=[2], width=[1], route=["shapes"], n=n)
-    wide = grid(order=[3], length=[1], width=[3], route=["subsets", "shapes"], n=n)  # its templates have symmetries
+    row = partial(levels.recovery, order=3)
+    sizes = roomy(n, row(length=2))
+    narrow = grid(order=[3], length=lengths_from(2, length), width=[1], route=["closed", "subsets"], n=sizes)
+    by_shapes = grid(order=[3], length=[2], width=[1], route=["shapes"], n=sizes)
+    wide = grid(order=[3], length=[1], width=[3], route=["subsets", "shapes"], n=sizes)  # its templates have symmetries
     counts_agree = partial(pair_counts_agree, build=open_families)
     yield exhaustive("The pairs by k and r, counted four ways", [*narrow, *by_shapes, *wide], counts_agree)
 
-    row = partial(levels.recovery, order=3)
     for ell in length:
         yield the_whole_bound(printed_pair_bound, row(length=ell), sizes=n)
     yield the_power_of_length(printed_pair_bound, row)

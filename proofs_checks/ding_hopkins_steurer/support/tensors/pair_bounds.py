@@ -64,6 +64,11 @@ def power_in(bound: PairBound, base: str, *, k: int, r: int) -> float:
 ROOM = 5  # the lemmas are asymptotic, so n is raised to at least this many times the vertices of a copy
 
 
+def roomy(sizes: Sequence[int], definition: Definition) -> list[int]:
+    """The sizes, each raised to 5 times the vertices of a copy if it is smaller."""
+    return sorted({max(n, ROOM * definition.vertices) for n in sizes})
+
+
 def over_n(bound: PairBound, **values: Any) -> Any:
     """Too small: n^(−r − 1) for n^(−r)."""
     return bound(**values) / values["n"]
@@ -76,7 +81,7 @@ def without_constant(bound: PairBound, **values: Any) -> Any:
 
 def every_profile_counted(definition: Definition, sizes: Sequence[int]) -> Iterator[dict[str, Any]]:
     """A case for each n and each profile with r ≥ 1, with the exact number of its pairs."""
-    for n in sorted({max(n, ROOM * definition.vertices) for n in sizes}):
+    for n in roomy(sizes, definition):
         counts: Counter[Any] = Counter()
         for met in meetings(definition):
             if met.r > 0:
