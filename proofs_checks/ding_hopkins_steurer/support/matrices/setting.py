@@ -5,7 +5,7 @@ from functools import partial
 from math import ceil, isqrt, log
 from typing import Any
 
-from verify.harness import claim, limit
+from verify.harness import claim
 
 from ...source import SOURCE
 
@@ -23,18 +23,10 @@ SCALED_NOISES = (*((noise, Fraction(1)) for noise in NOISES), ("gaussian", Fract
 # Fourth powers, so that n^(1/2) and n^(1/4) are whole numbers and every moment is rational.
 SIZES = tuple(m**4 for m in (4, 10, 20, 50, 100, 300, 1000))
 
-# Effects that grow like a power of log n show only along the number of digits of n.
-along_digits = partial(limit, along=[10**power for power in range(1, 11)], name="digits of n")
-
 SEARCH = 2000  # the examples that a fuzzed control may try; it stops at the first failure
 
 # Rounding allowed to a sum of floats beside one entry of up to 10^12, relative to the exact sum.
 WILD_TOLERANCE = 1e-6
-
-# The thresholds for sampled overlaps lie between what chance gives, about 1/n, and what recovery gives. With 30 trials
-# the 99.9% bounds are about 0.25 from the mean, and each threshold leaves room for its bounds. This one is for the
-# controls on pure noise.
-NOT_BY_CHANCE = 0.4
 
 _LOG_ROUNDING = 1e-9  # so that a quotient of logarithms that is a whole number is not rounded up
 
