@@ -95,7 +95,7 @@ def methods_return_the_top_eigenvector(seed: int) -> Iterator[Comparison]:
     Y, _ = est.spiked_matrix(SMALL_N, snr=1, rng=seed)
     for options, k, count in (({}, 2, 20), ({"length": LENGTH, "k": 1, "colorings": 5}, 1, 5)):
         colorings = random_colorings(count, SMALL_N, np.random.default_rng(seed))
-        found = est.recover(Y, "colorful-nonbacktracking", rng=seed, **options)
+        found = method("colorful-nonbacktracking", **options)(Y, np.random.default_rng(seed))
         yield close(est.overlap(found, top_eigenvector(algorithm_3_matrix(Y, colorings, k))), 1)
     without_colors = hollow(plain_sum(Y, LENGTH, k=2).astype(float))
     found = est.recover(Y, "nonbacktracking", length=LENGTH)

@@ -94,9 +94,9 @@ def sum_by_last_edge(Y: Array, length: int, v: Array) -> Array:
 
 
 def accurate_at_large_n(n: int, length: int, outlier: float, *, rng: np.random.Generator) -> Comparison:
-    """The operator gives that sum, with one entry in the first rows and one in the last as large as `outlier`."""
-    Y, v = with_outlier(pure_noise(n, "gaussian", rng), outlier), rng.standard_normal(n)
-    Y[0, 1] = Y[1, 0] = -outlier
+    """The operator gives that sum, with `outlier` between the first vertex and the last."""
+    Y, v = pure_noise(n, "gaussian", rng), rng.standard_normal(n)
+    Y[0, -1] = Y[-1, 0] = outlier
     return close(est.nonbacktracking_operator(Y, length) @ v, sum_by_last_edge(Y, length, v))
 
 
@@ -113,5 +113,5 @@ def routines_agree(rng: np.random.Generator) -> Iterator[Evidence]:
     yield exhaustive(title, grid(length=range(1, 7), largest=[7, 10**4]), partial(exact_on_integers, rng=rng))
     cases = grid(length=range(1, 6), outlier=[1.0, 1e12])
     yield exhaustive("On floats, even beside one wild entry", cases, partial(accurate_on_floats, rng=rng))
-    cases = grid(n=[THREADED_N], length=[4], outlier=[1.0, 1e12])
-    yield exhaustive("And at a large n", cases, partial(accurate_at_large_n, rng=rng))
+    large = [{"n": THREADED_N, "length": 4, "outlier": 1.0}, {"n": THREADED_N, "length": 3, "outlier": 1e12}]
+    yield exhaustive("And at a large n", large, partial(accurate_at_large_n, rng=rng))

@@ -68,7 +68,7 @@ def signs_alternate(name: str, n: int) -> Iterator[Comparison]:
     noise, x = as_noise(name), np.ones(n)
     d = DEGREES[name]
     for i, j in combinations_with_replacement(range(n), 2):
-        law = noise.law_at((i, j), x)
+        law: Any = noise.law_at((i, j), x)
         yield close(law.values, (-1) ** (i + j) * np.array([-large_value(n, d), small_value(n, d)]))
         yield equal(law.probabilities, (Fraction(d, n), 1 - Fraction(d, n)))
 

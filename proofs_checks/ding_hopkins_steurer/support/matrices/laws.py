@@ -51,34 +51,39 @@ class Masses:
 Definition = Density | Masses
 
 
-def student_t(df: float) -> Density:
+def gaussian(t: float) -> float:
+    """exp(−t² / 2)."""
+    return exp(-(t**2) / 2)
+
+
+def student_t(t: float, *, df: float) -> float:
     """(1 + t²/df)^(−(df + 1)/2)."""
-    return Density(lambda t: (1 + t**2 / df) ** (-(df + 1) / 2), tail_index=df)
+    return (1 + t**2 / df) ** (-(df + 1) / 2)
 
 
-def pareto(alpha: float) -> Density:
+def pareto(t: float, *, alpha: float) -> float:
     """t^(−α − 1), from 1 on."""
-    return Density(lambda t: t ** (-alpha - 1), low=1, tail_index=alpha)
+    return t ** (-alpha - 1)
 
 
-def log_normal(sigma: float) -> Density:
+def log_normal(t: float, *, sigma: float) -> float:
     """exp(−(log t)² / (2σ²)) / t, from 0 on."""
-    return Density(lambda t: exp(-(log(t) ** 2) / (2 * sigma**2)) / t, low=0)
+    return exp(-(log(t) ** 2) / (2 * sigma**2)) / t
 
 
 # Each name with its default parameter, and with others.
 DEFINITIONS: dict[str, Definition] = {
-    "gaussian": Density(lambda t: exp(-(t**2) / 2)),
+    "gaussian": Density(gaussian),
     "rademacher": Masses({-1: 1, 1: 1}),
     "sparse": Masses({-1: 1, 0: 18, 1: 1}),
     "sparse(3/5)": Masses({-1: 3, 0: 4, 1: 3}),
-    "student-t": student_t(3),
-    "student-t(7.5)": student_t(7.5),
-    "pareto": pareto(2.5),
-    "pareto(2.1)": pareto(2.1),
-    "pareto(7.5)": pareto(7.5),
-    "log-normal": log_normal(1),
-    "log-normal(0.4)": log_normal(0.4),
+    "student-t": Density(partial(student_t, df=3), tail_index=3),
+    "student-t(7.5)": Density(partial(student_t, df=7.5), tail_index=7.5),
+    "pareto": Density(partial(pareto, alpha=2.5), low=1, tail_index=2.5),
+    "pareto(2.1)": Density(partial(pareto, alpha=2.1), low=1, tail_index=2.1),
+    "pareto(7.5)": Density(partial(pareto, alpha=7.5), low=1, tail_index=7.5),
+    "log-normal": Density(partial(log_normal, sigma=1), low=0),
+    "log-normal(0.4)": Density(partial(log_normal, sigma=0.4), low=0),
 }
 
 

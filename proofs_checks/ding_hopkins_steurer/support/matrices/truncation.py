@@ -128,10 +128,10 @@ def overlap_ceiling(snr: float, eigenvalue: float) -> float:
 def pca_overlap_bound(n: int, d: float, snr: float) -> float:
     """A bound on PCA's mean overlap with a spike of signs under Example A.5, for 1/n << d << 1.
 
-    One large entry off the diagonal, with none on it, puts the top eigenvalue above sqrt((n - d) / d) - 2 lam;
-    otherwise the overlap is bounded by 1.
+    One large entry off the diagonal, with none on it, puts the top eigenvalue above sqrt((n - d) / d), and the
+    spike only raises it. Otherwise the overlap is bounded by 1.
     """
-    top_eigenvalue = large_value(n, d) - 2 * snr / sqrt(n)
+    top_eigenvalue = large_value(n, d)
     none_off_the_diagonal = exp(-d * (n - 1) / 2)
     one_on_the_diagonal = d
     otherwise = none_off_the_diagonal + one_on_the_diagonal
