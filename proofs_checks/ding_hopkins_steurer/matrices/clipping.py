@@ -207,8 +207,8 @@ def norm_of_delta() -> Iterator[Erratum | Evidence]:
         "substantive",
         printed=r"""For $d = \omega(1)$ and $d = o(n / \tau^2)$, the entries have variance $O(1)$ and size at most
             $2 \tau$, whence $\|\Delta - E \Delta\| = O(\sqrt{n}) = o(\sqrt{n d})$.""",
-        corrected=r"""This needs $\tau = O(\sqrt{n / \log n})$. For a larger $\tau$ and a slowly growing $d$, one row
-            with many large entries exceeds the bound.""",
+        corrected=r"""The bound $o(\sqrt{n d})$ holds if also $\tau = O(\sqrt{n / \log n})$. For a larger $\tau$ and a
+            slowly growing $d$, one row with many large entries can exceed it.""",
         effect=r"""None. For a larger $\tau$, Example A.5 with a $d$ between $n / \tau^2$ and $o(\log n)$ is not clipped
             at all and defeats PCA. So the conclusion that no level of truncation works stands.""",
         refutation=limit(
