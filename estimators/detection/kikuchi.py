@@ -11,13 +11,13 @@ from ..kikuchi.entries import SubsetValues
 from ..kikuchi.operator import Dimensions, KikuchiOperator, default_level
 from .result import Detection, null_of
 
-_TUNED_LEVEL = 0.01  # the p-value at which the bound coincides with the slides' Gaussian one
+_TUNED_LEVEL = 0.01  # the p-value at which the bound coincides with the Gaussian one
 
 
 def kikuchi(Y: Any, variance: float | None, *, level: int | None = None) -> Detection:
     """Test for a spike by the top eigenvalue (odd orders: singular value) of M, in units of sqrt(variance d).
 
-    The slides' bound N exp(-z^2 / 2) needs Gaussian noise: one large entry defeats it. So each entry y is first
+    The matrix Chernoff bound N exp(-z^2 / 2) needs light tails: one large entry defeats it. So each entry y is first
     replaced by psi(theta y) / theta, where psi is odd, and is log(1 + t + t^2 / 2) up to a cap. For the small
     theta = s / sqrt(variance d) that hardly moves ordinary entries. Since exp(psi(t)) <= 1 + t + t^2 / 2 for all t, the
     proof of the matrix Chernoff bound then gives P(statistic >= z) <= N exp(s^2 / 2 - s z) for any independent,

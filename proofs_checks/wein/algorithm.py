@@ -157,6 +157,14 @@ def spectrum_is(
     return close(np.linalg.eigvalsh(M), brute.with_multiplicity(spectrum(n, order, level, lam=LAM)))
 
 
+def top_of_negative_signal(n: int, order: int, level: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """For Y_U = −x^U the top eigenvalue may be repeated. The operator finds it, and a unit vector in its eigenspace."""
+    M = est.kikuchi_operator(-brute.products(signs(n, rng), order), level, n=n, order=order)
+    top, v = M.top(rng)
+    yield close(top, float(max(kikuchi_spectrum(n, order, level, lam=-1))), LANCZOS_TOLERANCE)
+    yield close(v @ (M @ v), top, LANCZOS_TOLERANCE)
+
+
 def rayleigh_quotients(count: int, *, n: int, order: int, level: int, noise: str, rng: np.random.Generator) -> Array:
     """Draws of v'Mv / v'v for v_S = x^S, at λ = 1 and the variance that `NOISES` gives."""
     v = brute.products(SAMPLED_SPIKE, level)
@@ -192,6 +200,7 @@ def signal(
     yield exhaustive("The whole spectrum", cases, partial(spectrum_is, spectrum=kikuchi_spectrum, rng=rng))
     shifted = partial(spectrum_is, spectrum=spectrum_with_one_more_outside, rng=rng)
     yield control(exhaustive("The last binomial has n − ℓ − m + 1", cases, shifted))
+    yield exhaustive("The other end of the spectrum", cases, partial(top_of_negative_signal, rng=rng))
     yield exhaustive("The Rayleigh quotient weighs all Y_U alike", cases, partial(quotient_is_the_score, rng=rng))
     for noise, variance in NOISES.items():
         yield sampled_mean(

@@ -102,7 +102,7 @@ def recovery(
     order: int = 4,
     level: tuple[int, ...] = (2, 3),
     trials: int = 40,
-    figure_n: int = 24,
+    figure_n: int = 30,
     figure_trials: int = 4,
 ) -> Iterator[object]:
     votes = partial(votes_are_the_sum, rng=rng)

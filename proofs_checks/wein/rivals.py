@@ -244,8 +244,8 @@ def thresholds(
     n: tuple[int, ...] = (16, 48),
     trials: int = 40,
     amp_n: int = 64,
-    figure_n: int = 8,
-    figure_trials: int = 4,
+    figure_n: int = 10,
+    figure_trials: int = 3,
 ) -> Iterator[object]:
     refuse_a_small_side(amp_n)
     yield exhaustive("The union bound for the estimate", UNION_CASES, union_bound_holds)

@@ -5,7 +5,7 @@ from verify.harness import Source
 NOT_COVERED = (
     "The proofs as arguments. The counts, identities and bounds on the slides are tested on finite ranges; "
     "the reasoning between them is not formalized.",
-    "The matrix Chernoff bound in its full generality. It is tested only on the instances that its claim describes.",
+    "The matrix Chernoff bound in its full generality. It is tested only on diagonal and Kikuchi matrices.",
     r"Computational hardness: the belief that polynomial time needs $\lambda$ of order $n^{-p/4}$, the sum-of-squares "
     "lower bounds that the slides cite, and the conjecture that low-degree polynomials predict running time. "
     "The low-degree ratio is computed, but what it implies for algorithms cannot be.",

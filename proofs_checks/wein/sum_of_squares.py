@@ -2,25 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from math import comb, sqrt
+from math import comb
 from typing import Any
 
 import numpy as np
 
 import estimators as est
-from verify.harness import (
-    Comparison,
-    Evidence,
-    at_most,
-    close,
-    control,
-    exhaustive,
-    grid,
-)
+from verify.harness import Comparison, Evidence, at_most, close, control, exhaustive, grid
 from verify.trials import method
 
 from .support import brute
-from .support.draws import gaussian_data
+from .support.draws import gaussian_data, signs
 from .support.runs import GAUSSIAN, LIGHT_NOISES, Runs
 from .support.setting import slide
 
@@ -31,7 +23,7 @@ EXACTNESS = 0.01  # the solver's relative error that still counts as exact; a de
 FRUSTRATION = -1.7  # every Y_ij of a frustrated clique; any negative number
 CLIQUES = [{"n": 3}, {"n": 5}]
 FULL_DEGREE_CASES = list(grid(n=[5], order=[2, 3, 4]))  # small enough for degree 2n
-CARELESS = list(grid(n=[6], order=[2, 3, 4], tolerance=[0.01, 0.1]))  # at these the solver stops far too early
+CARELESS = list(grid(n=[6], order=[2, 3, 4, 5], tolerance=[0.01, 0.1]))  # at these the solver stops far too early
 SAMPLED_N = 8  # small, since each trial solves a semidefinite program
 STRONG_SNR = 6  # λ n^(p/4), from the finite form
 CONTROL_REPEATS = 3  # multiplies the trials of the control, since at this n a guess succeeds now and then
@@ -72,14 +64,20 @@ def bound_survives_a_careless_solver(n: int, order: int, tolerance: float, *, rn
 
 
 def exact_at_full_degree(n: int, order: int, *, rng: np.random.Generator) -> Iterator[bool]:
-    """At degree 2n pseudo-moments are moments, so the value, the bound and the estimate reach the maximum."""
+    """At degree 2n pseudo-moments are moments, so both the value and the bound are the maximum."""
     Y = gaussian_data(n, order, rng)
     best = brute.best_score(Y.keys(), Y.values(), n)
     found = est.recover(brute.full_tensor(Y, n), "sos", degree=2 * n)
     yield found.diagnostics["converged"]
     yield close(found.diagnostics["value"], best, EXACTNESS).passed
     yield close(found.diagnostics["upper_bound"], best, EXACTNESS).passed
-    yield close(brute.score(Y, (sqrt(n) * found.vector).tolist()), best, EXACTNESS).passed
+
+
+def solution_is_a_clear_maximizer(n: int, order: int, *, rng: np.random.Generator) -> bool:
+    """If every Y_U has the sign of x^U and a size from 1 to 2, the relaxation's solution is x itself."""
+    x = signs(n, rng)
+    Y = brute.on_sets(n, order, brute.products(x, order) * rng.uniform(1, 2, comb(n, order)))
+    return bool(est.overlap(est.recover(brute.full_tensor(Y, n), "sos"), x) > 1 - EXACTNESS)
 
 
 def frustrated_bound(n: int, degree: int | None) -> float:
@@ -140,6 +138,7 @@ def sum_of_squares(
         "The bound holds wherever the solver stops", CARELESS, partial(bound_survives_a_careless_solver, rng=rng)
     )
     yield exhaustive("Degree 2n is exact", FULL_DEGREE_CASES, partial(exact_at_full_degree, rng=rng))
+    yield exhaustive("Consistent data give their x", FULL_DEGREE_CASES, partial(solution_is_a_clear_maximizer, rng=rng))
     yield exhaustive("Degree n + 1 is exact on a frustrated clique", CLIQUES, degree_above_n_is_exact)
     yield control(exhaustive("So is degree n − 1", CLIQUES[::-1], degree_below_n_is_exact))
     yield exhaustive("Degree 4 stops at n/2 there", grid(n=[5, 7]), default_degree_proves_only_a_square)

@@ -219,9 +219,10 @@ def tradeoff(
     refuse_levels_out_of_order(level)
     yield from threshold_has_the_printed_exponent()
     yield Reading(
-        printed=r"$\lambda \sim n^{-p/4 + \delta(1/2 - p/4)}$, for $\ell = n^\delta$.",
-        read_as=r"""Equality up to a factor $n^{o(1)}$. At the two ends, $\ell = p/2$ for $\delta = 0$ and $\ell = n/2$
-        for $\delta = 1$.""",
+        printed=r"$\lambda \sim n^{-p/4 + \delta(1/2 - p/4)}$",
+        location="“Subexponential-Time Algorithms”",
+        read_as=r"""Equality up to a factor $n^{o(1)}$, at level $\ell = n^\delta$. At the two ends, $\ell = p/2$ for
+        $\delta = 0$ and $\ell = n/2$ for $\delta = 1$.""",
         because=r"""The slides compare exponents only, and the Chernoff bound of their analysis brings a factor
         $\sqrt{\log n}$. They ask for $p/2 \leq \ell \leq n - p/2$, and the levels $\ell$ and $n - \ell$ are alike.""",
     )

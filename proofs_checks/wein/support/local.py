@@ -33,7 +33,7 @@ RUNS: dict[str, tuple[Callable[..., ascent.Outcome], list[tuple[float, dict[str,
         [(WEAK, {"prior": "gaussian", "steps": 4}), (WEAK, {"prior": SKEWED_PRIOR, "steps": 4})],
     ),
 }
-CASES = [{"order": order, "draw": draw} for order in (2, 3, 4) for draw in range(2)]
+CASES = [{"order": order, "draw": draw} for order in (2, 3, 4, 5) for draw in range(2)]
 
 
 def follows_its_definition(order: int, draw: int, *, name: str, rng: np.random.Generator) -> Iterator[Comparison]:
