@@ -114,8 +114,9 @@ def power_iteration_takes_the_step(n: int, *, rng: np.random.Generator) -> Compa
     "lemma-B.24",
     title="One power step amplifies any weak estimate",
     location="Appendix B.6",
-    statement=r"""If the injective norm of $W$ is $n^{3/4 - \Omega(1)}$ and a unit vector $y$ has constant cosine with
-    $x$, then $\hat{x}_i = \sum_{j,k} Y_{ijk} y_j y_k$ has squared cosine $1 - n^{-\Omega(1)}$ with $x$.""",
+    statement=r"""If the injective norm of $W$ is $O(n^{3/4 - \Omega(1)})$ and a unit vector $y$ has constant cosine
+    with $x$, then $\hat{x}_i = \sum_{j_1, j_2} Y_{i, j_1, j_2} y_{j_1} y_{j_2}$ has squared cosine
+    $1 - n^{-\Omega(1)}$ with $x$.""",
     hypotheses=r"We supply $\lambda = \Omega(n^{-3/4})$ from the section. The vector $y$ may depend on $W$.",
     finite_form=r"""For every $W$ and every unit $y$, the sine of the angle between $\hat{x}$ and $x$ is at most
     $\|W\|_{\mathrm{inj}} / (\lambda \|x\| \langle x, y \rangle^2)$, with the certified upper bound for the norm. It is

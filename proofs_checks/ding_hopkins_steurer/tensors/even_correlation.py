@@ -206,7 +206,7 @@ def square_erratum() -> Erratum:
     title="The open polynomial correlates with the spike, at even orders",
     location="Appendix C.3",
     statement=r"""For $\ell = O(\log_\gamma n)$ and a large enough constant $\gamma$,
-    $E \langle P, x x^\top \rangle / \sqrt{E \|P\|_F^2 E \|x\|^4} = 1 - \gamma^{-O(1)}$.""",
+    $E \langle P, x x^\top \rangle / (E \|P\|_F^2 E \|x\|^4)^{1/2} = 1 - \gamma^{-O(1)}$.""",
     hypotheses=f"{EVEN} {SPLIT}",
     finite_form=rf"""At order 4 and width 1 the exact squared correlation, {ALONG}, tends to
     $(1 - q)^2 / (1 - q + 1/(3c^2))$ with $q = 1/(6c^4)$. At order 2 it tends to $(1 - 1/c^2)^2$. It tends

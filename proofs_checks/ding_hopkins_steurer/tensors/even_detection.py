@@ -94,7 +94,7 @@ def width_lowers_the_threshold() -> Iterator[Evidence]:
     "theorem-C.3",
     title="Tensor detection at any order",
     location="Appendix C.1; proved in C.2",
-    statement=r"""If $c_p n^{p/4} v^{(p-2)/4} \lambda \ge 1 + \Omega(1)$, a spike of order $p$ can be detected with high
+    statement=r"""If $c_p n^{p/4} v^{(p-2)/4} \lambda = 1 + \Omega(1)$, a spike of order $p$ can be detected with high
     probability in time $n^{O(pv)}$.""",
     hypotheses=MODEL + r" Also $v \le n^{1/2 - \Omega(1)}$.",
     finite_form=rf"""The error of Theorem B.3 is at most $8 (E P^2 / (E P)^2 - 1)$. That tends to 0 exactly at width 1,

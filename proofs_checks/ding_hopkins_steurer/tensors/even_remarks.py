@@ -178,9 +178,9 @@ CHOICE_OF_WIDTH = Reading(
     title="A linear-time statistic, and the matrix case",
     location="Appendix C.2, the remarks after Lemma C.8",
     statement=r"""For $\lambda = \Omega(n^{-p/4})$, one may take $c_p \lambda n^{p/4} v > 1$ with a constant width,
-    and detect the spike in polynomial time.
-    For $\lambda = \omega(n^{-p/4})$, so does $S = \sum_{i_1 < \cdots < i_p} Y_{i_1 \ldots i_p} Y_{i_p \ldots i_1}$. At
-    $p = 2$ and $v = 1$ the polynomial detects a spiked matrix once $\lambda \sqrt{n} \ge 1 + \Omega(1)$.""",
+    and detect the spike in polynomial time. For $\lambda = \omega(n^{-p/4})$, it is enough to threshold
+    $S = \sum_{i_1 < \cdots < i_p} Y_{i_1 \ldots i_p} Y_{i_p \ldots i_1}$. At $p = 2$ and $v = 1$ the polynomial detects
+    a spiked matrix once $\lambda = (1 + \Omega(1)) n^{-1/2}$.""",
     hypotheses=MODEL + " The statistic $S$ needs an entry and its mirror image to be independent.",
     finite_form=r"""For a $\pm 1$ spike and $m = \binom{n}{p}$, $S$ has mean $\lambda^2 m$ and variance
     $(1 + 2\lambda^2) m$, so its relative variance vanishes when $\lambda n^{p/4}$ grows, and only then. At $p = 2$ the

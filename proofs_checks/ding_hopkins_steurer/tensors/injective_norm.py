@@ -117,7 +117,7 @@ def signs_keep_half_the_bound(n: int, *, rng: np.random.Generator) -> Comparison
 
 
 def scaled_signs_are_small(n: int, *, rng: np.random.Generator) -> Comparison:
-    """Wrong: so is the norm of signs times n^(1/5), which are bounded as the lemma asks but lack unit variance."""
+    """Wrong: the bound holds for signs times n^(1/5), which are as small as the lemma asks but lack unit variance."""
     return at_most(injective_lower(n ** (1 / 5) * signs(n).sample((n, n, n), rng), rng), norm_bound(n))
 
 
@@ -176,8 +176,7 @@ def norm_figure(norms: Norms, sizes: Sequence[int]) -> Figure:
     location="Appendix B.6",
     statement=r"""If the entries of $W$ are bounded by $B = o(n^{1/4})$ with high probability, then its injective norm
     is $O(\sqrt{n})$ with high probability. A bounded moment of order $12 + \epsilon$ gives such a $B$.""",
-    hypotheses="""We supply, from the model, that the entries are independent, with mean 0 and variance 1; the lemma
-    does not repeat it.""",
+    hypotheses="From the model, the entries are independent, with mean 0 and variance 1.",
     finite_form=r"""The norm is bracketed between a value that unit vectors attain and a spectral certificate. Both ends
     are at most $4 \sqrt{n}$ for signs and for entries in $\{0, \pm n^{1/4}\}$. The certificate itself grows like
     $n^{3/4}$, so beyond $n = 30$ only the lower end is computed. The chance of an entry above $n^{0.245}$ is exact, for
@@ -191,7 +190,7 @@ def lemma_b_23(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48)) -
     yield exhaustive("The bracket", grid(noise=BOUNDED_LAWS, n=n), partial(bounded_noise_is_small, norms=norms))
     yield control(exhaustive("Unit variance is enough", grid(n=[UNBOUNDED_N]), partial(wild_noise_is_small, rng=rng)))
     telling = [{"n": TELLING_N}]
-    yield control(exhaustive("So is the bound on the entries", telling, partial(scaled_signs_are_small, rng=rng)))
+    yield control(exhaustive("Bounded entries are enough", telling, partial(scaled_signs_are_small, rng=rng)))
     yield control(exhaustive("The norm is at most 2 √n", telling, partial(signs_keep_half_the_bound, rng=rng)))
     yield exhaustive("Both ends, where the norm is known", [{}], partial(ends_meet_on_known_norm, rng))
     yield exhaustive("The certificate", grid(n=[7, 10]), partial(certificate_follows_definition, rng=rng))

@@ -136,7 +136,7 @@ def correlation_figure() -> Figure:
     title="The open polynomial correlates with the spike",
     location="Appendix B.4",
     statement=r"""For $\ell = O(\log_\gamma n)$,
-    $E \langle P, x \rangle / \sqrt{E \|P\|^2 E \|x\|^2} = \gamma^{-O(1)}$.""",
+    $E \langle P, x \rangle / (E \|P\|^2 E \|x\|^2)^{1/2} = \gamma^{-O(1)}$.""",
     hypotheses=ORDER_3 + r" Also $n = \omega(v^2 \Gamma^2 \mathrm{poly}(\ell))$.",
     finite_form=rf"""At width 1 the exact squared correlation tends to $1 - 1/(2 n^3 \lambda^4)$ for $\Gamma = 1$ and
     $\Gamma = \log_2 n$: {ALONG}, and at the paper's own $\gamma$. At length 2 the second moment equals the sum over all

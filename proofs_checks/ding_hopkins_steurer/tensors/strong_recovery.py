@@ -83,8 +83,8 @@ def sampled_step(name: str, noise: Noise, *, n: int, trials: int, rng: np.random
     title="Strong recovery by one power step",
     location="Appendix B.6",
     statement=r"""Let $y$ be the walk estimator of length $\ell = O(\log_\gamma n)$. If the injective norm of $W$ is
-    $n^{3/4 - \Omega(1)}$ with high probability, then so is it that $\hat{x}_i = \sum_{j,k} Y_{ijk} y_j y_k$ has cosine
-    $1 - n^{-\Omega(1)}$ with $x$.""",
+    $O(n^{3/4 - \Omega(1)})$ with high probability, then with high probability
+    $\hat{x}_i = \sum_{j_1, j_2} Y_{i, j_1, j_2} y_{j_1} y_{j_2}$ has cosine $1 - n^{-\Omega(1)}$ with $x$.""",
     hypotheses=ORDER_3 + "  The width is constant.",
     finite_form=r"""With the exact correlation at length $\log_4 n$ and a norm of $\sqrt{n}$ or $n^{5/8}$, Lemma B.24's
     bound on the sine tends to 0. The vector that recover returns is that power step. At length 2 and

@@ -161,7 +161,8 @@ def walks_beside_unfolding(n: int, trials: int, rng: np.random.Generator) -> Fig
     title="Tensor recovery under heavy tails",
     location="Section 1.1; Definition 3.1; proved in appendix B.5.2",
     statement=r"""For all constants $c > 0$ and $\delta < 1$, some polynomial-time estimator has
-    $E \langle x, \hat{x} \rangle \ge \delta \sqrt{E \|x\|^2 E \|\hat{x}\|^2}$ whenever $\lambda \ge c n^{-3/4}$.""",
+    $E \langle x, \hat{x} \rangle \ge \delta \cdot (E \|x\|_2^2)^{1/2} \cdot (E \|\hat{x}\|_2^2)^{1/2}$ whenever
+    $\lambda \ge c n^{-3/4}$.""",
     hypotheses=MODEL + " Here $p = 3$.",
     finite_form=rf"""At width 1 the exact squared correlation, {ALONG}, tends to $1 - 1/(2c^4)$. For smaller $c$ and a
     Gaussian spike, a width of about $2/c^4$ lifts a lower bound on the correlation above $\delta = 0.9$ at

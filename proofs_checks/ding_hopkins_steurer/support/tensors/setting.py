@@ -13,8 +13,8 @@ tensor_claim = partial(claim, source=SOURCE, part="Tensors")
 
 MODEL = r"""$Y = \lambda x^{\otimes p} + W$. The entries of $x$ and of $W$ are independent, with mean 0 and variance 1,
 and $\Gamma = E x_i^4 \le n^{o(1)}$."""
-ORDER_3 = MODEL + r" Here $p = 3$ and $\gamma = 0.001 n^{3/2} v^{1/2} \lambda^2 \ge 1 + \Omega(1)$."
-EVEN = MODEL + r" Here $p$ is even and $\gamma = c_p n^{p/2} v^{(p-2)/2} \lambda^2 \ge 1 + \Omega(1)$."
+ORDER_3 = MODEL + r" Here $p = 3$ and $\gamma = 0.001 n^{3/2} v^{1/2} \lambda^2 = 1 + \Omega(1)$."
+EVEN = MODEL + r" Here $p$ is even and $\gamma = c_p n^{p/2} v^{(p-2)/2} \lambda^2 = 1 + \Omega(1)$."
 ALONG = r"""at $\lambda = c n^{-p/4}$ with $c = 5/4$ and $\ell = \log_4 n$, up to $n = 2^{40} > 10^{12}$"""
 
 SMALL_CONSTANT = Untested(
