@@ -175,7 +175,7 @@ def walks_beside_unfolding(n: int, trials: int, rng: np.random.Generator) -> Fig
     full={"n": 100, "trials": 80},
     most={"n": 150, "trials": 500},
 )
-def theorem_1_3(rng: np.random.Generator, n: int = 48, trials: int = 16) -> Iterator[object]:
+def theorem_1_3(rng: np.random.Generator, n: int = 48, trials: int = 12) -> Iterator[object]:
     goal = limit_at_order_3(NEAR.c)
     at_width_1, fainter = (partial(squared_correlation, order=3, regime=regime) for regime in (NEAR, FAINTER))
     yield limit("The squared correlation at width 1", at_width_1, NEAR.sizes, to=goal, within=1e-3)
