@@ -1,6 +1,6 @@
 """The formats of results.json. Everything else reads the newest, to which `migrated` brings a stored run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 Plain = dict[str, Any]
@@ -18,14 +18,12 @@ def pooled(claims: Iterable[Plain]) -> Plain:
     return {"claims": numbered, "formulas": [dict(items) for items in numbers]}
 
 
-def migrated(document: Plain) -> Plain:
+def migrated(document: Mapping[str, Any]) -> Plain:
     """A run of any format in the newest, with nothing lost. The argument is not changed."""
-    if document["format"] == 1:
-        document = _from_format_1(document)
-    return document
+    return _from_format_1(document) if document["format"] == 1 else dict(document)
 
 
-def _from_format_1(document: Plain) -> Plain:
+def _from_format_1(document: Mapping[str, Any]) -> Plain:
     """Format 1 had no readings and nothing untested, and each erratum in a statement made its claim corrected."""
     claims = [
         {
