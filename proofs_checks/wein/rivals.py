@@ -84,9 +84,7 @@ class Rival:
     largest_n: float = inf
 
     def sizes(self, n: Sequence[int]) -> list[int]:
-        """Those of the sizes at which it can be run, in increasing order. There must be one."""
-        if min(n) > self.largest_n:
-            raise ValueError(f"{self.name} is run only up to n = {self.largest_n}, so give one size that small")
+        """Those of the sizes at which it can be run, in increasing order."""
         return sorted(size for size in n if size <= self.largest_n)
 
 
@@ -132,6 +130,13 @@ BETWEEN_LAM = 2 * BETWEEN_N ** (-3 / 4)
 BETWEEN_RATE = 0.7  # between the rates of success of unfolding and of descent there
 BETWEEN_TRIALS = 80  # enough to tell both from it with confidence 99.9%
 DESCENT = method("gradient", restarts=1, steps=30)
+
+
+def refuse_sizes_beyond_a_rival(n: Sequence[int]) -> None:
+    """Refuse sizes at none of which some rival can be run."""
+    for rival in RIVALS:
+        if not rival.sizes(n):
+            raise ValueError(f"{rival.name} is run only up to n = {rival.largest_n}, so give one size that small")
 
 
 def union_bound_holds(n: int, order: int) -> Iterator[Comparison]:
@@ -248,6 +253,7 @@ def thresholds(
     figure_trials: int = 3,
 ) -> Iterator[object]:
     refuse_a_small_side(amp_n)
+    refuse_sizes_beyond_a_rival(n)
     yield exhaustive("The union bound for the estimate", UNION_CASES, union_bound_holds)
     yield exhaustive("The Chernoff bound for unfolding", UNFOLDING_CASES, unfolding_is_the_lowest_level)
     yield from state_evolution_exactly()
