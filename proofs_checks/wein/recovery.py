@@ -103,7 +103,7 @@ def recovery(
     level: tuple[int, ...] = (2, 3),
     trials: int = 40,
     figure_n: int = 30,
-    figure_trials: int = 4,
+    figure_trials: int = 3,
 ) -> Iterator[object]:
     votes = partial(votes_are_the_sum, rng=rng)
     yield exhaustive("The voting matrix", VOTING_CASES, partial(votes, voters=number_of_voters))

@@ -99,6 +99,7 @@ _PHASE_TENSOR_SNRS = (1, 1.7, 2.5, 3.5, 5, 7)
 _PHASE_MATRIX_SNRS = (0.5, 1, 1.4, 2, 3)
 _LARGE_TENSOR_SCALE = 4  # without the exhaustive and convex methods, the side can be this many times as long
 _PHASE_MATRIX_SCALE = 6  # and that of a matrix, this many
+_SMALL_TENSOR_BUDGET = 1e7  # spares auto its dearest attempts, which it makes only where the spike is too weak
 _LOCAL = ("power", "gradient", "replicated-gradient", "langevin", "amp")
 _CHEAP_OPTIONS: dict[str, dict[str, Any]] = {  # one start, and less work than the defaults, for hundreds of runs
     "power": {"restarts": 1, "steps": 30},
@@ -122,8 +123,8 @@ def phase_diagram(n: int, *, trials: int, rng: np.random.Generator) -> Figure:
         _matrix_panel(_PHASE_MATRIX_SCALE * n, trials=trials, rng=rng),
     ]
     caption = f"""Mean overlap on {trials} shared instances a point, with 95% intervals, under Gaussian noise. Local
-    methods have one random start, and walks on tensors have length 2. The methods kikuchi, sos and mle ignore the
-    entries with a repeated index, which at these sizes hold much of the signal."""
+    methods have one random start, and on tensors walks have length 2 and auto has a small budget. The methods kikuchi,
+    sos and mle ignore the entries with a repeated index, which at these sizes hold much of the signal."""
     return Figure("The phase diagram", caption, panels, featured=True)
 
 
@@ -136,7 +137,8 @@ def _small_tensor_panels(n: int, *, order: int, xlabel: str, trials: int, rng: n
     """Every method that takes a tensor: the local ones in one panel, and the others in a second."""
     others = [name for name in METHODS if METHODS[name].tensors and name not in _LOCAL]
     ensembles = [Ensemble(n=n, order=order, snr=snr, symmetric=True) for snr in _PHASE_TENSOR_SNRS]
-    curves = overlap_curves(_cheap_methods(*_LOCAL, *others, "auto"), ensembles, trials=trials, rng=rng)
+    methods = _cheap_methods(*_LOCAL, *others) | {"auto": method("auto", budget=_SMALL_TENSOR_BUDGET)}
+    curves = overlap_curves(methods, ensembles, trials=trials, rng=rng)
     return [
         Panel(f"Order {order}, n = {n}: local methods", xlabel, "overlap", curves[: len(_LOCAL)]),
         Panel(f"Order {order}, n = {n}: other methods", xlabel, "overlap", curves[len(_LOCAL) :]),
