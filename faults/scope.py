@@ -108,6 +108,8 @@ def _computes_nothing(node: ast.AST, position: Position) -> bool:
         return True
     if isinstance(node, ast.If) and _holds(node.test, position):
         return isinstance(node.body[-1], ast.Raise) or ast.unparse(node.test) == "TYPE_CHECKING"
+    if isinstance(node, ast.Call):
+        return ast.unparse(node.func).startswith("afford")  # it refuses work that is too large
     if isinstance(node, ast.keyword):
         return node.arg == "strict"  # of zip: another refusal
     if isinstance(node, ast.FunctionDef | ast.ClassDef):
