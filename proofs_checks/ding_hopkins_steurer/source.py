@@ -19,6 +19,8 @@ NOT_COVERED = (
     "has a simple special-purpose estimator (footnote 3), that weak recovery can be defined equivalently in "
     "probability (after Definitions B.2 and C.2), and that the power method gives a running time of "
     r"$n^{p + o(1)}$ (after Lemma C.13).",
+    "The remark that, in experiments, even 1-step non-backtracking walks are comparable with self-avoiding ones "
+    "(Section 1.2). Only the comparisons of Figure 2 are rerun.",
     r"The paper's open questions: the best dependence on $\delta$ in Theorem 1.2, the number of moments that strong "
     "recovery needs, recovery below the threshold without bounded moments, and a guarantee for non-backtracking walks.",
     "The literature on stochastic block models and sparse random graphs, from which the paper takes its motivation.",

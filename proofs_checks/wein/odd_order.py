@@ -149,6 +149,7 @@ def sampled_thresholds(trials: int, rng: np.random.Generator) -> Iterator[Eviden
     noise, and is known exactly. The exponent of the threshold that it gives is followed in $n$, and recovery is sampled
     on both sides of that threshold.""",
     depends=["kikuchi-matrix", "kikuchi-signal"],
+    asymptotic=True,
     printed=False,
     full={"n": (5, 6, 7, 8, 9, 10), "order": (3, 5, 7), "trials": 200},
     most={"n": 12, "order": 11, "trials": 10_000},

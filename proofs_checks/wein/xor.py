@@ -232,6 +232,7 @@ def certificates_table(formula: Clauses, rng: np.random.Generator) -> Table:
     is too low. The exponent of the $m$ that the matrix Bernstein bound asks for is followed in $n$, for
     $\ell = n^\delta$ up to $n/2$, and refutation is sampled on both sides of its threshold at two sizes.""",
     depends=["kikuchi-signal"],
+    asymptotic=True,
     printed=False,
     full={"n": (6, 8, 10, 12), "order": (2, 4, 6)},
     most={"n": 12, "order": 12},

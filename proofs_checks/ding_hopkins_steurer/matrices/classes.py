@@ -93,6 +93,12 @@ def flat_shared_edges(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
     return printed_bound(shape, x, lam) * ((1 + lam**2) / (1 + lam**2 * largest_square(x))) ** shape.shared_edges
 
 
+def one_shared_edge_less(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
+    """B with (1 + λ² ‖x‖∞²)^(k − 1) as its last factor where k > 0, which is wrong."""
+    B = printed_bound(shape, x, lam)
+    return B / (1 + lam**2 * largest_square(x)) if shape.shared_edges > 0 else B
+
+
 def bound_without_ends(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
     """(n / (n − 2))^(2ℓ − 2) B, in which the first factor stands for the printed 1 + n^(−Ω(1))."""
     n, length = dimension(x), len(shape.alpha)
@@ -133,12 +139,14 @@ def bounded_on_average(
 
 
 def near_misses() -> Iterator[Evidence]:
-    """Each factor of B is needed even on average, and so is that of each end in the corrected bound."""
+    """Each factor of B is needed even on average or for a flat spike, and so is each end's in the corrected bound."""
     cases = list(grid(n=[20**4], length=[4], spike=["fours and zeros"]))
     on_average = partial(bounded_on_average, snr=Fraction(3, 2))
     yield control(exhaustive("One more power of λ", cases, partial(on_average, bound=one_more_lam)))
     yield control(exhaustive("One power of ‖x‖∞² less", cases, partial(on_average, bound=one_peak_less)))
     yield control(exhaustive("1 + λ² for a shared edge", cases, partial(on_average, bound=flat_shared_edges)))
+    lower_power = partial(means_are_bounded, lam=Fraction(1, 8), length=3, bound=one_shared_edge_less)
+    yield control(exhaustive("The exponent k − 1 of 1 + λ² ‖x‖∞²", grid(n=[64]), for_spike(flat, lower_power)))
     one_end = partial(means_are_bounded, lam=Fraction(1, 8), length=2, bound=bound_for_one_end)
     yield control(exhaustive("A factor for one end only", grid(n=[64]), for_spike(partial(spiky, height=2), one_end)))
 

@@ -81,19 +81,12 @@ def range_of_d() -> Iterator[Evidence]:
     yield control(vanishes("At d = n/τ^(3/2)", partial(at_powers, powers=TOO_DENSE)))
 
 
-def spike_erratum() -> Erratum:
-    """x must be orthogonal to h, and not to the all-ones vector alone."""
+def choice_of_spike() -> Iterator[Evidence]:
+    """The mean of the clipped matrix misses an x that is orthogonal to h, but not h itself."""
     noise, h = est.ExampleA6(DEGREE), alternating(len(PERIOD))
-    return erratum(
-        "proof",
-        "typo",
-        printed=r"$x \in \{\pm 1\}^n$ is taken orthogonal to the all-ones vector.",
-        corrected=r"""Orthogonal to $h$, as the last step of the argument uses. The choice $x = h$ meets the printed
-            condition, and clipping recovers it.""",
-        effect="None: the example needs only one spike.",
-        refutation=mean_matrix_misses("The overlap of the mean clipped matrix with x = h, at τ = 5", noise=noise, x=h),
-        repair=mean_matrix_misses("Its overlap with an x that is orthogonal to h, at τ = 5", noise=noise, x=PERIOD),
-    )
+    title = "At τ = 5, the overlap of the mean clipped matrix with an x that is orthogonal to h"
+    yield mean_matrix_misses(title, noise=noise, x=PERIOD)
+    yield control(mean_matrix_misses("With x = h, orthogonal to the all-ones vector alone", noise=noise, x=h))
 
 
 def printed_delta_holds(n: int, d: int) -> Comparison:
@@ -232,6 +225,13 @@ def norm_of_delta() -> Iterator[Erratum | Evidence]:
 
 READINGS = (
     Reading(
+        printed=r"$x \in \{\pm 1\}^n$ is taken orthogonal to the all-ones vector.",
+        read_as=r"Orthogonal to the all-ones vector, and also to $h$.",
+        because=r"""The example needs only one spike. The first condition keeps the coin toss of Algorithm A.3 from
+            finding it, and the last step of the argument uses the second. A control shows that clipping recovers
+            $x = h$.""",
+    ),
+    Reading(
         printed=r"The norm of $\lambda x x^\top$ is below $\sqrt{n}$.",
         read_as=r"It is $O(\sqrt{n})$.",
         because=r"The section takes $\lambda = \Theta(n^{-1/2})$, and needs only $o(\sqrt{n d})$.",
@@ -264,7 +264,7 @@ def section_a_5(rng: np.random.Generator, n: int = 160, trials: int = 30) -> Ite
     clipping = partial(clipping_overlaps, trials=trials, rng=rng)
     yield mean_below("Clipping misses an x that is orthogonal to h", clipping(x=balanced(n)), MISSES)
     yield control(mean_below("With x = h", clipping(x=alternating(n)), MISSES))
-    yield spike_erratum()
+    yield choice_of_spike()
     yield control(mean_matrix_misses("Without the alternating signs", noise=est.ExampleA5(DEGREE), x=PERIOD))
     yield entries_erratum(rng)
     yield range_of_d()

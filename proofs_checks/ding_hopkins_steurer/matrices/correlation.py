@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, partial
-from math import isqrt, sqrt
+from math import inf, isqrt, log, sqrt
 from typing import Any
 
 import numpy as np
@@ -173,18 +173,29 @@ def corrected_ratio(delta: Fraction) -> Fraction:
     return 1 / (1 + delta / 2)
 
 
-def bounds_the_series(delta: Fraction, *, ratio: Callable[[Fraction], Fraction]) -> Iterator[Comparison]:
-    """The ratio bounds (1 + λ² ‖x‖∞²) / (n λ²) if λ² ‖x‖∞² ≤ δ, and its powers sum to 1 + 2/δ, less their tail."""
-    yield at_most((1 + delta) / (1 + delta) ** 2, ratio(delta))
-    length = long_enough(SIZES[0], 1 + delta)
-    series = sum(ratio(delta) ** k for k in range(length))
+def bounds_the_series(delta: Fraction) -> Iterator[Comparison]:
+    """The corrected q bounds (1 + λ² ‖x‖∞²) / (n λ²) if λ² ‖x‖∞² ≤ δ, and Σ q^k is 1 + 2/δ, less its tail."""
+    q, length = corrected_ratio(delta), long_enough(SIZES[0], 1 + delta)
+    yield at_most((1 + delta) / (1 + delta) ** 2, q)
+    series = sum(q**k for k in range(length))
     yield at_most(series, 1 + 2 / delta)
-    yield equal(series, (1 + 2 / delta) * (1 - ratio(delta) ** length))
+    yield equal(series, (1 + 2 / delta) * (1 - q**length))
 
 
-def ratio_erratum() -> Erratum:
+def printed_series(n: int) -> Fraction:
+    """Σ_(k < ℓ) q^k with the printed ratio q, at δ = 1/2 and ℓ = ⌈log n / log(1 + δ)⌉."""
+    delta = Fraction(1, 2)
+    return sum((printed_ratio(delta) ** k for k in range(long_enough(n, 1 + delta))), start=Fraction(0))
+
+
+def printed_series_over_log(n: int) -> float:
+    """That series over log n. Any bound that is free of n would send this to 0."""
+    return printed_series(n) / log(n)
+
+
+def ratio_erratum() -> Iterator[Erratum | Evidence]:
     """The ratio of the proof's geometric series."""
-    return erratum(
+    yield erratum(
         "proof",
         "typo",
         printed=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2)^k \le \frac{1}{1 - \delta / 2}$, from which the
@@ -192,18 +203,22 @@ def ratio_erratum() -> Erratum:
         corrected=r"""$n^{-1} \lambda^{-2} (1 + \lambda^2 \|x\|_\infty^2) \le \frac{1}{1 + \delta / 2}$, once $n$ is so
             large that $\lambda^2 \|x\|_\infty^2 \le \delta$. The printed inequality is true for $\delta < 2$, but a
             ratio above 1 does not bound the geometric series.""",
-        effect="None: only a sign changes.",
-        refutation=exhaustive(
-            "The printed ratio bounds the series by 1 + 2/δ",
-            grid(delta=[Fraction(1, 2)]),
-            partial(bounds_the_series, ratio=printed_ratio),
+        effect=r"""None. The sign of $\delta / 2$ changes, and the exponent $k$ is dropped, since the sum raises the
+            whole ratio to that power. The series is then at most $1 + 2 / \delta$.""",
+        refutation=limit(
+            "At δ = 1/2, the series with the printed ratio over log n, which any bound δ^(−O(1)) would send to 0",
+            printed_series_over_log,
+            SIZES,
+            to=0,
+            within=1,
         ),
         repair=exhaustive(
             "The corrected ratio holds, and bounds the series by 1 + 2/δ",
             grid(delta=[Fraction(tenths, 10) for tenths in range(1, 41)]),
-            partial(bounds_the_series, ratio=corrected_ratio),
+            bounds_the_series,
         ),
     )
+    yield limit("With the printed ratio the series diverges", printed_series, SIZES, to=inf, beyond=10**6)
 
 
 def against_n(snr: Fraction) -> Panel:
@@ -288,7 +303,7 @@ def lemma_2_1(
         yield reaches_its_limit(f"The limit at snr {s}, for two entries of n^(1/4)", s, for_peaks)
     yield from near_misses()
     yield from at_both_extremes()
-    yield ratio_erratum()
+    yield from ratio_erratum()
 
     yield from sampled_second_moments(rng)
     yield correlation_figure()

@@ -79,7 +79,8 @@ def factor_erratum(repair: Evidence) -> Erratum:
         "typo",
         printed=r"With $i$, $j$, $r$ and $k$ fixed, the pairs are bounded by $n^{2(\ell - 1) - r} \ell^{O(r - k)}$.",
         corrected=r"""There is a further factor $k + 1$: the $k$ shared edges can be split between the two ends in that
-            many ways. At $r = k$ the printed bound is $n^{2(\ell - 1) - k}$, and no constant makes room for it.""",
+            many ways. For $r > k$ the printed bound is right, since $\ell^{O(r - k)}$ absorbs that factor. At $r = k$
+            it is $n^{2(\ell - 1) - k}$, and no constant makes room for it.""",
         effect=r"""None: the same argument goes through. The series $\sum q^k$, with $q = 1 / (\lambda^2 n)$, becomes
             $\sum (k + 1) q^k = (1 - q)^{-2}$, which is still $\delta^{-O(1)}$ and gives the exact limit $1 - q$.""",
         refutation=exhaustive(
@@ -169,9 +170,9 @@ def table_of_shapes(length: int) -> Table:
     "pair-count",
     title="The number of pairs with a given overlap",
     location="Section 2, proof of Lemma 2.1",
-    statement=r"""The number of pairs of self-avoiding walks from $i$ to $j$ that share $k$ edges and $r$ inner
-        vertices is of order $n^{2(\ell - 1) - r}$. This is a step of a proof, and its further factor
-        $\ell^{O(r - k)}$ is checked as the erratum amends it.""",
+    statement=r"""For a fixed $\ell$, the number of pairs of self-avoiding walks from $i$ to $j$ that share $k$ edges
+        and $r$ inner vertices is of order $n^{2(\ell - 1) - r}$. This is a step of a proof, and its further factor
+        $\ell^{O(r - k)}$, which matters as $\ell$ grows, is checked as the erratum amends it.""",
     hypotheses=r"$r \ge k$; the walks differ.",
     finite_form=r"""At most $(k + 1) \ell^{3(r - k)}$ shapes have these $k$ and $r$, each with
         $(n - 2)_{2(\ell - 1) - r}$ pairs. For $r = k \le \ell - 2$ there are exactly $k + 1$.""",

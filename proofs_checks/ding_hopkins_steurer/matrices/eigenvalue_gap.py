@@ -109,6 +109,13 @@ NORM_OF_X = Reading(
     because="That is the paper's standing normalization, and Theorem A.7 has it just before.",
 )
 
+SYMMETRY = Reading(
+    printed=r"$M \in \mathbb{R}^{n \times n}$, with no further condition.",
+    read_as=r"$M$ is symmetric.",
+    because=r"""The proof bounds $\xi^\top M \xi$ by $\lambda_{\max}(M)$, and the lemma is applied only to symmetric
+        matrices.""",
+)
+
 
 @matrix_claim(
     "lemma-A.8",
@@ -136,4 +143,4 @@ def lemma_a_8(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 5, 8, 30), e
     M, x = np.diag([0.0, -9.0]), np.array([sqrt(2), 0])
     dominant = partial(gap_bounds_the_overlap, M, x, eigenvector=dominant_eigenvector)
     yield control(exhaustive("The eigenvalue of largest magnitude in place of the largest", grid(gamma=[1]), dominant))
-    yield NORM_OF_X
+    yield NORM_OF_X, SYMMETRY

@@ -14,15 +14,14 @@ import estimators as est
 from estimators.methods.pca import truncate
 from verify.harness import (
     Comparison,
-    Erratum,
     Evidence,
     Note,
+    Reading,
     at_least,
     at_most,
     bounded_mean,
     close,
     control,
-    erratum,
     exhaustive,
     grid,
     limit,
@@ -148,25 +147,12 @@ def net_bound_sets_in(n: int) -> Iterator[Comparison]:
         yield close(float(large_norm_probability(n, multiple)), 2 * exp(-n * steps))
 
 
-def density_erratum() -> Erratum:
-    """The norm is large only while d = o(log n)."""
-    return erratum(
-        "statement",
-        "substantive",
-        printed=r"For $d = \omega(1)$ the norm is $\omega(\sqrt{n})$.",
-        corrected=r"""It also needs $d = o(\log n)$. A slowly growing $d$ may well be meant, but no upper limit is
-            given, and appendix A.5 lets the same $d$ range up to $o(n / \tau^2)$. At $d = n / 2$ the noise is $\pm 1$,
-            its norm is $O(\sqrt{n})$, and PCA works.""",
-        effect=r"None: the example needs only one $d$, and any between $\omega(1)$ and $o(\log n)$ serves.",
-        refutation=limit(
-            "At d = n/2, a bound on the chance that the norm exceeds 7√n, which the claim would send to 1",
-            partial(large_norm_probability, multiple=7),
-            [2, 4, 8, 16, 32, 64],
-            to=1,
-            within=0.5,
-        ),
-        repair=norm_diverges("At d = √(log n), a lower bound on the norm over √n", norm_over_root_n),
-    )
+def range_of_d() -> Iterator[Evidence]:
+    """The norm outgrows √n while d = o(log n), and not for denser noise."""
+    yield norm_diverges("At d = √(log n), a lower bound on the norm over √n", norm_over_root_n)
+    yield control(norm_diverges("At d = (log n)/10", partial(norm_over_root_n, degree=logarithmic_degree)))
+    title = "At d = n/2, a bound on the chance that the norm exceeds 7√n tends to 1"
+    yield control(limit(title, partial(large_norm_probability, multiple=7), [2, 4, 8, 16, 32, 64], to=1, within=0.5))
 
 
 def the_two_values(rng: np.random.Generator) -> Iterator[object]:
@@ -183,13 +169,20 @@ def along_growing_n() -> Iterator[object]:
     sizes = [{"n": 10**4, "d": 2}, {"n": 10**6, "d": 1}, {"n": 10**8, "d": 30}]
     yield exhaustive("Some row has D large entries, and D is nearly the most", sizes, degree_is_certain)
     yield exhaustive("At d = n/2, the net bound on the norm sets in at 5.93√n", grid(n=[3, 30]), net_bound_sets_in)
-    yield density_erratum()
-    yield control(norm_diverges("At d = (log n)/10", partial(norm_over_root_n, degree=logarithmic_degree)))
+    yield range_of_d()
     title = "At d = √(log n) and snr 2, the leading order of a bound on PCA's overlap"
     yield limit(title, pca_bound_for_growing_d, LOG_NS, to=0, within=1e-3, name="log n")
     title = "At d = n^(-1/2), below the printed range, PCA's overlap is at most (6 + o(1))d"
     yield limit(title, pca_bound_over_d, SIZES, to=SNR**2 + 2, within=1e-4)
 
+
+SLOWLY_GROWING = Reading(
+    printed=r"For $d = \omega(1)$ the norm is $\omega(\sqrt{n})$.",
+    read_as=r"$d$ grows slowly: $d = \omega(1)$ and $d = o(\log n)$.",
+    because=r"""The phrase chooses a parameter of a counterexample, which needs only one $d$, as $\ell = O(\log n)$
+        chooses a length. The controls show that denser noise will not do: at $d = n / 2$ it is $\pm 1$, its norm is
+        $O(\sqrt{n})$, and PCA works.""",
+)
 
 SAMPLED_OUTSIDE_THE_HYPOTHESIS = Note(
     r"""For a growing $d$ the failure sets in only at astronomical $n$, so the sampled run takes $d = 1/4$, outside
@@ -203,7 +196,7 @@ SAMPLED_OUTSIDE_THE_HYPOTHESIS = Note(
     location="Appendix A.3",
     statement=r"""Let $W_{ij}$ be $-\sqrt{(n - d) / d}$ with probability $d / n$, and $\sqrt{d / (n - d)}$ otherwise.
         Then $\|W\| = \omega(\sqrt{n})$, so PCA fails, and so does truncation at $\tau = \Omega(\sqrt{n})$.""",
-    hypotheses=r"$d = \omega(1)$.",
+    hypotheses=r"$d = \omega(1)$, read as growing slowly.",
     finite_form=r"""A row with $D$ large entries gives $\|W\|^2 \ge D (n - d) / d$, and the binomial law gives a $D$
         that some row reaches with probability $1 - 1/n$. The top eigenvalue is about as large: put half the weight of a
         unit vector on that row and half, with the sign of its large entries, on their columns. PCA's overlap is at most
@@ -231,4 +224,4 @@ def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Ite
     yield mean_below("PCA fails at snr 2, with d = 1/4", pca(noise=est.ExampleA5(0.25)), PCA_FAILS)
     yield control(mean_below("With d = n/2, where the noise is ±1", pca(noise=est.ExampleA5(n / 2)), PCA_FAILS))
     yield control(mean_below("Under Gaussian noise", pca(noise="gaussian"), PCA_FAILS))
-    yield SAMPLED_OUTSIDE_THE_HYPOTHESIS
+    yield SLOWLY_GROWING, SAMPLED_OUTSIDE_THE_HYPOTHESIS

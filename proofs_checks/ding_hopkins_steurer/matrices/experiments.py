@@ -15,6 +15,7 @@ from verify.harness import (
     Figure,
     Note,
     Panel,
+    Reading,
     Series,
     Untested,
     close,
@@ -139,6 +140,20 @@ def caption_a_or_b(label: str, runs: Runs, *, loss: float, ahead: float) -> Iter
     yield control(exceeds(f"{label} There PCA is no worse than the walks", at_small_d(PCA, over=SAW), -ahead))
 
 
+def caption_c(runs: Runs) -> Iterator[Evidence]:
+    """At small d, non-backtracking walks lead PCA."""
+    at_small_d = partial(lead, runs, up_to=0.2)
+    yield exceeds("(c) Non-backtracking walks beat PCA for d ≤ 0.2", at_small_d(NBW, over=PCA), AHEAD_C)
+    yield control(exceeds("(c) There PCA is no worse than the walks", at_small_d(PCA, over=NBW), -AHEAD_C))
+
+
+def caption_d(runs: Runs) -> Iterator[Evidence]:
+    """Truncation fails on instances where non-backtracking walks do not."""
+    yield mean_below("(d) Truncation fails", pooled(runs, CLIP), FAILS)
+    yield control(mean_below("(d) So do non-backtracking walks, on the same instances", pooled(runs, NBW), FAILS))
+    yield exceeds("(d) Non-backtracking walks beat truncation", lead(runs, NBW, over=CLIP), AHEAD_D)
+
+
 def curves(runs: Runs, snrs: Sequence[float]) -> list[Series]:
     """Each method's mean overlap at each point, and the limit of PCA under Gaussian noise at the points' `snrs`."""
     points = list(runs)
@@ -190,11 +205,25 @@ THE_SETTINGS = Untested(
         their neighbors would do worse, and they are not compared with them.""",
 )
 
-WHERE_THE_WALKS_LEAD = Note(
-    """Both walk matrices are evaluated exactly here, where the paper samples colorings. The lead over PCA belongs
-    to small $d$: by $d = 8$ the three methods are alike. The lead over truncation belongs to
-    large $d$: at $d = 0.4$, clipping at 5 removes nearly all of the noise and beats the walks. Only the caption
-    could be compared, not the plotted points."""
+READINGS = (
+    Reading(
+        printed="Self-avoiding walks do better than truncation in the experiments.",
+        read_as="They do so under noise for which truncation fails, as in panel (d).",
+        because=r"""The sentence names no $d$ or $\tau$, and (d) is the only panel whose caption has truncation. A
+            control shows that the lead is not general: at $d = 0.4$, clipping at 5 removes nearly all of the noise and
+            beats the walks.""",
+    ),
+    Reading(
+        printed="In (a) and (b), both kinds of walks far outdo PCA.",
+        read_as=r"They do so at small $d$. The checks take $d \le 0.4$.",
+        because=r"""The text points to small $d$ as the heavy-tailed end of the range. By $d = 8$ the three methods are
+            alike.""",
+    ),
+)
+
+WHAT_IS_COMPARED = Note(
+    """Both walk matrices are evaluated exactly here, where the paper samples colorings. Only the caption could be
+    compared, not the plotted points."""
 )
 
 
@@ -247,14 +276,13 @@ def figure_2(
     yield caption_a_or_b("(a)", in_a, loss=loss, ahead=ahead)
     yield caption_a_or_b("(b)", in_b, loss=loss, ahead=ahead)
     in_c = run_c(run, n=2 * n, nonbacktracking=nonbacktracking[-1])
-    yield exceeds("(c) Non-backtracking walks beat PCA for d ≤ 0.2", lead(in_c, NBW, over=PCA, up_to=0.2), AHEAD_C)
+    yield caption_c(in_c)
     in_d = run_d(run, n=largest)
-    yield mean_below("(d) Truncation fails", pooled(in_d, CLIP), FAILS)
-    yield exceeds("(d) Non-backtracking walks beat it", lead(in_d, NBW, over=CLIP), AHEAD_D)
+    yield caption_d(in_d)
 
     walks_lead = partial(lead_over_truncation, run, n=n, length=length)
     yield exceeds("Self-avoiding walks beat truncation at d = 30", walks_lead(d=30, tau=scaled_threshold(n)), ahead)
     yield control(exceeds("At d = 0.4 and τ = 5 too", walks_lead(d=0.4, tau=5), 0))
     panels = [in_a, in_b, in_c, in_d]
     yield rerun(panels, n=n, largest=largest, length=length, nonbacktracking=nonbacktracking, trials=trials)
-    yield WHERE_THE_WALKS_LEAD, THE_SETTINGS
+    yield READINGS, WHAT_IS_COMPARED, THE_SETTINGS

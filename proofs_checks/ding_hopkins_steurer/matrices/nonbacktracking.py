@@ -97,14 +97,13 @@ def memory_erratum(repair: Evidence) -> Erratum:
         printed=r"A step of $M$ forms $T$ from the color of $v_1$ and the first $\ell - 1$ entries of $S$.",
         corrected=r"""The first $k - 1$. As printed, $T$ outgrows the $k$ colors that an index may hold,
             and the product is zero whenever $\ell > k + 1$.""",
-        effect=r"None: the listing limits an index to $k$ colors, and the rule for $N$ beside it has $k - 1$.",
+        effect=r"None on the main theorems, which do not use Algorithm 3. The rule for $N$ has the intended $k - 1$.",
         refutation=exhaustive(
             "For Y all ones, entry (0, 1) with M as printed against the colorful sum",
             [{"n": 3, "length": 3, "k": 1, "coloring": (0, 1, 2)}],
             printed_m_computes_the_sum,
         ),
         repair=repair,
-        harmless=True,
         location="Algorithm 3",
     )
 
@@ -232,7 +231,8 @@ STEPS_OF_MEMORY = Reading(
     title="What Algorithm 3 computes",
     location="Appendix A.6",
     statement=r"""For one coloring $c$, the $(i, j)$ entry of Algorithm 3's $H M^{\ell - 2} N$ is the sum of
-        $\chi_\alpha(Y)$ over the $k$-step non-backtracking walks from $i$ to $j$.""",
+        $\chi_\alpha(Y)$ over the $k$-step non-backtracking walks from $i$ to $j$. The sum that is checked is over
+        those whose chunks are colorful under $c$, as in equation (4).""",
     hypotheses=r"$1 \le k < \ell$.",
     finite_form=r"""For $k \le 3$ the three matrices are built entry by entry on integer data, and their product is
         compared with the sum over all walks whose chunks are colorful, and with the fast routines.""",

@@ -147,6 +147,12 @@ READINGS = (
 )
 
 
+CORRELATION_IS_ASSUMED = Note(
+    """The theorem assumes the correlation. The paper proves it for self-avoiding walks and not for these, as it says
+    itself in sections 1.2 and 4."""
+)
+
+
 @matrix_claim(
     "theorem-A.10",
     title="The cost of the non-backtracking estimator",
@@ -169,4 +175,4 @@ def theorem_a_10(rng: np.random.Generator, n: int = 60, trials: int = 30) -> Ite
     yield exact_guarantees(rng)
     yield recovers(n=n, trials=trials, rng=rng)
     yield READINGS
-    yield Note("The theorem assumes the correlation. The paper proves it for self-avoiding walks, and not for these.")
+    yield CORRELATION_IS_ASSUMED

@@ -22,6 +22,7 @@ from verify.harness import (
     Panel,
     Reading,
     Series,
+    Untested,
     close,
     control,
     equal,
@@ -204,14 +205,21 @@ ABOVE_THE_THRESHOLD = Reading(
     because="That is the hypothesis of Theorem A.4, for whose proof alone the result is recalled.",
 )
 
+ORDERS_OF_THE_MOMENTS = Untested(
+    what="The orders 5 and 4 of the bounded moments",
+    because=r"""They are sufficient conditions, and the text does not call them sharp. A law just short of a fourth
+        moment differs only in its largest entries, which outgrow $\sqrt{n}$ too slowly to show in sampled runs.""",
+)
+
 
 @matrix_claim(
     "theorem-A.7",
     title="The top eigenvalue, and the thresholds for PCA",
     location="Appendix A.4, restating a cited result; section 1",
     statement=r"""With high probability $\lambda_{\max}(Y) \ge (1 - o(1)) \left(\lambda n + \frac{1}{\lambda}\right)$.
-        The introduction adds that with five bounded moments recovery is impossible for $\lambda \sqrt{n} < 1$, and PCA
-        succeeds for $\lambda \sqrt{n} > 1$; with four, for $\lambda \sqrt{n} > 2$.""",
+        The introduction adds, for noise of variance 1, that with five bounded moments recovery is impossible for
+        $\lambda \sqrt{n} < 1$, and PCA succeeds for $\lambda \sqrt{n} > 1$; with four, for $\lambda \sqrt{n} > 2$. The
+        verdict concerns only the eigenvalue bound: nothing in the introduction's thresholds is corrected.""",
     hypotheses=r"""$\|x\| = \sqrt{n}$; the noise is i.i.d. with mean 0, a variance of at most 1 and a bounded fifth
         moment.""",
     finite_form=r"""With $\theta = \lambda \sqrt{n}$ and variance $\sigma^2$, most samples of
@@ -232,7 +240,7 @@ def theorem_a_7(rng: np.random.Generator, n: int = 200, trials: int = 80) -> Ite
     runs = {snr: pca(Data(), snr=snr) for snr in SNRS}
     yield value_at_unit_variance(runs[SNR], pca)
     yield value_at_other_variances(pca)
-    yield ABOVE_THE_THRESHOLD
+    yield ABOVE_THE_THRESHOLD, ORDERS_OF_THE_MOMENTS
     yield control(mostly_near("At snr 1/2, the printed value", runs[0.5], printed_eigenvalue(0.5)))
 
     yield succeeds_above_the_threshold(runs)

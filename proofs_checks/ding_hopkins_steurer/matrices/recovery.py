@@ -126,14 +126,15 @@ def span_of_y_can_recover(n: int) -> Comparison:
 def eigenvectors_erratum(repair: Evidence) -> Iterator[Evidence | Erratum]:
     """The proof rounds Y where it means p(Y)."""
     sizes = [10**power for power in (12, 14, 16, 18)]
-    title = f"Under Example A.5, the bound on the share of x in Y's top {SPAN} eigenvectors falls like 13 / (4 √n)"
+    title = f"At d = n^(-1/2), the bound on the share of x in Y's top {SPAN} eigenvectors falls like 13 / (4 √n)"
     yield limit(title, scaled_share, sizes, to=Fraction(13, 4), within=1e-6)
     yield erratum(
         "proof",
         "typo",
         printed=r"The last step draws the estimate from the span of $1 / \delta^{O(1)}$ top eigenvectors of $Y$.",
-        corrected=r"""They are those of $p(Y)$, the color-coded walk matrix. Under Example A.5 with $d = n^{-1/2}$, the
-            share of $x$ in any fixed number of top eigenvectors of $Y$ tends to 0.""",
+        corrected=r"""They are those of $p(Y)$, the color-coded walk matrix. Under the law of Example A.5, with
+            $d = n^{-1/2}$, which Problem 1.1 allows, the share of $x$ in any fixed number of top eigenvectors of $Y$
+            tends to 0.""",
         effect="None: the display before it, and Theorem 1.6, which the step invokes, are about the walk matrix.",
         refutation=exhaustive(
             f"Some vector in the span of Y's top {SPAN} eigenvectors can reach δ⁵/160, at δ = 1/2",

@@ -12,7 +12,7 @@ from scipy.sparse.linalg import aslinearoperator
 
 import estimators as est
 from estimators.core.inputs import Array
-from verify.harness import Comparison, Evidence, at_least, bounded_mean, close, control, exhaustive, grid
+from verify.harness import Comparison, Evidence, Reading, at_least, bounded_mean, close, control, exhaustive, grid
 
 from ..support.matrices.setting import matrix_claim
 
@@ -196,6 +196,13 @@ def sampled_overlap(title: str, draws: int, rng: np.random.Generator) -> list[Ev
     return bounded_mean(title, found, exact=m / K, wrong=m / (K - 1), variant="m / (K − 1)")
 
 
+SYMMETRY = Reading(
+    printed=r"$Y$ is symmetric, and $P(Y)$ is any matrix-valued function of it.",
+    read_as=r"$P(Y)$ is symmetric too.",
+    because="The theorem speaks of its top eigenvectors, and the walk matrices to which it is applied are symmetric.",
+)
+
+
 @matrix_claim(
     "theorem-1.6",
     title="Rounding a matrix to a vector",
@@ -228,3 +235,4 @@ def theorem_1_6(rng: np.random.Generator, tail: tuple[int, ...] = (5, 40), draws
     in_the_span = partial(lies_in_the_span, rng=rng)
     yield exhaustive("The rounded vector is a unit vector in the span of the top K", grid(K=range(1, 6)), in_the_span)
     yield sampled_overlap("Its mean overlap is m/K", draws, rng)
+    yield SYMMETRY
