@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
+from itertools import combinations
 from math import comb, perm, prod, sqrt
 from typing import Any
 
@@ -34,13 +35,7 @@ from ..support.tensors.injective import injective_upper
 from ..support.tensors.moment_checks import GENERIC_LAM, GENERIC_N, on_longer_chains
 from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, relative_variance, squared_correlation
 from ..support.tensors.sampling import sampled_signal, sampled_variance
-from ..support.tensors.setting import (
-    ALONG,
-    DECADES,
-    ORDER_3,
-    length_reading,
-    tensor_claim,
-)
+from ..support.tensors.setting import ALONG, DECADES, ORDER_3, SMALL_CONSTANT, length_reading, tensor_claim
 from ..support.tensors.widths import rootless_variance
 from .recovery_family import open_size
 
@@ -199,9 +194,9 @@ READINGS_OF_B_25 = (
         because="The lemma takes a width $v$, and its proof counts the copies of Definition B.13.",
     ),
     Reading(
-        printed=r"The proof has $v = \omega(n^{1/2 - \Omega(1)})$, and a factor $\binom{n}{2v - 2r_{2t-1}}$.",
-        read_as=r"$v = O(n^{1/2 - \Omega(1)})$ and $\binom{n}{2v - r_{2t-1}}$.",
-        because="Its last line has the first, and the power $n^{-r}$ in the same display needs the second.",
+        printed=r"The proof has $v = \omega(n^{1/2 - \Omega(1)})$.",
+        read_as=r"$v = O(n^{1/2 - \Omega(1)})$.",
+        because="Its last line has that.",
     ),
 )
 
@@ -237,6 +232,39 @@ def union_erratum() -> Erratum:
     )
 
 
+def printed_odd_level(n: int, v: int, r: int) -> int:
+    """C(n, 2v − 2r)."""
+    return comb(n, 2 * v - 2 * r)
+
+
+def corrected_odd_level(n: int, v: int, r: int) -> int:
+    """C(n, 2v − r)."""
+    return comb(n, 2 * v - r)
+
+
+def completions_are_within(n: int, v: int, r: int, *, bound: Callable[[int, int, int], int]) -> Comparison:
+    """The levels of 2v vertices that hold r given ones, listed, are at most the bound."""
+    shared = set(range(r))
+    completions = [level for level in combinations(range(n), 2 * v) if shared.issubset(level)]
+    return at_most(len(completions), bound(n, v, r))
+
+
+def odd_level_erratum() -> Erratum:
+    """The proof takes each shared vertex of an odd level away twice."""
+    cases = list(grid(n=[13], v=[1, 3], r=[0, 1]))
+    as_printed = partial(completions_are_within, bound=printed_odd_level)
+    as_corrected = partial(completions_are_within, bound=corrected_odd_level)
+    return erratum(
+        "proof",
+        "typo",
+        printed=r"In $N_{\alpha \setminus \beta}$, an odd level gives $\binom{n}{2v - 2r_{2t-1}}$.",
+        corrected=r"$\binom{n}{2v - r_{2t-1}}$, as in the proof of Lemma B.17.",
+        effect=r"None: the power $n^{-r}$ in the same display is that of the corrected count.",
+        refutation=exhaustive("The ways to complete an odd level, against the printed count", cases, as_printed),
+        repair=exhaustive("The ways to complete an odd level", cases, as_corrected),
+    )
+
+
 @tensor_claim(
     "lemma-B.25",
     title="The estimator's inner product with the spike concentrates",
@@ -246,7 +274,8 @@ def union_erratum() -> Erratum:
     hypotheses=ORDER_3,
     finite_form=rf"""The exact relative variance at width 1, {ALONG}, for $\pm 1$ and Gaussian spikes. At width 1 it
     vanishes even at a fixed length. At width 3 two copies can share a piece that avoids both roots, and that part of
-    the variance is computed exactly; the full profile sets it against the whole.""",
+    the variance is computed exactly; the full profile sets it against the whole. The power of $v$ in $\gamma$ is tested
+    under Lemma B.19.""",
     depends=("lemma-B.14", "lemma-B.18", "lemma-B.19"),
     asymptotic=True,
     full={"n": 8, "width": (1, 3)},
@@ -263,9 +292,9 @@ def lemma_b_25(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] = (1
     yield control(limit("The exponent 3/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-3))
     yield control(limit("Each entry concentrates too", entry_moment_ratio, NEAR.sizes, to=1, within=1e-3))
     yield at_width_3(width)
-    yield union_erratum()
+    yield union_erratum(), odd_level_erratum()
 
     family = est.tensor_recovery(order=3, length=2)
     yield sampled_signal("The mean of ⟨P, x⟩", family, n=n, rng=rng)
     yield sampled_variance("The variance of ⟨P, x⟩", family, n=n, rng=rng, projected=True)
-    yield READINGS_OF_B_25
+    yield READINGS_OF_B_25, SMALL_CONSTANT

@@ -29,7 +29,7 @@ from ..support.tensors.coloring_checks import (
 )
 from ..support.tensors.families import closed_families, lengths_from, open_families
 from ..support.tensors.sampling import sampled_color_coding
-from ..support.tensors.setting import tensor_claim
+from ..support.tensors.setting import SMALL_CONSTANT, WIDTH_BELOW_ROOT_N, tensor_claim
 from ..support.tensors.tensor_algorithms import (
     longer_product,
     mirrored_product,
@@ -231,6 +231,7 @@ def open_exponent(p: int, v: int) -> int:
 
 # For each j: the fourth root of n = 2^(4j²), and the length j + 1, which is o(log n).
 SHORT_LENGTHS = {j: (2 ** (j * j), j + 1) for j in range(3, 9)}
+LARGEST_DENOMINATOR = 1000  # of the fraction that stands for n^(1/40), so that λ stays rational
 
 
 def above_the_threshold(j: int, fourth_root: int) -> Fraction:
@@ -238,9 +239,10 @@ def above_the_threshold(j: int, fourth_root: int) -> Fraction:
     return Fraction(2**j, fourth_root**3)
 
 
-def half_a_power_weaker(j: int, fourth_root: int) -> Fraction:
-    """Too small: λ = 2^j / n, for which only λ² n² grows."""
-    return above_the_threshold(j, fourth_root) / fourth_root
+def slightly_weaker(j: int, fourth_root: int) -> Fraction:
+    """Too small: λ = 2^j n^(−3/4 − 1/40), for which only λ² n^(3/2 + 1/20) grows."""
+    fortieth_root = Fraction(fourth_root ** (1 / 10)).limit_denominator(LARGEST_DENOMINATOR)
+    return above_the_threshold(j, fourth_root) / fortieth_root
 
 
 def loss_over_leading_term(j: int, *, signal: Callable[[int, int], Fraction]) -> Any:
@@ -265,7 +267,8 @@ def loss_over_leading_term(j: int, *, signal: Callable[[int, int], Fraction]) ->
     $K = \ell_v$. Algorithm 5 is taken in its corrected form.""",
     finite_form=SECOND_MOMENT
     + r""" The work is $2^K$ times a polynomial in $n$ of degree exactly $3v$. At $\lambda = 2^j n^{-3/4}$ and
-    $\log_2 n = 4 j^2$, the length $j + 1 = o(\log n)$ brings the squared correlation to about $1 - 16^{-j}/2$.""",
+    $\log_2 n = 4 j^2$, the length $j + 1 = o(\log n)$ brings the squared correlation to about $1 - 16^{-j}/2$. The
+    power of $v$ in the condition on $\lambda$ is tested under Lemma B.19.""",
     depends=("algorithm-5", "lemma-B.19"),
     asymptotic=True,
     full={"n": (5, 6, 7, 8)},
@@ -287,5 +290,8 @@ def lemma_b_21(
     along_j = partial(limit, along=list(SHORT_LENGTHS), to=1, within=1e-3, name="j")
     title = "The loss of correlation at a length of o(log n), over 16^(−j) / 2"
     yield along_j(title, partial(loss_over_leading_term, signal=above_the_threshold))
-    yield control(along_j("λ² n² = ω(1) is enough", partial(loss_over_leading_term, signal=half_a_power_weaker)))
+    yield control(
+        along_j("λ² n^(3/2 + 1/20) = ω(1) is enough", partial(loss_over_leading_term, signal=slightly_weaker))
+    )
+    yield SMALL_CONSTANT, WIDTH_BELOW_ROOT_N
     yield sampled_color_coding("The average", families.catalog, n=SAMPLED_N, rng=rng, colorings=COLORINGS, noises=noise)

@@ -249,5 +249,6 @@ def theorem_b_4(rng: np.random.Generator, n: int = 16, trials: int = 100) -> Ite
     yield Reading(
         printed=r"The planted tensor is $Y = \lambda x x^\top + W$.",
         read_as=r"$Y = \lambda x^{\otimes 3} + W$.",
-        because="The same line gives $Y$ three indices, and Definition B.1 has the model in that form.",
+        because="""The same line gives $Y$ three indices, and Definition B.1 has the model in that form. A matrix plus a
+        tensor has no value as printed, so no counterexample can be computed.""",
     )

@@ -17,7 +17,6 @@ from verify.harness import (
     Panel,
     Reading,
     Series,
-    Untested,
     at_least,
     at_most,
     close,
@@ -36,7 +35,16 @@ from ..support.tensors.moment_checks import on_longer_chains
 from ..support.tensors.overlap_checks import second_moments
 from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, excess, log2, squared_means
 from ..support.tensors.sampling import SAMPLED_N, sampled_signal, sampled_variance
-from ..support.tensors.setting import ALONG, DECADES, LAM, ORDER_3, ROUNDING, SMALL_CONSTANT, tensor_claim
+from ..support.tensors.setting import (
+    ALONG,
+    DECADES,
+    LAM,
+    ORDER_3,
+    ROOM_FOR_GAMMA,
+    ROUNDING,
+    SMALL_CONSTANT,
+    tensor_claim,
+)
 from ..support.tensors.width_checks import (
     WIDTHS,
     excess_if_narrow,
@@ -230,11 +238,6 @@ POLYLOGARITHMIC_LENGTH = Reading(
     read_as=r"$\ell = C \log_\gamma n$, for a large enough constant $C$.",
     because=r"""The proof ends with that choice. It uses Lemma B.8, which limits the length, and drops a factor
     $(1 + n^{-\Omega(1)})^k$, which is $1 + o(1)$ at such a length.""",
-)
-ROOM_FOR_GAMMA = Untested(
-    what=r"The power of $\Gamma$ in $n = \omega(v^2 \Gamma^2 \mathrm{poly}(\log n))$",
-    because=r"""It is sufficient and not sharp: two copies that share a vertex add $(\Gamma - 1) (3 \ell v)^2 / n$, with
-    the first power. A control rejects $\Gamma = n$, and one of Theorem B.4 rejects $v = \sqrt{n}$.""",
 )
 
 

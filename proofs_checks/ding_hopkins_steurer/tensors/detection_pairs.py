@@ -10,6 +10,8 @@ from typing import Any
 from verify.harness import (
     Comparison,
     Erratum,
+    Evidence,
+    Reading,
     Untested,
     at_least,
     at_most,
@@ -199,8 +201,8 @@ def printed_choices_squared(length: int, *, k: int, r: int) -> Fraction:
     return Fraction(length) ** (2 * r - 3 * k)
 
 
-def corrected_choices_squared(length: int, *, k: int, r: int) -> Fraction:
-    """(2ℓ)^(2r − 3k), the square of the corrected count."""
+def choices_squared(length: int, *, k: int, r: int) -> Fraction:
+    """(2ℓ)^(2r − 3k), the square of the count over 2ℓ levels."""
     return printed_choices_squared(2 * length, k=k, r=r)
 
 
@@ -211,33 +213,31 @@ def choices_are_within(edges: Sequence[int], r: int, *, bound: Callable[..., Fra
 
 
 def choices_attain_the_bound(length: int, k_t: int, r: int) -> Comparison:
-    """At width 2, with the same k_t in every layer, the squared number of (r_t) is the corrected count."""
+    """At width 2, with the same k_t in every layer, the squared number of (r_t) is (2ℓ)^(2r − 3k)."""
     edges = (k_t,) * (2 * length)
     choices = ring_range(length, width=2).choices(edges, r)
-    return equal(choices**2, corrected_choices_squared(length, k=sum(edges), r=r))
+    return equal(choices**2, choices_squared(length, k=sum(edges), r=r))
 
 
 # One vertex more than the shared edges need, which may lie in any level.
 ONE_SPARE_VERTEX = ({"length": 2, "k_t": 0, "r": 1}, {"length": 2, "k_t": 1, "r": 7}, {"length": 3, "k_t": 0, "r": 1})
 
 
-def choices_erratum() -> Erratum:
-    """The proof counts ℓ levels where there are 2ℓ."""
+def the_choices() -> Iterator[Evidence]:
+    """The r_t can be chosen in at most (2ℓ)^(r − 3k/2) ways, which is attained. With ℓ for 2ℓ that fails."""
     profiles = list(grid(edges=RING_EDGES, r=range(MOST_RING_VERTICES + 1)))
-    as_printed = partial(choices_are_within, bound=printed_choices_squared)
-    as_corrected = partial(choices_are_within, bound=corrected_choices_squared)
-    return erratum(
-        "proof",
-        "typo",
-        printed=r"Once the $k_t$ are fixed for $t \in [\ell]$, the $r_t$ can be chosen in $\ell^{r - 3k/2}$ ways.",
-        corrected=r"""In at most $(2\ell)^{r - 3k/2}$ ways. The proof writes $\ell$ for the number of levels, which is
-        $2\ell$.""",
-        effect=r"None: $\eta$ absorbs the constant.",
-        refutation=exhaustive("The choices against the printed count, both squared, at length 2", profiles, as_printed),
-        repair=exhaustive("The choices of the shared vertices, squared, at length 2", profiles, as_corrected),
-    )
+    over_all_levels = partial(choices_are_within, bound=choices_squared)
+    over_half = partial(choices_are_within, bound=printed_choices_squared)
+    yield exhaustive("The choices of the shared vertices, squared, at length 2", profiles, over_all_levels)
+    yield exhaustive("One spare vertex attains that count", ONE_SPARE_VERTEX, choices_attain_the_bound)
+    yield control(exhaustive("That count with ℓ for the 2ℓ levels", profiles, over_half))
 
 
+LEVELS_READING = Reading(
+    printed=r"Once the $k_t$ are fixed for $t \in [\ell]$, the $r_t$ can be chosen in $\ell^{r - 3k/2}$ ways.",
+    read_as=r"There $\ell$ is the number of levels. In the lemma's notation the count is at most $(2\ell)^{r - 3k/2}$.",
+    because=r"The same line lets $t$ run over $[\ell]$, and $\eta$ absorbs the constant.",
+)
 SQUARE_HAS_ROOM = Untested(
     what=r"The exponent 2 in $\eta = \omega(\ell^2)$",
     because=r"""It is more than the lemma needs, so its near misses are true as well. The sum is of order $\ell / \eta$,
@@ -275,5 +275,5 @@ def lemma_b_11(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] =
     yield control(along_lengths("η = ℓ is enough, at width 2", partial(the_sum, eta=linear_eta), to=0))
     yield SQUARE_HAS_ROOM
 
-    yield choices_erratum()
-    yield exhaustive("One spare vertex attains the corrected count", ONE_SPARE_VERTEX, choices_attain_the_bound)
+    yield LEVELS_READING
+    yield the_choices()

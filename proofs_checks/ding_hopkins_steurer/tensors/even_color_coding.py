@@ -243,7 +243,9 @@ LONGER_PATHS = ({"order": 2, "length": 3, "n": 7}, {"order": 2, "length": 4, "n"
     location="Appendix C.3",
     statement=r"""With $\ell_v = (p(2\ell - 1)v + 1)/2$ colors, $L^{(1)} A (NM)^{\ell-2} N B L^{(2)}$ is the colorful
     sum for the matrix $P$, and its average over colorings is $P$.""",
-    hypotheses=STATES + r" The average is multiplied by $\ell_v^{\ell_v} / \ell_v!$: see the erratum on Algorithm 5.",
+    hypotheses=STATES
+    + r""" Every layer runs forward: see the reading of Definition C.9 under Lemma C.10. The average is multiplied by
+    $\ell_v^{\ell_v} / \ell_v!$: see the erratum on Algorithm 5.""",
     finite_form=LITERALLY + r" The printed power $\ell - 2$ is right.",
     full={"n": (4, 6, 7, 8, 9), "length": (2, 3)},
     most={"n": 11, "length": 5, "order": 6},

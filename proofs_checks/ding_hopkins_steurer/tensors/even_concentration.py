@@ -35,13 +35,7 @@ from ..support.tensors.overlap_checks import every_meeting, second_moments
 from ..support.tensors.overlaps import Meeting
 from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, excess
 from ..support.tensors.sampling import sampled_variance, sampling_size
-from ..support.tensors.setting import (
-    ALONG,
-    EVEN,
-    even_orders,
-    length_reading,
-    tensor_claim,
-)
+from ..support.tensors.setting import ALONG, EVEN, WIDTH_BELOW_ROOT_N, even_orders, length_reading, tensor_claim
 from .even_divergence import ONE_RING, RING_VERTICES, sum_at_length_3
 
 RING_ORDER, RING_LENGTH = 4, 3  # of ONE_RING
@@ -122,7 +116,8 @@ def layers_erratum() -> Erratum:
         printed=r"""$E[\chi_\alpha(Y) \chi_\beta(Y)] \le \lambda^{4 \ell v - 2k} \Gamma^{2r - pk}$; and later, that
         $r = pk/2$ implies $k \ge 2\ell$.""",
         corrected=r"""$\lambda^{2 \ell v - 2k}$ and $k \ge \ell$: the ring of Definition C.5 has $\ell$ layers, where
-        that of order 3 has $2\ell$. The check keeps a factor $(1 + \Gamma^{p/2} \lambda^2)^k = 1 + o(1)$.""",
+        that of order 3 has $2\ell$. The same slip is in the counts of Lemma C.8: see the erratum there. The check
+        keeps a factor $(1 + \Gamma^{p/2} \lambda^2)^k = 1 + o(1)$.""",
         effect=r"None: the power of $\lambda$ cancels against $(E P)^2$, and the constant in the length doubles.",
         refutation=exhaustive("The moment at order 4", cases, partial(rings_keep_bound, bound=printed_ring_bound)),
         repair=exhaustive("Every pair at order 4", cases, partial(rings_keep_bound, bound=corrected_ring_bound)),
@@ -187,4 +182,4 @@ def lemma_c_7(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterat
     for p in even_orders(order, most=4):
         family = est.tensor_detection(order=p, length=3)
         yield sampled_variance(f"The variance at order {p}", family, n=sampling_size(family), rng=rng)
-    yield READINGS_OF_C_7
+    yield READINGS_OF_C_7, WIDTH_BELOW_ROOT_N

@@ -11,6 +11,7 @@ from verify.harness import (
     Comparison,
     Erratum,
     Evidence,
+    Reading,
     at_least,
     close,
     control,
@@ -29,7 +30,7 @@ from ..support.tensors.moment_checks import on_longer_chains
 from ..support.tensors.overlap_checks import every_edge_set, every_meeting, second_moments
 from ..support.tensors.overlaps import Meeting
 from ..support.tensors.profile_checks import lies_in_range
-from ..support.tensors.profiles import wider_range
+from ..support.tensors.profiles import printed_range, wider_range
 from ..support.tensors.regimes import (
     FAINTER,
     GAUSSIAN_FOURTH,
@@ -42,19 +43,14 @@ from ..support.tensors.regimes import (
     squared_correlation,
 )
 from ..support.tensors.sampling import sampled_signal, sampled_variance, sampling_size
-from ..support.tensors.setting import (
-    ALONG,
-    EVEN,
-    even_orders,
-    length_reading,
-    tensor_claim,
-)
+from ..support.tensors.setting import ALONG, EVEN, NARROW, WIDTH_BELOW_ROOT_N, even_orders, length_reading, tensor_claim
 from .even_recovery import SPLIT, limit_at_order_2, limit_at_order_4
 
 ORDER = 4  # the overlaps are listed at the smallest order with p₁ ≠ p₂
 # Beside every overlap of the smallest family, the cases are tried on the edge sets of a few random copies of these.
 WIDER_AND_LONGER = (levels.recovery(ORDER, length=2, width=3), levels.recovery(ORDER, length=4))
 RANDOM_COPIES = 3
+EQUAL_PARTS = levels.recovery(order=6, length=2)  # p₁ = p₂, so it does not matter which part comes first
 
 
 # The chains on which the recurrence is checked: levels of one size and of two, with a lone root and without.
@@ -156,34 +152,36 @@ def cases_erratum(definition: Definition, rng: np.random.Generator) -> Erratum:
     )
 
 
-def first_level_has_room(met: Meeting, *, block: int) -> Comparison | None:
-    """If 2r − s > pk, then r₀ + 1 ≥ block · k₀."""
-    if 2 * met.r - met.s <= ORDER * met.k:
-        return None
-    return at_least(met.vertices[0] + 1, block * met.edges[0])
+RANGE_READING = Reading(
+    printed=r"""Lemma C.11 is applied to the overlaps. Its range has $r_0 + 1 \ge p_2 k_0$, and caps the last $r_t$ at
+    $p_1 v$.""",
+    read_as=r"""With the end levels as corrected under Lemma B.19, and $p_1 \le p_2$, the range has
+    $2 r_0 + 1 \ge p_1 k_0$ and $2 r_{2\ell-1} + 1 \ge p_2 k_{2\ell-2}$. This wider range also lifts the cap on the last
+    level from $p_1 v$ to $p_2 v$. Lemma C.11 passes on it too.""",
+    because=r"""The text does not say which part is the larger, and an edge takes $p_1$ vertices of level 0. At $p = 6$
+    the parts are equal. There the printed range leaves out shared end edges such as $(\ldots, w, w, j)$, but only
+    because $w$ fills two slots, which is the erratum on Lemma B.19.""",
+)
 
 
-def first_level_erratum(definition: Definition) -> Erratum:
-    """The range of Lemma C.11 takes p₂ for p₁ at level 0, and so leaves out some overlaps."""
-    every = every_meeting(definition)
-    _, p2 = levels.split(ORDER)
-    as_corrected = partial(lies_in_range, definition=definition, profiles=wider_range)
-    return erratum(
-        "proof",
-        "typo",
-        printed=r"Lemma C.11 is applied to every overlap with $2r - s > pk$. Its range has $r_0 + 1 \ge p_2 k_0$.",
-        corrected=r"""$p_1$ in place of $p_2$, since an edge takes $p_1$ vertices of level 0. With the end levels as
-        corrected under Lemma B.19, the range has $2 r_0 + 1 \ge p_1 k_0$ and
-        $2 r_{2\ell-1} + 1 \ge p_2 k_{2\ell-2}$.""",
-        effect="None: Lemma C.11 passes on the wider range too.",
-        refutation=exhaustive("r₀ + 1, against p₂ k₀", every, partial(first_level_has_room, block=p2)),
-        repair=exhaustive("Every overlap lies in the wider range", every, as_corrected),
-    )
+def the_range(definition: Definition, rng: np.random.Generator) -> Iterator[Evidence]:
+    """The overlaps lie in the wider range. At order 6, where p₁ = p₂, some lie outside the printed one."""
+    in_wider_range = partial(lies_in_range, definition=definition, profiles=wider_range)
+    yield exhaustive("Every overlap lies in the wider range", every_meeting(definition), in_wider_range)
+    edge_sets = [{"met": case["met"]} for case in every_edge_set([EQUAL_PARTS], trials=RANDOM_COPIES, rng=rng)]
+    at_order_6 = partial(lies_in_range, definition=EQUAL_PARTS)
+    yield exhaustive("So do sets of shared edges at order 6", edge_sets, partial(at_order_6, profiles=wider_range))
+    yield control(exhaustive("They lie in the printed range", edge_sets, partial(at_order_6, profiles=printed_range)))
 
 
 def printed_limit(c: Fraction) -> Fraction:
     """1 − v^(−(p − 2)/2) n^(−p/2) λ⁻², which is 1 − 1/c² at p = 2."""
     return 1 - 1 / c**2
+
+
+def exceeds_printed_limit(c: Fraction) -> Comparison:
+    """At order 4, the limit of the squared correlation is at least the printed 1 − 1/c²."""
+    return at_least(limit_at_order_4(c), printed_limit(c))
 
 
 def square_erratum() -> Erratum:
@@ -194,7 +192,8 @@ def square_erratum() -> Erratum:
         "proof",
         "typo",
         printed=r"The squared correlation is $1 - v^{-(p-2)/2} n^{-p/2} \lambda^{-2} + o(1)$.",
-        corrected="The display before it bounds the squared correlation from below by the square of that.",
+        corrected="""The display before it bounds the squared correlation from below by the square of that. As a lower
+        bound the printed form holds at order 4; the counterexample is at order 2.""",
         effect=r"None: both are $1 - O(1/\gamma)$.",
         refutation=limit("At p = 2 and c = 45, toward 1 − 1/c²", at_order_2, PRINTED.sizes, to=as_printed, within=1e-9),
         repair=limit("Toward (1 − 1/c²)²", at_order_2, PRINTED.sizes, to=as_corrected, within=1e-9),
@@ -207,11 +206,12 @@ def square_erratum() -> Erratum:
     location="Appendix C.3",
     statement=r"""For $\ell = O(\log_\gamma n)$ and a large enough constant $\gamma$,
     $E \langle P, x x^\top \rangle / (E \|P\|_F^2 E \|x\|^4)^{1/2} = 1 - \gamma^{-O(1)}$.""",
-    hypotheses=f"{EVEN} {SPLIT}",
+    hypotheses=f"{EVEN}{NARROW} {SPLIT}",
     finite_form=rf"""At order 4 and width 1 the exact squared correlation, {ALONG}, tends to
     $(1 - q)^2 / (1 - q + 1/(3c^2))$ with $q = 1/(6c^4)$. At order 2 it tends to $(1 - 1/c^2)^2$. It tends
     to 1 if $\gamma$ grows, which is the strong recovery that the proof ends with. At length 2 the
-    second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$.""",
+    second moment equals the sum over all pairs of copies, as an identity in $n$ and $\lambda$. The power of $v$
+    in $\gamma$ is tested under Theorem C.4.""",
     depends=("lemma-C.10", "lemma-C.11"),
     asymptotic=True,
     full={"order": (2, 4)},
@@ -225,11 +225,15 @@ def lemma_c_12(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Itera
     yield tends_to_1_with_gamma()
     yield sign_erratum(families.definition)
     yield cases_erratum(families.definition, rng)
-    yield first_level_erratum(families.definition)
+    yield RANGE_READING
+    yield the_range(families.definition, rng)
     yield square_erratum()
+    signals = grid(c=[NEAR.c, *map(Fraction, GROWING_CS), PRINTED.c])
+    yield exhaustive("At order 4 the printed value is a lower bound", signals, exceeds_printed_limit)
     for p in even_orders(order, most=4):
         family = est.tensor_recovery(order=p, length=2)
         n = sampling_size(family)
         yield sampled_signal(f"The mean of ⟨P, xx'⟩ at order {p}", family, n=n, rng=rng)
         yield sampled_variance(f"The variance of an entry at order {p}", family, n=n, rng=rng)
     yield length_reading("The proof asks for a large enough hidden constant.")
+    yield WIDTH_BELOW_ROOT_N

@@ -21,12 +21,7 @@ from ..support.tensors import levels
 from ..support.tensors.estimator_checks import rejections_at_level, sampled_false_alarms, sampled_power
 from ..support.tensors.families import closed_families
 from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, near_threshold
-from ..support.tensors.setting import (
-    ALONG,
-    LARGE_N,
-    MODEL,
-    tensor_claim,
-)
+from ..support.tensors.setting import ALONG, LARGE_N, MODEL, WIDTH_BELOW_ROOT_N, tensor_claim
 from ..support.tensors.width_checks import (
     HIGHER_LENGTH,
     MATRIX_C,
@@ -122,4 +117,4 @@ def theorem_c_3(
     rejections = partial(rejections_at_level, order=4, length=3, rng=rng)
     yield sampled_power(partial(rejections, n=n, trials=trials), c=3, faint_c=1)
     yield sampled_false_alarms(partial(rejections, n=ALARM_N))
-    yield RING_READING, ODD_RING_READING, UNNAMED_CONSTANT
+    yield RING_READING, ODD_RING_READING, UNNAMED_CONSTANT, WIDTH_BELOW_ROOT_N

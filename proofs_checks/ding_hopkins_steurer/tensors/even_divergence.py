@@ -27,13 +27,7 @@ from ..support.tensors import levels
 from ..support.tensors.families import closed_families, with_room
 from ..support.tensors.regimes import FAINTER, NEAR, PRINTED, squared_means
 from ..support.tensors.sampling import SAMPLED_N, sampled_signal
-from ..support.tensors.setting import (
-    ALONG,
-    EVEN,
-    even_orders,
-    length_reading,
-    tensor_claim,
-)
+from ..support.tensors.setting import ALONG, EVEN, NARROW, WIDTH_BELOW_ROOT_N, even_orders, length_reading, tensor_claim
 
 SIZE_N = 1000  # the exact size is a formula, so any n that holds a copy serves
 MOST_ORDER = 14  # the highest at which the catalog builds a family of length 1000 and width 2
@@ -169,7 +163,7 @@ def lower_bound_erratum() -> Erratum:
     title="The projected likelihood ratio diverges, at even orders",
     location="Appendix C.2; Definition C.5",
     statement=r"For $\ell = O(\log_\gamma n)$, $\sum_{\alpha \in S_{\ell,v}} (E \chi_\alpha)^2$ tends to infinity.",
-    hypotheses=EVEN + r" There are $\ell \ge 3$ levels of $pv/2$ vertices in a ring.",
+    hypotheses=EVEN + NARROW + r" There are $\ell \ge 3$ levels of $pv/2$ vertices in a ring.",
     finite_form=rf"""The size is exactly $(n)_{{\ell p v/2}} ((pv/2)!/v!)^\ell$, as listed level by level where
     $pv \le 8$, and the sum is $\lambda^{{2 \ell v}}$ times that. It diverges {ALONG}.""",
     asymptotic=True,
@@ -192,6 +186,7 @@ def lemma_c_6(
     too_large = partial(edge_gives_gain, gain=larger_gain)
     yield control(exhaustive("The exponent (p − 1)/2 of v in γ", grid(order=[4], width=[10, 100]), too_large))
     yield length_reading("Lemma C.7 uses the same length, and its proof asks for a large enough constant.")
+    yield WIDTH_BELOW_ROOT_N
     yield product_erratum()
     yield lower_bound_erratum()
     family = est.tensor_detection(order=4, length=3)

@@ -31,7 +31,7 @@ from ..support.tensors.regimes import (
     near_threshold,
     squared_correlation,
 )
-from ..support.tensors.setting import ALONG, LARGE_N, MODEL, tensor_claim
+from ..support.tensors.setting import ALONG, LARGE_N, MODEL, WIDTH_BELOW_ROOT_N, tensor_claim
 from ..support.tensors.width_checks import (
     HIGHER_LENGTH,
     MATRIX_C,
@@ -152,4 +152,4 @@ def theorem_c_4(
 
     yield exhaustive("recover, against the listed copies", LISTED, partial(recover_follows_definition, rng=rng))
     yield sampled_recovery(ALL_TAILS, Ensemble(n=n, order=4, snr=4), trials=trials, rng=rng)
-    yield READINGS_OF_C_4, POWER_OF_DELTA
+    yield READINGS_OF_C_4, POWER_OF_DELTA, WIDTH_BELOW_ROOT_N

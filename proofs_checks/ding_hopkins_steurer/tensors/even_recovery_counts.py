@@ -163,7 +163,7 @@ def size_errata() -> Iterator[object]:
         printed=r"The size of the family has $v^{2\ell - 1}$ in its denominator.",
         corrected=r"""$(v!)^{2\ell - 1}$, since the $v$ edges of a layer come in no order. The factorial may have been
         lost in extracting the text.""",
-        effect="None: the later steps divide by $k_t!$, as they should.",
+        effect=r"None: $N_{\alpha \cap \beta}$ divides by $k_t!$, as it should.",
         refutation=exhaustive(
             "The printed size, over that of the family", cases, partial(corrected, edge_orders=printed_edge_orders)
         ),

@@ -17,6 +17,7 @@ from verify.harness import (
     Comparison,
     Evidence,
     Reading,
+    Untested,
     at_least,
     at_most,
     close,
@@ -43,6 +44,14 @@ def mirror_statistic(Y: Any, order: int) -> Any:
     """S = Σ Y_(i₁…i_p) Y_(i_p…i₁) over i₁ < … < i_p, for one tensor or a batch."""
     n = Y.shape[-1]
     return sum(Y[..., *index] * Y[..., *reversed(index)] for index in combinations(range(n), order))
+
+
+def reads_at_most_the_tensor(n: int, order: int) -> Iterator[Comparison]:
+    """S has C(n, p) terms, as its value on ones shows. Their two factors each are at most the n^p entries."""
+    ones = np.ones((n,) * order, dtype=int)
+    terms = int(mirror_statistic(ones, order))
+    yield equal(terms, comb(n, order))
+    yield at_most(2 * terms, ones.size)
 
 
 def mirror_terms(order: int) -> Family:
@@ -165,11 +174,16 @@ def width_is_that_of_the_theorem() -> Iterator[Evidence]:
 
 CHOICE_OF_WIDTH = Reading(
     printed=r"For $\lambda = \Omega(n^{-p/4})$ one may take $c_p \lambda n^{p/4} v > 1$, with a constant $v$.",
-    read_as=r"""A large enough constant $v$ is chosen: one that meets Theorem C.3's
+    read_as=r"""The order is $p \ge 4$, and a large enough constant $v$ is chosen: one that meets Theorem C.3's
     $c_p n^{p/4} v^{(p-2)/4} \lambda = 1 + \Omega(1)$ too. At order 4 the remark's inequality alone is not enough, and
-    from order 6 on it is.""",
+    from order 6 on it is. At order 2 no width helps, and the next remark treats that case.""",
     because="""The remark only says that a constant width can be chosen, and it stands beside the proof of Theorem C.3.
     The exponent of $v$ may also have been lost in extraction.""",
+)
+TIME_HAS_ROOM = Untested(
+    what=r"The exponent in the time $O(n^{2pv})$",
+    because=r"""It is more than is needed, so its near misses are true as well. Lemma C.8 checks that the work is $2^K$
+    times a polynomial in $n$ of degree exactly $3pv/2$, for $K$ colors.""",
 )
 
 
@@ -178,14 +192,14 @@ CHOICE_OF_WIDTH = Reading(
     title="A linear-time statistic, and the matrix case",
     location="Appendix C.2, the remarks after Lemma C.8",
     statement=r"""For $\lambda = \Omega(n^{-p/4})$, one may take $c_p \lambda n^{p/4} v > 1$ with a constant width,
-    and detect the spike in polynomial time. For $\lambda = \omega(n^{-p/4})$, it is enough to threshold
-    $S = \sum_{i_1 < \cdots < i_p} Y_{i_1 \ldots i_p} Y_{i_p \ldots i_1}$. At $p = 2$ and $v = 1$ the polynomial detects
-    a spiked matrix once $\lambda = (1 + \Omega(1)) n^{-1/2}$.""",
+    and detect the spike in time $O(n^{2pv})$. For $\lambda = \omega(n^{-p/4})$, it is enough to threshold
+    $S = \sum_{i_1 < \cdots < i_p} Y_{i_1 \ldots i_p} Y_{i_p \ldots i_1}$, which takes linear time. At $p = 2$ and
+    $v = 1$ the polynomial detects a spiked matrix once $\lambda = (1 + \Omega(1)) n^{-1/2}$.""",
     hypotheses=MODEL + " The statistic $S$ needs an entry and its mirror image to be independent.",
     finite_form=r"""For a $\pm 1$ spike and $m = \binom{n}{p}$, $S$ has mean $\lambda^2 m$ and variance
     $(1 + 2\lambda^2) m$, so its relative variance vanishes when $\lambda n^{p/4}$ grows, and only then. At $p = 2$ the
     exact excess tends to 0 at $\lambda \sqrt{n} = 5/4$, for directed cycles and, like $2\ell / (n \lambda^2)^\ell$, for
-    cycles in a symmetric matrix.""",
+    cycles in a symmetric matrix. Linear time means that $S$ has at most one factor for each of the $n^p$ entries.""",
     depends=("theorem-B.3", "lemma-C.6", "lemma-C.7"),
     asymptotic=True,
     full={"order": (2, 3, 4, 5)},
@@ -210,4 +224,5 @@ def remark_c_8(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2
     yield control(vanishes("The exponent 1/2 + 1/40 serves too", partial(excess, order=2, regime=FAINTER)))
     yield limit("That of undirected cycles, over 2ℓ/(nλ²)^ℓ", cycle_excess_over_rate, NEAR.sizes, to=1, within=1e-3)
     yield width_is_that_of_the_theorem()
-    yield CHOICE_OF_WIDTH
+    yield exhaustive("S takes linear time", grid(n=[5, 9], order=[2, 3, 4]), reads_at_most_the_tensor)
+    yield CHOICE_OF_WIDTH, TIME_HAS_ROOM

@@ -141,12 +141,14 @@ def certificate_follows_definition(n: int, *, rng: np.random.Generator) -> Compa
 
 
 UNIT_VARIANCE = Reading(
-    printed=r"""The lemma asks only that the entries be bounded by $B = o(n^{1/4})$, and concludes $O(\sqrt{n})$. Its
-    proof ends with $o(n^{3/4 - \Omega(1)})$.""",
-    read_as=r"""The entries are also independent, centered and of variance 1. The bound $O(\sqrt{n})$ is checked as
-    stated, and nothing here contradicts it. The proof establishes the weaker one, which is all that
-    Theorem B.22 uses.""",
+    printed=r"The entries of $W$ are bounded by $B = o(n^{1/4})$.",
+    read_as="They are also independent, with mean 0 and variance 1.",
     because="The lemma interprets an assumption on the noise of the spiked tensor model, which has those properties.",
+)
+ROOT_N_IS_SAMPLED = Untested(
+    what=r"The bound $O(\sqrt{n})$, beyond the sampled laws and sizes",
+    because=r"""It is only sampled. The proof's argument gives $O(B \sqrt{n})$, which suffices for Theorem B.22 when
+    $B \le n^{1/4 - \Omega(1)}$, as under a bounded moment of order $12 + \epsilon$.""",
 )
 QUARTER_IN_THE_BOUND = Untested(
     what=r"The exponent in $B = o(n^{1/4})$",
@@ -199,5 +201,5 @@ def lemma_b_23(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48)) -
     yield limit("The chance of a large entry, with tail exponent 12.5", light, VAST, to=0, within=1e-3)
     yield limit("Its ratio to the union bound", chance_over_union_bound, VAST, to=1, within=1e-3)
     yield control(limit("Tail exponent 12", heavy, VAST, to=0, within=1e-3))
-    yield UNIT_VARIANCE, QUARTER_IN_THE_BOUND
+    yield UNIT_VARIANCE, ROOT_N_IS_SAMPLED, QUARTER_IN_THE_BOUND
     yield norm_figure(norms, n)

@@ -44,13 +44,7 @@ from ..support.tensors.regimes import (
     squared_correlation,
 )
 from ..support.tensors.sampling import sampled_signal, sampled_variance
-from ..support.tensors.setting import (
-    ALONG,
-    ORDER_3,
-    SMALL_CONSTANT,
-    length_reading,
-    tensor_claim,
-)
+from ..support.tensors.setting import ALONG, ORDER_3, ROOM_FOR_GAMMA, SMALL_CONSTANT, length_reading, tensor_claim
 from ..support.tensors.width_checks import WIDTHS, correlation_if_narrow, correlation_if_wide
 
 
@@ -107,7 +101,8 @@ def range_erratum(definition: Definition) -> Erratum:
         $r_t \ge \delta(t) \max(k_{t-1}, k_t)$ for $t \in [2\ell - 1]$, with $\delta(t) = 2$ at odd $t$.""",
         corrected=r"""At the two end levels the range must have $2 r_0 + 1 \ge k_0$ and $r_{2\ell-1} \ge k_{2\ell-2}$,
         since a vertex there fills two slots. The printed one leaves out a shared last edge $(u, w, w)$. Lemma C.11
-        treats its end levels in the same way.""",
+        treats its end levels in the same way. The proof of Lemma B.17 has the right ones, in its factors
+        $\binom{2r_0 + 1}{k_0}$ and $\binom{2r_{2\ell-1}}{2k_{2\ell-2}}$.""",
         effect="None: Lemmas B.18 and C.11 pass on the wider range too.",
         refutation=exhaustive("Every overlap lies in the printed range", every, as_printed),
         repair=exhaustive("Every overlap lies in the wider range", every, as_corrected),
@@ -164,7 +159,7 @@ def lemma_b_19(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
     yield sampled_variance("The variance of an entry", families.catalog, n=n, rng=rng)
     yield correlation_figure()
     yield length_reading(r"The proof takes $\ell = C \log n$ and asks for a large enough $C$.")
-    yield SMALL_CONSTANT
+    yield SMALL_CONSTANT, ROOM_FOR_GAMMA
     yield Reading(
         printed=r"The correlation is $\gamma^{-O(1)}$.",
         read_as=r"A lower bound, with a square of at least $1 - O(1/\gamma)$.",

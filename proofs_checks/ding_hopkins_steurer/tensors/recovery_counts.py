@@ -47,8 +47,9 @@ def swapped_levels_erratum() -> Erratum:
         location="The proofs of Lemmas B.17, B.25 and C.10",
         printed=r"""$N_{\alpha \cap \beta}$ has the factors $\binom{r_{2t-1}}{k_{2t-1}}$ and $\binom{r_{2t}}{2k_{2t}}$,
         so an edge takes one vertex of an odd level and two of an even one. Lemma C.10 has $p_1$ and $p_2$ there.""",
-        corrected=r"""$\binom{r_{2t-1}}{2k_{2t-1}}$ and $\binom{r_{2t}}{k_{2t}}$, as in the proof of Lemma B.8. In
-        Lemma C.10, an odd level gives $p_2$ vertices and an even one $p_1$, as in Definition C.9.""",
+        corrected=r"""$\binom{r_{2t-1}}{2k_{2t-1}}$ and $\binom{r_{2t}}{k_{2t}}$, and likewise the other two, as in the
+        proof of Lemma B.8. In Lemma C.10, an odd level gives $p_2$ vertices and an even one $p_1$, as in
+        Definition C.9.""",
         effect=r"None: either way these factors are at most $\exp(O(r))$.",
         refutation=exhaustive("Paths from the root, against the printed count", cases, as_printed),
         repair=exhaustive("Paths from the root, against the corrected count", cases, as_corrected),

@@ -28,14 +28,14 @@ from verify.harness import (
 from ..support.tensors.levels import Edge
 from ..support.tensors.regimes import GAUSSIAN_FOURTH
 from ..support.tensors.sampling import LIGHT_NOISES, STUDENT_NOISE, sampled_variance
-from ..support.tensors.setting import MODEL, tensor_claim
+from ..support.tensors.setting import MODEL, WIDTH_BELOW_ROOT_N, tensor_claim
 from .recovery_family import COPY_VERTICES, ONE_COPY, OUTCOME_LAM
 
 Edges = tuple[Edge, ...]
 
 COPY_EDGES = 3  # at length 2 and width 1
 PAIR_VERTICES = 9  # two such copies that share only their root
-SMALL_LAM = Fraction(1, 1000)  # stands for the section's λ ≤ n^(−Ω(1))
+SMALL_LAM = Fraction(1, 1000)  # stands for the section's λ = O(n^(−3/4))
 GAMMAS = (1, GAUSSIAN_FOURTH, 100)  # the finite form's Γ from 1 to 100
 TEMPLATE_FACTOR = 1.3  # under Student t noise, the control of the sampled variance is this many times the exact one
 
@@ -151,9 +151,10 @@ def negative_power_erratum() -> Erratum:
         "typo",
         printed=r"$\Gamma^{2r - 3k}$",
         corrected=r"""$\Gamma^{\max(2r - 3k, 0)}$. For $\alpha = \beta$ the printed factor is $1/\Gamma$, while
-        $E \chi_\alpha^2 \ge 1$ however small $\lambda$ is.""",
-        effect=r"""None: such pairs share an edge in every layer, and their total is $n^{-\Omega(1)}$ even after another
-        factor $\Gamma = n^{o(1)}$.""",
+        $E \chi_\alpha^2 \ge 1$ however small $\lambda$ is. The proof's last display has $\Gamma^h$ with $h \ge 0$,
+        which is right.""",
+        effect=r"""None: pairs with $2r < 3k$ share an edge in every layer, and their total is $n^{-\Omega(1)}$ even
+        after another factor $\Gamma = n^{o(1)}$.""",
         refutation=exhaustive("The moment, against the printed bound", every_shape([GAUSSIAN_FOURTH]), as_printed),
         repair=exhaustive("Every shape", every_shape(GAMMAS), as_corrected),
     )
@@ -167,7 +168,7 @@ def negative_power_erratum() -> Erratum:
     $$E[\chi_\alpha \chi_\beta] \le (1 + n^{-\Omega(1)}) \lambda^{-2k} \Gamma^{2r - 3k}
     E[\chi_\alpha x_i] E[\chi_\beta x_i].$$""",
     hypotheses=MODEL
-    + r""" Here $p = 3$, $\ell = O(\log n)$ and $v \le n^{1/2 - \Omega(1)}$. We supply $\lambda \le n^{-\Omega(1)}$ from
+    + r""" Here $p = 3$, $\ell = O(\log n)$ and $v \le n^{1/2 - \Omega(1)}$. We supply $\lambda = O(n^{-3/4})$ from
     the section.""",
     finite_form=r"""With $(1 + \Gamma^2 \lambda^2)^k$ for the first factor, on every shape of pair at length 2, for
     $\Gamma$ from 1 to 100. At $\Gamma = 1$ every pair attains it, and at this width half the power of
@@ -177,7 +178,7 @@ def negative_power_erratum() -> Erratum:
     most={"examples": 1000},
 )
 def lemma_b_16(rng: np.random.Generator, examples: int = 10) -> Iterator[object]:
-    yield negative_power_erratum()
+    yield negative_power_erratum(), WIDTH_BELOW_ROOT_N
     gaussian = every_shape([GAUSSIAN_FOURTH])
     yield exhaustive("Half of that power of Γ is enough", gaussian, partial(moment_is_within, power=sharp_power))
     yield exhaustive("The first factor is attained", grid(gamma=GAMMAS), one_shared_edge_attains_the_bound)

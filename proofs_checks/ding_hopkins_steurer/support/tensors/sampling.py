@@ -102,10 +102,15 @@ def sampled_variance(
 def sampled_color_coding(
     what: str, family: Family, *, n: int, rng: np.random.Generator, colorings: int, noises: Sequence[str]
 ) -> Iterator[list[Evidence]]:
-    """The mean, over Y and uniform colorings, of the rescaled average of p_c. The control is not rescaled."""
+    """The mean, over Y and uniform colorings, of the rescaled average of p_c.
+
+    The samples are enough to tell that mean from the one without rescaling. The control lies as far above it, which is
+    less than a factor 2.
+    """
     lam = _STRONG_LAM
     mean = verify.mean(family, n=n, lam=lam)
     variance = second_moment_of_average(family, n=n, lam=lam, colorings=colorings) - mean**2
+    wrong_factor = 2 - 1 / rescaling(family.vertices)
 
     def estimate(T: Array, x: Array) -> Array:
         return _first_entry(est.color_coding(family, T, colorings, rng, balanced=False).value, x)
@@ -116,8 +121,8 @@ def sampled_color_coding(
             partial(_sample, statistic=estimate, order=family.order, n=n, lam=lam, noise=noise, rng=rng),
             exact=mean,
             variance=variance,
-            wrong=mean / rescaling(family.vertices),
-            variant=f"No rescaling, under {noise} noise",
+            wrong=wrong_factor * mean,
+            variant=f"A rescaling {float(wrong_factor):.2f} times as large, under {noise} noise",
         )
 
 

@@ -16,11 +16,22 @@ and $\Gamma = E x_i^4 \le n^{o(1)}$."""
 ORDER_3 = MODEL + r" Here $p = 3$ and $\gamma = 0.001 n^{3/2} v^{1/2} \lambda^2 = 1 + \Omega(1)$."
 EVEN = MODEL + r" Here $p$ is even and $\gamma = c_p n^{p/2} v^{(p-2)/2} \lambda^2 = 1 + \Omega(1)$."
 ALONG = r"""at $\lambda = c n^{-p/4}$ with $c = 5/4$ and $\ell = \log_4 n$, up to $n = 2^{40} > 10^{12}$"""
+NARROW = r" Also $v = O(n^{1/2 - \Omega(1)})$."
 
 SMALL_CONSTANT = Untested(
     what=r"The constant 0.001 in $\gamma$",
     because=r"""It is sufficient and far from sharp, so none of its near misses is false. The checks use the exact
     growth rate in its place, which is $2 n^3 \lambda^4$ for two layers at width 1.""",
+)
+ROOM_FOR_GAMMA = Untested(
+    what=r"The power of $\Gamma$ in the condition that $n$ outgrows $v^2 \Gamma^2$",
+    because=r"""It is sufficient, not sharp: two copies that share a vertex add about $(\Gamma - 1) (3 \ell v)^2 / n$,
+    with the first power. A control rejects $\Gamma = n$, and one of Theorem B.4 rejects $v = \sqrt{n}$.""",
+)
+WIDTH_BELOW_ROOT_N = Untested(
+    what=r"The exponent $1/2$ in the limit of about $n^{1/2}$ on the width $v$",
+    because=r"""The moments of this claim are within reach only at widths far below $\sqrt{n}$. At order 3, Theorems B.4
+    and 1.4 follow the term that the spike's fourth moment adds: it vanishes at $v = n^{4/9}$, and not at $n^{1/2}$.""",
 )
 
 N, LAM = sympy.symbols("n lam")
