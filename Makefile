@@ -7,7 +7,7 @@ LIBRARY_TESTS := $(patsubst %,tests/estimators/test_%.py,auto compiled graphs in
 	$(patsubst %,tests/verify/test_%.py,comparisons harness parallel shapes) \
 	$(patsubst %,tests/spikecheck/test_%.py,data_commands faithful_reading readers)
 
-.PHONY: report test lint lowest benchmarks faults reference
+.PHONY: report test lint lowest benchmarks faults faults-sample reference
 
 report: $(VENV)/installed
 	$(BIN)/spikecheck verify
@@ -35,6 +35,12 @@ benchmarks: $(VENV)/installed
 
 faults: $(VENV)/installed-dev
 	$(BIN)/python -m faults
+
+# Tracing every claim takes minutes, so this takes a few modules and the claims that are about them.
+faults-sample: $(VENV)/installed-dev
+	$(BIN)/python -m faults --size 20 --seed 1 \
+		--modules 'verify/kikuchi/*' '*/wein/low_degree.py' '*/matrices/segments.py' '*/tensors/detection_pairs.py' \
+		--claims low-degree-ratio kikuchi-signal lemma-2.5 lemma-B.8 lemma-B.11
 
 reference: $(VENV)/installed
 	$(BIN)/spikecheck verify --out reports/reference
