@@ -200,13 +200,13 @@ def ends_erratum(length: Sequence[int], snr: Fraction) -> Erratum:
     """The bound lacks a factor for the ends i and j."""
     return erratum(
         "statement",
-        "substantive",
+        "typo",
         printed=r"The bound is stated for each class of pairs between fixed ends $i$ and $j$.",
         corrected=r"""It needs the factor $\max(1, x_i^2) \max(1, x_j^2)$, since the ends are not averaged over. Two
             disjoint walks have mean moment about $\lambda^{2\ell} x_i^2 x_j^2$, where the bound is $\lambda^{2\ell}$.
             For a spike of signs the lemma is right as printed.""",
-        effect=r"""They stand. The proof of Lemma 2.1 inherits the gap in its bound on each $E P_{ij}^2$, but uses only
-            the sum over $i$ and $j$, and on that average the printed bound holds.""",
+        effect=r"""They stand, by the same argument. The proof of Lemma 2.1 inherits the factor in its bound on each
+            $E P_{ij}^2$, but uses only the sum over $i$ and $j$, and on that average the printed bound holds.""",
         refutation=limit(
             "The mean over the printed bound, for disjoint walks of length log n / log snr and xᵢ = xⱼ = n^(1/4)",
             partial(excess, snr=snr),
