@@ -17,6 +17,7 @@ app = typer.Typer(
 app.command()(claims.verify)
 app.command("list")(claims.list_claims)
 app.command()(claims.reproduce)
+app.command()(claims.certify)
 app.command()(claims.errata)
 app.command()(claims.fuzz)
 app.command()(symbolic.shapes)

@@ -9,7 +9,7 @@ from typing import Any
 
 from verify.harness.verdicts import Run
 
-from . import results
+from . import certification, results
 from .files.output import exclusive, write_text
 
 LATEST = Path("reports/latest")
@@ -72,15 +72,19 @@ def set_aside(folder: Path) -> Path:
     """Move the report in `folder` to a new folder, and return that."""
     new = next(path for path in _numbered("earlier") if not path.exists())
     with exclusive(new):
-        for name in RESULTS, PAGE:
+        for name in RESULTS, PAGE, certification.FOLDER:
             if (folder / name).exists():
                 (folder / name).rename(new / name)
     return new
 
 
 def write(document: dict[str, Any], folder: Path) -> None:
-    """Write results.json and its page. The page of an earlier run is never left beside these results."""
-    results.write(document, folder / RESULTS)  # first, so that a fault in the page cannot lose the run
+    """Write results.json, its certificates and its page. The page of an earlier run is never left beside them."""
+    document = dict(document)
+    certificates = document.pop("certificates")
+    certification.save(certificates, folder)
+    results.write(document, folder / RESULTS)  # before the page, so that a fault there cannot lose the run
+    certification.prune(certificates, folder)
     try:
         from .report import render
 

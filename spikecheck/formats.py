@@ -24,13 +24,14 @@ def migrated(document: Mapping[str, Any]) -> Plain:
 
 
 def _from_format_1(document: Mapping[str, Any]) -> Plain:
-    """Format 1 had no readings and nothing untested, and each erratum in a statement made its claim corrected."""
+    """Format 1 had no proofs, readings or untested parts, and no erratum was harmless."""
     claims = [
         {
             "readings": [],
             "untested": [],
             **claim,
-            "errata": [{"harmless": False, "location": "", **erratum} for erratum in claim["errata"]],
+            "evidence": list(map(_evidence_from_format_1, claim["evidence"])),
+            "errata": list(map(_erratum_from_format_1, claim["errata"])),
         }
         for claim in document["claims"]
     ]
@@ -38,3 +39,12 @@ def _from_format_1(document: Mapping[str, Any]) -> Plain:
     if "sources" in document:
         newer["sources"] = [{"paraphrased": False, **source} for source in document["sources"]]
     return newer
+
+
+def _evidence_from_format_1(evidence: Plain) -> Plain:
+    return {"scope": "", "covers": None, "statement": "", "certificates": [], **evidence}
+
+
+def _erratum_from_format_1(erratum: Plain) -> Plain:
+    checks = {name: _evidence_from_format_1(erratum[name]) for name in ("refutation", "repair")}
+    return {"harmless": False, "location": "", **erratum, **checks}

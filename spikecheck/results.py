@@ -4,13 +4,14 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
-
-from verify.harness.verdicts import Run
+from typing import TYPE_CHECKING, Any
 
 from .files.output import write_text
 from .files.text import read_text
 from .formats import FORMAT, migrated
+
+if TYPE_CHECKING:
+    from verify.harness.verdicts import Run
 
 _RUN: dict[str, type] = {"seed": int, "profile": str, "environment": dict, "claims": list}
 _CLAIM: dict[str, type] = {"id": str, "verdict": str, "evidence": list, "errata": list}
@@ -39,8 +40,10 @@ def read(path: Path) -> dict[str, Any]:
         return migrated(document)
 
 
-def run_of(document: dict[str, Any]) -> Run:
+def run_of(document: dict[str, Any]) -> "Run":
     """What fixed the outcome of a stored run."""
+    from verify.harness.verdicts import Run  # not at the top: `certify` reads a run without the code that made it
+
     return Run(
         seed=document["seed"],
         profile=document["profile"],

@@ -24,7 +24,7 @@ from verify.parallel import run_tasks
 from .formats import FORMAT, pooled
 from .progress import progress
 
-_PACKAGES = ("numpy", "scipy", "sympy", "mpmath", "numba", "networkx", "hypothesis", "scs")
+_PACKAGES = ("numpy", "scipy", "sympy", "mpmath", "numba", "networkx", "hypothesis", "scs", "z3-solver")
 
 
 def select(ids: Sequence[str] | None, run: Run) -> list[Claim]:
@@ -51,6 +51,7 @@ def select(ids: Sequence[str] | None, run: Run) -> list[Claim]:
 
 
 def execute(claims: Sequence[Claim], run: Run, jobs: int | None, scheduler: str | None = None) -> dict[str, Any]:
+    """What results.json holds; and under `certificates`, the texts of the files that go beside it."""
     claims = distinct(claims)
     sources = sources_of(claims)
     start = time.perf_counter()
@@ -62,6 +63,7 @@ def execute(claims: Sequence[Claim], run: Run, jobs: int | None, scheduler: str 
         scheduler=scheduler,
     )
     results = {result["id"]: result for result in progress(finished, len(claims), "Deciding claims")}
+    certificates = {name: text for result in results.values() for name, text in result.pop("certificates").items()}
     return {
         "format": FORMAT,
         "seed": run.seed,
@@ -72,6 +74,7 @@ def execute(claims: Sequence[Claim], run: Run, jobs: int | None, scheduler: str 
         "environment": environment(),
         "not_covered": [topic for source in sources for topic in source.not_covered],
         **pooled(results[claim.id] for claim in claims),
+        "certificates": certificates,
     }
 
 

@@ -1,5 +1,9 @@
 from .kikuchi import kikuchi_spectrum as kikuchi_spectrum
 from .kikuchi import low_degree_ratio as low_degree_ratio
+from .proofs.outcome import Proof as Proof
+from .proofs.processes import Process as Process
+from .proofs.processes import Step as Step
+from .proofs.proving import prove as prove
 from .symbolic import Shape as Shape
 from .symbolic import bias as bias
 from .symbolic import correlation as correlation

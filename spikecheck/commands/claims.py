@@ -1,4 +1,4 @@
-"""verify, list, reproduce, errata and fuzz."""
+"""verify, list, reproduce, certify, errata and fuzz."""
 
 from collections import Counter
 from dataclasses import replace
@@ -14,8 +14,8 @@ ReportFolder = Annotated[
     Path | None,
     typer.Option(
         metavar="DIR",
-        help="Gets index.html and results.json. By default reports/latest, or a folder beside it if that would "
-        "replace the report of a different run.",
+        help="Gets index.html, results.json and certificates/. By default reports/latest, or a folder beside it if "
+        "that would replace the report of a different run.",
     ),
 ]
 
@@ -48,6 +48,8 @@ def verify(
         folders.write(document, folder)
     for result in document["claims"]:
         corrections = f"  errata: {len(result['errata'])}" if result["errata"] else ""
+        is_proved = any(e["covers"] == "whole" and e["passed"] for e in result["evidence"])
+        corrections += ", and proved as corrected" if is_proved and result["verdict"] == "corrected" else ""
         print(f"{result['id']:22} {result['verdict']:13}{result['seconds']:7.1f} s{corrections}")
     _conclude(document, f"The report is {folder / folders.PAGE}")
 
@@ -99,6 +101,24 @@ def reproduce(file: ResultsFile, jobs: Jobs = None, claims: ClaimsFile = None, s
         print(f"Not reproduced. Differences: {len(differences)}.")
         raise typer.Exit(1)
     print(f"Reproduced: {len(chosen)} of {len(chosen)} claims, {reproduction.STANDARD}.")
+
+
+def certify(file: ResultsFile = Path("reports/latest/results.json")) -> None:
+    """Recheck the certificates of a run's proofs, without the code that found them."""
+    from .. import certification, results
+
+    document = results.read(file)
+    with results.blamed(file):
+        proofs = certification.proofs(document)
+        faults = list(certification.faults(document, file.parent))
+    if faults:
+        print(*faults, f"Not certified. Faults: {len(faults)}.", sep="\n")
+        raise typer.Exit(1)
+    suffixes = Counter(Path(name).suffix for name in {name for _, proof in proofs for name in proof["certificates"]})
+    files = f"polynomial certificates: {suffixes['.json']}; SMT-LIB files: {suffixes['.smt2']}"
+    print(
+        f"Certified. Proofs: {len(proofs)}; {files}." if proofs else "This run has no proof, so nothing is certified."
+    )
 
 
 def errata(

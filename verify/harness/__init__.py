@@ -9,6 +9,7 @@ from .fuzzing import fuzz
 from .intervals import interval
 from .limits import limit
 from .outcomes import Comparison
+from .proofs import proof
 from .sampling import bounded_mean, mean_above, mean_below, sampled_mean
 from .sources import Atlas, Source
 
@@ -42,6 +43,7 @@ __all__ = [
     "limit",
     "mean_above",
     "mean_below",
+    "proof",
     "sampled_mean",
     "symbolic",
 ]

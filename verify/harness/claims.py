@@ -157,7 +157,7 @@ def claim(
     depends : sequence of str, optional
         The ids of the claims that its proof uses.
     asymptotic : bool, optional
-        If so, the verdict is at best "consistent".
+        If so, the verdict is at best "consistent", unless it is proved.
     main : bool, optional
         Show it on the report's first screen, as a main theorem.
     printed : bool, optional

@@ -132,13 +132,15 @@ def _is_within_floats(value: Any) -> bool:
     return is_number and bool(abs(value) <= sys.float_info.max)
 
 
-def at_most(value: Any, bound: Any) -> Comparison:
+def at_most(value: Any, bound: Any, where: Any = ()) -> Comparison:
     """value <= bound, exactly. The report shows the case in which value / bound is largest.
 
     Parameters
     ----------
     value, bound
-        Real numbers or sympy expressions.
+        Real numbers, or sympy expressions that are compared for all values of their symbols.
+    where : sympy relation, or a list of them, optional
+        Hypotheses on the symbols, as in `verify.prove`.
 
     Returns
     -------
@@ -149,17 +151,22 @@ def at_most(value: Any, bound: Any) -> Comparison:
     --------
     >>> at_most(3, 4).tightness
     0.75
+    >>> n = sympy.Symbol("n", integer=True)
+    >>> at_most(n**2, 2**n, where=n >= 4).passed
+    True
     """
-    return _ordered(value, bound, (value, "<=", bound))
+    return _ordered(value, bound, (value, "<=", bound), where)
 
 
-def at_least(value: Any, bound: Any) -> Comparison:
+def at_least(value: Any, bound: Any, where: Any = ()) -> Comparison:
     """value >= bound, exactly. The report shows the case in which bound / value is largest.
 
     Parameters
     ----------
     value, bound
-        Real numbers or sympy expressions.
+        Real numbers, or sympy expressions that are compared for all values of their symbols.
+    where : sympy relation, or a list of them, optional
+        Hypotheses on the symbols, as in `verify.prove`.
 
     Returns
     -------
@@ -171,14 +178,14 @@ def at_least(value: Any, bound: Any) -> Comparison:
     >>> at_least(Fraction(1, 3), 0.3).passed
     True
     """
-    comparison = _ordered(bound, value, (value, ">=", bound))
+    comparison = _ordered(bound, value, (value, ">=", bound), where)
     if witness := comparison.witness:
         mirrored = {"left": witness["right"], "right": witness["left"], "difference": -witness["difference"]}
         return replace(comparison, witness={**witness, **mirrored})
     return comparison
 
 
-def _ordered(small: Any, large: Any, statement: tuple[Any, str, Any]) -> Comparison:
+def _ordered(small: Any, large: Any, statement: tuple[Any, str, Any], where: Any) -> Comparison:
     """Decide small <= large, which the reader sees as `statement`."""
     if type(small) not in _EXACT or type(large) not in _EXACT:
         small, large = native(small), native(large)
@@ -191,7 +198,7 @@ def _ordered(small: Any, large: Any, statement: tuple[Any, str, Any]) -> Compari
         if any(isinstance(side, sympy.Expr | complex) for side in (small, large)):
             small, large = as_sympy(small), as_sympy(large)
             if not (small.is_Rational and large.is_Rational):
-                found = inequality(small, large)
+                found = inequality(small, large, where)
                 is_numeric = small.is_number and large.is_number and not found.doubt
                 tightness = _ratio(small.evalf(), large.evalf()) if is_numeric else None
                 return Comparison(

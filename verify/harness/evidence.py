@@ -14,8 +14,9 @@ from .outcomes import Comparison, run_check
 from .plain import plain
 from .values import as_float
 
-Kind = Literal["symbolic", "exhaustive", "limit", "monte-carlo", "fuzz", "control"]
+Kind = Literal["proof", "symbolic", "exhaustive", "limit", "monte-carlo", "fuzz", "control"]
 Status = Literal["passed", "failed", "inconclusive"]
+Covers = Literal["part", "main", "whole"]
 Case = Mapping[str, Any]
 # A check returns a comparison or a bool, several of them, or None if the case is outside the hypotheses.
 Check = Callable[..., Any]
@@ -27,11 +28,11 @@ _LONGEST_NUMBER = 7  # characters; a longer one is rounded
 
 @dataclass(frozen=True)
 class Evidence(Record):
-    """The outcome of one check. `exhaustive`, `symbolic`, `limit`, `fuzz` and the tests of a mean return it.
+    """The outcome of one check. `proof`, `exhaustive`, `symbolic`, `limit`, `fuzz` and the tests of a mean give it.
 
     Parameters
     ----------
-    kind : {"symbolic", "exhaustive", "limit", "monte-carlo", "fuzz", "control"}
+    kind : {"proof", "symbolic", "exhaustive", "limit", "monte-carlo", "fuzz", "control"}
         How it was found.
     title : str
         What was checked.
@@ -56,11 +57,19 @@ class Evidence(Record):
     false_alarm : float, optional
         The chance that it fails although the claim is true.
     contradicted : bool, optional
-        Of sampling: whether the stated interval lies on the wrong side.
+        Of sampling: whether the stated interval lies on the wrong side. Of a near miss: that it was not certified.
     reason : str, optional
         Why it is inconclusive.
     method : str, optional
         Of a control: the kind of the check that was run on the wrong variant.
+    scope, covers : str, optional
+        Of a proof: as in `proof`.
+    statement : str, optional
+        Of a proof: its first relation with the hypotheses, if that is short enough to read.
+    certificates : tuple of str, optional
+        Of a proof: the names of its files.
+    files : dict, optional
+        Their texts by name, which are saved beside results.json and not in it.
 
     Examples
     --------
@@ -84,6 +93,11 @@ class Evidence(Record):
     contradicted: bool = False
     reason: str = ""
     method: Kind | None = None
+    scope: str = ""
+    covers: Covers | None = None
+    statement: str = ""
+    certificates: tuple[str, ...] = ()
+    files: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def passed(self) -> bool:

@@ -10,7 +10,7 @@ from .intervals import interval
 
 
 class Record:
-    """A dataclass that results.json stores field by field."""
+    """A dataclass that results.json stores field by field, but for those that its repr leaves out."""
 
 
 @dataclass(frozen=True)

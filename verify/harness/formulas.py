@@ -1,4 +1,4 @@
-"""Relations between sympy expressions. One is true if sympy proves it, and false only at a numeric counterexample."""
+"""Relations between sympy expressions. One is true only if it is proved, and false only at a numeric counterexample."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -8,6 +8,8 @@ from sympy import Expr, Rational, Symbol
 from sympy.core.assumptions import check_assumptions
 from sympy.core.evalf import PrecisionExhausted
 
+from ..proofs.proving import prove
+from ..proofs.relations import conditions
 from ..symbolic.algebra import simple_exponents, tidy
 from .outcomes import Comparison
 from .plain import plain
@@ -55,8 +57,11 @@ def identity(left: Any, right: Any) -> Comparison:
     return Comparison(False, left, "=", right, doubt=doubt if rounded else _open(difference))
 
 
-def inequality(small: Any, large: Any) -> Comparison:
-    """small <= large, for all values of the symbols."""
+def inequality(small: Any, large: Any, where: Any = ()) -> Comparison:
+    """small <= large, for all values of the symbols that meet the hypotheses."""
+    hypotheses = conditions("a hypothesis", where)
+    if hypotheses:
+        return _by_proof(small, large, hypotheses)
     a, b = _with_shared_symbols(as_sympy(small), as_sympy(large))
 
     def exceeds(x: Expr, y: Expr) -> bool:
@@ -71,7 +76,30 @@ def inequality(small: Any, large: Any) -> Comparison:
         return Comparison(False, small, "<=", large, witness=witness if witness["at"] else None)
     if _simplifies_to_zero(slack):
         return Comparison(True, small, "<=", large)
-    return Comparison(False, small, "<=", large, doubt=_open(a - b))
+    return _by_proof(small, large, ())
+
+
+def _by_proof(small: Any, large: Any, hypotheses: tuple[Any, ...]) -> Comparison:
+    a, b = _decimal(small), _decimal(large)
+    symbols = set().union(*(part.free_symbols for part in (a, b, *hypotheses)))
+    sizes = [symbol for symbol in symbols if str(symbol) == "n"]
+    is_positive = [sympy.Gt(n, 0, evaluate=False) for n in sizes]
+    try:
+        answer = prove(sympy.Le(a, b, evaluate=False), where=[*hypotheses, *is_positive])
+    except ValueError as error:  # symbols of a kind that only sympy takes
+        return Comparison(False, small, "<=", large, doubt=f"{_open(a - b)}; {error}")
+    if answer.counterexample is None:
+        return Comparison(bool(answer), small, "<=", large, doubt="" if answer else f"{_open(a - b)}; {answer.reason}")
+
+    at = {str(symbol): value for symbol, value in answer.counterexample.items()}
+    x, y = (side.subs({symbol: at[str(symbol)] for symbol in symbols}).doit() for side in (a, b))
+    if is_undefined(x) or is_undefined(y):
+        return Comparison(False, small, "<=", large, doubt=f"a side has a pole at {plain(at)}: exclude it with `where`")
+    if sizes == [Symbol("n")] and not at["n"].is_Integer:
+        return Comparison(
+            False, small, "<=", large, doubt=f"it fails at n = {at['n']}: declare n as integer or as real"
+        )
+    return Comparison(False, small, "<=", large, witness={"at": at, "left": x, "right": y, "difference": tidy(a - b)})
 
 
 def _open(difference: Expr) -> str:

@@ -43,7 +43,7 @@ def plain(value: Any) -> Any:
         short = all(abs(r.p).bit_length() + r.q.bit_length() < _LONGEST_IN_A_SURD for r in value.atoms(sympy.Rational))
         return str(value) if short and value.count_ops() < _MOST_OPERATIONS else f"≈{value.evalf(_DIGITS)}"
     if isinstance(value, Record) and is_dataclass(value):
-        parts = {f.name: getattr(value, f.name) for f in fields(value)}
+        parts = {f.name: getattr(value, f.name) for f in fields(value) if f.repr}
         return {name: one_line(part) if isinstance(part, str) else plain(part) for name, part in parts.items()}
     if isinstance(value, Mapping):
         return {key if isinstance(key, str) else str(plain(key)): plain(item) for key, item in value.items()}

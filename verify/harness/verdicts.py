@@ -57,7 +57,7 @@ class Run:
 
 
 def decide(claim: Claim, run: Run) -> dict[str, Any]:
-    """Run the claim and return its entry in results.json. A crash is a verdict, and keeps what came before it."""
+    """The claim's entry in results.json, with the texts of its formulas and certificates. A crash is a verdict."""
     takes_rng = "rng" in inspect.signature(claim.function).parameters
     findings: list[Any] = []
     error, refusal = None, None
@@ -156,6 +156,7 @@ def entry(
             "tables": [f for f in findings if isinstance(f, Table)],
             "figures": [f for f in findings if isinstance(f, Figure)],
             "error": error,
+            "certificates": {name: text for e in evidence for name, text in e.files.items()},
             **claim.listing,
         }
     )
@@ -194,6 +195,7 @@ def _verdict(
             f"its sampled tests exceed the false-alarm budget of {CLAIM_FALSE_ALARM:g}",
         ),
         (any(e.corrects_statement for e in errata), "corrected", ""),
+        (any(e.covers == "whole" for e in evidence), "proved", ""),
         (claim.asymptotic, "consistent", ""),
     ]
     return next(((verdict, reason) for applies, verdict, reason in rules if applies), ("holds", ""))
