@@ -18,7 +18,6 @@ def answer(query):
     terms = cvc5.TermManager()
     solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
     solver.setOption("tlimit-per", MOST_MILLISECONDS)
-    solver.setOption("nl-cov", "true")  # its complete method for real polynomials
     parser = cvc5.InputParser(solver, symbols)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, query, "certificate")
     printed = ""

@@ -1,7 +1,7 @@
 """SMT-LIB scripts, and z3's answers to them. This file needs no sympy, since rechecking uses it.
 
-A certificate is two queries with the same hypotheses. At a witness they are `sat`, so the statement is not empty; with a
-pole or a false goal they are `unsat`. The second may take integers for reals, which only asks for more.
+A certificate is two queries with the same hypotheses. At a witness they are `sat`, so the statement is not empty; with
+a pole or a false goal they are `unsat`. The second may take integers for reals, which only asks for more.
 """
 
 import re
@@ -46,7 +46,8 @@ def written(form: Form) -> str:
 def query(sorts: dict[str, str], assertions: Sequence[Form]) -> list[Form]:
     """Whether there are values of these variables that make every assertion true."""
     declarations = [["declare-const", name, sort] for name, sort in sorts.items()]
-    return [["set-logic", "ALL"], *declarations, *(["assert", form] for form in assertions), ["check-sat"]]
+    logic = "QF_NRA" if set(sorts.values()) == {"Real"} else "ALL"  # told so, a solver takes its complete method
+    return [["set-logic", logic], *declarations, *(["assert", form] for form in assertions), ["check-sat"]]
 
 
 def queries(sorts: dict[str, str], where: Sequence[Form], *, witness: Form, failure: Form, relaxed: bool) -> list[Form]:
