@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from math import comb, factorial, perm
+from math import factorial, perm
 from typing import Any
 
 import numpy as np
+import sympy
 
 import estimators as est
 import verify
@@ -20,6 +21,7 @@ from verify.harness import (
     exhaustive,
     grid,
     limit,
+    proof,
 )
 
 from ..support.tensors import levels
@@ -28,14 +30,16 @@ from ..support.tensors.overlap_checks import every_edge_set, every_meeting
 from ..support.tensors.overlaps import Meeting
 from ..support.tensors.regimes import log4
 from ..support.tensors.setting import DECADES, tensor_claim
+from ..support.tensors.size_proofs import CLOSED_SIZE_SCOPE, closed_size_proofs, run_gives_the_size
 from ..support.tensors.template_checks import symmetric_data_agree, templates_add_up, templates_give_the_copies
 
 SMALLER_N, LARGER_N = 10**3, 10**6  # the exact size is a formula, so n can be large
 
 
-def printed_closed_size(n: int, length: int, width: int) -> int:
-    """(C(n, v) C(n, 2v) ((2v)!)²)^ℓ."""
-    return (comb(n, width) * comb(n, 2 * width) * factorial(2 * width) ** 2) ** length
+def printed_closed_size(n: Any, length: Any, width: Any) -> Any:
+    """(C(n, v) C(n, 2v) ((2v)!)²)^ℓ, of numbers or of symbols."""
+    size = (sympy.binomial(n, width) * sympy.binomial(n, 2 * width) * sympy.factorial(2 * width) ** 2) ** length
+    return int(size) if size.is_Integer else size
 
 
 def exact_closed_size(n: int, length: int, width: int) -> int:
@@ -107,6 +111,25 @@ def size_over_printed_at_root_n(length: int) -> Fraction:
     return Fraction(est.tensor_detection(order=3, length=length).size(n), printed_closed_size(n, length, width=1))
 
 
+def with_unordered_pairs(n: Any, length: Any, width: Any) -> Any:
+    """Wrong: the printed size over 2^v, as if in one layer the order within a block did not count."""
+    return printed_closed_size(n, length, width) / 2**width
+
+
+def the_size_for_all_n() -> Iterator[object]:
+    """The proof of the lemma, and the test of its encoding."""
+    yield proof(
+        "The size is the printed one, up to a factor 1 − (3ℓv)²/n",
+        partial(closed_size_proofs, printed_closed_size),
+        scope=CLOSED_SIZE_SCOPE,
+        covers="whole",
+        wrong=partial(closed_size_proofs, with_unordered_pairs),
+        variant="In one layer, the order within a block does not count",
+    )
+    cases = grid(length=[2, 3], width=[1, 2, 3], n=[27, 101])
+    yield exhaustive("The proof's count is the size", cases, partial(run_gives_the_size, build=levels.detection))
+
+
 CLOSED_READINGS = (
     Reading(
         location="Definition B.5",
@@ -158,6 +181,7 @@ def lemma_b_6(
     width: tuple[int, ...] = (1, 2, 3),
 ) -> Iterator[object]:
     yield CLOSED_READINGS
+    yield the_size_for_all_n()
     smallest = levels.detection(order=3, length=2)
     yield exhaustive(
         "Every copy, listed", grid(n=sorted({with_room(each, smallest) for each in n})), size_matches_listing
