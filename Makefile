@@ -4,7 +4,7 @@ LOWEST ?= $(VENV)/lowest
 BIN := $(VENV)/bin
 # The tests that lean hardest on the libraries
 LIBRARY_TESTS := $(patsubst %,tests/estimators/test_%.py,auto compiled graphs inputs solvers threads) \
-	$(patsubst %,tests/verify/test_%.py,comparisons harness parallel shapes) \
+	$(patsubst %,tests/verify/test_%.py,comparisons harness parallel shapes) tests/verify/proofs \
 	$(patsubst %,tests/spikecheck/test_%.py,data_commands faithful_reading readers)
 
 .PHONY: report test lint lowest benchmarks faults faults-sample reference

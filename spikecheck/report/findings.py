@@ -14,7 +14,9 @@ from .curves import Plain
 from .prose import pieces
 from .wording import counted, listed, named
 
-VERDICTS = ("holds", "consistent", "corrected", "unchecked", "inconclusive", "failed")
+VERDICTS = ("proved", "holds", "consistent", "corrected", "unchecked", "inconclusive", "failed")
+_COVERS = ("whole", "main", "part")
+_CERTIFIED = "A certificate covers each whole statement, for every value of every parameter."
 _MOST_NAMED = 3  # claims in the opening question, which should fit on a line
 
 
@@ -81,6 +83,23 @@ class Findings:
             for owner in ([claim] if claim else self.claims.values())
             for k, text in enumerate(owner[field], 1)
         ]
+
+    @staticmethod
+    def proofs(claim: Plain) -> list[Plain]:
+        """Its certified proofs, those that cover most first. If one of its checks has failed, none is vouched for."""
+        found = [e for e in claim["evidence"] if e["kind"] == "proof" and e["passed"] and not is_bad(claim)]
+        return sorted(found, key=lambda e: _COVERS.index(e["covers"]))
+
+    def covered(self, claim: Plain) -> str:
+        """How much of the claim is proved: "whole", "main", "part", or nothing."""
+        return next((e["covers"] for e in self.proofs(claim)), "")
+
+    def proved(self) -> str:
+        """The answer to "What is proved?"."""
+        counts = Counter(map(self.covered, self.claims.values()))
+        if counts["whole"]:
+            return f"{counts['whole']} of {counted(len(self.claims), 'claim')}, outright."
+        return "No claim outright." if counts["main"] or counts["part"] else "Nothing here is a proof."
 
     def formulas(self, claim: Plain) -> list[Plain]:
         """The functions and constants that the claim's code names."""
@@ -186,7 +205,7 @@ class Findings:
         below = list({other["id"]: other for claim in asked for other in self.supports(claim)}.values())
         own, used = Counter(claim["verdict"] for claim in asked), Counter(claim["verdict"] for claim in below)
         total = len(asked)
-        asymptotic = len([claim for claim in asked if claim["asymptotic"]])
+        asymptotic = len([claim for claim in asked if self.is_asymptotic(claim)])
         if own["failed"]:
             return Answer("failed", "Not shown.", f"For {own['failed']} of {total}, a check failed or crashed.")
         if used["failed"]:
@@ -211,6 +230,8 @@ class Findings:
         detail = " ".join(text for applies, text in facts if applies)
         if amended:
             return Answer("corrected", "Yes, with corrections, as far as checked.", detail)
+        if own["proved"] == total:
+            return Answer("proved", "Yes, it is proved." if total == 1 else "Yes, they are proved.", _CERTIFIED)
         if asymptotic:
             return Answer("consistent", "Consistent with every check.", detail)
         return Answer("holds", "Yes, on the ranges checked.", detail)
@@ -223,14 +244,28 @@ class Findings:
     @cached_property
     def selections(self) -> dict[str, list[str]]:
         """The ids of the claims that each of the page's filters selects."""
-        names = (*VERDICTS, "main", "substantive", "typo", "reading", "asymptotic", "untested", "unprinted")
+        names = (
+            *VERDICTS,
+            *(f"proof-{covers}" for covers in _COVERS),
+            "main",
+            "substantive",
+            "typo",
+            "reading",
+            "asymptotic",
+            "untested",
+            "unprinted",
+        )
         return {name: [key for key, claim in self.claims.items() if name in self.tags(claim)] for name in names}
 
-    @staticmethod
-    def tags(claim: Plain) -> list[str]:
+    def is_asymptotic(self, claim: Plain) -> bool:
+        """Whether it is asymptotic and unproved, so that checks can only support it."""
+        return claim["asymptotic"] and self.covered(claim) != "whole"
+
+    def tags(self, claim: Plain) -> list[str]:
         flags = {
             "main": claim["main"],
-            "asymptotic": claim["asymptotic"],
+            f"proof-{self.covered(claim)}": self.covered(claim),
+            "asymptotic": self.is_asymptotic(claim),
             "unprinted": not claim["printed"],
             "reading": claim["readings"],
             "untested": claim["untested"],

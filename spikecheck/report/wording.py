@@ -135,8 +135,17 @@ def outcome(found: Plain, holds: bool = False) -> str:
     return text
 
 
+def certificates(evidence: Plain) -> str:
+    """The files of a proof, by what rechecks them."""
+    polynomial = len([name for name in evidence["certificates"] if name.endswith(".json")])
+    counts = {"polynomial certificate": polynomial, "SMT-LIB file": len(evidence["certificates"]) - polynomial}
+    return listed([counted(count, kind) for kind, count in counts.items() if count])
+
+
 def extent(evidence: Plain) -> str:
     """How much a check covered."""
+    if evidence["certificates"]:
+        return "; ".join(filter(None, [certificates(evidence), span(evidence["range"])]))
     kind = evidence.get("method") or evidence["kind"]
     units = {"monte-carlo": ("sample",), "limit": ("point",), "symbolic": ("identity", "identities")}
     unit = units.get(kind, ("case",))

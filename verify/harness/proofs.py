@@ -11,6 +11,7 @@ import sympy
 
 from ..proofs import points
 from ..proofs.outcome import Proof
+from ..proofs.proving import DECIDED_AS_WRITTEN
 from ..proofs.relations import Problem, conjuncts
 from ..symbolic.printing import latex
 from .evidence import Case, Covers, Evidence, control, exhaustive
@@ -21,10 +22,6 @@ Prover = Proof | Iterable[Proof] | Callable[..., Any]
 
 _LONGEST_STATEMENT = 120  # symbols, numbers and operations: about two lines of the page
 _SIGNS = {"==": "=", "!=": r"\ne", "<=": r"\le", ">=": r"\ge", "<": "<", ">": ">"}
-_DECIDED_AS_WRITTEN = (
-    "sympy decided the relation as it was written, so a certificate would be empty: "
-    "write it as sympy.Eq(a, b, evaluate=False) or sympy.Le(a, b, evaluate=False)"
-)
 
 
 def proof(
@@ -115,11 +112,10 @@ def _each(produced: Any) -> Iterator[Proof]:
 
 
 def _comparison(answer: Proof) -> Comparison:
-    if answer.status == "unknown":
+    if answer.status == "unknown" or answer.reason == DECIDED_AS_WRITTEN:
         return Comparison(False, doubt=answer.reason)
     if answer:
-        is_empty = answer.problem is not None and answer.problem.goal is sympy.true
-        return Comparison(not is_empty, doubt=_DECIDED_AS_WRITTEN if is_empty else "")
+        return Comparison(True)
     return Comparison(False, *_failing_sides(answer))
 
 

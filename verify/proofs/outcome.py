@@ -21,7 +21,7 @@ class Proof:
     counterexample : dict or None
         If refuted: exact values of the symbols that meet the hypotheses, where the relation is false or has a pole.
     reason : str
-        Why it is unknown, or that the counterexample is a pole.
+        Why it is unknown; that the counterexample is a pole; or that sympy had already decided the relation.
     problem : Problem or None
         What was asked: its `goal` and its `where`.
     was_attempted : bool

@@ -26,6 +26,11 @@ _MOST_INDUCTIONS = 2
 # Beyond this degree z3 spends minutes on algebraic numbers, in steps that it does not count.
 MOST_DEGREE = 16
 
+DECIDED_AS_WRITTEN = (
+    "sympy reduced the relation to True as it was written, so the certificate holds nothing of its sides: "
+    "write it as sympy.Eq(a, b, evaluate=False) or sympy.Le(a, b, evaluate=False)"
+)
+
 
 def prove(relation: Any, where: Any = ()) -> Proof:
     """Prove a relation for all values of its symbols that meet the hypotheses, or find a counterexample.
@@ -47,6 +52,11 @@ def prove(relation: Any, where: Any = ()) -> Proof:
     Proof
         A pole within the range refutes the relation. Hypotheses that nothing satisfies leave it unknown.
 
+    Notes
+    -----
+    It sees the relation as sympy hands it over. sympy has by then written x/x as 1, and may have decided an easy
+    relation, which the `reason` then says.
+
     Examples
     --------
     >>> n, x = sympy.Symbol("n", integer=True), sympy.Symbol("x", real=True)
@@ -57,7 +67,9 @@ def prove(relation: Any, where: Any = ()) -> Proof:
     >>> prove(sympy.factorial(n) >= 2**n, where=n >= 4).status
     'proved'
     """
-    return decided(posed(relation, where))
+    problem = posed(relation, where)
+    answer = decided(problem)
+    return replace(answer, reason=DECIDED_AS_WRITTEN) if answer and problem.goal is sympy.true else answer
 
 
 def decided(problem: Problem, inductions: int = _MOST_INDUCTIONS) -> Proof:
