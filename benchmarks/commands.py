@@ -68,6 +68,6 @@ def rows() -> Iterator[Row]:
         yield command("list")
         yield command("fuzz --examples 100")
         yield command("verify lemma-2.4")
-        yield command("verify", ", the quick profile", most=90)
+        yield command("verify", ", the quick profile", most=60)
         yield command("errata reports/latest/results.json")
         yield command("reproduce reports/latest/results.json")
