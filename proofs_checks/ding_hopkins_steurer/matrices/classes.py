@@ -50,6 +50,7 @@ from .class_means import (
     shapes,
     shared_edge_erratum,
 )
+from .class_proofs import proved_for_sparse_spikes
 from .pairs import DISJOINT, mean_square_if_disjoint
 
 Bound = Callable[[verify.Shape, Spike, Fraction], Fraction]
@@ -99,10 +100,9 @@ def one_shared_edge_less(shape: verify.Shape, x: Spike, lam: Fraction) -> Fracti
     return B / (1 + lam**2 * largest_square(x)) if shape.shared_edges > 0 else B
 
 
-def bound_without_ends(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
-    """(n / (n − 2))^(2ℓ − 2) B, in which the first factor stands for the printed 1 + n^(−Ω(1))."""
-    n, length = dimension(x), len(shape.alpha)
-    return Fraction(n, n - 2) ** (2 * length - 2) * printed_bound(shape, x, lam)
+def slack(n: Any, length: int) -> Any:
+    """(n / (n − 2))^(2ℓ − 2), which stands for the printed 1 + n^(−Ω(1))."""
+    return (1 + Fraction(2) / (n - 2)) ** (2 * length - 2)
 
 
 def bound_for_one_end(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
@@ -114,7 +114,7 @@ def bound_for_one_end(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
 def corrected_bound(shape: verify.Shape, x: Spike, lam: Fraction) -> Fraction:
     """max(1, xᵢ²) max(1, xⱼ²) (n / (n − 2))^(2ℓ − 2) B."""
     x_i, x_j = leading(x, 2)
-    return max(1, x_i**2) * max(1, x_j**2) * bound_without_ends(shape, x, lam)
+    return max(1, x_i**2) * max(1, x_j**2) * slack(dimension(x), len(shape.alpha)) * printed_bound(shape, x, lam)
 
 
 def means_are_bounded(x: Spike, *, lam: Fraction, length: int, bound: Bound = corrected_bound) -> Iterator[Comparison]:
@@ -157,9 +157,9 @@ def bounds_are_attained(length: int) -> Iterator[Comparison]:
     for shape in shapes(length, n):
         yield equal(shape.moment(x=flat(n), lam=lam), printed_bound(shape, flat(n), lam))
     if length > 1:
-        disjoint, slack = disjoint_shape(length), Fraction(n, n - 2) ** (2 * length - 2)
+        disjoint = disjoint_shape(length)
         for x in (flat(n), {3: 1, 2: 1, 1: n - 2}):
-            yield equal(slack * disjoint.moment(x=x, lam=lam), corrected_bound(disjoint, x, lam))
+            yield equal(slack(n, length) * disjoint.moment(x=x, lam=lam), corrected_bound(disjoint, x, lam))
 
 
 def share_of_bound(n: int) -> Any:
@@ -276,6 +276,7 @@ def lemma_2_7(
     examples: int = 15,
 ) -> Iterator[object]:
     yield shared_edge_erratum(pair_cases(n, length))
+    yield from proved_for_sparse_spikes(bound_for, slack)
     yield ends_erratum(length, snr)
     yield exhaustive("The mean of disjoint walks", grid(length=[2, 3, 4]), is_the_disjoint_mean)
     yield limit("Its excess over B is about xᵢ² xⱼ² = n", partial(excess_over_n, snr=snr), SIZES, to=1, within=1e-3)

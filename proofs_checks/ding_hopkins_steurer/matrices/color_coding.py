@@ -5,10 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
-from math import ceil, factorial, sqrt
+from math import ceil, sqrt
 from typing import Any
 
 import numpy as np
+import sympy
 from hypothesis import strategies as st
 
 import estimators as est
@@ -74,9 +75,10 @@ def fast_routine_is_accurate(noise: Any, c: Sequence[int], outlier: float) -> Co
     return close(est.evaluate_colorful(walk, Y, c), polynomial(walk, Y, c), WILD_TOLERANCE)
 
 
-def q(length: int) -> Fraction:
+def q(length: Any) -> Any:
     """q = (ℓ + 1)! / (ℓ + 1)^(ℓ + 1), the chance that a self-avoiding walk is colorful."""
-    return Fraction(factorial(length + 1), (length + 1) ** (length + 1))
+    chance = sympy.factorial(length + 1) / (length + 1) ** (length + 1)
+    return Fraction(chance.p, chance.q) if chance.is_Rational else chance
 
 
 def every_coloring(n: int, length: int) -> list[tuple[int, ...]]:

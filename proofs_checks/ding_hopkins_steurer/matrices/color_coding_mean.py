@@ -37,6 +37,7 @@ from ..support.matrices.spikes import uneven
 from ..support.matrices.walk_algorithms import algorithm_1
 from ..support.matrices.walks import colorful_probability, walk_cases
 from .color_coding import every_coloring, q
+from .color_coding_proofs import proved_unbiased
 from .color_coding_variance import log_colorings, relative_variance
 
 MOST_COLORINGS = 10**5  # so many are summed one by one in seconds
@@ -276,6 +277,7 @@ def lemma_a_2(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 5), length: tuple[int, ...] = (1, 2, 3)
 ) -> Iterator[object]:
     cases = coloring_cases(n, length)
+    yield from proved_unbiased(wrong_factor=q_of_a_shorter_walk)
     yield exhaustive("The mean over all colorings is qP", cases, partial(mean_is_a_multiple_of_p, factor=q, rng=rng))
     wrong_factor = partial(mean_is_a_multiple_of_p, factor=q_of_a_shorter_walk, rng=rng)
     yield control(exhaustive("The factor of a walk with ℓ vertices", grid(n=[4], length=[2]), wrong_factor))

@@ -38,6 +38,7 @@ from ..support.matrices.walks import (
     pair_classes,
 )
 from .color_coding import every_coloring, q
+from .color_coding_proofs import proved_variance
 from .other_sums import LAM, MODELS, WALKS
 from .pairs import displayed_moment
 
@@ -223,6 +224,7 @@ def lemma_a_1(
     examples: int = 15,
 ) -> Iterator[object]:
     yield from READINGS
+    yield from proved_variance(colored_second_moment)
     yield exhaustive("The second moment of $p_c$, pair by pair", pair_cases(n, length), second_moment_is_exact)
     spare = grid(model=["a fixed spike", "a random spike", "the projection on a fixed spike"], colors=[4, 7])
     yield exhaustive("The same with more colors, and in other models", spare, with_more_colors)

@@ -32,6 +32,7 @@ from ..support.matrices.pair_sums import LOPSIDED, PairSums
 from ..support.matrices.setting import SIZES, long_enough, matrix_claim, strength
 from ..support.matrices.spikes import dimension, leading, peaked, root_pairs, uneven
 from ..support.matrices.walks import pair_cases, pairs
+from .correlation_proofs import proved_for_signs
 from .pairs import displayed_moment
 from .sampled_squares import sampled_second_moments
 from .walk_mean import mean_of_walk_matrix
@@ -278,9 +279,10 @@ CORRECTED_ELSEWHERE = Note(
         $$\frac{E \langle P(Y), x x^\top \rangle}{n \, (E \|P(Y)\|_F^2)^{1/2}} = \delta^{O(1)}.$$""",
     hypotheses=r"""$\|x\|^2 = n$, $\|x\|_\infty^2 = n^{1 - \Omega(1)}$ and $\lambda \sqrt{n} = 1 + \delta$ with
         $\delta = \Omega(1)$; the noise above the diagonal is independent, with mean 0 and variance 1.""",
-    finite_form=r"""The exact correlation up to $n = 10^{12}$, at $\ell = \lceil \log_{1 + \delta} n \rceil$. It tends
-        to $1 - 1 / (1 + \delta)^2$, for signs and for a spike with two entries of $n^{1/4}$; at and below the threshold
-        it tends to 0, and for growing snr to 1.""",
+    finite_form=r"""At $\ell = \lceil \log_{1 + \delta} n \rceil \ge 2$, let $c = 1 - 1 / (1 + \delta)^2$. For signs the
+        correlation is at least $c / \sqrt{1 + 3 \ell^3 / n}$, for all $n \ge \ell^3$. Its exact value, up to
+        $n = 10^{12}$, tends to $c$, also for a spike with two entries of $n^{1/4}$; at and below the threshold it tends
+        to 0, and for growing snr to 1.""",
     depends=("lemma-2.3", "pair-moment", "lemma-2.7", "pair-count"),
     asymptotic=True,
     main=True,
@@ -293,6 +295,7 @@ def lemma_2_1(
     length: tuple[int, ...] = (1, 2, 3),
     snr: tuple[Fraction, ...] = (Fraction(3, 2), Fraction(2)),
 ) -> Iterator[object]:
+    yield from proved_for_signs(limiting_correlation)
     yield exhaustive("The squared correlation, pair by pair", pair_cases(n, length), correlation_is_exact)
     yield exhaustive("The same for one entry, and a random spike", grid(length=[2, 3]), other_correlations_are_exact)
 

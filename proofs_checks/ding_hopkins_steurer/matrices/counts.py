@@ -30,6 +30,7 @@ from verify.harness import (
 
 from ..support.matrices.setting import SIZES, matrix_claim
 from ..support.matrices.walks import pair_cases, pair_classes, pair_counts, tally
+from .count_proofs import proved_counts
 from .other_sums import POLYNOMIALS
 
 MOST_LISTED = 8  # the length up to which shapes can be listed one by one; there are then 130,922
@@ -185,6 +186,7 @@ def pair_count(
     length: tuple[int, ...] = (1, 2, 3, 4),
     long_length: tuple[int, ...] = (1, 2, 3, 4, 5, 6, 12, 25),
 ) -> Iterator[object]:
+    yield proved_counts(power=printed_pairs, shapes=corrected_shapes)
     yield exhaustive("The counts of pairs, against a listing", pair_cases(n, length), pair_counts_agree)
     yield exhaustive("The counts of shapes, against a listing", grid(length=length), shape_counts_agree)
     yield exhaustive("And at length 7, the first with three inner segments", grid(length=[7]), shape_counts_agree)

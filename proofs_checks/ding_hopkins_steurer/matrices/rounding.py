@@ -12,9 +12,23 @@ from scipy.sparse.linalg import aslinearoperator
 
 import estimators as est
 from estimators.core.inputs import Array
-from verify.harness import Comparison, Evidence, Reading, at_least, bounded_mean, close, control, exhaustive, grid
+from verify import Proof
+from verify.harness import (
+    Comparison,
+    Evidence,
+    Reading,
+    at_least,
+    bounded_mean,
+    close,
+    control,
+    equal,
+    exhaustive,
+    grid,
+    proof,
+)
 
 from ..support.matrices.setting import matrix_claim
+from .rounding_proofs import good_is_likely, run_of_a_law, run_of_a_spectrum, top_holds
 
 Formula = Callable[[float], Any]
 
@@ -23,9 +37,14 @@ Formula = Callable[[float], Any]
 LONG_TAIL = (40,)  # long enough for each near miss to fail
 
 
+def least_count(c: Any) -> Any:
+    """4 / c²."""
+    return 4 / c**2
+
+
 def enough_eigenvectors(c: float) -> int:
     """K = ⌈4 / c²⌉."""
-    return ceil(4 / c**2)
+    return ceil(least_count(c))
 
 
 def eigenvectors_of_lower_order(c: float) -> int:
@@ -157,6 +176,54 @@ def chances(title: str, **formulas: Any) -> Evidence:
     return exhaustive(title, two_point_laws(), partial(good_matrix_is_likely, **formulas))
 
 
+# Both steps, in every dimension
+
+
+def both_steps_hold() -> Iterator[Proof]:
+    """The top K eigenvectors hold a share c/2, and the cosine reaches δ/2 with a chance of δ²/4."""
+    yield top_holds(enough=least_count, share=least_share)
+    yield good_is_likely(good_cosine=good_cosine, chance=chance_of_good_matrix)
+
+
+def more_than_the_cosine(c: float) -> float:
+    """m = 1.1 c, which is wrong already in one dimension."""
+    return twice_the_share(c) * 11 / 10
+
+
+def spectrum_is_a_run(weights: Sequence[int]) -> Iterator[Comparison]:
+    """For a spectrum of norm 9, the first process ends with the cosine and the share in the top 4 eigenvectors."""
+    eigenvalues = (5, 4, 2, 0, 0, -6)
+    inner_product, share = run_of_a_spectrum(eigenvalues, weights, enough=least_count)
+    yield close(inner_product, cosine(eigenvalues, weights))
+    yield equal(share, share_in_top(weights, enough_eigenvectors(1)))
+
+
+def law_is_a_run(first: Fraction, second: Fraction) -> Comparison:
+    """For a matrix with two values and these cosines, the second process ends with the two moments and the chance."""
+    law, delta = [(Fraction(1, 5), 2, first), (Fraction(4, 5), Fraction(1, 2), second)], Fraction(1, 2)
+    mean_inner_product = sum(p * norm * c for p, norm, c in law)
+    chance = sum(p for p, _, c in law if c >= good_cosine(delta))
+    return equal(run_of_a_law(law, delta, good_cosine=good_cosine), (1, mean_inner_product, chance))
+
+
+def proved_in_every_dimension() -> Iterator[list[Evidence] | Evidence]:
+    """The proof of both steps, and the tests of its two processes."""
+    yield proof(
+        "With a chance of δ²/4 the cosine c reaches δ/2, and then the top ⌈4/c²⌉ eigenvectors hold a share c/2 of x",
+        both_steps_hold,
+        scope="""for all n, spikes and δ, and every symmetric P with finitely many values; not for the last step, the
+            draw of a vector from the span. Trusted: that the two processes describe a spectrum and a law, which is
+            tested on listed ones.""",
+        covers="main",
+        wrong=partial(top_holds, enough=least_count, share=more_than_the_cosine),
+        variant="A share of 1.1 c",
+    )
+    weights = [(1, 0, 0, 0, 0, 0), (0, 0, 0, 1, 4, 0), (1, 2, 3, 4, 5, 6)]
+    yield exhaustive("A spectrum is a run of the first process", grid(weights=weights), spectrum_is_a_run)
+    cosines = [Fraction(-1), Fraction(1, 4), Fraction(1)]
+    yield exhaustive("A law is a run of the second", grid(first=cosines, second=cosines), law_is_a_run)
+
+
 # The library's rounding. In an eigenbasis, the top eigenvector misses x, and the last eigenvalue is largest in size.
 
 EIGENVALUES = (4, 3, 2, 1, 0, -9)
@@ -219,6 +286,7 @@ SYMMETRY = Reading(
     most={"tail": 2000, "draws": 100_000},
 )
 def theorem_1_6(rng: np.random.Generator, tail: tuple[int, ...] = (5, 40), draws: int = 1000) -> Iterator[object]:
+    yield from proved_in_every_dimension()
     yield exhaustive("The cosine, from the spectrum", [{}], partial(cosine_is_that_of_the_matrix, rng))
     yield shares("The top K eigenvectors hold a share c/2 of x", tail)
     yield control(shares("4/c eigenvectors", LONG_TAIL, K=eigenvectors_of_lower_order))
