@@ -33,6 +33,7 @@ from ..support.tensors import levels
 from ..support.tensors.estimator_checks import is_parallel, power_step
 from ..support.tensors.injective import injective_upper
 from ..support.tensors.moment_checks import GENERIC_LAM, GENERIC_N, on_longer_chains
+from ..support.tensors.moment_proofs import projection_proof
 from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, relative_variance, squared_correlation
 from ..support.tensors.sampling import sampled_signal, sampled_variance
 from ..support.tensors.setting import ALONG, DECADES, ORDER_3, SMALL_CONSTANT, length_reading, tensor_claim
@@ -282,6 +283,7 @@ def odd_level_erratum() -> Erratum:
     most={"n": 14, "width": 3},
 )
 def lemma_b_25(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] = (1,)) -> Iterator[object]:
+    yield projection_proof(lengths=[2, 3])
     at_width_1 = partial(relative_variance, order=3, regime=NEAR)
     for gamma in (1, GAUSSIAN_FOURTH):
         at_gamma = partial(at_width_1, fourth=gamma)

@@ -32,6 +32,7 @@ from ..support.tensors import levels
 from ..support.tensors.families import OUTLIERS, closed_families, evaluates_to_listed_sum, with_room
 from ..support.tensors.levels import Definition
 from ..support.tensors.moment_checks import on_longer_chains
+from ..support.tensors.moment_proofs import concentration_proof
 from ..support.tensors.overlap_checks import second_moments
 from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, excess, log2, squared_means
 from ..support.tensors.sampling import SAMPLED_N, sampled_signal, sampled_variance
@@ -274,6 +275,7 @@ def concentration_figure() -> Figure:
 )
 def lemma_b_12(rng: np.random.Generator, n: int = 6) -> Iterator[object]:
     families = closed_families(order=3, length=2)
+    yield concentration_proof(order=3, lengths=[2, 3])
     yield symbolic("The second moment, pair by pair", *second_moments(families))
     yield on_longer_chains(list(grid(order=[3], length=[2, 3, 4, 5])), est.tensor_detection)
     yield limit("The excess for a ±1 spike", excess_for_signs, NEAR.sizes, to=0, within=1e-6)

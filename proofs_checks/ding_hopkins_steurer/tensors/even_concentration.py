@@ -31,6 +31,7 @@ from verify.harness import (
 from ..support.tensors.families import closed_families
 from ..support.tensors.levels import Definition, Edge
 from ..support.tensors.moment_checks import on_longer_chains
+from ..support.tensors.moment_proofs import concentration_proof
 from ..support.tensors.overlap_checks import every_meeting, second_moments
 from ..support.tensors.overlaps import Meeting
 from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, excess
@@ -164,6 +165,7 @@ READINGS_OF_C_7 = (
 )
 def lemma_c_7(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterator[object]:
     families = closed_families(order=4, length=3)
+    yield concentration_proof(order=4, lengths=[3, 4])
     yield symbolic("The second moment, pair by pair", *second_moments(families))
     for_gaussians = partial(excess, order=4, regime=NEAR, fourth=GAUSSIAN_FOURTH)
     yield limit("The excess", for_gaussians, NEAR.sizes, to=0, within=1e-6)

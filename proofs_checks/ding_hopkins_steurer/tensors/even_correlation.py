@@ -27,6 +27,7 @@ from ..support.tensors import levels
 from ..support.tensors.families import open_families
 from ..support.tensors.levels import Definition
 from ..support.tensors.moment_checks import on_longer_chains
+from ..support.tensors.moment_proofs import correlation_proof
 from ..support.tensors.overlap_checks import every_edge_set, every_meeting, second_moments
 from ..support.tensors.overlaps import Meeting
 from ..support.tensors.profile_checks import lies_in_range
@@ -219,6 +220,7 @@ def square_erratum() -> Erratum:
 )
 def lemma_c_12(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterator[object]:
     families = open_families(ORDER, length=2)
+    yield correlation_proof(order=ORDER, lengths=[2, 3])
     yield symbolic("The second moment, pair by pair", *second_moments(families))
     yield on_longer_chains(CHAINS, est.tensor_recovery)
     yield needs_its_hypotheses()

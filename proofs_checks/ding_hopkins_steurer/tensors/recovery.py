@@ -27,6 +27,7 @@ from verify.harness import (
 from ..support.tensors.families import open_families
 from ..support.tensors.levels import Definition
 from ..support.tensors.moment_checks import moments_given_spike, on_longer_chains
+from ..support.tensors.moment_proofs import correlation_proof
 from ..support.tensors.overlap_checks import every_meeting, second_moments
 from ..support.tensors.profile_checks import lies_in_range
 from ..support.tensors.profiles import printed_range, wider_range
@@ -144,6 +145,7 @@ def correlation_figure() -> Figure:
 )
 def lemma_b_19(rng: np.random.Generator, n: int = 5) -> Iterator[object]:
     families = open_families(order=3, length=2)
+    yield correlation_proof(order=3, lengths=[2, 3])
     yield symbolic("The second moment, pair by pair", *second_moments(families))
     yield on_longer_chains(list(grid(order=[3], length=[1, 3, 4, 5])), est.tensor_recovery)
     yield exhaustive("Both moments, for a fixed spike", [{}], partial(moments_given_spike, families))
