@@ -32,6 +32,7 @@ from ..support.tensors.regimes import log4
 from ..support.tensors.setting import DECADES, tensor_claim
 from ..support.tensors.size_proofs import CLOSED_SIZE_SCOPE, closed_size_proofs, run_gives_the_size
 from ..support.tensors.template_checks import symmetric_data_agree, templates_add_up, templates_give_the_copies
+from .level_proofs import the_ring_for_all_lengths
 
 SMALLER_N, LARGER_N = 10**3, 10**6  # the exact size is a formula, so n can be large
 
@@ -270,6 +271,7 @@ def is_disjoint_or_even(condition: Callable[[Meeting], bool], met: Meeting, **sh
 def lemma_b_7(
     rng: np.random.Generator, length: tuple[int, ...] = (2,), width: tuple[int, ...] = (1, 2), trials: int = 1
 ) -> Iterator[object]:
+    yield the_ring_for_all_lengths(slack, rng)
     every = every_meeting(levels.detection(order=3, length=2))
     wider = [levels.detection(order=3, **shape) for shape in grid(length=lengths_from(2, length), width=width)]
     edge_sets = list(every_edge_set([*wider, LONGER_RING], trials=trials, rng=rng))

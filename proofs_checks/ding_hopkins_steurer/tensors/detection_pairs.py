@@ -39,6 +39,8 @@ from ..support.tensors.pair_bounds import (
 from ..support.tensors.profile_checks import GENERIC_PSI, LISTED_SHAPES, LISTING_ETA, listed_sum
 from ..support.tensors.profiles import Counts, every_profile, ring_range
 from ..support.tensors.setting import DECADES, tensor_claim
+from .pair_count_proofs import the_bound_for_all_n
+from .profile_proofs import the_ring_sum_for_all_lengths
 
 
 def printed_pair_bound(*, size: Any, n: Any, v: Any, length: Any, k: Any, r: Any) -> Any:
@@ -126,6 +128,7 @@ def lemma_b_8(n: tuple[int, ...] = (30, 10**3, 10**12)) -> Iterator[object]:
         "The pairs by k and r, counted three ways", cases, partial(pair_counts_agree, build=closed_families)
     )
 
+    yield the_bound_for_all_n(printed_pair_bound, closed_families, grid(order=[3], length=[2]), at="at length 2")
     yield the_whole_bound(printed_pair_bound, ring(length=2), sizes=n)
     yield the_power_of_length(printed_pair_bound, ring)
     yield the_power_of_width(printed_pair_bound, ring)
@@ -260,6 +263,7 @@ SQUARE_HAS_ROOM = Untested(
     most={"length": 10**6, "width": 40},
 )
 def lemma_b_11(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] = (1, 2)) -> Iterator[object]:
+    yield the_ring_sum_for_all_lengths()
     yield exhaustive("Term by term", LISTED_SHAPES, ring_transfer_matches_listing)
     cases = grid(length=lengths_from(SHORTEST_BOUNDED, length), width=width, psi=[0.25, LARGEST_PSI])
     yield exhaustive("The sum is of order ℓ/η", cases, partial(ring_sum_is_of_size, the_sum=ring_sum))

@@ -51,6 +51,8 @@ from ..support.tensors.profile_checks import (
 from ..support.tensors.profiles import Counts
 from ..support.tensors.setting import LARGE_N, even_orders, tensor_claim
 from ..support.tensors.template_checks import templates_give_the_copies
+from .pair_count_proofs import the_bound_for_all_n
+from .profile_proofs import the_row_sum_for_all_lengths
 
 EVEN_OPEN_READINGS = (
     Reading(
@@ -96,6 +98,9 @@ def derived_pair_bound(*, v: Any, k: Any, p: Any, **others: Any) -> Any:
     """What the proof derives: the printed bound with +2(1 − p)k for −2(1 − p)k in the power of v, which is smaller."""
     return printed_pair_bound(v=v, k=k, p=p, **others) * v ** (4 * (1 - p) * k)
 
+
+PROVED_SHAPES = ({"order": 4, "length": 2, "p": 4}, {"order": 2, "length": 3, "p": 2})
+PROVED_SHAPES_IN_WORDS = "at order 4 and length 2, and at order 2 and length 3"
 
 SIGN_READING = Reading(
     printed=r"$v^{2r - 2(1-p)k + (p-2)k/2}$",
@@ -224,6 +229,7 @@ def lemma_c_10(rng: np.random.Generator, n: tuple[int, ...] = (40, 10**12)) -> I
     yield the_counts(roomy(n, levels.recovery(order=4, length=2)))
 
     yield SIGN_READING
+    yield the_bound_for_all_n(printed_pair_bound, open_families, PROVED_SHAPES, at=PROVED_SHAPES_IN_WORDS)
     yield the_whole_bound(partial(printed_pair_bound, p=4), levels.recovery(order=4, length=2), sizes=n)
     yield the_whole_bound(partial(printed_pair_bound, p=2), levels.recovery(order=2, length=3), sizes=n)
     yield the_power_of_length(partial(printed_pair_bound, p=4), partial(levels.recovery, order=4))
@@ -279,6 +285,7 @@ def even_sum_over_leading_term(length: int, *, width: int) -> float:
 def lemma_c_11(
     order: tuple[int, ...] = (4,), length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)
 ) -> Iterator[object]:
+    yield the_row_sum_for_all_lengths(tested_orders=[2, 4, 6])
     for p in even_orders(order, most=6):
         yield term_by_term(order=p, range_name="printed", in_range=in_printed_range)
         yield term_by_term(order=p, range_name="wider", in_range=in_wider_range)

@@ -29,6 +29,8 @@ from ..support.tensors.profile_checks import (
 )
 from ..support.tensors.profiles import Counts
 from ..support.tensors.setting import tensor_claim
+from .pair_count_proofs import the_bound_for_all_n
+from .profile_proofs import the_row_sum_for_all_lengths
 
 
 def printed_pair_bound(*, size: Any, n: Any, v: Any, length: Any, k: Any, r: Any) -> Any:
@@ -78,6 +80,7 @@ def lemma_b_17(n: tuple[int, ...] = (30, 10**3, 10**12), length: tuple[int, ...]
     counts_agree = partial(pair_counts_agree, build=open_families)
     yield exhaustive("The pairs by k and r, counted four ways", [*narrow, *by_shapes, *wide], counts_agree)
 
+    yield the_bound_for_all_n(printed_pair_bound, open_families, grid(order=[3], length=[2]), at="at length 2")
     for ell in length:
         yield the_whole_bound(printed_pair_bound, row(length=ell), sizes=n)
     yield the_power_of_length(printed_pair_bound, row)
@@ -133,6 +136,7 @@ def sum_over_leading_term(length: int, *, width: int, range_name: str, paths: Ca
     most={"length": 10**6, "width": 30},
 )
 def lemma_b_18(length: tuple[int, ...] = (2, 4, 16, 64), width: tuple[int, ...] = (1, 3)) -> Iterator[object]:
+    yield the_row_sum_for_all_lengths(tested_orders=[3])
     yield term_by_term(order=3, range_name="printed", in_range=in_printed_range)
     yield term_by_term(order=3, range_name="wider", in_range=in_wider_range)
     shapes = grid(length=lengths_from(2, length), width=width)

@@ -3,17 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
-from math import comb, factorial, prod
+from math import prod
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
+from sympy import binomial, factorial
 
 import estimators as est
 import verify
 from verify import strategies
 from verify.brute import outcomes
-from verify.harness import Comparison, Erratum, Reading, control, equal, erratum, exhaustive, fuzz, grid, limit
+from verify.harness import Comparison, Erratum, Reading, control, equal, erratum, exhaustive, fuzz, grid, limit, proof
 
 from ..support.tensors import levels
 from ..support.tensors.families import OUTLIERS, evaluates_to_listed_sum, lengths_from, open_families, with_room
@@ -22,7 +23,9 @@ from ..support.tensors.overlaps import Meeting
 from ..support.tensors.regimes import log4
 from ..support.tensors.sampling import sampled_signal
 from ..support.tensors.setting import DECADES, LAM, tensor_claim
+from ..support.tensors.size_proofs import OPEN_MEAN_SCOPE, mean_of_one_copy, open_mean_proofs, run_gives_the_size
 from ..support.tensors.template_checks import symmetric_data_agree, templates_give_the_copies
+from .level_proofs import the_row_for_all_lengths
 
 ONE_COPY = ((0, 1, 2), (1, 2, 3), (3, 4, 4))  # of length 2 and width 1, from the root 0
 COPY_VERTICES = 5
@@ -31,36 +34,36 @@ POWER_N = 1000  # the exact mean is a formula, so any n that holds a copy serves
 BIASED_EXAMPLES = 20  # the control stops at the first law that refutes it
 
 
-def open_size(n: int, length: int, v: int, *, level_0_choices: int) -> Fraction:
+def open_size(n: Any, length: Any, v: Any, *, level_0_choices: Any) -> Any:
     """(C(n, v) C(n, 2v))^(ℓ−1) · (the choices of level 0) · C(n, v) ((2v)!)^(2ℓ−1) / 2^((3v−1)/2)."""
-    inner_levels = (comb(n, v) * comb(n, 2 * v)) ** (length - 1)
+    inner_levels = (binomial(n, v) * binomial(n, 2 * v)) ** (length - 1)
     layers = factorial(2 * v) ** (2 * length - 1)
-    return Fraction(inner_levels * level_0_choices * comb(n, v) * layers, 2 ** ((3 * v - 1) // 2))
+    return inner_levels * level_0_choices * binomial(n, v) * layers / 2 ** ((3 * v - 1) // 2)
 
 
-def printed_open_size(n: int, length: int, v: int) -> Fraction:
+def printed_open_size(n: Any, length: Any, v: Any) -> Any:
     """The size in Lemma B.14, in which level 0 has C(n, (v − 1)/2) choices."""
-    return open_size(n, length, v, level_0_choices=comb(n, (v - 1) // 2))
+    return open_size(n, length, v, level_0_choices=binomial(n, (v - 1) // 2))
 
 
-def with_root_counted(n: int, length: int, v: int) -> Fraction:
+def with_root_counted(n: Any, length: Any, v: Any) -> Any:
     """Wrong: C(n, (v + 1)/2) for level 0."""
-    return open_size(n, length, v, level_0_choices=comb(n, (v + 1) // 2))
+    return open_size(n, length, v, level_0_choices=binomial(n, (v + 1) // 2))
 
 
-def with_one_more_halving(n: int, length: int, v: int) -> Fraction:
+def with_one_more_halving(n: Any, length: Any, v: Any) -> Any:
     """Wrong: 2^((3v + 1)/2) in the denominator."""
     return printed_open_size(n, length, v) / 2
 
 
-def with_one_more_layer(n: int, length: int, v: int) -> Fraction:
+def with_one_more_layer(n: Any, length: Any, v: Any) -> Any:
     """Wrong: ((2v)!)^(2ℓ)."""
     return printed_open_size(n, length, v) * factorial(2 * v)
 
 
-def with_one_more_period(n: int, length: int, v: int) -> Fraction:
+def with_one_more_period(n: Any, length: Any, v: Any) -> Any:
     """Wrong: (C(n, v) C(n, 2v))^ℓ."""
-    return printed_open_size(n, length, v) * comb(n, v) * comb(n, 2 * v)
+    return printed_open_size(n, length, v) * binomial(n, v) * binomial(n, 2 * v)
 
 
 NEAR_SIZES = {
@@ -71,10 +74,10 @@ NEAR_SIZES = {
 }
 
 
-def open_size_over(formula: Callable[..., Fraction], n: int, *, v: int) -> Fraction:
+def open_size_over(formula: Callable[..., Any], n: int, *, v: int) -> Fraction:
     """|S_i| over the formula, at ℓ = log₄ n."""
     length = log4(n)
-    return est.tensor_recovery(order=3, length=length, width=v).size(n) / formula(n, length, v)
+    return Fraction(est.tensor_recovery(order=3, length=length, width=v).size(n), formula(n, length, v))
 
 
 # A single layer is the smallest wide family, and the only one in which two edges could coincide.
@@ -102,7 +105,7 @@ def printed_signal(length: int, v: int) -> Any:
     return LAM ** (2 * (length - 1) * v)
 
 
-def corrected_signal(length: int, v: int) -> Any:
+def corrected_signal(length: Any, v: Any) -> Any:
     """λ^((2ℓ − 1)v)."""
     return LAM ** ((2 * length - 1) * v)
 
@@ -137,6 +140,28 @@ def signal_erratum(lengths: Sequence[int], widths: Sequence[int]) -> Erratum:
     )
 
 
+def proof_gives_the_mean(length: int, width: int, n: int) -> Iterator[Comparison]:
+    """The proof's count is the size, and with the proof's mean of one copy it gives the exact mean."""
+    family, definition = open_families(order=3, length=length, width=width)
+    yield run_gives_the_size(length, width, n, build=levels.recovery)
+    yield equal(mean_of_one_copy(definition, LAM) * definition.size(n), verify.mean(family, n=n, lam=LAM))
+
+
+def the_mean_for_all_n() -> Iterator[object]:
+    """The proof of the lemma, the test of its encoding, and the length that it leaves out."""
+    yield proof(
+        "The mean is the corrected one, up to a factor 1 − (3ℓv)²/n",
+        partial(open_mean_proofs, printed_open_size, corrected_signal),
+        scope=OPEN_MEAN_SCOPE,
+        covers="whole",
+        wrong=partial(open_mean_proofs, with_one_more_halving, corrected_signal),
+        variant="The same with the power (3v + 1)/2 of 2",
+    )
+    cases = grid(length=[2, 3], width=[1, 3], n=[29])
+    yield exhaustive("The proof's product is the mean", cases, proof_gives_the_mean)
+    yield control(exhaustive("So it is at length 1", grid(length=[1], width=[3], n=[29]), proof_gives_the_mean))
+
+
 def monomial_of_one_copy(Y: Any, x: Any) -> Any:
     """χ_α = Y₀₁₂ Y₁₂₃ Y₃₄₄."""
     return prod(Y[edge] for edge in ONE_COPY)
@@ -164,6 +189,12 @@ OPEN_READINGS = (
         edge lists level $t$ and then level $t + 1$, in any order within a block, and a copy is a set of distinct
         edges.""",
         because=r"The printed size, with its factor $2^{(3v-1)/2}$, comes out so.",
+    ),
+    Reading(
+        printed=r"No least length.",
+        read_as=r"$\ell \ge 2$.",
+        because=r"""The length that is used is logarithmic. At $\ell = 1$ both levels of the one layer repeat their
+        vertices, so from width 3 on two edges could coincide, and the family is smaller by a constant factor.""",
     ),
 )
 
@@ -193,6 +224,7 @@ def lemma_b_14(
 ) -> Iterator[object]:
     yield OPEN_READINGS
     yield signal_erratum(length, width)
+    yield the_mean_for_all_n()
     one_short = partial(mean_is_signal_times_size, signal=signal_one_short)
     yield control(exhaustive("One power of λ fewer", grid(n=[POWER_N], length=[2], width=[3]), one_short))
     yield the_size(rng)
@@ -305,6 +337,7 @@ def path_erratum(lengths: Sequence[int]) -> Erratum:
 )
 def lemma_b_15(rng: np.random.Generator, length: tuple[int, ...] = (2,), trials: int = 1) -> Iterator[object]:
     yield path_erratum(lengths_from(2, length))
+    yield the_row_for_all_lengths(CASES, rng)
 
     asked_for = [levels.recovery(order=3, length=ell) for ell in length]
     edge_sets = every_edge_set([*WIDE_AND_LONG, *asked_for], trials=trials, rng=rng)

@@ -23,12 +23,14 @@ from verify.harness import (
     exhaustive,
     fuzz,
     grid,
+    proof,
 )
 
 from ..support.tensors.levels import Edge
 from ..support.tensors.regimes import GAUSSIAN_FOURTH
 from ..support.tensors.sampling import LIGHT_NOISES, STUDENT_NOISE, sampled_variance
 from ..support.tensors.setting import MODEL, WIDTH_BELOW_ROOT_N, tensor_claim
+from .pair_moment_proofs import PAIR_MOMENT_SCOPE, expanded_moment, pair_moment_proofs, terms_are_runs
 from .recovery_family import COPY_VERTICES, ONE_COPY, OUTCOME_LAM
 
 Edges = tuple[Edge, ...]
@@ -56,17 +58,19 @@ def every_shape(gammas: Sequence[int]) -> list[dict[str, Any]]:
     ]
 
 
-def leading_term(*, k: int, lam: Fraction) -> Fraction:
-    """λ^(−2k) E[χ_α x_i] E[χ_β x_i], where each mean is λ³."""
-    return lam ** (-2 * k) * lam ** (2 * COPY_EDGES)
+def leading_term(*, k: Any, lam: Any, edges: Any) -> Any:
+    """λ^(−2k) E[χ_α x_i] E[χ_β x_i], where each mean has one λ for each of the `edges` of a copy."""
+    return lam ** (-2 * k) * lam ** (2 * edges)
 
 
-def moment_bound(*, k: int, power: int, gamma: int, lam: Fraction) -> Fraction:
+def moment_bound(*, k: Any, power: Any, gamma: Any, lam: Any, edges: Any = COPY_EDGES) -> Any:
     """(1 + Γ²λ²)^k λ^(−2k) Γ^power E[χ_α x_i] E[χ_β x_i]."""
-    return (1 + gamma**2 * lam**2) ** k * Fraction(gamma) ** power * leading_term(k=k, lam=lam)
+    if isinstance(gamma, int):
+        gamma = Fraction(gamma)  # so that a negative power stays exact
+    return (1 + gamma**2 * lam**2) ** k * gamma**power * leading_term(k=k, lam=lam, edges=edges)
 
 
-def printed_power(k: int, r: int) -> int:
+def printed_power(k: Any, r: Any) -> Any:
     """2r − 3k."""
     return 2 * r - 3 * k
 
@@ -142,6 +146,33 @@ def moment_matches_outcomes(pair: tuple[Edges, Edges], x: tuple[Fraction, ...], 
     return equal(verify.pair_moment(alpha, beta, x, OUTCOME_LAM), summed)
 
 
+def expansion_gives_the_moment(alpha: Edges, beta: Edges, gamma: int, lam: Fraction) -> Iterator[Comparison]:
+    """Each term of the proof's expansion is a run of its process, and the terms add up to E[χ_α χ_β]."""
+    shape = pair_shapes()[alpha, beta]
+    yield from terms_are_runs(alpha, beta, k=shape.shared_edges, r=shape.shared_vertices)
+    yield equal(expanded_moment(alpha, beta, gamma=gamma, lam=lam), moment_of_pair(alpha, beta, gamma, lam))
+
+
+def power_less_2(k: Any, r: Any) -> Any:
+    """Too small: 2r − 3k − 2."""
+    return printed_power(k, r) - 2
+
+
+def the_moment_for_all_n() -> Iterator[object]:
+    """The proof of the lemma as corrected, and the test of its encoding."""
+    yield proof(
+        "The corrected bound, with 1 + 2kΓ²λ² for its first factor",
+        partial(pair_moment_proofs, printed_power, moment_bound),
+        scope=PAIR_MOMENT_SCOPE,
+        covers="whole",
+        wrong=partial(pair_moment_proofs, power_less_2, moment_bound),
+        variant="The power max(2r − 3k − 2, 0) of Γ",
+    )
+    distinct = [{"alpha": shape.alpha, "beta": shape.beta} for shape in shape_by_expansion().values()]
+    is_expanded = partial(expansion_gives_the_moment, gamma=GAUSSIAN_FOURTH, lam=OUTCOME_LAM)
+    yield exhaustive("The proof's expansion is the moment", distinct, is_expanded)
+
+
 def negative_power_erratum() -> Erratum:
     """The printed power of Γ can be negative."""
     as_printed = partial(moment_is_within, power=printed_power)
@@ -179,6 +210,7 @@ def negative_power_erratum() -> Erratum:
 )
 def lemma_b_16(rng: np.random.Generator, examples: int = 10) -> Iterator[object]:
     yield negative_power_erratum(), WIDTH_BELOW_ROOT_N
+    yield the_moment_for_all_n()
     gaussian = every_shape([GAUSSIAN_FOURTH])
     yield exhaustive("Half of that power of Γ is enough", gaussian, partial(moment_is_within, power=sharp_power))
     yield exhaustive("The first factor is attained", grid(gamma=GAMMAS), one_shared_edge_attains_the_bound)

@@ -4,8 +4,10 @@ The printed sizes choose each level among all n vertices. Two things are proved:
 exactly, and that in all but a share m²/n of them the m vertices of a copy are distinct.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
+from itertools import chain
 from math import prod
 from typing import Any
 
@@ -17,14 +19,17 @@ from verify.harness import Comparison, equal
 
 from . import levels
 from .levels import Definition
+from .setting import LAM
 
 Formula = Callable[[Any, Any, Any], Any]  # of n, the length and the width, which may be symbols
 
 N, LENGTH, WIDTH = sympy.symbols("n ell v", integer=True, positive=True)
+HALF_WIDTH = sympy.Symbol("h", integer=True, nonnegative=True)  # an open family has the odd width 2h + 1
 PLACED, IN_LEVEL, ROOTS, IS_NEW_LEVEL = sympy.symbols("m in_level roots is_new_level", integer=True)
-KEPT = sympy.Symbol("kept", real=True)  # n times a share, in which the bounds are linear and certificates polynomial
+FREE, KEPT = sympy.symbols("free kept", real=True)
 
 SHORTEST = 2  # at length 1, two edges of a copy could coincide
+SPIKE_MOMENTS = {1: sympy.Integer(0), 2: sympy.Integer(1)}  # E x and E x²
 
 
 def slot_orders(definition: Definition, t: int) -> Any:
@@ -50,21 +55,24 @@ def holds_at_every_length(formula: Callable[[Any], Any], listed: Callable[[int],
 
 @cache
 def placing() -> Process:
-    """The vertices of a copy are placed one by one. In a share `KEPT` / n of the free choices they are distinct.
+    """The vertices of a copy are placed one by one: in `FREE` ways, and in `KEPT` / n that keep them distinct.
 
-    A free choice avoids only the vertices of its own level, and a copy avoids all that are placed.
+    A free choice avoids only the vertices of its own level, and a copy avoids all that are placed. The factor n clears
+    the denominator of the bound.
     """
-    with_a_vertex = {PLACED: PLACED + 1, IN_LEVEL: IN_LEVEL + 1, KEPT: KEPT * (N - PLACED) / (N - IN_LEVEL)}
-    steps = [Step({IN_LEVEL: 0}, when=Eq(IS_NEW_LEVEL, 1)), Step(with_a_vertex, when=PLACED < N)]
-    start = {PLACED: ROOTS, IN_LEVEL: 0, KEPT: N}
-    return Process(start, steps, parameters=[N, ROOTS], where=ROOTS >= 0)
+    counted = {FREE: FREE * (N - IN_LEVEL), KEPT: KEPT * (N - PLACED)}
+    one_more_vertex = Step({PLACED: PLACED + 1, IN_LEVEL: IN_LEVEL + 1, **counted}, when=PLACED < N)
+    new_level = Step({IN_LEVEL: 0}, when=Eq(IS_NEW_LEVEL, 1))
+    start = {PLACED: ROOTS, IN_LEVEL: 0, FREE: 1, KEPT: N}
+    return Process(start, [new_level, one_more_vertex], parameters=[N, ROOTS], where=ROOTS >= 0)
 
 
 @cache
 def most_choices_are_copies() -> tuple[Proof, ...]:
-    """1 − m²/n ≤ the share ≤ 1, once m vertices are placed."""
-    bounds = (KEPT >= N - PLACED**2, KEPT <= N)
-    return tuple(placing().prove(bound, invariant=[bound, IN_LEVEL >= 0, IN_LEVEL <= PLACED]) for bound in bounds)
+    """Once m vertices are placed, the share of the free choices that keep them distinct is from 1 − m²/n to 1."""
+    bounds = (KEPT >= (N - PLACED**2) * FREE, KEPT <= N * FREE)
+    always = [FREE >= 0, IN_LEVEL >= 0, IN_LEVEL <= PLACED]
+    return tuple(placing().prove([bound, *always]) for bound in bounds)
 
 
 def closed_size_proofs(printed: Formula) -> Iterator[Proof]:
@@ -77,12 +85,39 @@ def closed_size_proofs(printed: Formula) -> Iterator[Proof]:
     yield from most_choices_are_copies()
 
 
+def mean_of_one_copy(definition: Definition, lam: Any) -> Any:
+    """E[χ_α x_i]. The noise has mean 0, so an edge gives λ and its vertices' x, and a vertex then gives E x^degree."""
+    layers_beside = Counter(chain(*definition.joins))
+    degrees = [layers_beside[t] * definition.slots_per_vertex(t) for t in range(len(definition.blocks))]
+    of_vertices = prod(SPIKE_MOMENTS[degree] ** free for degree, free in zip(degrees, definition.free, strict=True))
+    of_roots = prod(SPIKE_MOMENTS[layers_beside[t] + 1] for t in definition.rooted_ends)
+    return prod(lam**definition.width for _ in definition.joins) * of_vertices * of_roots
+
+
+def open_mean_proofs(printed: Formula, signal: Callable[[Any, Any], Any]) -> Iterator[Proof]:
+    """1 − (3ℓv)²/n ≤ E[P_i x_i] / (signal(ℓ, v) printed(n, ℓ, v)) ≤ 1, for all ℓ ≥ 2, odd v, n ≥ 3ℓv and λ > 0."""
+    v = 2 * HALF_WIDTH + 1
+    row = partial(levels.recovery, 3, width=v)
+    yield from holds_at_every_length(
+        formula=lambda length: signal(length, v),
+        listed=lambda length: mean_of_one_copy(row(length), LAM),
+        where=[LAM > 0],
+    )
+    yield from holds_at_every_length(
+        formula=lambda length: printed(N, length, v),
+        listed=lambda length: free_choices(row(length), N),
+        where=[N >= 2 * v],
+    )
+    yield from most_choices_are_copies()
+
+
 def share_of_copies(definition: Definition, n: int) -> Any:
     """The share at the end of the run that places the levels of a copy in turn."""
     choices = []
     for free in definition.free:
         choices += [{IS_NEW_LEVEL: 1}, *[{IS_NEW_LEVEL: 0}] * free]
-    return placing().run(choices, {N: n, ROOTS: definition.roots})[KEPT] / n
+    end = placing().run(choices, {N: n, ROOTS: definition.roots})
+    return end[KEPT] / n / end[FREE]
 
 
 def run_gives_the_size(length: int, width: int, n: int, *, build: Callable[..., Definition]) -> Comparison:
@@ -94,3 +129,7 @@ def run_gives_the_size(length: int, width: int, n: int, *, build: Callable[..., 
 CLOSED_SIZE_SCOPE = """for all ℓ ≥ 2, v ≥ 1 and n ≥ 3ℓv: the size over the printed one lies between 1 − (3ℓv)²/n and 1.
 Trusted: that a copy is a choice of disjoint levels and of an order of the slots in each layer, and that each further
 period brings the same factor. That count is tested against the size from listed layers."""
+OPEN_MEAN_SCOPE = """for all ℓ ≥ 2, odd v, n ≥ 3ℓv and λ > 0, and every spike and noise: the mean over the corrected
+formula lies between 1 − (3ℓv)²/n and 1. Trusted: that a copy is a choice of disjoint levels and of an order of the
+slots in each layer, that its mean factors over its edges and vertices, and that each further period brings the same
+factors. Their product is tested against the size from listed layers and the exact mean."""
