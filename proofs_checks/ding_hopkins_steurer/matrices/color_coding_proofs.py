@@ -46,9 +46,9 @@ def proved_unbiased(wrong_factor: Callable[[Any], Any]) -> Iterator[list[Evidenc
     yield proof(
         "Each walk is colorful with chance q = (ℓ + 1)! / (ℓ + 1)^(ℓ + 1), so the expectation is qP",
         partial(ends_with_the_chance, q),
-        scope="""for all n, all lengths and all Y; for the expectation, and not the second moments or the time. Trusted:
-            that the expectation is taken walk by walk, and that a walk's vertices are colored in turn. Both are tested
-            against every coloring of small cases.""",
+        scope="for all n, all lengths and all Y; for the expectation, and not the second moments or the time. "
+        "Trusted: that the expectation is taken walk by walk, and that a walk's vertices are colored in turn. "
+        "Both are tested against every coloring of small cases.",
         covers="main",
         wrong=partial(ends_with_the_chance, wrong_factor),
         variant="The chance for a walk with ℓ vertices, at every length",
@@ -116,9 +116,9 @@ def proved_variance(second_moment: Callable[..., Any]) -> Iterator[list[Evidence
     yield proof(
         "E p_c² ≤ q E P² and 1/q ≤ 4^(ℓ + 1), so the ratio of the two sides is at most 4^(ℓ + 1) / C",
         variance_is_small,
-        scope="""for all n, λ, lengths and spikes. Trusted: that a mean of C independent colorings has 1/C of one's
-            variance, which is sampled; and that both second moments are sums over pairs of walks, of products of
-            squares, which is tested against a listing of pairs and colorings.""",
+        scope="for all n, λ, lengths and spikes. Trusted: that a mean of C independent colorings has 1/C of one's "
+        "variance, which is sampled; and that both second moments are sums over pairs of walks, of products of "
+        "squares, which is tested against a listing of pairs and colorings.",
         covers="main",
         wrong=partial(colored_is_at_most, alone * Fraction(99, 100)),
         variant="E p_c² ≤ 0.99 q E P²",

@@ -16,7 +16,7 @@ from functools import partial
 from typing import Any
 
 import sympy
-from sympy import Eq, Sum, binomial, factorial, ff
+from sympy import Eq, binomial, factorial, ff
 
 import estimators as est
 import verify
@@ -27,7 +27,7 @@ from ..support.matrices.pair_sums import PairSums
 
 n, length, m, c = sympy.symbols("n ell m c", integer=True)
 u, g, delta = sympy.symbols("u g delta", positive=True)
-total, last, following = sympy.symbols("total last following", real=True)
+total, last, following, power = sympy.symbols("total last following power", real=True)
 
 # The closed form
 
@@ -101,18 +101,28 @@ def geometric_series_is_bounded() -> Proof:
     return series.prove(total <= 1 + g, invariant=[last >= 0, total + g * last <= 1 + g])
 
 
+def weighted_series_is_at_most(bound: Any) -> Proof:
+    """Σ (m + 1) u^m is at most the bound, for u < 1. The invariant adds the whole tail, and clears (1 − u)²."""
+    one_more = Step({m: m + 1, power: power * u, total: total + (m + 1) * power})
+    series = Process({m: 0, power: 1, total: 0}, [one_more], parameters=[u], where=u < 1)
+    with_the_tail = total * (1 - u) ** 2 + power * (1 + m * (1 - u))
+    return series.prove(total <= bound, invariant=[m >= 0, power >= 0, with_the_tail <= 1])
+
+
 def second_moment_is_bounded() -> Iterator[Proof]:
     """R ≤ (1 + 2ℓ³/n) (n u^ℓ + Σ_(m < ℓ) (m + 1) u^m), for ℓ ≥ 2 and n ≥ ℓ³."""
     T = partial(term, n=n, length=length, m=m)
-    has_next_term = [c >= 0, m >= c + 1, length >= m + c + 2]
+    has_next_term = [c >= 0, m >= c + 1, length >= m + c + 2, n >= length + 1]
     ratio = 2 * (m - c) * (length - m - c - 1) ** 2 / ((c + 1) * (c + 2) * (n - 2 - m - c))
+    most_ratio = m * (length - m - 1) ** 2 / (n - length)
     growth = length**3 / (2 * n)  # the g of the geometric series
 
     # 1. The first term of each sum over c is about m + 1.
     yield first_term_is_at_most(m + 1)
     # 2. The later terms fall geometrically, so the sum is at most 1 + ℓ³/(2n) times the first.
-    yield prove(Eq(T(c=c + 1) / T(c=c), ratio, evaluate=False), where=[*has_next_term, n >= length + 1])
-    yield prove(ratio * (1 + growth) <= growth, where=[*has_next_term, n >= length**3])
+    yield prove(Eq(T(c=c + 1) / T(c=c), ratio, evaluate=False), where=has_next_term)
+    yield prove(ratio <= most_ratio, where=has_next_term)
+    yield prove(most_ratio * (1 + growth) <= growth, where=[m >= 1, length >= m + 2, n >= length**3])
     yield geometric_series_is_bounded()
     # 3. The two losses together are within the slack.
     in_range = [m >= 0, length >= m + 1, length >= 2, n >= length**3]
@@ -123,10 +133,9 @@ def correlation_is_bounded(limiting: Callable[[Any], Any]) -> Iterator[Proof]:
     """If also u < 1 and u^ℓ ≤ 1/n², the squared correlation is at least (1 − u)² / (1 + 3ℓ³/n)."""
     yield from second_moment_is_bounded()
 
-    # 4. The series is 1 / (1 − u)², less a positive tail.
+    # 4. The series is bounded, however long the walks are.
     whole_series = 1 / (1 - u) ** 2
-    tail = u**length * (1 + length * (1 - u)) * whole_series
-    yield prove(Sum((m + 1) * u**m, (m, 0, length - 1)) <= whole_series - tail, where=[length >= 0, u < 1])
+    yield weighted_series_is_at_most(whole_series)
     # 5. With n u^ℓ ≤ 1/n, that bounds R, and so the correlation.
     largest_R = slack(n, length) * (1 / n + whole_series)
     conclusion = squared_correlation(n, largest_R) >= least_squared_correlation(n, length, u)
@@ -154,9 +163,9 @@ def proved_for_signs(limiting: Callable[[Any], Any]) -> Iterator[list[Evidence] 
     yield proof(
         "The squared correlation is at least (1 − 1/snr²)² / (1 + 3ℓ³/n)",
         partial(correlation_is_bounded, limiting),
-        scope="""for ±1 spikes, all snr > 1, and all n and all lengths ℓ ≥ 2 with ℓ³ ≤ n and (λ² n)^ℓ ≥ n². Trusted: the
-            closed form of the second moment, which is tested against a listing of pairs and the symbolic layer, and
-            that the certified steps join as the note says.""",
+        scope="for ±1 spikes, all snr > 1, and all n and all lengths ℓ ≥ 2 with ℓ³ ≤ n and (λ² n)^ℓ ≥ n². Trusted: "
+        "the closed form of the second moment, which is tested against a listing of pairs and the symbolic "
+        "layer, and that the certified steps join as the note says.",
         covers="main",
         wrong=partial(first_term_is_at_most, 1),
         variant="Without the factor m + 1, as in the printed count of pairs",

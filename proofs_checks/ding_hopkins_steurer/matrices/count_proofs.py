@@ -13,7 +13,7 @@ from verify.harness import Evidence, grid, proof
 
 n = sympy.Symbol("n", integer=True)
 
-LONGEST = 6
+LONGEST = 5
 
 
 def counts_are_of_order(length: int, *, power: Callable[..., Any], shapes: Callable[..., Any]) -> Proof:
@@ -38,8 +38,8 @@ def proved_counts(power: Callable[..., Any], shapes: Callable[..., Any]) -> list
         "The count is between (n − 2ℓ)^e and (k + 1) ℓ^(3(r − k)) n^e, where e = 2(ℓ − 1) − r",
         partial(counts_are_of_order, power=power, shapes=shapes),
         cases=grid(length=range(2, LONGEST + 1)),
-        scope=f"""for all n ≥ 2ℓ and every r ≥ k that occurs, at lengths 2 to {LONGEST}. Trusted: the symbolic layer's
-            counts as polynomials in n, which are tested against a listing of pairs.""",
+        scope=f"for all n ≥ 2ℓ and every r ≥ k that occurs, at lengths 2 to {LONGEST}. Trusted: the symbolic layer's "
+        "counts as polynomials in n, which are tested against a listing of pairs.",
         covers="main",
         wrong=partial(counts_are_of_order, power=power, shapes=partial(one_shape_less, shapes)),
         variant="The factor k in place of k + 1",

@@ -28,6 +28,7 @@ from verify.trials import Ensemble, Estimator, method, overlaps
 from ..support.matrices.setting import NOISES, SIZES, matrix_claim, need
 from ..support.matrices.spikes import leading, spiky
 from .correlation import Correlation, at_long_length, for_peaks, for_signs, limiting_correlation
+from .recovery_proofs import proved_guarantee
 from .rounding import chance_of_good_matrix, enough_eigenvectors, good_cosine, least_share
 
 # The guarantee, from exact correlations
@@ -228,6 +229,7 @@ def theorem_1_2(rng: np.random.Generator, n: int = 60, length: int = 4, trials: 
     yield control(as_delta_vanishes("A constant larger by a tenth", a_tenth_more))
     along_delta = partial(limit, along=INVERSE_DELTAS, name="1/δ")
     yield along_delta("The guarantee over δ⁵ tends to 1/8", guarantee_over_fifth_power, to=Fraction(1, 8), within=1e-5)
+    yield proved_guarantee()
     yield ONLY_THE_GUARANTEE
 
     yield from sampled_recovery(n, length, trials=trials, rng=rng)

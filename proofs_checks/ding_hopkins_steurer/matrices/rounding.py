@@ -118,7 +118,7 @@ def shares(title: str, tails: Sequence[int], **formulas: Any) -> Evidence:
 # The chance that the matrix which is drawn is good
 
 
-def good_cosine(delta: float) -> float:
+def good_cosine(delta: Any) -> Any:
     """δ / 2."""
     return delta / 2
 
@@ -128,7 +128,7 @@ def twice_the_cosine(delta: float) -> float:
     return 2 * good_cosine(delta)
 
 
-def chance_of_good_matrix(delta: float) -> float:
+def chance_of_good_matrix(delta: Any) -> Any:
     """δ² / 4."""
     return delta**2 / 4
 
@@ -200,9 +200,10 @@ def spectrum_is_a_run(weights: Sequence[int]) -> Iterator[Comparison]:
 
 def law_is_a_run(first: Fraction, second: Fraction) -> Comparison:
     """For a matrix with two values and these cosines, the second process ends with the two moments and the chance."""
-    law, delta = [(Fraction(1, 5), 2, first), (Fraction(4, 5), Fraction(1, 2), second)], Fraction(1, 2)
+    delta = Fraction(1, 2)
+    law = [(Fraction(1, 5), Fraction(2), first), (Fraction(4, 5), Fraction(1, 2), second)]  # so that E‖P‖² = 1
     mean_inner_product = sum(p * norm * c for p, norm, c in law)
-    chance = sum(p for p, _, c in law if c >= good_cosine(delta))
+    chance = sum((p for p, _, c in law if c >= good_cosine(delta)), start=Fraction(0))
     return equal(run_of_a_law(law, delta, good_cosine=good_cosine), (1, mean_inner_product, chance))
 
 
@@ -211,9 +212,9 @@ def proved_in_every_dimension() -> Iterator[list[Evidence] | Evidence]:
     yield proof(
         "With a chance of δ²/4 the cosine c reaches δ/2, and then the top ⌈4/c²⌉ eigenvectors hold a share c/2 of x",
         both_steps_hold,
-        scope="""for all n, spikes and δ, and every symmetric P with finitely many values; not for the last step, the
-            draw of a vector from the span. Trusted: that the two processes describe a spectrum and a law, which is
-            tested on listed ones.""",
+        scope="for all n, spikes and δ, and every symmetric P with finitely many values; not for the last step, the "
+        "draw of a vector from the span. Trusted: that the two processes describe a spectrum and a law, which "
+        "is tested on listed ones.",
         covers="main",
         wrong=partial(top_holds, enough=least_count, share=more_than_the_cosine),
         variant="A share of 1.1 c",

@@ -31,9 +31,10 @@ def spectrum(enough: Formula) -> Process:
 
 
 def top_holds(*, enough: Formula, share: Formula) -> Proof:
-    """If ⟨P, x x′⟩ ≥ c, the top ⌈K⌉ eigenvectors hold this share. The reason: no later eigenvalue exceeds c/2."""
-    all_were_large = 4 * squares >= count * c**2
-    invariant = [count >= 0, last <= 1, mass <= 1, Or(2 * last <= c, all_were_large), inner <= top + mass * c / 2]
+    """If ⟨P, x x′⟩ ≥ c, the top ⌈K⌉ eigenvectors hold this share. No later eigenvalue exceeds the rest of c."""
+    rest = c - share(c)
+    all_were_large = squares >= count * rest**2
+    invariant = [count >= 0, last <= 1, mass <= 1, Or(last <= rest, all_were_large), inner <= top + mass * rest]
     return spectrum(enough).prove(Implies(inner >= c, top >= share(c)), invariant)
 
 
