@@ -6,6 +6,7 @@ thing assumed of a level is that these vertices fill exactly the slots that its 
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import cache, partial
 from itertools import chain, combinations
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from sympy import And, Eq, Implies, Max, Min, Or, Piecewise, Symbol
 
 from verify import Process, Proof, Step
 from verify.harness import Comparison, equal, exhaustive, proof
+from verify.proofs import points
 
 from ..support.tensors import levels
 from ..support.tensors.levels import Definition
@@ -23,7 +25,7 @@ from ..support.tensors.overlaps import Meeting, meeting
 
 
 class Shared(NamedTuple):
-    """A level's shared vertices, by the slots of shared edges that they fill; and the shared edges of the next layer."""
+    """A level's shared vertices, by the slots of shared edges that they fill; and the next layer's shared edges."""
 
     twice: Any
     once: Any
@@ -67,7 +69,7 @@ EVEN, ODD, FIRST, LAST = map(unknown, ("even", "odd", "first", "last"))
 K, R, S = sympy.symbols("k r s", integer=True)
 # The k_t of the latest layer and of the one that closes a ring, and the least and the greatest so far.
 LATEST, CLOSING, LEAST, MOST = sympy.symbols("latest closing least most", integer=True)
-# Of a row: the slots that its root fills, its layers, the length of the shared path, and the vertices on no shared edge.
+# Of a row: the slots that its root fills, its layers, the shared path's edges, and the vertices on no shared edge.
 ROOT, LAYERS, PATH, LONE = sympy.symbols("root layers path lone", integer=True)
 
 
@@ -100,12 +102,13 @@ def ring_proof(slack: Callable[[Any], Any]) -> Proof:
     """On a ring, the slack is at least 0; and if 2r = 3k, then k = r = 0 or all k_t are equal and at least 1."""
     disjoint = And(Eq(K, 0), Eq(R, 0))
     even = And(Eq(LEAST, MOST), LEAST >= 1)
-    lemma = And(slack(Totals(K, R, S)) >= 0, Implies(Eq(2 * R, 3 * K), Or(disjoint, even)))
+    totals = Totals(K, R, S)
+    lemma = And(slack(totals) >= 0, Implies(Eq(2 * R, 3 * K), Or(disjoint, even)))
 
     slots = 3 * K + CLOSING - LATEST  # of the shared edges, in the levels so far
     nothing_changed = And(Eq(LATEST, CLOSING), Eq(LEAST, CLOSING), Eq(MOST, CLOSING), Or(disjoint, even))
-    invariant = [2 * R - S >= slots, S >= 0, Implies(Eq(2 * R, slots), nothing_changed)]
-    return ring().prove(Implies(Eq(LATEST, CLOSING), lemma), invariant)
+    invariant = [slack(totals) >= CLOSING - LATEST, S >= 0, Implies(Eq(2 * R, slots), nothing_changed)]
+    return ring().prove([Implies(Eq(LATEST, CLOSING), lemma), *invariant])
 
 
 def with_more_of_s(slack: Callable[[Any], Any], totals: Totals) -> Any:
@@ -172,7 +175,7 @@ def row_proof(cases: Callable[[], Sequence[Any]]) -> Proof:
         Implies(Eq(unfilled, 0), nothing_changed),
         Implies(And(Eq(unfilled, 1), Eq(ROOT, 1), Eq(LEAST, 0)), path_has_ended),
     ]
-    return row().prove(Implies(Eq(LAST.slots, 2 * LATEST), Or(*cases())), invariant)
+    return row().prove([Implies(Eq(LAST.slots, 2 * LATEST), Or(*cases())), *invariant])
 
 
 # The second reading: real sets of edges and vertices, followed through the processes.
@@ -209,7 +212,8 @@ def is_a_run_of_the_ring(met: Meeting, by_level: Sequence[Shared], **shown_only:
     """The process allows these levels, closes, and ends with the overlap's k, r, s and least and greatest k_t."""
     closing = met.edges[-1]
     expected = {K: met.k, R: met.r, S: met.s, LATEST: closing, LEAST: min(met.edges), MOST: max(met.edges)}
-    return equal(ring().run(choices(by_level, EVEN, ODD), {CLOSING: closing}) == expected, True)
+    state = ring().run(choices(by_level, EVEN, ODD), {CLOSING: closing}) or {}
+    return equal({str(x): int(state[x]) for x in state}, {str(x): expected[x] for x in expected})
 
 
 def is_a_run_of_the_row(
@@ -222,8 +226,8 @@ def is_a_run_of_the_row(
     yield equal(state is not None, True)
     if state is not None:
         yield equal(last.slots, 2 * state[LATEST])
-        values = state | {symbol: sympy.Integer(value) for symbol, value in ends.items()}
-        yield equal([bool(case.xreplace(values)) for case in row_cases()], [case(met) for case in cases])
+        point = {symbol: Fraction(number) for symbol, number in (state | ends).items()}
+        yield equal([bool(points.value(case, point)) for case in row_cases()], [case(met) for case in cases])
 
 
 TRUSTED = """Trusted: that the shared vertices of a level fill exactly the slots which the shared edges have in it, each

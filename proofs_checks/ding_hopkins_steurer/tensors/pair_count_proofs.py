@@ -1,7 +1,8 @@
 """Lemmas B.8, B.17 and C.10 for all n, at width 1 and short lengths, where the pairs are polynomials in n."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -9,12 +10,12 @@ import sympy
 
 import verify
 from verify import Proof, prove
-from verify.harness import Evidence, proof
+from verify.harness import Comparison, equal, exhaustive, proof
 
 from ..support.tensors.families import Families
 from ..support.tensors.levels import Definition
 from ..support.tensors.overlaps import Meeting, meetings, pairs_that_meet
-from ..support.tensors.pair_bounds import ROOM, PairBound, without_constant
+from ..support.tensors.pair_bounds import ROOM, PairBound, every_profile_counted, without_constant
 
 N = sympy.Symbol("n", integer=True, positive=True)
 
@@ -25,7 +26,7 @@ def largest_profiles(definition: Definition) -> dict[tuple[int, int], Any]:
     Meetings with the same r differ only in their densities, so one profile is the largest at every n.
     """
     density = meetings(definition)
-    by_profile: Counter[Any] = Counter()
+    by_profile: dict[Any, Fraction] = defaultdict(Fraction)
     for met in density:
         by_profile[met.edges, met.vertices] += density[met]
     largest: dict[tuple[int, int], Meeting] = {}
@@ -46,7 +47,21 @@ def pair_count_proof(bound: PairBound, build: Callable[..., Families], order: in
         numbers = {"v": 1, "length": length, "k": k, "r": r, **others}
         allowed = bound(size=size, n=N, **{name: sympy.Integer(value) for name, value in numbers.items()})
         within.append(sympy.Le(pairs / allowed, 1, evaluate=False))
-    return prove(within, where=N >= ROOM * definition.vertices)
+    return prove(within, where=ROOM * definition.vertices <= N)
+
+
+def polynomials_give_the_counts(
+    build: Callable[..., Families], order: int, length: int, **shown_only: int
+) -> Iterator[Comparison]:
+    """At the least n of the proof, each polynomial is the largest count among the profiles with its k and r ≥ 1."""
+    _, definition = build(order, length)
+    n = ROOM * definition.vertices
+    counts = defaultdict(list)
+    for profile in every_profile_counted(definition, [n]):
+        counts[sum(profile["edges"]), sum(profile["vertices"])].append(profile["pairs"])
+    polynomials = largest_profiles(definition)
+    for totals, pairs in counts.items():
+        yield equal(polynomials[totals].subs(N, n), max(pairs))
 
 
 def with_a_smaller_constant(bound: PairBound, **values: Any) -> Any:
@@ -56,9 +71,10 @@ def with_a_smaller_constant(bound: PairBound, **values: Any) -> Any:
 
 def the_bound_for_all_n(
     bound: PairBound, build: Callable[..., Families], shapes: Iterable[Mapping[str, int]], *, at: str
-) -> list[Evidence]:
-    """The proof of the bound on these shapes, which `at` names in words."""
-    return proof(
+) -> Iterator[object]:
+    """The proof of the bound on these shapes, which `at` names in words, and the test of its encoding."""
+    shapes = list(shapes)
+    yield proof(
         "The bound on every profile, with 4^r for exp(O(r))",
         partial(pair_count_proof, bound, build),
         cases=shapes,
@@ -68,3 +84,4 @@ def the_bound_for_all_n(
         wrong=partial(pair_count_proof, partial(with_a_smaller_constant, bound), build),
         variant="The same with (3/2)^r",
     )
+    yield exhaustive("The proof's polynomials are the counts", shapes, partial(polynomials_give_the_counts, build))

@@ -28,6 +28,7 @@ IN_SHARED, IN_T, ROOT_IN_SHARED, ROOT_IN_T = sympy.symbols("in_shared in_T root_
 SHARED_SLOTS, T_SLOTS, R, FOURTHS = sympy.symbols("shared_slots T_slots r fourths", integer=True)
 K, T, EDGES, POWER, GAP = sympy.symbols("k t edges power gap", integer=True, nonnegative=True)
 LAM, GAMMA, Y = sympy.symbols("lam Gamma y", positive=True)
+PRODUCT, KY = sympy.symbols("product ky", real=True)
 
 
 def power_of_x(slots: int, *, in_shared: Any, in_t: Any) -> Any:
@@ -65,19 +66,21 @@ def pair_moment_proofs(power: Callable[[Any, Any], Any], bound: Callable[..., An
     """E[χ_α χ_β] is at most the `bound` with Γ^max(power, 0), whose first factor is at most 1 + 2kΓ²λ²."""
     # 1. The term of T has at most max(power, 0) + 2t fourth powers.
     all_slots_are_filled = sympy.And(Eq(SHARED_SLOTS, ORDER * K), Eq(T_SLOTS, ORDER * T))
-    few_fourths = FOURTHS <= Max(power(K, R), 0) + 2 * T
+    few_fourths = Max(power(K, R), 0) + 2 * T >= FOURTHS
     invariant = 2 * FOURTHS <= 2 * R + 1 - SHARED_SLOTS + T_SLOTS
-    yield shared_vertices().prove(Implies(all_slots_are_filled, few_fourths), invariant)
+    yield shared_vertices().prove([Implies(all_slots_are_filled, few_fourths), invariant])
 
-    # 2. So it is at most y^t / (1 + y)^k times the bound, where y = Γ²λ².
-    y = GAMMA**2 * LAM**2
+    # 2. So it is at most y^t / (1 + y)^k times the bound, where y = Γ²λ², since no power of Γ is below 1.
+    y, y_to_the_t = GAMMA**2 * LAM**2, GAMMA ** (2 * T) * LAM ** (2 * T)
     of_t = term(edges=EDGES, k=K, t=T, fourths=POWER + 2 * T - GAP, gamma=GAMMA, lam=LAM)
-    allowed = bound(k=K, power=POWER, gamma=GAMMA, lam=LAM, edges=EDGES) * y**T / (1 + y) ** K
-    yield prove(Eq(of_t * GAMMA**GAP, allowed, evaluate=False))
-    yield prove(GAMMA**GAP >= 1, where=GAMMA >= 1)
+    allowed = bound(k=K, power=POWER, gamma=GAMMA, lam=LAM, edges=EDGES) * y_to_the_t / (1 + y) ** K
+    powers_of_gamma = Process({PRODUCT: 1}, [Step({PRODUCT: PRODUCT * GAMMA})], parameters=[GAMMA], where=GAMMA >= 1)
+    yield powers_of_gamma.prove(PRODUCT >= 1)
+    yield prove(sympy.Le(of_t, allowed, evaluate=False), where=GAMMA**GAP >= 1)
 
-    # 3. The y^t add up to (1 + y)^k, which is near 1.
-    yield prove((1 + Y) ** K <= 1 + 2 * K * Y, where=2 * K * Y <= 1)
+    # 3. Each shared edge is in T or not, so the y^t add up to (1 + y)^k. That is at most 1 + 2ky.
+    one_more_edge = Step({PRODUCT: PRODUCT * (1 + Y), KY: KY + Y}, when=2 * KY <= 1)
+    yield Process({PRODUCT: 1, KY: 0}, [one_more_edge], parameters=[Y]).prove(PRODUCT <= 1 + 2 * KY)
 
 
 def slots_by_vertex(edges: Sequence[Edge]) -> Counter[int]:
@@ -110,5 +113,5 @@ def expanded_moment(alpha: Sequence[Edge], beta: Sequence[Edge], *, gamma: int, 
 
 
 PAIR_MOMENT_SCOPE = """for all n, lengths, widths, λ > 0 and Γ ≥ 1, if 2kΓ²λ² ≤ 1. Under the hypotheses k < 2ℓv makes
-kΓ²λ² at most n^(−1). Trusted: the expansion of the moment over the sets of shared edges, the binomial theorem that adds
-its terms, and the mean of one copy from Lemma B.14. The expansion is tested against the exact moments at length 2."""
+kΓ²λ² at most n^(−1). Trusted: the expansion of the moment over the sets of shared edges, the adding up of
+its terms' bounds, and the mean of one copy (Lemma B.14). The expansion is tested against exact moments at length 2."""

@@ -12,7 +12,7 @@ from functools import cache, partial
 from typing import Any
 
 import sympy
-from sympy import Eq, Rational
+from sympy import Rational
 
 from verify import Process, Proof, Step, prove
 from verify.harness import Comparison, at_most, exhaustive, grid, proof
@@ -22,11 +22,10 @@ from ..support.tensors.profiles import Profiles, Rule, ring_range
 
 MOST_SPENT = Rational(1, 8)  # 2ℓq₀
 MOST_WEIGHT = Rational(3, 2)  # of 2ℓ levels at q₀
-ROW_ENDS = 2  # the levels of a row whose excess may be −1
 
-COUNT, INDEX, SPARE, SMALLER, JUMP, R = sympy.symbols("m j spare smaller jump r", integer=True, nonnegative=True)
+SPARE, SMALLER, JUMP, R = sympy.symbols("spare smaller jump r", integer=True, nonnegative=True)
 BLOCK = sympy.Symbol("delta", integer=True, positive=True)
-ODDS = sympy.Symbol("odds", positive=True)
+ODDS, RATIO = sympy.symbols("odds q", positive=True)
 Q = ODDS / (1 + ODDS)  # any number between 0 and 1
 WEIGHT, SPENT = sympy.symbols("weight spent", real=True)
 
@@ -62,20 +61,20 @@ def inner_level_proofs() -> tuple[Proof, ...]:
     """A level's excess is at least the jump of k_t plus twice its spare vertices, and each series is geometric."""
     larger = SMALLER + JUMP
     of_a_level = excess(BLOCK * larger + SPARE, block=BLOCK, before=SMALLER, after=larger)
-    partial_sum = sympy.Sum(Q**INDEX, (INDEX, 0, COUNT))
+    partial_sums = Process({WEIGHT: 0}, [Step({WEIGHT: 1 + RATIO * WEIGHT})], parameters=[RATIO], where=RATIO < 1)
+    powers = Process({WEIGHT: 1}, [Step({WEIGHT: RATIO * WEIGHT})], parameters=[RATIO], where=RATIO <= 1)
     return (
         prove(sympy.Ge(of_a_level, JUMP + 2 * SPARE, evaluate=False)),
-        prove(Eq(partial_sum, geometric(Q) * (1 - Q ** (COUNT + 1)), evaluate=False)),
-        prove(sympy.Le(Q**COUNT, 1, evaluate=False)),  # so a larger excess, and ψ^k, only lower a weight
+        partial_sums.prove(geometric(RATIO) >= WEIGHT),
+        powers.prove(WEIGHT <= 1),  # so a larger excess, and ψ^k, only lower a weight
     )
 
 
 @cache
 def all_levels_proof() -> Proof:
     """Each level multiplies the weight by at most `row_bound`. While q times the levels is at most 1/8, it is ≤ 3/2."""
-    q = sympy.Symbol("q", positive=True)
-    one_level = Step({WEIGHT: WEIGHT * row_bound(q), SPENT: SPENT + q}, when=SPENT + q <= MOST_SPENT)
-    levels = Process({WEIGHT: 1, SPENT: 0}, [one_level], parameters=[q], where=q < 1)
+    one_level = Step({WEIGHT: WEIGHT * row_bound(RATIO), SPENT: SPENT + RATIO}, when=SPENT + RATIO <= MOST_SPENT)
+    levels = Process({WEIGHT: 1, SPENT: 0}, [one_level], parameters=[RATIO], where=RATIO < 1)
     return levels.prove(WEIGHT <= MOST_WEIGHT, invariant=[WEIGHT <= 1 + 4 * SPENT, SPENT <= MOST_SPENT])
 
 
@@ -85,16 +84,20 @@ def end_level_proofs() -> tuple[Proof, ...]:
     k = SMALLER
     at_an_end = sympy.Ge(excess(R, block=BLOCK, before=0, after=k), -1, evaluate=False)
     more_needed = (BLOCK + SPARE) * k  # the printed range has p₁ or p₂ here
-    return prove(at_an_end, where=R + 1 >= more_needed), prove(at_an_end, where=2 * R + 1 >= BLOCK * k)
+    return prove(at_an_end, where=more_needed <= R + 1), prove(at_an_end, where=BLOCK * k <= 2 * R + 1)
 
 
-def sum_proofs(bound: Callable[[Any], Any], *, ends: int) -> Iterator[Proof]:
+def ring_sum_proofs(bound: Callable[[Any], Any]) -> Iterator[Proof]:
     """All the steps to `sum_bound`, with this `bound` on a row of the transfer matrix."""
     yield rows_are_within(bound)
     yield from inner_level_proofs()
     yield all_levels_proof()
-    if ends:
-        yield from end_level_proofs()
+
+
+def row_sum_proofs(bound: Callable[[Any], Any]) -> Iterator[Proof]:
+    """The same steps, and those for the two end levels."""
+    yield from ring_sum_proofs(bound)
+    yield from end_level_proofs()
 
 
 def largest_q(length: int) -> Fraction:
@@ -116,7 +119,9 @@ def row_sum(rule: Rule, *, before: int, afters: Sequence[int], q: Fraction) -> F
 def range_is_within(profiles: Profiles, length: int) -> Iterator[Comparison]:
     """At q₀, the rows of the range's own matrices, and its sum, are within the proof's bounds."""
     q, counts = largest_q(length), range(profiles.max_k + 1)
-    inner, ends = (profiles.rules, ()) if profiles.closed else (profiles.rules[1:-1], profiles.rules[:: 2 * length - 1])
+    first, *between, last = profiles.rules
+    inner = profiles.rules if profiles.closed else between
+    ends = () if profiles.closed else (first, last)
     for k in counts:
         for rule in dict.fromkeys(inner):
             yield at_most(row_sum(rule, before=k, afters=counts, q=q), row_bound(q))
@@ -147,10 +152,10 @@ def the_ring_sum_for_all_lengths() -> Iterator[object]:
     """The proof of Lemma B.11, and the test of its encoding."""
     yield proof(
         "The sum is at most 24ℓ / ((1 − ψ) √η)",
-        partial(sum_proofs, row_bound, ends=0),
+        partial(ring_sum_proofs, row_bound),
         scope=f"for all lengths and widths, 0 < ψ < 1 and η ≥ (16ℓ)². {TRUSTED}",
         covers="main",
-        wrong=partial(sum_proofs, without_spare_vertices, ends=0),
+        wrong=partial(ring_sum_proofs, without_spare_vertices),
         variant=NEAR_MISS,
     )
     yield exhaustive(TEST, grid(length=[2, 9], width=[1, 3]), ring_is_within)
@@ -160,10 +165,10 @@ def the_row_sum_for_all_lengths(*, tested_orders: Sequence[int]) -> Iterator[obj
     """The proof of Lemmas B.18 and C.11, and the test of its encoding at these orders."""
     yield proof(
         "The sum is at most (3/2) (16ℓ)³ √η / (1 − ψ), on both ranges",
-        partial(sum_proofs, row_bound, ends=ROW_ENDS),
+        partial(row_sum_proofs, row_bound),
         scope=f"for all orders, lengths and widths, 0 < ψ < 1 and η ≤ 1/(16ℓ)². {TRUSTED}",
         covers="main",
-        wrong=partial(sum_proofs, without_spare_vertices, ends=ROW_ENDS),
+        wrong=partial(row_sum_proofs, without_spare_vertices),
         variant=NEAR_MISS,
     )
     yield exhaustive(TEST, grid(order=tested_orders, length=[2, 9], width=[1, 3], range_name=RANGES), row_is_within)

@@ -106,7 +106,7 @@ def open_mean_proofs(printed: Formula, signal: Callable[[Any, Any], Any]) -> Ite
     yield from holds_at_every_length(
         formula=lambda length: printed(N, length, v),
         listed=lambda length: free_choices(row(length), N),
-        where=[N >= 2 * v],
+        where=[2 * v <= N],
     )
     yield from most_choices_are_copies()
 
