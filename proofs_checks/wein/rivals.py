@@ -9,6 +9,7 @@ from math import comb, exp, inf
 import mpmath
 import numpy as np
 
+from estimators.core.inputs import integer
 from verify.harness import (
     Comparison,
     Evidence,
@@ -241,8 +242,15 @@ def measured_exhibits(curves: Sequence[Series], instances: int) -> Iterator[Figu
     depends=["kikuchi-unfolding", "kikuchi-odd-order", "tensor-likelihood"],
     asymptotic=True,
     slow=True,
-    full={"n": (16, 22, 32, 48, 80), "trials": 60, "amp_n": 180, "figure_n": 12, "figure_trials": 16},
-    most={"n": 100, "trials": 500, "amp_n": 250, "figure_n": 14, "figure_trials": 50},
+    full={
+        "n": (16, 22, 32, 48, 80),
+        "trials": 60,
+        "amp_n": 180,
+        "figure_n": 12,
+        "figure_trials": 16,
+        "figure_stride": 1,
+    },
+    most={"n": 100, "trials": 500, "amp_n": 250, "figure_n": 14, "figure_trials": 50, "figure_stride": 3},
 )
 def thresholds(
     rng: np.random.Generator,
@@ -251,7 +259,9 @@ def thresholds(
     amp_n: int = 64,
     figure_n: int = 10,
     figure_trials: int = 3,
+    figure_stride: int = 2,
 ) -> Iterator[object]:
+    integer("figure_stride", figure_stride, minimum=1)
     refuse_a_small_side(amp_n)
     refuse_sizes_beyond_a_rival(n)
     yield exhaustive("The union bound for the estimate", UNION_CASES, union_bound_holds)
@@ -271,4 +281,4 @@ def thresholds(
         curves += measured_curves(rival, n, instances=instances, rng=rng)
     yield from unfolding_beats_descent(rng)
     yield from measured_exhibits(curves, instances)
-    yield phase_diagram(figure_n, trials=figure_trials, rng=rng)
+    yield phase_diagram(figure_n, stride=figure_stride, trials=figure_trials, rng=rng)

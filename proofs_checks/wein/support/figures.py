@@ -3,7 +3,7 @@
 Each list of strengths λ n^(p/4) spans the transitions of the methods that are drawn along it.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -114,13 +114,18 @@ _CHEAP_OPTIONS: dict[str, dict[str, Any]] = {  # one start, and less work than t
 }
 
 
-def phase_diagram(n: int, *, trials: int, rng: np.random.Generator) -> Figure:
-    """Every method, on shared instances. Tensors of side n are small enough for the exhaustive and convex methods."""
+def phase_diagram(n: int, *, stride: int, trials: int, rng: np.random.Generator) -> Figure:
+    """Every method, on shared instances. Tensors of side n are small enough for the exhaustive and convex methods.
+
+    A stride of 2 takes every second strength, counted from the strongest.
+    """
+    tensor_snrs = sorted(_PHASE_TENSOR_SNRS[::-stride])
+    matrix_snrs = sorted(_PHASE_MATRIX_SNRS[::-stride])
     panels = [
-        *_small_tensor_panels(n, order=3, xlabel="λ n^(3/4)", trials=trials, rng=rng),
-        *_small_tensor_panels(n, order=4, xlabel="λ n", trials=trials, rng=rng),
-        _large_tensor_panel(_LARGE_TENSOR_SCALE * n, trials=trials, rng=rng),
-        _matrix_panel(_PHASE_MATRIX_SCALE * n, trials=trials, rng=rng),
+        *_small_tensor_panels(n, tensor_snrs, order=3, xlabel="λ n^(3/4)", trials=trials, rng=rng),
+        *_small_tensor_panels(n, tensor_snrs, order=4, xlabel="λ n", trials=trials, rng=rng),
+        _large_tensor_panel(_LARGE_TENSOR_SCALE * n, tensor_snrs, trials=trials, rng=rng),
+        _matrix_panel(_PHASE_MATRIX_SCALE * n, matrix_snrs, trials=trials, rng=rng),
     ]
     caption = f"""Mean overlap on {trials} shared instances a point, with 95% intervals, under Gaussian noise. Local
     methods have one random start, and on tensors walks have length 2 and auto has a small budget. The methods kikuchi,
@@ -133,10 +138,12 @@ def _cheap_methods(*names: str) -> dict[str, Estimator]:
     return {name: method(name, **_CHEAP_OPTIONS.get(name, {})) for name in names}
 
 
-def _small_tensor_panels(n: int, *, order: int, xlabel: str, trials: int, rng: np.random.Generator) -> list[Panel]:
+def _small_tensor_panels(
+    n: int, snrs: Sequence[float], *, order: int, xlabel: str, trials: int, rng: np.random.Generator
+) -> list[Panel]:
     """Every method that takes a tensor: the local ones in one panel, and the others in a second."""
     others = [name for name in METHODS if METHODS[name].tensors and name not in _LOCAL]
-    ensembles = [Ensemble(n=n, order=order, snr=snr, symmetric=True) for snr in _PHASE_TENSOR_SNRS]
+    ensembles = [Ensemble(n=n, order=order, snr=snr, symmetric=True) for snr in snrs]
     methods = _cheap_methods(*_LOCAL, *others) | {"auto": method("auto", budget=_SMALL_TENSOR_BUDGET)}
     curves = overlap_curves(methods, ensembles, trials=trials, rng=rng)
     return [
@@ -145,18 +152,18 @@ def _small_tensor_panels(n: int, *, order: int, xlabel: str, trials: int, rng: n
     ]
 
 
-def _large_tensor_panel(n: int, *, trials: int, rng: np.random.Generator) -> Panel:
+def _large_tensor_panel(n: int, snrs: Sequence[float], *, trials: int, rng: np.random.Generator) -> Panel:
     """The local methods beside the cheap spectral ones, at order 3."""
     methods = _cheap_methods(*_LOCAL, "saw", "unfolding", "partial-trace")
-    ensembles = [Ensemble(n=n, order=3, snr=snr, symmetric=True) for snr in _PHASE_TENSOR_SNRS]
+    ensembles = [Ensemble(n=n, order=3, snr=snr, symmetric=True) for snr in snrs]
     curves = overlap_curves(methods, ensembles, trials=trials, rng=rng)
     return Panel(f"Order 3, n = {n}", "λ n^(3/4)", "overlap", curves)
 
 
-def _matrix_panel(n: int, *, trials: int, rng: np.random.Generator) -> Panel:
+def _matrix_panel(n: int, snrs: Sequence[float], *, trials: int, rng: np.random.Generator) -> Panel:
     """AMP and the methods for matrices alone, beside the limit of PCA."""
     names = [name for name in METHODS if name == "amp" or not METHODS[name].tensors]
-    ensembles = [Ensemble(n=n, snr=snr) for snr in _PHASE_MATRIX_SNRS]
+    ensembles = [Ensemble(n=n, snr=snr) for snr in snrs]
     curves = overlap_curves(_cheap_methods(*names, "auto"), ensembles, trials=trials, rng=rng)
     above_threshold = [1 + tenths / 10 for tenths in range(21)]
     pca_limit = Series("1 − 1/(λ²n)", above_threshold, [1 - snr**-2 for snr in above_threshold], dashed=True)
