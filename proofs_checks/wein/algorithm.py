@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import product
-from math import comb, factorial, sqrt
+from math import comb, sqrt
 from typing import Any
 
 import numpy as np
+import sympy
 
 import estimators as est
 from estimators.core.inputs import Array
@@ -16,6 +17,8 @@ from estimators.models.noise import as_prior
 from verify.harness import Comparison, Reading, Table, close, control, equal, exhaustive, grid, sampled_mean
 from verify.kikuchi import kikuchi_degree, kikuchi_spectrum
 
+from .matrix_proofs import matrix_is_proved, unfolding_is_proved
+from .signal_proofs import eigenvalues_are_proved
 from .support import brute
 from .support.draws import integer_data, integer_vector, signs
 from .support.setting import (
@@ -97,6 +100,7 @@ def levels_are_those_with_entries(n: int, order: int, level: int) -> Iterator[Co
 def matrix(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 7), order: tuple[int, ...] = (2, 4, 6)
 ) -> Iterator[object]:
+    yield from matrix_is_proved()
     cases = even_levels(n, order)
     yield exhaustive(
         "The operator is the matrix, and its product the messages", cases, partial(operator_is_the_matrix, rng=rng)
@@ -192,6 +196,7 @@ def rayleigh_quotients(count: int, *, n: int, order: int, level: int, noise: str
 def signal(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6, 8, 9), order: tuple[int, ...] = (2, 4, 6)
 ) -> Iterator[object]:
+    yield from eigenvalues_are_proved()
     cases = even_levels(n, order)
     eigenvector = partial(products_are_an_eigenvector, rng=rng)
     yield exhaustive("The products are an eigenvector", cases, partial(eigenvector, d=kikuchi_degree))
@@ -218,12 +223,12 @@ def signal(
 TRIPLES = [{"n": 7, "order": 6, "level": 3}]  # the least order at which (p/2)! is not p/2
 
 
-def orderings(order: int) -> int:
+def orderings(order: Any) -> Any:
     """(p/2)!, the orderings of a set of size p/2."""
-    return factorial(order // 2)
+    return sympy.factorial(order // 2)
 
 
-def rotations(order: int) -> int:
+def rotations(order: Any) -> Any:
     """p/2, which is wrong from p = 6 on: the factorial is left out."""
     return order // 2
 
@@ -245,9 +250,9 @@ def flattening_is_the_matrix(
     P = sets_to_orderings(n, level)
 
     top = est.recover(Y, "kikuchi", level=level).diagnostics["eigenvalue"]
-    yield close(factor(order) * top, np.linalg.eigvalsh(flattening)[-1], tolerance=LANCZOS_TOLERANCE)
+    yield close(int(factor(order)) * top, np.linalg.eigvalsh(flattening)[-1], tolerance=LANCZOS_TOLERANCE)
     yield equal(P @ (est.kikuchi_operator(Y, level) @ P.T), flattening)
-    yield equal(P.T @ P, factor(order) * np.eye(comb(n, level)))
+    yield equal(P.T @ P, int(factor(order)) * np.eye(comb(n, level)))
 
 
 @slide(
@@ -267,6 +272,7 @@ def flattening_is_the_matrix(
 def unfolding(
     rng: np.random.Generator, n: tuple[int, ...] = (6, 7), order: tuple[int, ...] = (2, 4, 6)
 ) -> Iterator[object]:
+    yield from unfolding_is_proved(orderings, wrong_factor=rotations)
     lowest = [case for case in n_above_p(even_levels(n, order)) if case["level"] == case["order"] // 2]
     unfolds = partial(flattening_is_the_matrix, rng=rng)
     yield exhaustive("The flattening is M, up to (p/2)!", lowest, partial(unfolds, factor=orderings))

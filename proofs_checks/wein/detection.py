@@ -14,7 +14,8 @@ from verify.harness import Comparison, Evidence, at_most, close, control, exhaus
 from verify.kikuchi import kikuchi_degree
 from verify.trials import detector, plan_trials, rejections
 
-from .noise import printed_bound
+from .noise import printed_bound, printed_exponent
+from .signal_proofs import errors_are_reduced
 from .support import brute
 from .support.runs import GAUSSIAN, LIGHT_NOISES, SIGNS, Noise
 from .support.setting import EVEN, FAILURE, slide
@@ -41,14 +42,24 @@ def higher_threshold(lam: float, d: int) -> float:
     return 1.1 * eigenvalue_threshold(lam, d)
 
 
+def error_exponent(lam: Any, d: Any) -> Any:
+    """−λ² d / 8."""
+    return -(lam**2) * d / 8
+
+
+def lower_exponent(lam: Any, d: Any) -> Any:
+    """−λ² d / 7, which is wrong."""
+    return error_exponent(lam, d) * 8 / 7
+
+
 def error_bound(lam: float, rows: int, d: int) -> float:
     """2 N exp(−λ² d / 8)."""
-    return float(2 * rows * mpmath.exp(-(lam**2) * d / 8))
+    return float(2 * rows * mpmath.exp(error_exponent(lam, d)))
 
 
 def smaller_error_bound(lam: float, rows: int, d: int) -> float:
     """2 N exp(−λ² d / 7), which is wrong."""
-    return error_bound(lam * sqrt(8 / 7), rows, d)
+    return float(2 * rows * mpmath.exp(lower_exponent(lam, d)))
 
 
 def one_entry_errs_within(
@@ -215,6 +226,9 @@ def damped_errors(n: int, order: int, level: int, *, trials: int, rng: np.random
 def detection(
     rng: np.random.Generator, n: int = 11, order: int = 4, level: int = 3, trials: int = 40
 ) -> Iterator[object]:
+    yield from errors_are_reduced(
+        error_exponent, lower_exponent, threshold=eigenvalue_threshold, chernoff=printed_exponent
+    )
     yield from exact_errors()
     yield from sampled_errors(n, order, level, trials=trials, rng=rng)
 

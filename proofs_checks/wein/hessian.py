@@ -15,6 +15,7 @@ from verify.harness import Comparison, Evidence, close, control, exhaustive, gri
 from verify.kikuchi import kikuchi_degree
 from verify.trials import method
 
+from .hessian_proofs import hessian_is_proved
 from .support import brute
 from .support.draws import gaussian_data, signs
 from .support.runs import GAUSSIAN, SIGNS, Runs, same_direction
@@ -155,6 +156,7 @@ def sampled_recovery(trials: int, rng: np.random.Generator) -> Iterator[Evidence
     most={"n": 14, "trials": 10_000},
 )
 def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int = 40) -> Iterator[object]:
+    yield from hessian_is_proved()
     graphs = [*grid(n=n, order=[2], level=[1]), PETERSEN]
     curvature = partial(is_the_curvature, rng=rng)
     yield exhaustive("The Hessian of the free energy", graphs, partial(curvature, H=hessian))

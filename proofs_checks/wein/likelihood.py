@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from math import comb, factorial
+from math import comb
 from typing import Any
 
 import numpy as np
 import sympy
 
 import estimators as est
-from verify.harness import Comparison, Erratum, Evidence, Reading, close, control, equal, erratum, exhaustive, grid
+from verify.harness import Comparison, Erratum, Evidence, Reading, close, equal, erratum, exhaustive, grid
 
+from .posterior_proofs import posterior_is_proved
 from .support import brute
 from .support.draws import gaussian_data, signs
 from .support.runs import tensor_power
@@ -38,12 +39,12 @@ def printed_factor(order: int) -> sympy.Expr:
     return LAM / order
 
 
-def corrected_factor(order: int) -> sympy.Expr:
+def corrected_factor(order: Any) -> sympy.Expr:
     """λ / p!."""
-    return LAM / factorial(order)
+    return LAM / sympy.factorial(order)
 
 
-def factor_with_one_index_fewer(order: int) -> sympy.Expr:
+def factor_with_one_index_fewer(order: Any) -> sympy.Expr:
     """λ / (p − 1)!, which is wrong: it belongs to the gradient."""
     return corrected_factor(order - 1)
 
@@ -52,14 +53,6 @@ def symbolic_instance(n: int, order: int) -> tuple[brute.Data, Sequence[sympy.Sy
     """A symbol for each Y_U and each x_i, counted from 1."""
     Y = {U: sympy.Symbol("Y" + "_".join(str(i + 1) for i in U)) for U in brute.sets(n, order)}
     return Y, sympy.symbols(f"x1:{n + 1}")
-
-
-def posterior_has_that_exponent(n: int, order: int) -> Comparison:
-    """Where every x_i² is 1, the log-density is λ Σ_U Y_U x^U less a term without x."""
-    Y, x = symbolic_instance(n, order)
-    on_signs = sympy.expand(log_density(Y, x, LAM)).xreplace({x_i**2: 1 for x_i in x})
-    without_x = sum(Y_U**2 + LAM**2 for Y_U in Y.values()) / 2
-    return equal(on_signs + without_x, posterior_exponent(Y, x))
 
 
 def exponent_is_an_inner_product(n: int, order: int, *, factor: Callable[[int], sympy.Expr]) -> Comparison:
@@ -112,25 +105,22 @@ def noiseless_estimate_is_the_spike(n: int, order: int, draw: int, *, rng: np.ra
     exponent is a multiple of $\langle Y, x^{\otimes p} \rangle$. So the most likely spike is
     $\hat{x} = \operatorname{argmax}_{v \in \{\pm 1\}^n} \langle Y, v^{\otimes p} \rangle$.""",
     hypotheses=r"""$x$ is uniform on $\{\pm 1\}^n$ and $Y_U = \lambda x^U + N(0, 1)$ for each $p$-set $U$.""",
-    finite_form=r"""For symbolic $x$, $Y$ and $\lambda$, the Gaussian log-density differs from that exponent
-    by a constant. The method mle finds the $x$ of highest density.""",
+    finite_form=r"""For symbolic $x$, $Y$ and $\lambda$, the inner product is summed over every entry of the tensor.
+    The method mle finds the $x$ of highest density.""",
     full={"n": (4, 5, 6), "order": (2, 3, 4, 5)},
     most={"n": 9, "order": 9},
 )
 def likelihood(
     rng: np.random.Generator, n: tuple[int, ...] = (4,), order: tuple[int, ...] = (2, 3, 4)
 ) -> Iterator[object]:
+    yield from posterior_is_proved(log_density, corrected_factor, wrong=factor_with_one_index_fewer)
     cases = [case for case in grid(n=n, order=order) if case["n"] >= case["order"]]
-    yield exhaustive("The posterior", cases, posterior_has_that_exponent, kind="symbolic")
-
     printed = partial(exponent_is_an_inner_product, factor=printed_factor)
     corrected = partial(exponent_is_an_inner_product, factor=corrected_factor)
-    one_fewer = partial(exponent_is_an_inner_product, factor=factor_with_one_index_fewer)
     yield factor_erratum(
         refutation=exhaustive("The factor λ/p", SMALLEST, printed, kind="symbolic"),
         repair=exhaustive("The factor λ/p!", cases, corrected, kind="symbolic"),
     )
-    yield control(exhaustive("The factor λ/(p − 1)!", SMALLEST, one_fewer, kind="symbolic"))
     yield exhaustive("The estimate has the highest density", SEARCHED, partial(estimate_is_most_likely, rng=rng))
     yield exhaustive("Without noise it is the spike", LARGE, partial(noiseless_estimate_is_the_spike, rng=rng))
     yield Reading(

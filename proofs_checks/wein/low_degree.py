@@ -28,6 +28,7 @@ from verify.harness import (
 from verify.kikuchi import low_degree_ratio, squared_low_degree_ratio
 from verify.kikuchi.low_degree import closed_walks, krawtchouk_moments
 
+from .posterior_proofs import closed_form_is_proved
 from .support import brute
 from .support.setting import slide
 
@@ -179,6 +180,7 @@ def transition_figure(degrees: Sequence[int]) -> Figure:
     most={"degree": 1024},
 )
 def low_degree(rng: np.random.Generator, degree: tuple[int, ...] = (4, 8, 16, 32, 64)) -> Iterator[object]:
+    yield from closed_form_is_proved()
     closed_form = partial(is_the_hermite_sum, square=squared_low_degree_ratio)
     yield exhaustive("The closed form", HERMITE_CASES, closed_form, kind="symbolic")
     without_factorials = partial(is_the_hermite_sum, square=square_without_factorials)

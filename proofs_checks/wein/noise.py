@@ -32,6 +32,7 @@ from verify.harness import (
 )
 from verify.kikuchi import kikuchi_degree
 
+from .matrix_proofs import variance_is_proved
 from .support.draws import every_noise_matrix, noise_matrix
 from .support.setting import (
     DEGREE,
@@ -102,6 +103,7 @@ def row_square_norms(count: int, *, n: int, order: int, level: int, noise: str, 
 def variance(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 7), order: tuple[int, ...] = (2, 4, 6)
 ) -> Iterator[object]:
+    yield from variance_is_proved()
     cases = even_levels(n, order)
     yield exhaustive("The squares sum to dI", cases, partial(squares_sum_to, d=kikuchi_degree))
     one_more_inside = partial(squares_sum_to, d=degree_with_one_more_inside)
@@ -137,9 +139,14 @@ ONE_HUGE_ENTRY_TRIALS = 100  # more, since over a third of these matrices are ze
 CHANCES_DRAWN = 20  # the points of a curve
 
 
+def printed_exponent(t: Any, sigma_squared: Any) -> Any:
+    """−t² / 2σ²."""
+    return -(t**2) / (2 * sigma_squared)
+
+
 def printed_bound(t: Any, rows: Any, sigma_squared: Any) -> mpmath.mpf:
     """2 N exp(−t² / 2σ²), for N rows."""
-    return 2 * rows * mpmath.exp(-(t**2) / (2 * sigma_squared))
+    return 2 * rows * mpmath.exp(printed_exponent(t, sigma_squared))
 
 
 def bound_with_less_variance(t: Any, rows: int, sigma_squared: Any) -> mpmath.mpf:

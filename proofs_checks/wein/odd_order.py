@@ -15,6 +15,7 @@ from verify.harness import Comparison, Evidence, Untested, close, control, equal
 from verify.kikuchi import kikuchi_degree, kikuchi_spectrum
 from verify.trials import method
 
+from .signal_proofs import odd_orders_are_proved
 from .support import brute
 from .support.draws import every_noise_matrix, integer_data, integer_vector, signs
 from .support.runs import LIGHT_NOISES, Runs, finds_the_spike, method_is_literal
@@ -157,6 +158,7 @@ def sampled_thresholds(trials: int, rng: np.random.Generator) -> Iterator[Eviden
 def odd_order(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6, 7), order: tuple[int, ...] = (3, 5), trials: int = 40
 ) -> Iterator[object]:
+    yield from odd_orders_are_proved()
     cases = n_above_p(odd_levels(n, order))
     yield exhaustive("The operator and the votes", cases, partial(operator_and_votes_are_literal, rng=rng))
     singular = partial(products_are_singular, rng=rng)

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from math import comb
+from typing import Any
 
 import numpy as np
+import sympy
 
 import estimators as est
 from estimators.core.inputs import Array
@@ -12,6 +13,7 @@ from estimators.kikuchi import voting_matrix
 from verify.harness import Comparison, Evidence, control, equal, exhaustive, grid, mean_above
 from verify.trials import Ensemble, method, overlaps
 
+from .signal_proofs import noiseless_votes_are_proved
 from .support import brute
 from .support.draws import integer_vector, signs
 from .support.figures import few_huge_entries, heavy_tails_figure
@@ -35,14 +37,14 @@ WILD_OVERLAP = 0.6  # between the mean overlaps of the two
 WILD_TRIALS = 100  # enough to tell both means from it with confidence 99.9%
 
 
-def number_of_voters(n: int, level: int) -> int:
+def number_of_voters(n: Any, level: Any) -> Any:
     """C(n − 2, l − 1), the sets with i and without j."""
-    return comb(n - 2, level - 1)
+    return sympy.binomial(n - 2, level - 1)
 
 
-def voters_with_or_without_j(n: int, level: int) -> int:
+def voters_with_or_without_j(n: Any, level: Any) -> Any:
     """C(n − 1, l − 1), which is wrong: a set that holds j has no vote."""
-    return comb(n - 1, level - 1)
+    return sympy.binomial(n - 1, level - 1)
 
 
 def votes_are_the_sum(
@@ -52,7 +54,7 @@ def votes_are_the_sum(
     v = integer_vector(n, level, rng)
     yield equal(voting_matrix(v, n, level), brute.voting_matrix(brute.on_sets(n, level, v), n))
     x = signs(n, rng)
-    unanimous: Array = voters(n, level) * (np.outer(x, x) - np.eye(n))
+    unanimous: Array = int(voters(n, level)) * (np.outer(x, x) - np.eye(n))
     yield equal(voting_matrix(brute.products(x, level), n, level), unanimous)
 
 
@@ -105,6 +107,7 @@ def recovery(
     figure_n: int = 30,
     figure_trials: int = 3,
 ) -> Iterator[object]:
+    yield from noiseless_votes_are_proved(number_of_voters, wrong=voters_with_or_without_j)
     votes = partial(votes_are_the_sum, rng=rng)
     yield exhaustive("The voting matrix", VOTING_CASES, partial(votes, voters=number_of_voters))
     yield control(

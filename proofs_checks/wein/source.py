@@ -3,7 +3,7 @@
 from verify.harness import Source
 
 NOT_COVERED = (
-    "The proofs as arguments. The counts, identities and bounds on the slides are tested on finite ranges; "
+    "The proofs as arguments. The counts, identities and bounds on the slides are proved or tested one by one; "
     "the reasoning between them is not formalized.",
     "The matrix Chernoff bound in its full generality. It is tested only on diagonal and Kikuchi matrices.",
     r"Computational hardness: the belief that polynomial time needs $\lambda$ of order $n^{-p/4}$, the sum-of-squares "

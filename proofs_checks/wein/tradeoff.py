@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 from math import comb, log
+from typing import Any
 
 import mpmath
 import numpy as np
@@ -33,6 +34,7 @@ from .support.draws import noise_matrix
 from .support.figures import levels_figure
 from .support.setting import EVEN, MOSTLY, QUARTER, Count, even_levels, exponent_tends_to, slide
 from .support.thresholds import kikuchi_threshold, level_at, log_binomial
+from .tradeoff_proofs import exponent_is_proved
 
 HALF = Fraction(1, 2)
 # (p, δ): both ends and the middle at p = 4, a higher order, and p = 2, where δ drops out.
@@ -49,9 +51,14 @@ NOISE_DRAWS_PER_TRIAL = 3  # an eigenvalue is cheaper than a trial of the figure
 EIGENVALUE_TOLERANCE = 1e-2  # enough to tell one level from the next
 
 
-def printed_exponent(order: int, delta: Fraction) -> Fraction:
+def printed_exponent(order: Any, delta: Any) -> Any:
     """−p/4 + δ (1/2 − p/4)."""
-    return -Fraction(order, 4) + delta * (HALF - Fraction(order, 4))
+    return -order * QUARTER + delta * (HALF - order * QUARTER)
+
+
+def exponent_with_a_lower_power(order: Any, delta: Any) -> Any:
+    """−p/4 + δ (1/4 − p/4), which is wrong."""
+    return printed_exponent(order, delta) - delta * QUARTER
 
 
 def threshold_exponent(digits: int, *, order: int, delta: Fraction) -> mpmath.mpf:
@@ -67,7 +74,7 @@ def follows_the_threshold(order: int, delta: Fraction, level: int) -> Comparison
 
 
 def threshold_has_the_printed_exponent() -> Iterator[Evidence]:
-    """The exponent tends to the printed one, and to none in which n or l has a power that is off by 1/4."""
+    """The exponent tends to the printed one, and not to one in which the power of n is off by 1/4."""
     yield exhaustive("The exponent that is followed is the threshold's", LEVELS_AT_A_MILLION, follows_the_threshold)
     for p, delta in REGIMES:
         exponent = partial(threshold_exponent, order=p, delta=delta)
@@ -76,7 +83,6 @@ def threshold_has_the_printed_exponent() -> Iterator[Evidence]:
     exponent = partial(threshold_exponent, order=4, delta=HALF)
     printed = printed_exponent(4, HALF)
     yield control(exponent_tends_to("−(p + 1)/4 in place of −p/4, for p = 4, δ = 1/2", exponent, printed - QUARTER))
-    yield control(exponent_tends_to("δ (1/4 − p/4) in place of δ (1/2 − p/4)", exponent, printed - HALF * QUARTER))
 
 
 def cost_bound(n: int, order: int, level: int) -> int:
@@ -217,6 +223,7 @@ def tradeoff(
     rng: np.random.Generator, n: int = 16, order: int = 4, level: tuple[int, ...] = (2, 3, 4), trials: int = 8
 ) -> Iterator[object]:
     refuse_levels_out_of_order(level)
+    yield from exponent_is_proved(printed_exponent, wrong=exponent_with_a_lower_power)
     yield from threshold_has_the_printed_exponent()
     yield Reading(
         printed=r"$\lambda \sim n^{-p/4 + \delta(1/2 - p/4)}$",

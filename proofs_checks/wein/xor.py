@@ -5,9 +5,11 @@ from copy import deepcopy
 from fractions import Fraction
 from functools import partial
 from math import comb, exp, floor, pi, sqrt
+from typing import Any
 
 import mpmath
 import numpy as np
+import sympy
 from scipy.special import eval_chebyt
 
 import estimators as est
@@ -30,6 +32,7 @@ from verify.harness import (
 )
 from verify.kikuchi import kikuchi_degree
 
+from .signal_proofs import xor_bound_is_proved
 from .support import brute
 from .support.draws import signs
 from .support.setting import FAILURE, LANCZOS_TOLERANCE, MOSTLY, even_levels, exponent_tends_to, slide
@@ -42,12 +45,12 @@ TABLE_FORMULA = {"n": 12, "order": 4, "clauses": 300}  # dense enough to refute,
 TABLE_LEVELS = (2, 3, 4, 5)
 
 
-def satisfiable_bound(m: int, top: float, *, n: int, k: int, d: int) -> float:
+def satisfiable_bound(m: Any, top: Any, *, n: Any, k: Any, d: Any) -> Any:
     """m/2 + C(n, k) λ_max(M) / 2d."""
-    return m / 2 + comb(n, k) * top / (2 * d)
+    return m / 2 + sympy.binomial(n, k) * top / (2 * d)
 
 
-def smaller_bound(m: int, top: float, *, n: int, k: int, d: int) -> float:
+def smaller_bound(m: Any, top: Any, *, n: Any, k: Any, d: Any) -> Any:
     """m/2 + C(n, k) λ_max(M) / 2(d + 1), which is wrong."""
     return satisfiable_bound(m, top, n=n, k=k, d=d + 1)
 
@@ -92,7 +95,7 @@ def bound_is_certified(
     formula = formula_of_kind(kind, n, order, rng=rng)
     m = len(formula.values)
     top = float(np.linalg.eigvalsh(matrix_of(formula, level))[-1])
-    most = bound(m, top, n=n, k=order, d=kikuchi_degree(n, order, level))
+    most = float(bound(m, top, n=n, k=order, d=kikuchi_degree(n, order, level)))
     yield at_most(optimum(formula), floor(most + ROUNDING))
     if kind == "complete":
         yield close(optimum(formula), most)
@@ -238,6 +241,7 @@ def certificates_table(formula: Clauses, rng: np.random.Generator) -> Table:
     most={"n": 12, "order": 12},
 )
 def xor(rng: np.random.Generator, n: tuple[int, ...] = (6, 8), order: tuple[int, ...] = (2, 4)) -> Iterator[object]:
+    yield from xor_bound_is_proved(satisfiable_bound, wrong=smaller_bound)
     cases = [case | {"kind": kind} for case in even_levels(n, order) for kind in KINDS]
     certified = partial(bound_is_certified, rng=rng)
     yield exhaustive("Optimum ≤ bound = certificate", cases, partial(certified, bound=satisfiable_bound))

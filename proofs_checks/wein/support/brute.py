@@ -152,11 +152,11 @@ def hermite_ratio(n: int, order: int, degree: int, lam: Any) -> sympy.Expr:
 
 def _mean_given(x: Sequence[int], powers: Data, lam: Any) -> Any:
     """E[Π_U He_a(Y_U) | x]; given x, the Y_U are independent."""
-    return prod(_shifted_hermite(a, lam * monomial(x, U)) for U, a in powers.items())
+    return prod(shifted_hermite(a, lam * monomial(x, U)) for U, a in powers.items())
 
 
 @cache
-def _shifted_hermite(degree: int, mean: Any) -> sympy.Expr:
+def shifted_hermite(degree: int, mean: Any) -> sympy.Expr:
     """E[He_degree(mean + Z)], from the polynomial's coefficients and E[Z^k] = (k − 1)!! for even k."""
     z = sympy.Dummy()
     terms = sympy.Poly(sympy.hermite_prob(degree, mean + z), z).terms()

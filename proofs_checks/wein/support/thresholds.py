@@ -5,10 +5,12 @@ The slides print only the exponents of some of them. The formulas are supplied h
 
 from collections.abc import Callable
 from fractions import Fraction
-from math import comb, factorial
+from math import factorial
+from typing import Any
 
 import mpmath
 import numpy as np
+import sympy
 
 from estimators.kikuchi.operator import Dimensions
 from verify.kikuchi import kikuchi_degree
@@ -56,14 +58,20 @@ def kikuchi_threshold(n: int, order: int, level: int, failure: float = FAILURE) 
     return 2 * chernoff_norm(n, order, level, failure) / kikuchi_degree(n, order, level)
 
 
-def noise_spread(n: int, order: int) -> mpmath.mpf:
-    """ρ, the root mean square eigenvalue of MM' − d I for odd p = 2h + 1, level h and ±1 noise.
+def squared_noise_spread(n: Any, order: int) -> sympy.Expr:
+    """ρ², the mean square eigenvalue of MM' − d I for odd p = 2h + 1, level h and ±1 noise.
 
     Two sets that differ in j elements have C(n − h − j, h + 1) columns in common, whose terms are uncorrelated. So
     ρ² = Σ_(j ≥ 1) C(h, j) C(n − h, j) C(n − h − j, h + 1).
     """
     h = order // 2
-    return mpmath.sqrt(sum(comb(h, j) * comb(n - h, j) * comb(n - h - j, h + 1) for j in range(1, h + 1)))
+    C = sympy.binomial
+    return sum(C(h, j) * C(n - h, j) * C(n - h - j, h + 1) for j in range(1, h + 1))
+
+
+def noise_spread(n: int, order: int) -> mpmath.mpf:
+    """ρ, the root of `squared_noise_spread`."""
+    return mpmath.sqrt(int(squared_noise_spread(n, order)))
 
 
 def odd_threshold(n: int, order: int) -> mpmath.mpf:
