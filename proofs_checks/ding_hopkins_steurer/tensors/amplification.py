@@ -27,6 +27,7 @@ from verify.harness import (
     fuzz,
     grid,
     limit,
+    proof,
 )
 
 from ..support.tensors import levels
@@ -38,6 +39,7 @@ from ..support.tensors.regimes import FAINTER, GAUSSIAN_FOURTH, NEAR, PRINTED, r
 from ..support.tensors.sampling import sampled_signal, sampled_variance
 from ..support.tensors.setting import ALONG, DECADES, ORDER_3, SMALL_CONSTANT, length_reading, tensor_claim
 from ..support.tensors.widths import rootless_variance
+from . import power_step_proofs
 from .recovery_family import open_size
 
 SINE_ROUNDING = 1e-12  # what floats may leave of a sine that is exactly 0
@@ -100,6 +102,32 @@ def tangent_attains_the_bound(cosine: float, lam: float) -> Comparison:
     return close(sine_after_step(**aimed_noise(cosine), lam=lam), tangent / sqrt(1 + tangent**2))
 
 
+def split_gives_the_sine(n: int, *, rng: np.random.Generator) -> Iterator[Comparison]:
+    """For random W, x and y, the proof's two parts of W(·, y, y) give the sine, and meet its hypothesis."""
+    W, x, y = rng.standard_normal((n, n, n)), rng.standard_normal(n), rng.standard_normal(n)
+    y /= np.linalg.norm(y)
+    spike_length, from_noise = np.linalg.norm(x), power_step(W, y)
+    along = from_noise @ x / spike_length
+    across = np.linalg.norm(from_noise - along * x / spike_length)
+    signal = power_step_proofs.signal_length(lam=FUZZED_LAM, spike_length=spike_length, cosine=x @ y / spike_length)
+    squared_length = power_step_proofs.squared_length_of_step(signal, along=along, across=across)
+    yield close(sine_after_step(W=W, x=x, y=y, lam=FUZZED_LAM), across / sqrt(squared_length))
+    yield at_most(along**2 + across**2, injective_upper(W) ** 2)
+
+
+def the_bound_for_every_tensor(rng: np.random.Generator) -> Iterator[object]:
+    """The proof of the bound on the sine, and the test of its encoding."""
+    yield proof(
+        "The bound on the sine, for every tensor",
+        partial(power_step_proofs.sine_is_bounded, sine_bound),
+        scope=power_step_proofs.SCOPE,
+        covers="main",
+        wrong=partial(power_step_proofs.sine_is_bounded, bound_linear_in_cosine),
+        variant="That proof with one power of the cosine fewer",
+    )
+    yield exhaustive("The proof's split gives the sine", grid(n=[2, 3, 5, 8]), partial(split_gives_the_sine, rng=rng))
+
+
 def power_iteration_takes_the_step(n: int, *, rng: np.random.Generator) -> Comparison:
     """On a symmetric tensor, one round of power iteration from y is the lemma's step."""
     Y, y = symmetrize(rng.standard_normal((n, n, n))), rng.standard_normal(n)
@@ -132,6 +160,7 @@ def lemma_b_24(rng: np.random.Generator, n: int = 6, examples: int = 40) -> Iter
     near_misses = {"One power of the cosine fewer": bound_linear_in_cosine, "One more of ‖x‖": bound_over_spike_length}
     for title, bound in near_misses.items():
         yield control(exhaustive(title, cases, partial(holds_for_aimed_noise, bound=bound)))
+    yield the_bound_for_every_tensor(rng)
 
 
 def entry_moment_ratio(n: int) -> Fraction:

@@ -27,6 +27,7 @@ from ..support.tensors.coloring_checks import (
     the_running_time,
     the_second_moment,
 )
+from ..support.tensors.coloring_proofs import coloring_proof
 from ..support.tensors.families import closed_families, lengths_from, open_families
 from ..support.tensors.sampling import sampled_color_coding
 from ..support.tensors.setting import SMALL_CONSTANT, WIDTH_BELOW_ROOT_N, tensor_claim
@@ -132,6 +133,7 @@ def lemma_b_20(
     rng: np.random.Generator, n: tuple[int, ...] = (6, 7), noise: tuple[str, ...] = SAMPLED_NOISES
 ) -> Iterator[object]:
     families = closed_families(order=3, length=2)
+    yield coloring_proof(families)
     yield the_mean(families, n, rng)
     yield the_second_moment(families)
 
@@ -278,6 +280,7 @@ def lemma_b_21(
     rng: np.random.Generator, n: tuple[int, ...] = (5, 6), noise: tuple[str, ...] = SAMPLED_NOISES
 ) -> Iterator[object]:
     families = open_families(order=3, length=2)
+    yield coloring_proof(families)
     yield the_mean(families, n, rng)
     yield the_second_moment(families)
     by_listing = partial(moment_matches_listing, families=families)

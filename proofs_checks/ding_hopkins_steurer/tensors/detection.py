@@ -25,6 +25,7 @@ from verify.harness import (
     grid,
     limit,
     mean_below,
+    proof,
     symbolic,
 )
 
@@ -42,6 +43,7 @@ from ..support.tensors.width_checks import (
     excess_if_wide,
     on_known_ratios,
 )
+from . import decision_proofs
 
 # False alarms are sampled where 4/D is large enough for sampling to resolve, and misses at a strong signal.
 ALARM_N = 8
@@ -69,14 +71,24 @@ def null_variance(family: Family, n: Any, lam: Any) -> Any:
     return lam ** (2 * family.degree) * verify.second_moment(family, n=n, lam=0)
 
 
+def chebyshev(variance: Any, mean: Any) -> Any:
+    """4 Var / (E P)², for a threshold at half the planted mean."""
+    return 4 * variance / mean**2
+
+
+def smaller_than_chebyshev(variance: Any, mean: Any) -> Any:
+    """Too small: 3 in place of 4."""
+    return 3 * chebyshev(variance, mean) / 4
+
+
 def false_alarm_bound(family: Family, n: int, lam: Fraction) -> Any:
     """4/D, where D = Σ μ_α² = (E Σ χ_α)² / |S|."""
-    return 4 * verify.size(family, n) / verify.mean(family, n=n, lam=lam) ** 2
+    return chebyshev(verify.size(family, n), verify.mean(family, n=n, lam=lam))
 
 
 def miss_bound(family: Family, n: int, lam: Fraction) -> Any:
     """4 Var P / (E P)², with a spike."""
-    return 4 * verify.variance(family, n=n, lam=lam) / verify.mean(family, n=n, lam=lam) ** 2
+    return chebyshev(verify.variance(family, n=n, lam=lam), verify.mean(family, n=n, lam=lam))
 
 
 def threshold(family: Family, n: int, lam: Fraction) -> float:
@@ -97,6 +109,33 @@ def bounds_are_chebyshevs(n: int, lam: Fraction) -> Iterator[Comparison]:
     yield close(false_alarm_bound(family, n, lam), verify.variance(family, n=n, lam=0) / cut**2)
     yield close(miss_bound(family, n, lam), verify.variance(family, n=n, lam=lam) / from_planted_mean**2)
     yield close(from_planted_mean, cut)
+
+
+def means_give_the_bounds(lam: Fraction) -> Iterator[Comparison]:
+    """For triangles under ±1 noise, the means of the proof's two sides are the chance of an error and its bound."""
+    family, definition = closed_families(order=2, length=3)
+    n = definition.vertices
+    cut = threshold(family, n, lam)
+    null, planted = (decision_proofs.law_under_signs(definition, signal) for signal in (Fraction(0), lam))
+    means = partial(decision_proofs.both_means, chebyshev, mean=verify.mean(family, n=n, lam=lam))
+
+    alarms = sum(chance for value, chance in null.items() if value > cut)
+    yield equal(means(decision_proofs.false_alarm(), law=null), (alarms, false_alarm_bound(family, n, lam)))
+    misses = sum(chance for value, chance in planted.items() if value <= cut)
+    yield equal(means(decision_proofs.miss(), law=planted), (misses, miss_bound(family, n, lam)))
+
+
+def the_errors_for_every_law() -> Iterator[object]:
+    """The proof of the two bounds, and the test of its encoding."""
+    yield proof(
+        "Each error is at most 4 Var / (E P)²",
+        partial(decision_proofs.errors_are_within, chebyshev),
+        scope=decision_proofs.SCOPE,
+        covers="main",
+        wrong=partial(decision_proofs.errors_are_within, smaller_than_chebyshev),
+        variant="3 in place of 4",
+    )
+    yield exhaustive("The means of its two sides", grid(lam=[ALARM_LAM, Fraction(6, 5)]), means_give_the_bounds)
 
 
 def errors_over_bound(n: int) -> Any:
@@ -188,6 +227,7 @@ def sampled_errors(n: int, trials: int, rng: np.random.Generator) -> Iterator[Ev
     most={"n": 16, "trials": 100_000},
 )
 def theorem_b_3(rng: np.random.Generator, n: int = 8, trials: int = 400) -> Iterator[object]:
+    yield the_errors_for_every_law()
     family = est.tensor_detection(order=3, length=2)
     yield symbolic("The planted mean is the null variance", planted_mean(family, N, LAM), null_variance(family, N, LAM))
     yield exhaustive("The two bounds", grid(n=[ALARM_N, n], lam=[ALARM_LAM, MISS_LAM]), bounds_are_chebyshevs)

@@ -54,6 +54,14 @@ from ..support.tensors.width_checks import (
 )
 from ..support.tensors.widths import bracket_at
 from .detection_counts import printed_closed_size
+from .divergence_proofs import diverges_at_order_3
+from .ring_mean_proofs import ring_mean_proof
+
+AS_IN_LEMMA_B_6 = Reading(
+    printed=r"No upper limit on $\ell$ and $v$.",
+    read_as=r"$\ell v = o(\sqrt{n})$.",
+    because=r"The proof takes the size from Lemma B.6, which is read so. Beyond $3 \ell v = n$ the family is empty.",
+)
 
 
 def sum_over_growth(n: int) -> Fraction:
@@ -106,6 +114,7 @@ TELLING_SHAPES = ({"length": 2, "width": 1}, {"length": 5, "width": 5})
 def lemma_b_9(
     rng: np.random.Generator, length: tuple[int, ...] = (2, 5, 20), width: tuple[int, ...] = (1, 2, 5)
 ) -> Iterator[object]:
+    yield diverges_at_order_3(), AS_IN_LEMMA_B_6
     the_sum = partial(squared_means, order=3)
     yield limit("The sum", partial(the_sum, regime=NEAR), NEAR.sizes, to=inf, beyond=1e12)
     yield limit("The sum at γ = 2.025", partial(the_sum, regime=PRINTED), PRINTED.sizes, to=inf, beyond=1e12)
@@ -126,9 +135,19 @@ PRIORS = ("rademacher", "gaussian", "sparse(0.1)")  # with fourth moments 1, 3 a
 MEAN_N = 100  # the exact mean is a formula, so any n that holds a copy serves
 
 
+def printed_signal(lam: Any, length: Any, width: Any) -> Any:
+    """λ^(2ℓv)."""
+    return lam ** (2 * length * width)
+
+
+def with_a_layer_fewer(lam: Any, length: Any, width: Any) -> Any:
+    """Wrong: λ^((2ℓ − 1)v)."""
+    return printed_signal(lam, length, width) / lam**width
+
+
 def closed_mean(definition: Definition, n: int) -> Any:
     """λ^(2ℓv) |S|."""
-    return LAM ** (2 * definition.length * definition.width) * definition.size(n)
+    return printed_signal(LAM, definition.length, definition.width) * definition.size(n)
 
 
 def mean_without_width(definition: Definition, n: int) -> Any:
@@ -175,6 +194,7 @@ def mean_over_size(n: int, *, size: Callable[..., Any]) -> Any:
     most={"n": 14, "length": 1000},
 )
 def lemma_b_10(rng: np.random.Generator, n: int = 7, length: tuple[int, ...] = (2, 3)) -> Iterator[object]:
+    yield ring_mean_proof(printed_signal, printed_closed_size, wrong_signal=with_a_layer_fewer), AS_IN_LEMMA_B_6
     as_printed, if_narrow = (partial(mean_is_exact, formula=formula) for formula in (closed_mean, mean_without_width))
     yield exhaustive("The exact mean", mean_cases(length), as_printed, kind="symbolic")
     yield control(exhaustive("The power of λ is 2ℓ", mean_cases([2]), if_narrow, kind="symbolic"))

@@ -31,6 +31,7 @@ from ..support.tensors.coloring_checks import (
     the_running_time,
     the_second_moment,
 )
+from ..support.tensors.coloring_proofs import coloring_proof
 from ..support.tensors.families import closed_families, lengths_from, open_families
 from ..support.tensors.sampling import sampled_color_coding
 from ..support.tensors.setting import even_orders, tensor_claim
@@ -184,7 +185,7 @@ def ring_exponent(p: int, v: int) -> int:
     most={"n": 11, "order": 4},
 )
 def lemma_c_8(rng: np.random.Generator, n: tuple[int, ...] = (6, 7), order: tuple[int, ...] = (2,)) -> Iterator[object]:
-    yield counts_erratum()
+    yield counts_erratum(), coloring_proof(closed_families(order=4, length=3))
     by_templates = partial(templates_give_the_copies, build=closed_families, rng=rng)
     yield exhaustive("The copies, template by template", EVEN_CLOSED_SHAPES, by_templates)
     yield exhaustive("At order 2 the copies are cycles", grid(length=[3, 4, 5]), is_a_multiple_of_cycles)
@@ -297,6 +298,7 @@ def matrix_exponent(p: int, v: int) -> int:
     most={"n": 11, "order": 4},
 )
 def lemma_c_13(rng: np.random.Generator, n: tuple[int, ...] = (7,), order: tuple[int, ...] = (2,)) -> Iterator[object]:
+    yield coloring_proof(open_families(order=4, length=2))
     for p in sorted({4, *even_orders(order, most=4)}):
         families = open_families(order=p, length=2)
         yield the_mean(families, n, rng)

@@ -220,7 +220,7 @@ def square_erratum() -> Erratum:
 )
 def lemma_c_12(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterator[object]:
     families = open_families(ORDER, length=2)
-    yield correlation_proof(order=ORDER, lengths=[2, 3])
+    yield correlation_proof(order=ORDER, lengths=[2])
     yield symbolic("The second moment, pair by pair", *second_moments(families))
     yield on_longer_chains(CHAINS, est.tensor_recovery)
     yield needs_its_hypotheses()

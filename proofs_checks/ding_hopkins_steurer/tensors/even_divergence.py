@@ -28,6 +28,7 @@ from ..support.tensors.families import closed_families, with_room
 from ..support.tensors.regimes import FAINTER, NEAR, PRINTED, squared_means
 from ..support.tensors.sampling import SAMPLED_N, sampled_signal
 from ..support.tensors.setting import ALONG, EVEN, NARROW, WIDTH_BELOW_ROOT_N, even_orders, length_reading, tensor_claim
+from .divergence_proofs import diverges_at_even_orders
 
 SIZE_N = 1000  # the exact size is a formula, so any n that holds a copy serves
 MOST_ORDER = 14  # the highest at which the catalog builds a family of length 1000 and width 2
@@ -173,6 +174,7 @@ def lower_bound_erratum() -> Erratum:
 def lemma_c_6(
     rng: np.random.Generator, order: tuple[int, ...] = (2, 4), length: tuple[int, ...] = (3, 4, 10)
 ) -> Iterator[object]:
+    yield diverges_at_even_orders()
     cases = size_cases([2, *even_orders(order, most=MOST_ORDER)], length)
     yield exhaustive("The size", cases, even_size_is_exact)
     yield exhaustive("The size, listed level by level where pv ≤ 8", cases, even_size_matches_levels)

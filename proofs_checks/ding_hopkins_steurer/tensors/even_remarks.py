@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import combinations
+from itertools import combinations, product
 from math import comb, log, sqrt
 from typing import Any
 
 import numpy as np
+import sympy
 
 import estimators as est
 import verify
@@ -26,9 +27,13 @@ from verify.harness import (
     exhaustive,
     grid,
     limit,
+    proof,
     sampled_mean,
 )
+from verify.proofs.outcome import Proof
 
+from ..support.tensors import moment_proofs
+from ..support.tensors.moment_checks import GENERIC_LAM
 from ..support.tensors.regimes import FAINTER, NEAR, excess
 from ..support.tensors.sampling import NOISES, sampled_variance
 from ..support.tensors.setting import LAM, MODEL, N, tensor_claim
@@ -140,6 +145,54 @@ def relative_variance_at_log_n(n: int) -> Any:
     return relative_variance_of_sum(n, c=log(n))
 
 
+def variance_bound(n: Any, lam: Any, order: int) -> Any:
+    """(1 + 2λ²) p^p / (n^p λ⁴), which vanishes if λ n^(p/4) grows."""
+    return (1 + 2 * lam**2) * order**order / (n**order * lam**4)
+
+
+def without_the_cross_terms(n: Any, lam: Any, order: int) -> Any:
+    """Too small: the bound with 1 + λ² in place of 1 + 2λ²."""
+    return variance_bound(n, lam, order) * (1 + lam**2) / (1 + 2 * lam**2)
+
+
+def statistic_concentrates(order: int, *, bound: Callable[[Any, Any, int], Any]) -> Proof:
+    """For a ±1 spike, Var S / (E S)² is at most the bound for all n ≥ p."""
+    n, lam = moment_proofs.N, moment_proofs.LAM
+    m = sympy.binomial(n, order)
+    return verify.prove(variance_of_terms(lam, m) / mean_of_terms(lam, m) ** 2 <= bound(n, lam, order), n >= order)
+
+
+def moments_match_outcomes(n: int, order: int) -> Iterator[Comparison]:
+    """Over every ±1 noise on the entries that S reads, and for a spike of mixed signs, S has those two moments."""
+    x, lam, m = np.resize([1, -1, -1], n), GENERIC_LAM, comb(n, order)
+    entries = [entry for index in combinations(range(n), order) for entry in (index, index[::-1])]
+    noises = np.array(list(product((1, -1), repeat=len(entries))), dtype=object)
+    Y: Any = np.zeros((len(noises), *(n,) * order), dtype=object)
+    for entry, noise in zip(entries, noises.T, strict=True):
+        Y[:, *entry] = lam * int(x[list(entry)].prod()) + noise
+    S = mirror_statistic(Y, order)
+    yield equal(S.mean(), mean_of_terms(lam, m))
+    yield equal((S**2).mean() - S.mean() ** 2, variance_of_terms(lam, m))
+
+
+def the_two_tests_for_all_n() -> Iterator[object]:
+    """The proofs for the statistic S and for the matrix case, and the tests of their encodings."""
+    yield proof(
+        "The relative variance of S, for all n",
+        partial(statistic_concentrates, bound=variance_bound),
+        cases=grid(order=[2, 3, 4]),
+        scope=(
+            "for all λ > 0 and n ≥ p, at orders 2 to 4, for ±1 spikes: Var S / (E S)² ≤ (1 + 2λ²) p^p / (n^p λ⁴). "
+            "Trusted: the mean and the variance of S, which are tested over every ±1 noise."
+        ),
+        wrong=partial(statistic_concentrates, bound=without_the_cross_terms),
+        variant="1 + λ² in place of 1 + 2λ²",
+    )
+    shapes = [{"n": 3, "order": 2}, {"n": 4, "order": 3}, {"n": 4, "order": 4}]
+    yield exhaustive("The moments of S, over every outcome", shapes, moments_match_outcomes)
+    yield moment_proofs.concentration_proof(order=2, lengths=[3, 4])
+
+
 def cycle_excess_over_rate(n: int) -> Any:
     """Var P / (E P)² for the cycles of length ℓ = log₄ n in a symmetric matrix, over 2ℓ / (nλ²)^ℓ."""
     length, lam = NEAR.length(n), NEAR.lam(2, n)
@@ -225,4 +278,4 @@ def remark_c_8(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2
     yield limit("That of undirected cycles, over 2ℓ/(nλ²)^ℓ", cycle_excess_over_rate, NEAR.sizes, to=1, within=1e-3)
     yield width_is_that_of_the_theorem()
     yield exhaustive("S takes linear time", grid(n=[5, 9], order=[2, 3, 4]), reads_at_most_the_tensor)
-    yield CHOICE_OF_WIDTH, TIME_HAS_ROOM
+    yield the_two_tests_for_all_n(), CHOICE_OF_WIDTH, TIME_HAS_ROOM

@@ -291,8 +291,8 @@ def the_second_moment(families: Families) -> Iterator[Evidence]:
     yield control(exhaustive(f"The bound for one vertex fewer, {where}", cases, one_short))
 
 
-def second_moment_of_average(family: Family, *, n: int, lam: Any, colorings: int) -> Any:
+def second_moment_of_average(family: Family, *, n: Any, lam: Any, colorings: Any, prior: Any = None) -> Any:
     """E P² + ((K^K / K!)² E p_c² − E P²) / L, for the rescaled average over L uniform colorings."""
-    plain = verify.second_moment(family, n=n, lam=lam)
-    of_one = verify.second_moment(family, n=n, lam=lam, colored=True) * rescaling(family.vertices) ** 2
+    plain = verify.second_moment(family, n=n, lam=lam, prior=prior)
+    of_one = verify.second_moment(family, n=n, lam=lam, prior=prior, colored=True) * rescaling(family.vertices) ** 2
     return plain + (of_one - plain) / colorings

@@ -5,7 +5,6 @@ The bound has the three parts of the paper's proofs. Two copies that share k edg
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from functools import partial
 from math import factorial, perm
 from typing import Any
@@ -94,7 +93,8 @@ def copies_in_the_sum(families: Families, *, projected: bool) -> Any:
 def bound_by_power(families: Families, *, projected: bool, share: Any) -> list[Any]:
     """The coefficients of λ^(−2k) in the bound: the tight overlaps, the loose ones, and that `share` of 1/D.
 
-    Here D = Σ (E χ_α)². In ⟨P, x⟩ the root is summed over, so that no overlap is tight but the empty one.
+    Here D = Σ (E χ_α)². In ⟨P, x⟩ the root is summed over, so that no overlap is tight but the empty one. Two
+    paths with more edges than a copy has are left out, which only lowers the bound. Two roots bring E ‖x‖⁴ / (n)₂.
     """
     definition = families.definition
     tight = 1 if projected else paths_from_the_roots(definition)
@@ -128,7 +128,7 @@ def ratio_is_bounded(
     exact = by_power(exact_ratio(families, projected=projected) * denominator, definition.degree)
     bound = bound_by_power(families, projected=projected, share=share)
     goals = [sympy.Le(left, right * denominator, evaluate=False) for left, right in zip(exact, bound, strict=True)]
-    return verify.prove(goals, where=[GAMMA >= 1, N >= definition.vertices**2 * GAMMA])
+    return verify.prove(goals, where=[GAMMA >= 1, definition.vertices**2 * GAMMA <= N])
 
 
 # The evidence.
@@ -150,14 +150,14 @@ def ratio_proof(
 ) -> Iterator[object]:
     """The proof at these lengths, its control, and the test of its encoding. The `bound` is in words."""
     is_bounded = partial(ratio_is_bounded, build=build, projected=projected)
-    scope = f"""for all λ > 0, Γ ≥ 1 and n ≥ K²Γ, where a copy has K vertices, at order {order}, width 1 and lengths
-    {min(lengths)} to {max(lengths)}: {bound}
-    Here D = Σ (E χ_α)² = λ^(2 edges) |S|, and {LOOSE} {TRUSTED}"""
+    listed = " or ".join(map(str, lengths))
+    scope = f"""for all λ > 0, Γ ≥ 1 and n ≥ K²Γ, where a copy has K vertices, at order {order}, width 1 and
+    ℓ = {listed}: {bound} Here D = Σ (E χ_α)² = λ^(2 edges) |S|, and {LOOSE} {TRUSTED}"""
     yield proof(
         title,
         is_bounded,
         cases=grid(order=[order], length=lengths),
-        scope=" ".join(scope.split()),
+        scope=scope,
         covers="main",
         wrong=partial(is_bounded, share=NEARLY),
         variant="Nine tenths of 1/D in that bound",
