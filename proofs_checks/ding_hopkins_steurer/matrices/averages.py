@@ -23,7 +23,7 @@ from verify.harness import (
     limit,
 )
 
-from ..support.matrices.setting import SIZES, matrix_claim
+from ..support.matrices.setting import ONE, SIZES, matrix_claim
 from ..support.matrices.spikes import (
     FLAT_OUTSIDE_V,
     NAMED_SPIKES,
@@ -40,29 +40,30 @@ from ..support.matrices.spikes import (
     uneven,
     without,
 )
+from .average_proofs import proof_of_lemma_2_2
 
 # The set V holds the first indices, and the parameter V is its size.
 
 Bound = Callable[..., Fraction]
 
 
-def upper_bound(*, n: int, V: int, t1: int, t2: int, largest: Any) -> Fraction:
+def upper_bound(*, n: Any, V: Any, t1: Any, t2: Any, largest: Any) -> Any:
     """(n / (n − |V|))^(t₁ + t₂) ‖x‖∞^(2 t₂), where `largest` is ‖x‖∞²."""
-    return Fraction(n, n - V) ** (t1 + t2) * largest**t2
+    return (ONE * n / (n - V)) ** (t1 + t2) * largest**t2
 
 
-def one_power_less(*, n: int, V: int, t1: int, t2: int, largest: Any) -> Fraction:
+def one_power_less(*, n: Any, V: Any, t1: Any, t2: Any, largest: Any) -> Any:
     """The same with ‖x‖∞^(2 t₂ − 2) where t₂ ≥ 1, which is wrong."""
     bound = upper_bound(n=n, V=V, t1=t1, t2=t2, largest=largest)
     return bound / largest if t2 else bound
 
 
-def lower_bound(*, n: int, V: int, t: int, largest: Any) -> Fraction:
+def lower_bound(*, n: Any, V: Any, t: Any, largest: Any) -> Any:
     """1 − t (|V| + t) ‖x‖∞² / n, where `largest` is ‖x‖∞²."""
-    return 1 - Fraction(t * (V + t) * largest, n)
+    return 1 - ONE * t * (V + t) * largest / n
 
 
-def half_the_deficit(*, n: int, V: int, t: int, largest: Any) -> Fraction:
+def half_the_deficit(*, n: Any, V: Any, t: Any, largest: Any) -> Any:
     """1 − t (|V| + t) ‖x‖∞² / (2n), which is wrong."""
     return (1 + lower_bound(n=n, V=V, t=t, largest=largest)) / 2
 
@@ -119,7 +120,9 @@ def s_of_log_n_squares(x: Spike) -> Fraction:
     hypotheses=r"$\|x\|^2 = n$, $\|x\|_\infty^2 = n^{1 - \Omega(1)}$, and $|V|, t_1, t_2 = O(\log n)$.",
     finite_form=r"""With $t = t_1 + t_2$ and any $x$ of squared norm $n$:
         $$S \le \left(\frac{n}{n - |V|}\right)^t \|x\|_\infty^{2 t_2}, \qquad
-        S \ge 1 - \frac{t (|V| + t) \|x\|_\infty^2}{n} \quad (t_2 = 0).$$""",
+        S \ge 1 - \frac{t (|V| + t) \|x\|_\infty^2}{n} \quad (t_2 = 0).$$
+        The proof for all $n$ has $|V| + t$ in place of $|V|$ in the first bound, whose constant is then still
+        $1 + O(\log^2 n / n)$.""",
     asymptotic=True,
     full={"n": tuple(range(4, 17)), "factors": 8, "examples": 400},
     most={"n": 800, "factors": 60, "examples": 10_000},
@@ -127,6 +130,7 @@ def s_of_log_n_squares(x: Spike) -> Fraction:
 def lemma_2_2(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6, 9, 12), factors: int = 5, examples: int = 30
 ) -> Iterator[object]:
+    yield proof_of_lemma_2_2(upper_bound, lower_bound, wrong_lower=half_the_deficit)
     yield exhaustive("S, vertex by vertex", grid(t1=range(3), t2=[0, 1, 3]), s_is_the_mean)
     bounded = partial(s_is_bounded, factors=factors)
     yield exhaustive("Both bounds", grid(n=n, spike=NAMED_SPIKES, V=range(3)), for_named_spike(bounded))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from math import exp, isqrt, prod, sqrt
+from typing import Any
 
 import numpy as np
 
@@ -21,8 +22,9 @@ from verify.harness import (
     limit,
 )
 
-from ..support.matrices.setting import matrix_claim
+from ..support.matrices.setting import ONE, matrix_claim
 from ..support.matrices.walks import Walk, colorful_probability, patterns
+from .chunk_proofs import proof_for_paths
 
 AROUND_A_TRIANGLE = (0, 1, 2, 0, 3)  # and out again: vertex 0 has three neighbors on this walk
 SAMPLED_COLORINGS = 200_000  # these tell its chance 0.384 from the printed 0.41
@@ -36,19 +38,29 @@ def probability(walk: Walk, k: int) -> Fraction:
     return colorful_probability([walk], k, colors=len(walk))
 
 
+def chance_per_step(length: Any, k: Any) -> Any:
+    """1 − k / (ℓ + 1)."""
+    return 1 - ONE * k / (length + 1)
+
+
+def per_step_with_one_more_color(length: Any, k: Any) -> Any:
+    """1 − k / (ℓ + 2), which is too large."""
+    return chance_per_step(length + 1, k)
+
+
 def printed_bound(length: int, k: int) -> Fraction:
     """(1 − k / (ℓ + 1))^ℓ."""
-    return (1 - Fraction(k, length + 1)) ** length
+    return chance_per_step(length, k) ** length
 
 
 def smaller_exponent(length: int, k: int) -> Fraction:
     """(1 − k / (ℓ + 1))^(ℓ − 1), which is too large."""
-    return printed_bound(length, k) / (1 - Fraction(k, length + 1))
+    return printed_bound(length, k) / chance_per_step(length, k)
 
 
 def one_more_color(length: int, k: int) -> Fraction:
     """(1 − k / (ℓ + 2))^ℓ, which is too large."""
-    return (1 - Fraction(k, length + 2)) ** length
+    return per_step_with_one_more_color(length, k) ** length
 
 
 def shorter_chunks(length: int, k: int) -> Fraction:
@@ -190,7 +202,7 @@ READINGS = (
         within $k$ steps with probability at least $\left(1 - \frac{k}{\ell + 1}\right)^\ell \ge \exp(-O(k))$.""",
     hypotheses=r"$k = O(1)$, as in Theorem A.10.",
     finite_form=r"""The exact probability, for paths and for every pattern of repeated vertices. The last inequality is
-        checked as $(1 - k / (\ell + 1))^\ell \ge 4^{-k}$ for $2k \le \ell + 1$.""",
+        proved as $(1 - k / (\ell + 1))^\ell \ge 4^{-k}$ for $2k \le \ell + 1$.""",
     full={"length": (2, 3, 4, 5, 6, 7)},
     most={"length": 8},
 )
@@ -198,6 +210,7 @@ def chunk_probability(rng: np.random.Generator, length: tuple[int, ...] = (2, 3,
     if min(length) < 1:
         raise ValueError(f"a walk has a length of at least 1, not {min(length)}")
     sizes = [{"length": steps, "k": k} for steps in length for k in range(1, steps + 1)]
+    yield proof_for_paths(chance_per_step, wrong=per_step_with_one_more_color)
     yield for_paths(sizes)
     yield for_bounded_k()
     yield for_other_walks(sizes)

@@ -16,6 +16,7 @@ from verify.harness import Comparison, Evidence, Reading, at_least, close, contr
 from ..support.matrices.draws import LARGEST_INTEGER, integer_matrix
 from ..support.matrices.setting import matrix_claim
 from ..support.matrices.spikes import uneven
+from .spectral_proofs import proof_of_lemma_a_8
 
 ROUNDING = 1e-9  # of the eigenvalues, as a share of the Frobenius norm of N
 
@@ -53,14 +54,14 @@ def agrees_with_the_definitions(n: int, *, rng: np.random.Generator) -> Iterator
         yield close(squared_product(scale * xi, x), (xi @ x) ** 2, scale=1)
 
 
-def printed_bound(gap: float, gamma: float) -> float:
+def printed_bound(gap: Any, gamma: Any) -> Any:
     """(λ_max(N) − λ_max(M)) / γ, the proof's lower bound on ⟨ξ, x⟩²."""
     return gap / gamma
 
 
-def larger_constant(gap: float, gamma: float) -> float:
+def larger_constant(gap: Any, gamma: Any) -> Any:
     """1.01 times that bound, which is wrong."""
-    return 1.01 * printed_bound(gap, gamma)
+    return printed_bound(gap, gamma) * 101 / 100
 
 
 def smaller_power_of_gamma(gap: float, gamma: float) -> float:
@@ -130,6 +131,7 @@ SYMMETRY = Reading(
     most={"n": 2000, "examples": 10_000},
 )
 def lemma_a_8(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 5, 8, 30), examples: int = 40) -> Iterator[object]:
+    yield proof_of_lemma_a_8(printed_bound, wrong=larger_constant, rng=rng)
     yield exhaustive("The eigenpair and the overlap", grid(n=n), partial(agrees_with_the_definitions, rng=rng))
     cases = grid(n=n, gamma=[0.01, 0.1, 1.0, 10.0], shift=[0, -1000])
     yield exhaustive("The bound", cases, partial(holds_for_random_entries, rng=rng))

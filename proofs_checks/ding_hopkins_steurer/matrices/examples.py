@@ -42,6 +42,7 @@ from ..support.matrices.truncation import (
     pca_bound_for_small_d,
     small_value,
 )
+from .spectral_proofs import proof_for_example_a_5
 
 PCA_FAILS = 0.45  # PCA's mean overlap at snr 2 is about 0.15 under sparse noise, and 1 − 1/snr² = 0.75 under signs
 SNR = 2
@@ -209,6 +210,7 @@ SAMPLED_OUTSIDE_THE_HYPOTHESIS = Note(
 )
 def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Iterator[object]:
     need("n", n, least=150)
+    yield proof_for_example_a_5()
     yield the_two_values(rng)
     norm, eigenvalue = partial(row_bounds_the_norm, rng=rng), partial(row_bounds_the_eigenvalue, rng=rng)
     yield exhaustive("The two values, and the bound from the fullest row", grid(n=[20, 60], d=[1, 3]), norm)

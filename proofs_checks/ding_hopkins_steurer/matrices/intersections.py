@@ -24,6 +24,7 @@ from ..support.matrices.walks import (
     pair_classes,
 )
 from .pairs import classes
+from .walk_proofs import proof_of_lemma_2_4
 
 COMPONENTS = Reading(
     printed=r"$p$ counts components of $\alpha \cap \beta$.",
@@ -68,12 +69,13 @@ def same_shapes_are_listed(length: int) -> Iterator[Comparison]:
         on no shared edge, and let $p$ components of their intersection hold neither $i$ nor $j$. If the walks differ,
         then $p \le r - s - k$; if not, $p = s = 0$ and $r = k - 1$.""",
     hypotheses=r"Both walks have length $\ell$.",
-    finite_form="""On every shape, segments that the walks run in opposite directions included. The inequality is always
-        an equality, as the proof shows.""",
+    finite_form="""The inequality is always an equality, as the proof shows. It is also checked on every shape, segments
+        that the walks run in opposite directions included.""",
     full={"length": tuple(range(1, 8))},
     most={"length": 8},
 )
 def lemma_2_4(length: tuple[int, ...] = (1, 2, 3, 4, 5, 6)) -> Iterator[object]:
+    yield proof_of_lemma_2_4(printed_p, wrong=p_without_s, shapes=classes([1, 2, 3, 4, 5]))
     yield exhaustive("p = r − s − k, on every shape", classes(length), relation_holds)
     yield COMPONENTS
     yield exhaustive("The symbolic layer lists these same shapes", grid(length=length), same_shapes_are_listed)

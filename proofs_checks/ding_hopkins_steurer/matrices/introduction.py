@@ -23,6 +23,7 @@ from ..support.matrices.setting import SCALED_NOISES, SEARCH, WILD_TOLERANCE, ma
 from ..support.matrices.spikes import for_spike, mean_of_squares, uneven
 from ..support.matrices.walks import chi, is_self_avoiding, self_avoiding, walk_cases, walk_sum
 from .other_sums import every_sum, mean_is_the_sum
+from .walk_proofs import proof_of_equation_1
 
 
 def mean_by_walks(x: Sequence[Fraction], lam: Any, length: int) -> Any:
@@ -176,6 +177,7 @@ def equation_1(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 5, 6), length: tuple[int, ...] = (1, 2, 3, 4), examples: int = 30
 ) -> Iterator[object]:
     cases = walk_cases(n, length)
+    yield proof_of_equation_1()
     yield exhaustive("The mean and the bias, as polynomials in λ", cases, mean_and_bias_are_exact, kind="symbolic")
     for_all_n = partial(exhaustive, kind="symbolic")
     yield for_all_n("For signs, the mean of Pᵢⱼ xᵢ xⱼ is λ^ℓ (n − 2)…(n − ℓ)", grid(length=length), mean_for_signs)

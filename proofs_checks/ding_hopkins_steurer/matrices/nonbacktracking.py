@@ -28,6 +28,7 @@ from ..support.matrices.draws import integer_matrix
 from ..support.matrices.setting import matrix_claim
 from ..support.matrices.walk_algorithms import MOST_STATES, algorithm_3, algorithm_3_states, printed_memory
 from ..support.matrices.walks import MOST_CASES, chi, chunks_are_distinct, colorful_probability
+from .nonbacktracking_proofs import proof_of_fact_a_9
 from .walk_routines import colorful_sum, plain_sum, routines_agree
 
 MEMORIES = (1, 2, 3)
@@ -243,8 +244,10 @@ STEPS_OF_MEMORY = Reading(
 def fact_a_9(
     rng: np.random.Generator, n: tuple[int, ...] = (5,), length: tuple[int, ...] = (2, 3, 4)
 ) -> Iterator[object]:
+    sizes = literal_sizes(n, length)
+    yield proof_of_fact_a_9()
     title = "The product is the sum over walks whose chunks are colorful"
-    repair = exhaustive(title, literal_sizes(n, length), partial(computes_colorful_sum, rng=rng))
+    repair = exhaustive(title, sizes, partial(computes_colorful_sum, rng=rng))
     yield indicator_erratum(repair)
     yield memory_erratum(repair)
     yield rows_erratum()

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from math import isqrt, log, perm
+from math import isqrt, log, prod
 from typing import Any
 
 import numpy as np
@@ -23,10 +23,16 @@ from verify.harness import (
 
 from ..support.matrices.setting import matrix_claim, need
 from ..support.matrices.walk_algorithms import algorithm_3
+from .nonbacktracking_proofs import proof_of_the_cost
 from .nonbacktracking_recovery import PRODUCTS, colorings_needed, exact_guarantees, recovers
 
 DELTA = 2  # so that n = 3^ℓ
 LENGTHS = (16, 64, 256, 1024)  # squares, and even, so that √ℓ and √n are whole numbers
+
+
+def falling(top: Any, factors: int) -> Any:
+    """(top)_factors = top (top − 1) ⋯, where the top may be a symbol."""
+    return prod(top - i for i in range(factors))
 
 
 def unlike_pairs(n: int, length: int) -> Fraction:
@@ -34,31 +40,31 @@ def unlike_pairs(n: int, length: int) -> Fraction:
     return n * (n - Fraction(n, length + 1))
 
 
-def nonzeros_of_h(pairs: Any, length: int, k: int) -> Any:
+def nonzeros_of_h(pairs: Any, length: Any, k: int) -> Any:
     """One for each of those pairs."""
     return pairs
 
 
-def nonzeros_of_m(pairs: Any, length: int, k: int) -> Any:
+def nonzeros_of_m(pairs: Any, length: Any, k: int) -> Any:
     """Those pairs, times Σ_(s < k) (ℓ − 1)_s + (ℓ − 1)_(k−1) (ℓ − k + 1).
 
     The second factor counts the memories S. They avoid the first color, and the second wherever T keeps them, which
     is everywhere but in the last place of a full one.
     """
-    short_memories = sum(perm(length - 1, s) for s in range(k))
-    full_memories = perm(length - 1, k - 1) * (length - k + 1)
+    short_memories = sum(falling(length - 1, s) for s in range(k))
+    full_memories = falling(length - 1, k - 1) * (length - k + 1)
     return pairs * (short_memories + full_memories)
 
 
-def nonzeros_of_n(pairs: Any, length: int, k: int) -> Any:
+def nonzeros_of_n(pairs: Any, length: Any, k: int) -> Any:
     """Those pairs, times (ℓ)_(k−1) (ℓ − k + 2) − (ℓ − 1)_(k−1).
 
     The memory is full, and avoids the second color but in its last place. Those that end in the first color go.
     """
-    return pairs * (perm(length, k - 1) * (length - k + 2) - perm(length - 1, k - 1))
+    return pairs * (falling(length, k - 1) * (length - k + 2) - falling(length - 1, k - 1))
 
 
-def operations(pairs: Any, length: int, k: int) -> Any:
+def operations(pairs: Any, length: Any, k: int) -> Any:
     """For each of C colorings: write the entries of H, M and N, and take two products with H M^(ℓ−2) N."""
     H, M, N = (nonzeros(pairs, length, k) for nonzeros in (nonzeros_of_h, nonzeros_of_m, nonzeros_of_n))
     building = H + M + N
@@ -81,7 +87,7 @@ def operations_are_counted(class_size: int, length: int, k: int) -> Iterator[Com
     yield equal(sum(one_coloring * colorings_needed(k)), operations(pairs, length, k))
 
 
-def stated_cost(n: int, log_n: int, k: int) -> Any:
+def stated_cost(n: Any, log_n: Any, k: int) -> Any:
     """n² (log n)^(k + 1), with the logarithm to the base 1 + δ."""
     return n**2 * log_n ** (k + 1)
 
@@ -171,6 +177,7 @@ CORRELATION_IS_ASSUMED = Note(
 )
 def theorem_a_10(rng: np.random.Generator, n: int = 60, trials: int = 30) -> Iterator[object]:
     need("n", n, least=60)
+    yield proof_of_the_cost(operations, stated_cost)
     yield running_time()
     yield exact_guarantees(rng)
     yield recovers(n=n, trials=trials, rng=rng)

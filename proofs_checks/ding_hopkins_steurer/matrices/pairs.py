@@ -53,6 +53,7 @@ from .other_sums import (
     prior_has_the_moments,
     second_moment_is_the_sum,
 )
+from .walk_proofs import proof_of_the_pair_moment
 
 Moment = Callable[[Walk, Walk, Any, Any], Any]  # a formula for E[χ_α χ_β], of α, β, x and λ
 
@@ -210,6 +211,7 @@ def pair_moment(
     rng: np.random.Generator, n: tuple[int, ...] = (4, 6), length: tuple[int, ...] = (1, 2, 3, 4), examples: int = 50
 ) -> Iterator[object]:
     cases = pair_cases(n, length)
+    yield proof_of_the_pair_moment(shared_factor, shapes=classes([1, 2, 3]))
     yield exhaustive("The formula, on every shape", classes(length), is_the_moment, kind="symbolic")
     without_ends = partial(is_the_moment, moment=moment_without_ends)
     yield control(exhaustive("Leaving out the endpoints", classes([2]), without_ends, kind="symbolic"))

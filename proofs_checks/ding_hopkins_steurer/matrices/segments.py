@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from verify import strategies
 from verify.harness import Comparison, at_most, control, equal, exhaustive, fuzz, grid, limit
 
-from ..support.matrices.setting import SIZES, matrix_claim
+from ..support.matrices.setting import ONE, SIZES, matrix_claim
 from ..support.matrices.spikes import (
     FLAT_OUTSIDE_V,
     NAMED_SPIKES,
@@ -31,33 +31,39 @@ from ..support.matrices.spikes import (
     uneven,
     without,
 )
+from .average_proofs import proof_of_lemma_2_5
 
-Bound = Callable[[Spike, int, int, Fraction], Any]
+Bound = Callable[..., Any]
 
 
-def slack(n: int, V: int, h: int) -> Fraction:
+def slack(n: Any, V: Any, h: Any) -> Any:
     """(n / (n − |V|))^(h + 1), which stands for 1 + n^(−Ω(1))."""
-    return Fraction(n, n - V) ** (h + 1)
+    return (ONE * n / (n - V)) ** (h + 1)
 
 
-def segment_bound(x: Spike, V: int, h: int, lam_squared: Fraction) -> Fraction:
-    """(n / (n − |V|))^(h + 1) (1 + λ² ‖x‖∞²)^h."""
-    return slack(dimension(x), V, h) * (1 + lam_squared * largest_square(x)) ** h
+def segment_bound(*, n: Any, V: Any, h: Any, lam_squared: Any, largest: Any) -> Any:
+    """(n / (n − |V|))^(h + 1) (1 + λ² ‖x‖∞²)^h, where `largest` is ‖x‖∞²."""
+    return slack(n, V, h) * (1 + lam_squared * largest) ** h
 
 
-def bound_for_both_ends(x: Spike, V: int, h: int, lam_squared: Fraction) -> Fraction:
+def bound_for_both_ends(*, largest: Any, **others: Any) -> Any:
     """‖x‖∞² (n / (n − |V|))^(h + 1) (1 + λ² ‖x‖∞²)^h."""
-    return largest_square(x) * segment_bound(x, V, h, lam_squared)
+    return largest * segment_bound(largest=largest, **others)
 
 
-def one_step_less(x: Spike, V: int, h: int, lam_squared: Fraction) -> Fraction:
+def one_step_less(*, lam_squared: Any, largest: Any, **others: Any) -> Any:
     """(n / (n − |V|))^(h + 1) (1 + λ² ‖x‖∞²)^(h − 1), which is wrong."""
-    return segment_bound(x, V, h, lam_squared) / (1 + lam_squared * largest_square(x))
+    return segment_bound(lam_squared=lam_squared, largest=largest, **others) / (1 + lam_squared * largest)
 
 
-def half_the_factor(x: Spike, V: int, h: int, lam_squared: Fraction) -> float:
+def half_the_factor(*, largest: Any, **others: Any) -> float:
     """The bound for both ends with ‖x‖∞ in place of its first factor ‖x‖∞², which is wrong."""
-    return bound_for_both_ends(x, V, h, lam_squared) / sqrt(largest_square(x))
+    return bound_for_both_ends(largest=largest, **others) / sqrt(largest)
+
+
+def bound_at(bound: Bound, x: Spike, V: int, h: int, lam_squared: Fraction) -> Any:
+    """One of those bounds, for this spike."""
+    return bound(n=dimension(x), V=V, h=h, lam_squared=lam_squared, largest=largest_square(x))
 
 
 def four_bounds_hold(
@@ -69,8 +75,8 @@ def four_bounds_hold(
         return
     lam_squared = snr**2 / n
     mean = partial(segment_mean, without(x, V), lam_squared, h)
-    yield at_most(mean(ends=(1, 1)), both_ends(x, V, h, lam_squared))
-    bound = others(x, V, h, lam_squared)
+    yield at_most(mean(ends=(1, 1)), bound_at(both_ends, x, V, h, lam_squared))
+    bound = bound_at(others, x, V, h, lam_squared)
     yield at_most(mean(ends=(1, 0)), bound)
     yield at_most(mean(ends=(0, 1)), bound)
     yield at_most(mean(ends=(0, 0)), bound)
@@ -95,7 +101,7 @@ def means_are_the_averages(h: int, first: int, last: int) -> Comparison:
 def equality_for_signs(h: int) -> Comparison:
     """For a flat spike and an empty V, the mean equals its bound."""
     x, lam_squared = flat(h + 1), Fraction(2, 7)
-    return equal(segment_mean(x, lam_squared, h, ends=(1, 1)), bound_for_both_ends(x, 0, h, lam_squared))
+    return equal(segment_mean(x, lam_squared, h, ends=(1, 1)), bound_at(bound_for_both_ends, x, 0, h, lam_squared))
 
 
 # A spike that is 0 on V and flat elsewhere comes near the bounds once λ is large.
@@ -106,7 +112,7 @@ TIGHT_CASE = ({**TIGHT, "snr": Fraction(10)},)
 def tightness(lam_squared: int, *, x: Spike, V: int, h: int) -> Fraction:
     """The mean with both ends, over its bound."""
     mean = segment_mean(without(x, V), lam_squared, h, ends=(1, 1))
-    return mean / bound_for_both_ends(x, V, h, Fraction(lam_squared))
+    return mean / bound_at(bound_for_both_ends, x, V, h, Fraction(lam_squared))
 
 
 @matrix_claim(
@@ -118,7 +124,8 @@ def tightness(lam_squared: int, *, x: Spike, V: int, h: int) -> Fraction:
         $(1 + n^{-\Omega(1)}) (1 + \lambda^2 \|x\|_\infty^2)^h$. So is the mean with a factor $x^2$ at either end; with
         one at both ends, the bound gains a factor $\|x\|_\infty^2$.""",
     hypotheses=r"$\|x\|^2 = n$ and $|V|, h = O(\log n)$.",
-    finite_form=r"All four bounds, with $(n / (n - |V|))^{h + 1}$ in the place of $1 + n^{-\Omega(1)}$.",
+    finite_form=r"""All four bounds, with $(n / (n - |V|))^{h + 1}$ in the place of $1 + n^{-\Omega(1)}$. The proof for
+        all $n$ has $|V| + h$ in place of $|V|$, which still gives $1 + O(\log^2 n / n)$.""",
     depends=("lemma-2.2",),
     asymptotic=True,
     full={"n": tuple(range(4, 13)), "length": tuple(range(1, 8)), "examples": 300},
@@ -131,6 +138,7 @@ def lemma_2_5(
     snr: Fraction = Fraction(3, 2),
     examples: int = 20,
 ) -> Iterator[object]:
+    yield proof_of_lemma_2_5(segment_bound, bound_for_both_ends, wrong=one_step_less)
     yield exhaustive("The means, walk by walk", grid(h=[1, 3], first=[0, 1], last=[0, 1]), means_are_the_averages)
     bounded = partial(four_bounds_hold, snr=snr)
     yield exhaustive("The four bounds", grid(n=n, spike=NAMED_SPIKES, V=[0, 2], h=length), for_named_spike(bounded))
@@ -146,13 +154,7 @@ def lemma_2_5(
 
     yield exhaustive("Equality for a flat spike", grid(h=length), equality_for_signs)
     large = [10**power for power in range(7)]
-    yield limit(
-        "For x flat outside V, the bound is attained as λ grows",
-        partial(tightness, **TIGHT),
-        large,
-        to=1,
-        within=1e-5,
-        name="λ²",
-    )
+    title = "For x flat outside V, the bound is attained as λ grows"
+    yield limit(title, partial(tightness, **TIGHT), large, to=1, within=1e-5, name="λ²")
     yield control(exhaustive("h − 1 for the exponent h", TIGHT_CASE, partial(four_bounds_hold, others=one_step_less)))
     yield control(exhaustive("‖x‖∞ for both ends", TIGHT_CASE, partial(four_bounds_hold, both_ends=half_the_factor)))

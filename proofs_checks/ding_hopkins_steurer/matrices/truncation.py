@@ -20,7 +20,6 @@ from verify.harness import (
     Table,
     Untested,
     at_least,
-    at_most,
     close,
     control,
     equal,
@@ -40,6 +39,7 @@ from ..support.matrices.spikes import for_spike, uneven
 from ..support.matrices.truncation import centered, mean_clipped_overlap
 from .coin_toss import COIN_TOSS_READING, SAMPLED_TAU, first_case, second_case
 from .pca import corrected_eigenvalue, noise_edge
+from .spectral_proofs import proof_of_the_threshold
 
 ROUNDING = 1e-12  # W is recovered as Y − λxx′, which rounds entries of order 1
 HUGE_N = 12 * 10**8  # a multiple of the spike's period, at which the signal's entries are below 10^-4
@@ -49,14 +49,14 @@ EPSILONS = (Fraction(1, 10**4), Fraction(1, 100), *(Fraction(k, 20) for k in ran
 SIGMAS = tuple(Fraction(k, 4) for k in range(5))  # clipping lowers the variance by an unknown amount
 
 
-def printed_threshold(epsilon: Any) -> Any:
-    """τ = 100 / min(ε², 1)."""
-    return Fraction(100) / min(epsilon**2, 1)
+def printed_threshold(epsilon: Any, minimum: Callable[..., Any] = min) -> Any:
+    """τ = 100 / min(ε², 1). A symbol needs sympy's `minimum`."""
+    return Fraction(100) / minimum(epsilon**2, 1)
 
 
-def smaller_constant(epsilon: Any) -> Any:
+def smaller_constant(epsilon: Any, minimum: Callable[..., Any] = min) -> Any:
     """70 / min(ε², 1), which is too low for the proof."""
-    return printed_threshold(epsilon) * Fraction(7, 10)
+    return printed_threshold(epsilon, minimum) * Fraction(7, 10)
 
 
 def smaller_exponent(epsilon: Any) -> Any:
@@ -69,10 +69,15 @@ def relative_gap(snr: Fraction, sigma: Fraction) -> Fraction:
     return (corrected_eigenvalue(snr, sigma) - noise_edge(sigma)) / snr
 
 
-def gap_survives(epsilon: Fraction, sigma: Fraction, *, threshold: Callable[[Any], Any]) -> Comparison:
-    """At snr 1 + ε, twice the perturbation 9λn / τ is at most the gap. Both are divided by λn."""
+def margin(epsilon: Any, sigma: Any, *, threshold: Callable[[Any], Any]) -> Any:
+    """At snr 1 + ε, the gap less twice the perturbation 9λn / τ. Both are divided by λn."""
     perturbation = 9 / threshold(epsilon)
-    return at_most(2 * perturbation, relative_gap(1 + epsilon, sigma))
+    return relative_gap(1 + epsilon, sigma) - 2 * perturbation
+
+
+def gap_survives(epsilon: Fraction, sigma: Fraction, *, threshold: Callable[[Any], Any]) -> Comparison:
+    """Twice the perturbation is at most the gap."""
+    return at_least(margin(epsilon, sigma, threshold=threshold), 0)
 
 
 def room_is_the_constant(epsilon: Fraction) -> Comparison:
@@ -82,18 +87,13 @@ def room_is_the_constant(epsilon: Fraction) -> Comparison:
 
 
 def threshold_suffices() -> Iterator[Evidence]:
-    """The printed τ serves the proof, and one with a smaller constant or exponent would not."""
-    titles = {
-        printed_threshold: "Twice the perturbation 9λn/τ is less than the gap, with Theorem A.7 as corrected",
-        smaller_constant: "With 70 in place of 100",
-        smaller_exponent: "With ε^(3/2) in place of ε²",
-    }
-    printed, *near_misses = (
-        exhaustive(title, grid(epsilon=EPSILONS, sigma=SIGMAS), partial(gap_survives, threshold=threshold))
-        for threshold, title in titles.items()
+    """The printed τ serves the proof, and one with a smaller exponent would not."""
+    for_every_case = partial(exhaustive, cases=list(grid(epsilon=EPSILONS, sigma=SIGMAS)))
+    title = "Twice the perturbation 9λn/τ is less than the gap, with Theorem A.7 as corrected"
+    yield for_every_case(title, check=partial(gap_survives, threshold=printed_threshold))
+    yield control(
+        for_every_case("With ε^(3/2) in place of ε²", check=partial(gap_survives, threshold=smaller_exponent))
     )
-    yield printed
-    yield from map(control, near_misses)
     title = "For small ε the gap is 100λn/τ, up to the factor (1 + ε)²"
     yield exhaustive(title, grid(epsilon=EPSILONS[:4]), room_is_the_constant)
 
@@ -247,6 +247,7 @@ THRESHOLD_IN_SAMPLED_RUNS = Untested(
 )
 def theorem_a_4(rng: np.random.Generator, n: int = 150, trials: int = 30, examples: int = 40) -> Iterator[object]:
     need("n", n, least=150)
+    yield proof_of_the_threshold(margin, printed_threshold, wrong=smaller_constant)
     yield noise_is_as_assumed(rng)
     yield first_case(rng)
 

@@ -40,6 +40,7 @@ from ..support.matrices.spikes import (
     uneven,
 )
 from ..support.matrices.walks import Walk, chi, self_avoiding, walk_cases
+from .average_proofs import proof_of_lemma_2_3
 
 
 def mean_of_walk_matrix(x: Spike, lam: Any, length: int) -> Any:
@@ -65,12 +66,12 @@ def closed_form_holds(x: Sequence[Fraction], length: int) -> Iterator[Comparison
     yield equal(verify.mean(est.walk(length), x=x, lam=lam, projected=True), by_walks)
 
 
-def printed_mean(n: int, lam: Fraction, length: int) -> Fraction:
+def printed_mean(n: Any, lam: Any, length: Any) -> Any:
     """λ^ℓ n^(ℓ+1)."""
     return lam**length * n ** (length + 1)
 
 
-def one_edge_more(n: int, lam: Fraction, length: int) -> Fraction:
+def one_edge_more(n: Any, lam: Any, length: Any) -> Any:
     """λ^(ℓ+1) n^(ℓ+1), which is wrong."""
     return lam * printed_mean(n, lam, length)
 
@@ -190,7 +191,8 @@ def product_erratum() -> Erratum:
     statement=r"$E \langle P(Y), x x^\top \rangle = (1 \pm o(1)) \lambda^\ell n^{\ell + 1}$.",
     hypotheses="Those of Lemma 2.1.",
     finite_form=r"""The mean is exactly $\lambda^\ell (\ell + 1)! \, e_{\ell + 1}(x_1^2, \ldots, x_n^2)$, where $e$ is
-        the elementary symmetric polynomial. Its ratio to $\lambda^\ell n^{\ell + 1}$ is followed to $n = 10^{12}$.""",
+        the elementary symmetric polynomial. Its ratio to $\lambda^\ell n^{\ell + 1}$ lies between
+        $1 - \ell^2 \|x\|_\infty^2 / n$ and 1, and is followed to $n = 10^{12}$.""",
     depends=("equation-1", "lemma-2.2"),
     asymptotic=True,
     full={"n": (4, 5, 6, 7, 8), "length": (1, 2, 3, 4, 5), "examples": 300},
@@ -204,6 +206,7 @@ def lemma_2_3(
     examples: int = 20,
 ) -> Iterator[object]:
     cases = walk_cases(n, length)
+    yield proof_of_lemma_2_3(printed_mean, wrong=one_edge_more, exact=mean_of_walk_matrix)
     yield exhaustive("The closed form, walk by walk", cases, for_spike(uneven, closed_form_holds))
     at_length_3 = partial(closed_form_holds, length=3)
     yield fuzz("The closed form, for any spike", at_length_3, rng=rng, examples=examples, x=strategies.spikes(5))

@@ -44,6 +44,7 @@ from ..support.matrices.truncation import (
     mean_overlap_along,
     small_value,
 )
+from .spectral_proofs import proof_for_example_a_6
 
 TAU = 2  # between the small entries of Y and the large ones, for every n and d below
 # Where zeroing fails, its mean overlap is about 0.02 with x and 1 with h.
@@ -154,6 +155,7 @@ FRAGILE = Note(
 )
 def example_a_6(rng: np.random.Generator, n: int = 160, trials: int = 30, examples: int = 20) -> Iterator[object]:
     need("n", n, least=160)
+    yield proof_for_example_a_6()
     yield exhaustive("The law of each entry", grid(name=DEGREES, n=[7]), signs_alternate)
     yield exhaustive("Zeroing goes by magnitude", grid(tau=[1, 3]), keeps_entries_at_the_threshold)
     as_stated = partial(zeroed_entries_are_as_stated, rng=rng)

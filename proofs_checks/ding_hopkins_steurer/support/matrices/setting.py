@@ -23,6 +23,8 @@ SCALED_NOISES = (*((noise, Fraction(1)) for noise in NOISES), ("gaussian", Fract
 # Fourth powers, so that n^(1/2) and n^(1/4) are whole numbers and every moment is rational.
 SIZES = tuple(m**4 for m in (4, 10, 20, 50, 100, 300, 1000))
 
+ONE = Fraction(1)  # ONE * a / b is exact for integers, and unlike Fraction(a, b) it also takes symbols
+
 SEARCH = 2000  # the examples that a fuzzed control may try; it stops at the first failure
 
 # Rounding allowed to a sum of floats beside one entry of up to 10^12, relative to the exact sum.
