@@ -132,10 +132,19 @@ def test_the_verdict_of_a_proof(check, wrong, verdict):
     assert decide(claim, Run())["verdict"] == verdict
 
 
+def test_a_case_without_a_proof_is_not_passed_over():
+    def check(c):
+        return prove(n**2 >= n) if c == 1 else None
+
+    found, _ = h.proof("It", check, cases=h.grid(c=[1, 2]), scope="always", wrong=prove(n**2 > n), variant="Wrong")
+    assert (found.status, found.certificates) == ("inconclusive", ())
+
+
 def test_comparisons_take_symbols():
     assert h.at_least((n - 3) * (n - 4), 0).passed
     assert h.at_most(n**2, 2**n, where=n >= 4).passed
     assert h.at_most(n**2, 2**n, where=n >= 3).witness["at"] == {"n": 3}
     assert h.at_least(1 / (x - 17) ** 2, 0, where=x >= 0).doubt
+    assert h.at_most(1, n, where=n >= 0).witness["at"] == {"n": 0}
     plain = sympy.Symbol("n")  # it may be meant as an integer, so a fraction refutes nothing
     assert "declare n" in h.at_least((plain - 3) * (plain - 4), 0, where=plain >= 1).doubt

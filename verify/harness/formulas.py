@@ -83,7 +83,7 @@ def _by_proof(small: Any, large: Any, hypotheses: tuple[Any, ...]) -> Comparison
     a, b = _decimal(small), _decimal(large)
     symbols = set().union(*(part.free_symbols for part in (a, b, *hypotheses)))
     sizes = [symbol for symbol in symbols if str(symbol) == "n"]
-    is_positive = [sympy.Gt(n, 0, evaluate=False) for n in sizes]
+    is_positive = [sympy.Gt(n, 0, evaluate=False) for n in sizes if not any(part.has(n) for part in hypotheses)]
     try:
         answer = prove(sympy.Le(a, b, evaluate=False), where=[*hypotheses, *is_positive])
     except ValueError as error:  # symbols of a kind that only sympy takes

@@ -88,11 +88,14 @@ def _attempted(title: str, check: Prover, cases: list[Case]) -> tuple[Evidence, 
     def compared(**case: Any) -> Iterator[Comparison]:
         if not all(answers):
             return
+        before = len(answers)
         for answer in _each(check(**case) if callable(check) else check):
             answers.append(answer)
             yield _comparison(answer)
             if not answer:
                 return
+        if len(answers) == before:
+            yield Comparison(False, doubt="the check gave no proof")
 
     found = replace(exhaustive(title, cases, compared, kind="proof"), example=None)
     if found.counterexample:
@@ -142,7 +145,8 @@ def _statement(answers: list[Proof]) -> str:
     hypotheses = list(map(_formula, problem.hypotheses))
     if integers:
         hypotheses.insert(0, rf"${', '.join(map(latex, integers))} \in \mathbb{{Z}}$")
-    return f"{goal}, where {', '.join(hypotheses)}" if hypotheses else goal
+    said = f"{goal}, where {', '.join(hypotheses)}" if hypotheses else goal
+    return said if len(answers) == 1 else f"{said} (the first of {len(answers)} relations)"
 
 
 def _is_long(problem: Problem) -> bool:

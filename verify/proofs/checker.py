@@ -1,4 +1,4 @@
-"""Checks a polynomial certificate, with the standard library alone: `python checker.py FILE.json ...`.
+"""Checks a polynomial certificate, with the standard library alone: `python checker.py FILE.json`.
 
 A certificate holds `integers` and `reals` (names), `where` and `goal` (comparisons), a `witness` that meets `where`,
 and `arguments`, one for each of `cases`. A term is an integer, a name, ["+", ...], ["*", ...] or
@@ -11,8 +11,9 @@ import sys
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial, reduce
 from math import gcd, lcm, prod
-from operator import add
+from operator import add, or_
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,12 @@ def in_powers_of(x: int, poly: Poly) -> list[Poly]:
     return parts
 
 
+def flipped(x: int, poly: Poly) -> Poly:
+    """The polynomial at 1/x, times the power of x that clears the fractions."""
+    degree = len(in_powers_of(x, poly)) - 1
+    return {(*e[:x], degree - e[x], *e[x + 1 :]): coefficient for e, coefficient in poly.items()}
+
+
 class Ring:
     """Polynomials in named variables. It remembers all that it has divided by."""
 
@@ -71,7 +78,7 @@ class Ring:
             result = total(*({tuple(map(add, e, f)): a * b for f, b in result.items()} for e, a in poly.items()))
         return result
 
-    def substituted(self, poly: Poly, x: int, value: Poly) -> Poly:
+    def substituted(self, x: int, value: Poly, poly: Poly) -> Poly:
         result: Poly = {}
         for part in reversed(in_powers_of(x, poly)):  # Horner's rule
             result = total(self.product(result, value), part)
@@ -92,9 +99,7 @@ class Ring:
         if term[0] == "*":
             return self.product(*(top for top, _ in parts)), sum((bottom for _, bottom in parts), Counter())
         require(term[0] == "+", f"there is no operation {term[0]!r}")
-        common: Counter[int] = Counter()
-        for _, bottom in parts:
-            common |= bottom
+        common = reduce(or_, (bottom for _, bottom in parts))  # the highest power of each divisor
         return total(*(self.product(top, self._expanded(common - bottom)) for top, bottom in parts)), common
 
     def _expanded(self, powers: Counter[int]) -> Poly:
@@ -142,22 +147,25 @@ class Case:
 
     def after(self, move: str, x: int, detail: Any) -> list["Case"]:
         """The cases that together imply this one, after a move on the variable x."""
-        require(x >= 0, "variables are numbered from 0")
-        variable = self.ring.variables[x]
+        require(x >= 0 and move in ("split", "zero", "invert", "solve"), "there is no such variable or move")
+        variable, at_zero = self.ring.variables[x], partial(self.ring.substituted, x, {})
         if move == "split":  # x < detail, or x ≥ detail
             excess = total(variable, scaled(-Fraction(detail), self.ring.one))
             return [self.assuming((scaled(-1, excess), True)), self.assuming((excess, False))]
-        if move == "zero":
+        if move == "zero":  # x ≥ 0 and x ≤ 0
             require((variable, False) in self.facts and (scaled(-1, variable), False) in self.facts, "x need not be 0")
-            return [self._changed(x, {}, is_integer=False)]
-        fact, _ = self.facts[detail]
-        rest, slope = in_powers_of(x, fact)  # the fact is slope · x + rest, and its value becomes the new x
-        require(move == "solve" and list(slope) == list(self.ring.one), "that fact cannot be solved for x")
+            return [self._changed(x, at_zero)]
+        if move == "invert":  # x ≥ 0 is 0, or one over a new x > 0
+            require(self.is_evident(variable, False), "x may be negative")
+            return [self._changed(x, at_zero), self._changed(x, partial(flipped, x)).assuming((variable, True))]
+        fact, _ = self.facts[detail]  # "solve": this fact is slope · x + rest, and its value becomes the new x
+        rest, slope = in_powers_of(x, fact)
+        require(list(slope) == list(self.ring.one), "that fact cannot be solved for x")
         old_x = scaled(1 / Fraction(*slope.values()), total(variable, scaled(-1, rest)))
-        return [self._changed(x, old_x, is_integer=self.is_integer(fact))]
+        return [self._changed(x, partial(self.ring.substituted, x, old_x), is_integer=self.is_integer(fact))]
 
-    def _changed(self, x: int, old_x: Poly, *, is_integer: bool) -> "Case":
-        *facts, goal = [(primitive(self.ring.substituted(p, x, old_x)), s) for p, s in [*self.facts, self.goal]]
+    def _changed(self, x: int, change: Any, is_integer: bool = False) -> "Case":
+        *facts, goal = [(primitive(change(poly)), strict) for poly, strict in [*self.facts, self.goal]]
         return Case(self.ring, self.integers | {x} if is_integer else self.integers - {x}, [], goal).assuming(*facts)
 
     def follows(self, argument: list[Any]) -> bool:
@@ -179,16 +187,14 @@ def cases(certificate: dict[str, Any]) -> list[Case]:
 
 def check(certificate: dict[str, Any]) -> None:
     """Raise ValueError unless `where` can be met, and implies that every goal is defined and true."""
-    pairs = list(zip(cases(certificate), certificate["arguments"], strict=True))
-    first = pairs[0][0]
+    first, *_ = every = cases(certificate)
     point = [Fraction(certificate["witness"][name]) for name in first.ring.names]
     require(all(point[x].denominator == 1 for x in first.integers), "the witness has a fraction for an integer")
     for poly, strict in [*first.facts, *((first.ring.product(d, d), True) for d in first.ring.divisors)]:
         value = sum(coefficient * prod(map(pow, point, exponents)) for exponents, coefficient in poly.items())
         require(value > 0 if strict else value >= 0, "the witness does not meet the hypotheses")
-    require(all(case.follows(argument) for case, argument in pairs), "an argument does not settle its case")
+    require(all(case.follows(a) for case, a in zip(every, certificate["arguments"], strict=True)), "a case is open")
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        check(json.loads(Path(name).read_text(encoding="utf-8")))
+    check(json.loads(Path(sys.argv[1]).read_text(encoding="utf-8")))

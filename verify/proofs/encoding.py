@@ -8,18 +8,20 @@ provided that the `conditions` hold: no factorial is of a negative number, and s
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Any
 
 import sympy
 from sympy import Basic, Dummy, Expr, Symbol
 
-from .relations import Problem, conjuncts
+from .points import MOST_BITS, bits
+from .relations import Problem, conjuncts, is_defined, may_be_undefined, with_own_indices
 
 Term = Any  # an integer, a name, or a list that starts with an operation
 
 MOST_NODES = 200_000  # of a statement
-_LONGEST = 500  # factors or terms that are written out
-_MOST_BITS = 10_000  # of a number: Python writes up to 4,300 digits
+LONGEST = 500  # factors or terms that are written out
+_TOO_LARGE = f"the relation has more than {MOST_NODES:,} operations"
 
 _OPERATIONS = {sympy.Add: "+", sympy.Mul: "*", sympy.And: "and", sympy.Or: "or", sympy.Not: "not", sympy.Implies: "=>"}
 _COMPARISONS = {sympy.Ge: ">=", sympy.Gt: ">", sympy.Eq: "="}
@@ -56,6 +58,8 @@ class Statement:
         self._is_surveying = False
         self._encode()
         self.where += self._known
+        if any(islice(parts(self.goal + self.where), MOST_NODES, None)):  # Max and Abs repeat their arguments
+            raise Unsupported(_TOO_LARGE)
 
     def _encode(self) -> None:
         self.goal = [self._term(part) for part in conjuncts(self._problem.goal)]
@@ -74,6 +78,11 @@ class Statement:
         """Whether it is all comparisons of rational functions, with no "or", no cases and no remainders."""
         return all(part[0] in _RATIONAL for part in parts(self.goal + self.where))
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether it says just what the problem does: each new variable is a root, which its equation fixes."""
+        return all(meaning.is_Pow and meaning.exp.is_Rational for meaning in self.meanings.values())
+
     def _name(self, symbol: Symbol) -> str:
         """A name that is safe in any file, and is no other variable's."""
         name = re.sub(r"[^A-Za-z0-9_]", "_", symbol.name)
@@ -84,10 +93,10 @@ class Statement:
     def _term(self, e: Basic) -> Term:
         self._nodes += 1
         if self._nodes > 2 * MOST_NODES:
-            raise Unsupported(f"the relation has more than {MOST_NODES:,} operations")
+            raise Unsupported(_TOO_LARGE)
         if e.is_Rational:
-            if max(abs(e.p), e.q).bit_length() > _MOST_BITS:
-                raise Unsupported(f"a number has more than {_MOST_BITS:,} bits")
+            if bits(e) > MOST_BITS:
+                raise Unsupported(f"a number has more than {MOST_BITS:,} bits")
             return int(e) if e.is_Integer else ["*", int(e.p), ["^", int(e.q), -1]]
         if e.is_Symbol:
             return self.names[e]
@@ -109,17 +118,15 @@ class Statement:
         if isinstance(e, sympy.factorial):
             return self._factorial(e.args[0])
         if isinstance(e, sympy.Sum) and len(e.limits) == 1:
-            return self._sum(e.function, *e.limits[0])
-        if isinstance(e, sympy.Mod) and e.args[1].is_Integer and e.args[1] > 0 and _is_whole(e.args[0]):
+            own = with_own_indices(e)
+            return self._sum(own.function, *own.limits[0])
+        if isinstance(e, sympy.Mod) and e.args[1].is_Integer and e.args[1] > 0 and is_whole(e.args[0]):
             return ["mod", self._term(e.args[0]), int(e.args[1])]
         if isinstance(e, sympy.Abs):
             inner = self._term(e.args[0])
             return ["ite", [">=", inner, 0], inner, ["*", -1, inner]]
         if isinstance(e, sympy.Max | sympy.Min):
-            best, *others = map(self._term, e.args)
-            for other in others:
-                best = ["ite", [">=", best, other], *((best, other) if isinstance(e, sympy.Max) else (other, best))]
-            return best
+            return _extreme(list(map(self._term, e.args)), is_max=isinstance(e, sympy.Max))
         if isinstance(e, sympy.Piecewise) and e.args[-1].cond is sympy.true:
             result = self._term(e.args[-1].expr)
             for branch, condition in reversed(e.args[:-1]):
@@ -141,7 +148,7 @@ class Statement:
     def _factorial(self, x: Expr) -> Term:
         if x.is_Integer and x >= 0:
             return self._term(sympy.factorial(len(_indices(x))))
-        if not _is_whole(x):
+        if not is_whole(x):
             raise Unsupported(f"the factorial of {x} needs an integer: declare its symbols with integer=True")
         varying, least, more = self._from_the_least("factorial", x)
         z = varying + least
@@ -150,18 +157,18 @@ class Statement:
 
     def _sum(self, term: Expr, index: Symbol, first: Expr, last: Expr) -> Term:
         length = sympy.expand(last - first + 1)
+        if may_be_undefined(term) and length != 0 and not self._is_surveying:  # a variable or a 0 would hide a pole
+            k = Dummy("k", integer=True)
+            inside = (sympy.Ge(k, 0, evaluate=False), sympy.Lt(k, length, evaluate=False))
+            self._require(is_defined([term.subs(index, first + k)]), *inside)
         if length.is_Integer and length >= 0:
             return ["+", 0, *(self._term(term.subs(index, first + i)) for i in _indices(length))]
-        if not (_is_whole(first) and _is_whole(last)):
+        if not (is_whole(first) and is_whole(last)):
             raise Unsupported(f"a sum from {first} to {last} needs integers: declare the symbols with integer=True")
         varying, least, more = self._from_the_least((term, index, first), last)
-        end, k = varying + least, Dummy("k", integer=True)
+        end = varying + least
         has_terms = sympy.Ge(end, first - 1, evaluate=False)
         variable = self._variable(sympy.Sum(term, (index, first, end)), None, [has_terms])
-        if not self._is_surveying:  # no term may be a pole, though the variable hides them
-            at_k = term.subs(index, k)
-            inside = (sympy.Ge(k, first, evaluate=False), sympy.Le(k, end, evaluate=False))
-            self._require(sympy.Eq(at_k, at_k, evaluate=False), *inside)
         return ["+", variable, *(self._term(term.subs(index, end + i + 1)) for i in more)]
 
     def _from_the_least(self, family: Any, x: Expr) -> tuple[Expr, int, range]:
@@ -187,7 +194,7 @@ class Statement:
                 factors.append(self._power(base, multiple))
             elif not multiple.is_Integer:
                 raise Unsupported(f"the exponent {exponent} must have integer coefficients: rename its symbols")
-            elif base.is_Pow and base.exp.is_Integer and _is_whole(part):  # (b²)^k is (b^k)², if b > 0
+            elif base.is_Pow and base.exp.is_Integer and is_whole(part):  # (b²)^k is (b^k)², if b > 0
                 factors.append(self._power(base.base, base.exp * multiple * part))
             else:
                 power = sympy.Pow(base, part, evaluate=False)
@@ -214,6 +221,14 @@ class Statement:
         self.conditions.append(Problem(goal, (*plain, *also)))
 
 
+def _extreme(terms: list[Term], *, is_max: bool) -> Term:
+    """The largest or the least, by halves, since each comparison writes its sides twice."""
+    if len(terms) == 1:
+        return terms[0]
+    a, b = (_extreme(half, is_max=is_max) for half in (terms[::2], terms[1::2]))
+    return ["ite", [">=", a, b], a, b] if is_max else ["ite", [">=", a, b], b, a]
+
+
 def _positive(name: str) -> list[Term]:
     return [[">", name, 0]]
 
@@ -230,15 +245,15 @@ def _raised(term: Term, power: int) -> Term:
 
 
 def _indices(count: Any) -> range:
-    if count > _LONGEST:
-        raise Unsupported(f"a power, product or sum of length {count} is too long: at most {_LONGEST} are written out")
+    if count > LONGEST:
+        raise Unsupported(f"a power, product or sum of length {count} is too long: at most {LONGEST} are written out")
     return range(int(count))
 
 
-def _is_whole(x: Expr) -> bool:
+def is_whole(x: Expr) -> bool:
     """Whether it is a polynomial with integer coefficients in integer symbols."""
     if x.is_Add or x.is_Mul or (x.is_Pow and x.exp.is_Integer and x.exp > 0):
-        return all(map(_is_whole, x.args))
+        return all(map(is_whole, x.args))
     return bool(x.is_Integer or (x.is_Symbol and x.is_integer))
 
 
@@ -251,7 +266,8 @@ def lengths(expression: Basic) -> set[Symbol]:
 
 
 def needs_variables(expression: Basic) -> bool:
-    return bool(lengths(expression)) or any(not power.exp.is_Integer for power in expression.atoms(sympy.Pow))
+    has_roots = any(not power.exp.is_Integer for power in expression.atoms(sympy.Pow))
+    return has_roots or expression.has(sympy.Sum) or bool(lengths(expression))
 
 
 def parts(terms: Iterable[Term]) -> Iterable[list[Any]]:

@@ -19,8 +19,8 @@ Point = Mapping[Symbol, Fraction]
 
 _INTEGERS = (0, 1, 2, 3, -1, 4, 5, 7, 12, -3, 30, 100, 10**4, 10**9)
 _FRACTIONS = (Fraction(1, 2), Fraction(3, 2), Fraction(1, 10), Fraction(1, 1000), Fraction(-1, 2), Fraction(1, 10**6))
-_MOST_TRIED = 1500  # points whose hypotheses are read
-_MOST_BITS = 100_000  # of a power
+_MOST_TRIED = 3000  # values of symbols, at the points whose hypotheses are read
+MOST_BITS = 10_000  # of a number: Python writes up to 4,300 digits
 _LONGEST = 300  # factors of a factorial, or terms of a sum
 
 _OPERATIONS: dict[type, Callable[..., Any]] = {
@@ -74,6 +74,11 @@ def value(expression: Basic, point: Point) -> Any:
     return _OPERATIONS[type(expression)](*(value(part, point) for part in expression.args))
 
 
+def bits(x: Any) -> int:
+    """The length of a rational number's longer part."""
+    return max(abs(int(x.numerator)), int(x.denominator)).bit_length()
+
+
 def _count(k: Fraction) -> int:
     if k.denominator != 1 or not 0 <= k <= _LONGEST:
         raise NoValue
@@ -81,7 +86,7 @@ def _count(k: Fraction) -> int:
 
 
 def _power(base: Fraction, exponent: Fraction) -> Fraction:
-    if abs(exponent) * max(base.numerator.bit_length(), base.denominator.bit_length()) > _MOST_BITS:
+    if abs(exponent) * bits(base) > MOST_BITS:
         raise NoValue
     if exponent.denominator == 1:
         return base**exponent.numerator
@@ -105,7 +110,7 @@ def in_range(problem: Problem) -> Iterator[Point]:
     """Points that meet the hypotheses, the simplest first."""
     choices = [_candidates(symbol, problem.hypotheses) for symbol in problem.symbols]
     joint = [condition for condition in problem.hypotheses if len(condition.free_symbols) != 1]
-    for picks in islice(_diagonally(choices), _MOST_TRIED):
+    for picks in islice(_diagonally(choices), _MOST_TRIED // max(len(choices), 1)):
         point = dict(zip(problem.symbols, picks, strict=True))
         if meets(joint, point):
             yield point

@@ -10,8 +10,19 @@ from sympy import Symbol
 
 from . import points
 from .outcome import Proof, jointly
-from .proving import decided
-from .relations import Problem, all_of, conditions, domain, namesakes, posed, replaced
+from .proving import answer_to, decided
+from .relations import (
+    Problem,
+    all_of,
+    conditions,
+    domain,
+    is_defined,
+    may_be_undefined,
+    namesakes,
+    posed,
+    replaced,
+    sides,
+)
 
 _LONGEST_RUN = 6  # steps of a run that is looked for, as a counterexample
 
@@ -117,19 +128,30 @@ class Process:
         if twins := namesakes([*known, *moves]):
             raise ValueError(f"two different symbols are named {min(map(str, twins))}")
         answer = jointly((name, decided(part)) for name, part in self._parts(goal, kept))
-        if not answer and answer.was_attempted:
+        if not answer:
             answer = next(self._refutations(goal), answer)
-        return replace(answer, problem=Problem(goal, self.where))
+        return answer_to(Problem(goal, self.where), answer)
 
     def _parts(self, goal: Any, kept: Any) -> Iterator[tuple[str, Problem]]:
-        """The symbols' own signs are part of the invariant, since every other part assumes them."""
-        whole = all_of([*(condition for symbol in self.start for condition in domain(symbol)), kept])
-        yield "the invariant at the start", posed(replaced(whole, dict(self.start)), self.where)
+        yield from self._arrival("the invariant at the start", kept, self.start, self.where)
         for number, step in enumerate(self.steps, 1):
-            after = [replaced(whole, dict(step.update)), *_defined(step.update.values())]
-            yield f"that step {number} keeps the invariant", posed(after, [*self.where, kept, *step.when])
+            before = [*self.where, kept, *step.when]
+            yield from self._arrival(f"that step {number} keeps the invariant", kept, step.update, before)
         if kept != goal:
             yield "that the invariant implies the relation", posed(goal, [*self.where, kept])
+
+    def _arrival(
+        self, name: str, kept: Any, values: Mapping[Symbol, Any], before: Any
+    ) -> Iterator[tuple[str, Problem]]:
+        """That the new values are defined and meet the invariant. Their symbols' own signs are part of that."""
+        whole = all_of([*(condition for symbol in self.start for condition in domain(symbol)), kept])
+        risky = [value for value in values.values() if may_be_undefined(value)]
+        yield name, posed([replaced(whole, dict(values)), is_defined(risky)], before)
+        if risky := [side for side in sides(kept) if may_be_undefined(side)]:  # putting in a 0 would hide a pole
+            new = _copies(values)
+            equations = [sympy.Eq(new[symbol], value, evaluate=False) for symbol, value in values.items()]
+            no_pole = Problem(replaced(is_defined(risky), new), (*before, *equations), is_auxiliary=True)
+            yield f"{name}, with no pole", no_pole
 
     def _refutations(self, goal: Any) -> Iterator[Proof]:
         """The shortest run that ends against the goal. Each step gets its own copy of the state and of the choices."""
@@ -188,11 +210,6 @@ def _symbols(expressions: Iterable[Any]) -> set[Symbol]:
 def _require_among(what: str, expressions: Iterable[Any], allowed: Iterable[Symbol], kind: str) -> None:
     if others := _symbols(expressions) - set(allowed):
         raise ValueError(f"{what} uses {min(others, key=str)}, which is not {kind}")
-
-
-def _defined(values: Iterable[Any]) -> Iterator[Any]:
-    """That no new value is a pole, whether or not the invariant speaks of it."""
-    return (sympy.Eq(value, value, evaluate=False) for value in values if value.has(sympy.Pow))
 
 
 def _copies(symbols: Iterable[Symbol]) -> dict[Symbol, Symbol]:

@@ -13,12 +13,12 @@ from sympy import Expr, Symbol
 
 from . import checker, points, shifting, solver
 from .certificates import POLYNOMIAL, SOLVER
-from .encoding import Statement, Unsupported, lengths
+from .encoding import Statement, Unsupported, lengths, needs_variables
 from .outcome import Proof, certified, jointly
 from .points import NoValue, Point
 from .queries import Queries
-from .recurrences import induction_on
-from .relations import Problem, posed
+from .recurrences import inductions_on
+from .relations import Problem, conjuncts, posed
 
 # Points that are tried before a polynomial certificate is looked for, and then before z3 is asked.
 _FEW_POINTS, _MANY_POINTS = 12, 200
@@ -27,7 +27,7 @@ _MOST_INDUCTIONS = 2
 MOST_DEGREE = 16
 
 DECIDED_AS_WRITTEN = (
-    "sympy reduced the relation to True as it was written, so the certificate holds nothing of its sides: "
+    "sympy reduced a relation to True as it was written, so the certificate holds nothing of its sides: "
     "write it as sympy.Eq(a, b, evaluate=False) or sympy.Le(a, b, evaluate=False)"
 )
 
@@ -68,8 +68,13 @@ def prove(relation: Any, where: Any = ()) -> Proof:
     'proved'
     """
     problem = posed(relation, where)
-    answer = decided(problem)
-    return replace(answer, reason=DECIDED_AS_WRITTEN) if answer and problem.goal is sympy.true else answer
+    return answer_to(problem, decided(problem))
+
+
+def answer_to(problem: Problem, answer: Proof) -> Proof:
+    """The answer as the user gets it: with the question, and a word if sympy had emptied a part of that."""
+    is_emptied = any(part is sympy.true for part in conjuncts(problem.goal))
+    return replace(answer, problem=problem, reason=DECIDED_AS_WRITTEN if answer and is_emptied else answer.reason)
 
 
 def decided(problem: Problem, inductions: int = _MOST_INDUCTIONS) -> Proof:
@@ -81,7 +86,7 @@ def decided(problem: Problem, inductions: int = _MOST_INDUCTIONS) -> Proof:
         answer = _encoded(problem, first, more=islice(in_range, _MANY_POINTS))
     if answer.status == "unknown" and answer.was_attempted and first and inductions:
         answer = _by_induction(problem, inductions, otherwise=answer)
-    return replace(answer, problem=problem)
+    return answer
 
 
 def _refutation(problem: Problem, in_range: Iterable[Point]) -> Proof | None:
@@ -106,8 +111,10 @@ def _encoded(problem: Problem, first: list[Point], more: Iterable[Point]) -> Pro
     queries = Queries(statement)
     witness = _extended(statement, first)
     if witness is None:
-        # Hypotheses with a symbolic length may be met in the encoding alone.
-        met, model = queries.witness() if first or not any(map(lengths, problem.where)) else ("unknown", {})
+        # Hypotheses with a new variable may be met in the encoding alone.
+        is_settled = bool(first) or problem.is_auxiliary or statement.is_exact
+        is_doubtful = not is_settled and any(map(needs_variables, problem.where))
+        met, model = ("unknown", {}) if is_doubtful else queries.witness()
         if met != "sat":
             reason = "nothing satisfies" if met == "unsat" else "no point was found that meets"
             return Proof("unknown", reason=f"{reason} the hypotheses", was_attempted=False)
@@ -136,7 +143,7 @@ def _from_z3(problem: Problem, queries: Queries, witness: Point | None) -> Proof
         found, model = queries.counterexample(relaxed=relaxed)
         if found == "unsat":
             return certified(queries.certificate(witness, relaxed=relaxed), SOLVER)
-        if found == "sat" and (refutation := _confirmed(problem, model)) is not None:
+        if found == "sat" and (refutation := _confirmed(problem, model, is_exact=queries.is_exact)) is not None:
             return refutation
         if found == "stopped":
             return Proof("unknown", reason=f"z3 was stopped after {solver.MOST_SECONDS} s")
@@ -149,7 +156,9 @@ def _extended(statement: Statement, in_range: list[Point]) -> Point | None:
     """One of these points, with the values of the statement's new variables."""
     for point in in_range:
         with suppress(ArithmeticError):
-            return {**point, **{h: points.value(meaning, point) for h, meaning in statement.meanings.items()}}
+            extended = {**point, **{h: points.value(meaning, point) for h, meaning in statement.meanings.items()}}
+            if all(points.bits(x) <= points.MOST_BITS for x in extended.values()):
+                return extended
     return None
 
 
@@ -178,22 +187,24 @@ def _polynomial_certificate(statement: Statement, witness: Point) -> str | None:
     return None
 
 
-def _confirmed(problem: Problem, model: Mapping[Symbol, Expr]) -> Proof | None:
+def _confirmed(problem: Problem, model: Mapping[Symbol, Expr], *, is_exact: bool) -> Proof | None:
     """The refutation at z3's point, if that is one of the problem and not only of its encoding."""
     values = {symbol: model[symbol] for symbol in problem.symbols}
     if not all(x.is_Integer for symbol, x in values.items() if symbol.is_integer):
         return None
-    if _rational(model) is None and not any(map(lengths, (problem.goal, *problem.where))):
-        return Proof("refuted", counterexample=values)  # irrational, so it cannot be tried; but this encoding is exact
+    if is_exact and _rational(model) is None:
+        return Proof("refuted", counterexample=values)  # irrational, so it cannot be tried
     point = _rational(values)
     return _refutation(problem, [point]) if point is not None and points.meets(problem.hypotheses, point) else None
 
 
 def _by_induction(problem: Problem, inductions: int, otherwise: Proof) -> Proof:
+    """The first induction that succeeds. If none does, the reason is that of the first."""
+    failures = []
     for length in sorted(lengths(problem.goal), key=problem.symbols.index):
-        if parts := induction_on(length, problem):
+        for parts in inductions_on(length, problem):
             answers = (decided(part.problem, inductions - 1 if part.may_need_induction else 0) for part in parts)
-            otherwise = jointly(zip((part.name for part in parts), answers, strict=True))
-            if otherwise:
-                break
-    return replace(otherwise, was_attempted=True)
+            if answer := jointly(zip((part.name for part in parts), answers, strict=True)):
+                return answer
+            failures.append(answer)
+    return replace(failures[0], was_attempted=True) if failures else otherwise

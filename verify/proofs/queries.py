@@ -1,5 +1,6 @@
 """A statement in SMT-LIB, and the values that z3 answers with."""
 
+from collections.abc import Iterator
 from fractions import Fraction
 from math import prod
 
@@ -12,6 +13,7 @@ from .points import Point
 from .solver import Form
 
 _TRUE = [">=", "0", "0"]
+_COMPARISONS = (">=", ">", "=")
 
 
 class Queries:
@@ -20,7 +22,11 @@ class Queries:
     def __init__(self, statement: Statement) -> None:
         self._symbols = {f"?{name}": symbol for symbol, name in statement.names.items()}
         self.sorts = {name: "Int" if symbol.is_integer else "Real" for name, symbol in self._symbols.items()}
-        self.where = [*map(_form, statement.where), *_defined(statement.where)]
+        self.is_exact = statement.is_exact
+        # A point where a lone comparison has a pole is out of the range. Inside an "or", say, it may still be in.
+        lone = [term for term in statement.where if term[0] in _COMPARISONS]
+        self.where = [*map(_form, statement.where), *_defined(lone)]
+        self._has_no_pole = _defined(statement.where)  # but it is no witness
         self.failure = ["not", _joined("and", [*_defined(statement.goal), *map(_form, statement.goal)])]
         terms = statement.goal + statement.where
         self.degree = max(map(_degree, terms))
@@ -30,7 +36,7 @@ class Queries:
 
     def witness(self) -> tuple[str, dict[Symbol, Expr]]:
         """Whether the hypotheses can be met, and where."""
-        return self._asked(self.sorts, self.where)
+        return self._asked(self.sorts, [*self.where, *self._has_no_pole])
 
     def counterexample(self, *, relaxed: bool) -> tuple[str, dict[Symbol, Expr]]:
         """Whether the goal can fail or have a pole, and where."""
@@ -39,7 +45,7 @@ class Queries:
     def certificate(self, witness: Point | None, *, relaxed: bool) -> str:
         """Both queries. Without a rational witness, a solver has to find its own."""
         pins = [["=", name, _rational(witness[symbol])] for name, symbol in self._symbols.items()] if witness else []
-        pinned = _joined("and", pins or [_TRUE])
+        pinned = _joined("and", [*pins, *self._has_no_pole] or [_TRUE])
         return solver.script(
             solver.queries(self.sorts, self.where, witness=pinned, failure=self.failure, relaxed=relaxed)
         )
@@ -75,10 +81,25 @@ def _joined(operation: str, forms: list[Form]) -> Form:
 
 
 def _defined(terms: list[Term]) -> list[Form]:
-    """That no divisor in these terms is 0."""
-    divisors = [part[1] for part in parts(terms) if part[0] == "^" and part[2] < 0]
-    forms = {solver.written(_form(d)): _form(d) for d in divisors if not isinstance(d, int) or d == 0}
-    return [["not", ["=", form, "0"]] for form in forms.values()]
+    """That no divisor in these terms is 0, leaving out the branches that are not taken."""
+    forms = (form for term in terms for form in _nonzero_divisors(term))
+    return list({solver.written(form): form for form in forms}.values())
+
+
+def _nonzero_divisors(term: Term) -> Iterator[Form]:
+    if not isinstance(term, list):
+        return
+    operation, *operands = term
+    if operation == "ite":
+        condition, then, otherwise = operands
+        yield from _nonzero_divisors(condition)
+        yield from (["=>", _form(condition), form] for form in _nonzero_divisors(then))
+        yield from (["or", _form(condition), form] for form in _nonzero_divisors(otherwise))
+        return
+    if operation == "^" and operands[1] < 0 and not (isinstance(operands[0], int) and operands[0]):
+        yield ["not", ["=", _form(operands[0]), "0"]]
+    for operand in operands:
+        yield from _nonzero_divisors(operand)
 
 
 def _degree(term: Term) -> int:

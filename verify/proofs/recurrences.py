@@ -4,12 +4,14 @@ From one length to the next a hypergeometric term changes by a rational factor, 
 statement about rational functions, once `encoding` has given each term and each sum a variable.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import sympy
-from sympy import Symbol
+from sympy import Expr, Symbol
 
-from .relations import Problem, all_of, replaced
+from .encoding import LONGEST, is_whole
+from .relations import Problem, all_of, is_defined, replaced, sides
 
 
 class Part(NamedTuple):
@@ -18,32 +20,37 @@ class Part(NamedTuple):
     may_need_induction: bool = False  # on another symbol
 
 
-def induction_on(length: Symbol, problem: Problem) -> list[Part]:
-    """All that the induction needs; or nothing, if the symbol does not run through the integers from some start."""
-    has_gaps = length.is_even or length.is_odd or (length.is_nonzero and not length.is_positive)
-    first = _least(length, problem) if length.is_integer and not has_gaps else None
-    if first is None:
-        return []
-    goal, hypotheses = problem.goal, all_of(problem.hypotheses)
-    at_first, at_next = {length: first}, {length: length + 1}
-    sides = [side for comparison in sympy.ordered(goal.atoms(sympy.Rel)) for side in comparison.args]
-    is_defined = all_of(sympy.Eq(side, side, evaluate=False) for side in sides)
-    base = Problem(replaced(goal, at_first), (replaced(hypotheses, at_first),))
-    next_is_in_range = (replaced(hypotheses, at_next), sympy.Ge(length, first, evaluate=False))
-    return [
-        Part("that the sides are defined", Problem(is_defined, problem.where)),  # the base may lose a pole: 0 · (1/x)
-        Part(f"the base {length} = {first}", base, may_need_induction=True),
-        Part(f"that the range of {length} has no gap", Problem(hypotheses, next_is_in_range)),
-        Part(f"the step in {length}", Problem(replaced(goal, at_next), (*next_is_in_range, goal))),
-    ]
+def inductions_on(symbol: Symbol, problem: Problem) -> Iterator[list[Part]]:
+    """For each start that the hypotheses give an integer symbol, all that an induction from there needs."""
+    if not symbol.is_integer:
+        return
+    length = sympy.Dummy(symbol.name, integer=True)  # the symbol's sign or parity is then a hypothesis like any other
+    goal, hypotheses = (replaced(part, {symbol: length}) for part in (problem.goal, all_of(problem.hypotheses)))
+    at_next = {length: length + 1}
+    for first in _starts(symbol, problem):
+        base = Problem(replaced(goal, {length: first}), (replaced(hypotheses, {length: first}),))
+        next_is_in_range = (replaced(hypotheses, at_next), sympy.Ge(length, first, evaluate=False))
+        yield [
+            Part("that the sides are defined", Problem(is_defined(sides(goal)), (hypotheses,))),  # 0 · (1/x) would be 0
+            Part(f"the base {symbol} = {first}", base, may_need_induction=True),
+            Part(f"that the range of {symbol} has no gap", Problem(hypotheses, next_is_in_range)),
+            Part(f"the step in {symbol}", Problem(replaced(goal, at_next), (*next_is_in_range, goal))),
+        ]
 
 
-def _least(length: Symbol, problem: Problem) -> sympy.Integer | None:
-    """The greatest integer that a hypothesis gives as a lower bound."""
-    bounds = []
+def _starts(symbol: Symbol, problem: Problem) -> list[Expr]:
+    """The greatest number that is a lower bound, and then each lower bound in other integers."""
+    numbers, others = [], []
     for condition in problem.hypotheses:
-        is_order = isinstance(condition, sympy.Ge | sympy.Gt | sympy.Le | sympy.Lt)
-        if is_order and condition.gts == length and condition.lts.is_Rational:
-            is_strict = isinstance(condition, sympy.Gt | sympy.Lt)
-            bounds.append(sympy.floor(condition.lts) + 1 if is_strict else sympy.ceiling(condition.lts))
-    return max(bounds, default=None)
+        if not isinstance(condition, sympy.Ge | sympy.Gt | sympy.Le | sympy.Lt):
+            continue
+        bound = sympy.expand(symbol - condition.gts + condition.lts)
+        is_strict = isinstance(condition, sympy.Gt | sympy.Lt)
+        if bound.is_Rational:
+            numbers.append(sympy.floor(bound) + 1 if is_strict else sympy.ceiling(bound))
+        elif is_whole(bound) and not bound.has(symbol):
+            others.append(bound + 1 if is_strict else bound)
+    starts = [max(numbers), *others] if numbers else others
+    return [
+        start for start in starts if all(abs(c) <= LONGEST for c in start.atoms(sympy.Integer))
+    ]  # it is written out

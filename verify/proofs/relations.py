@@ -28,6 +28,7 @@ class Problem:
 
     goal: Boolean
     where: tuple[Boolean, ...]
+    is_auxiliary: bool = False  # it serves a problem whose own hypotheses are known to be met
 
     @cached_property
     def symbols(self) -> list[Symbol]:
@@ -42,7 +43,9 @@ class Problem:
 
 
 def conjuncts(condition: Boolean) -> tuple[Boolean, ...]:
-    return condition.args if isinstance(condition, sympy.And) else (condition,)
+    if isinstance(condition, sympy.And):
+        return tuple(inner for part in condition.args for inner in conjuncts(part))
+    return (condition,)
 
 
 def domain(symbol: Symbol, value: Any = None) -> Iterator[Boolean]:
@@ -78,9 +81,9 @@ def posed(relation: Any, where: Any) -> Problem:
     goals, hypotheses = conditions("the relation", relation), conditions("a hypothesis", where)
     if not goals:
         raise ValueError("there is no relation to prove")
-    merged = namesakes([*goals, *hypotheses])
-    goal = goals[0] if len(goals) == 1 else all_of(goals)
-    problem = Problem(replaced(goal, merged), tuple(replaced(part, merged) for part in hypotheses))
+    problem = Problem(all_of(goals), hypotheses)
+    if merged := namesakes([*goals, *hypotheses]):
+        problem = Problem(replaced(problem.goal, merged), tuple(replaced(part, merged) for part in hypotheses))
     for symbol in problem.symbols:
         _require_integer_or_real(symbol)
     return problem
@@ -92,13 +95,50 @@ def all_of(parts: Iterable[Boolean]) -> Boolean:
     return Basic.__new__(sympy.And, *parts) if len(parts) > 1 else next(iter(parts), sympy.true)
 
 
+def is_defined(expressions: Iterable[Any]) -> Boolean:
+    """That each has a value: a goal is proved only where its sides do."""
+    return all_of(sympy.Eq(expression, expression, evaluate=False) for expression in expressions)
+
+
+def sides(condition: Boolean) -> list[Any]:
+    """The sides of the comparisons that it joins."""
+    return (
+        list(condition.args)
+        if isinstance(condition, sympy.Rel)
+        else [s for part in condition.args for s in sides(part)]
+    )
+
+
+def may_be_undefined(expression: Basic) -> bool:
+    """Whether it has a divisor, a root, or a product or sum of symbolic length."""
+    has_divisor = any(not (power.exp.is_Integer and power.exp >= 0) for power in expression.atoms(sympy.Pow))
+    return has_divisor or expression.has(sympy.Sum, sympy.factorial, sympy.binomial, sympy.ff, sympy.rf)
+
+
 def replaced(condition: Basic, values: dict[Any, Any]) -> Any:
     """The condition with other values for some symbols. A comparison stays one, even if sympy could decide it."""
     if isinstance(condition, sympy.Rel):
-        return condition.func(*(side.xreplace(values) for side in condition.args), evaluate=False)
+        return condition.func(*(with_own_indices(side).xreplace(values) for side in condition.args), evaluate=False)
     if isinstance(condition, sympy.And):
         return all_of(replaced(part, values) for part in condition.args)
     return condition.func(*(replaced(part, values) for part in condition.args)) if condition.args else condition
+
+
+def with_own_indices(expression: Any) -> Any:
+    """With each sum's index named after its depth, so that no other symbol is taken for it."""
+    if not expression.has(sympy.Sum):
+        return expression
+    if not isinstance(expression, sympy.Sum) or len(expression.limits) > 1:
+        return expression.func(*map(with_own_indices, expression.args))
+    term, (index, *ends) = with_own_indices(expression.function), expression.limits[0]
+    own = Symbol(f"index {_depth(term)}", integer=True)
+    return sympy.Sum(term.xreplace({index: own}), (own, *map(with_own_indices, ends)))
+
+
+def _depth(expression: Basic) -> int:
+    """How many sums it has inside one another."""
+    inside = max(map(_depth, expression.args), default=0)
+    return inside + 1 if isinstance(expression, sympy.Sum) else inside
 
 
 def namesakes(expressions: Iterable[Basic]) -> dict[Symbol, Symbol]:

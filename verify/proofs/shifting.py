@@ -62,8 +62,11 @@ def _linear_parts(case: Case, fact: Poly) -> list[tuple[int, Poly, int]]:
 
 
 def _split(case: Case, turn: int) -> Move | None:
-    """Split an integer: at 0 if it has no sign, in the middle if it has two ends, and else ever further out."""
+    """Turn a real interval into a ray. Or split an integer: at 0, between its two ends, or ever further out."""
     goal, _ = case.goal
+    for x in sorted(set(range(len(case.ring.names))) - case.integers):
+        if _is_nonnegative(case, x) and _upper_end(case, x) is not None:
+            return "invert", x, None
     integers = [x for x in sorted(case.integers) if len(in_powers_of(x, goal)) > 1]
     for x in integers:
         if not _is_nonnegative(case, x):

@@ -121,6 +121,7 @@ arguments = st.recursive(
     lambda rest: st.one_of(
         st.tuples(st.just("split"), variable, st.integers(-2, 3), rest, rest),
         st.tuples(st.just("solve"), variable, st.integers(0, 4), rest),
+        st.tuples(st.just("invert"), variable, st.none(), rest, rest),
         st.tuples(st.just("zero"), variable, st.none(), rest),
     ),
     max_leaves=4,

@@ -50,6 +50,15 @@ def test_a_step_to_a_pole_proves_nothing():
     assert not Process({share: 0, steps: 0}, [Step({share: 1 / (steps - 40), steps: steps + 1})]).prove(steps >= 0)
 
 
+def test_a_pole_that_a_zero_hides_proves_nothing():
+    share = sympy.Symbol("share", real=True)
+    counting = Process({steps: 0}, [Step({steps: steps + 1})], parameters=[most], where=most >= 0)
+    assert counting.prove(steps / most <= steps).status == "refuted"
+    assert counting.prove(1 / steps >= 0).counterexample[steps] == 0
+    assert not Process({share: 1 / most, steps: 0}, counting.steps, parameters=[most]).prove(steps * share**2 >= 0)
+    assert counting.prove(steps / (most + 1) <= steps, invariant=steps >= 0)
+
+
 def test_a_run_follows_only_what_the_steps_allow():
     assert DICE.run([{toss: 2}, {toss: 6}], {most: 6}) == {total: 8, steps: 2}
     assert DICE.run([{toss: 7}], {most: 6}) is None

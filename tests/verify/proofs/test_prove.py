@@ -26,7 +26,7 @@ TRUE = {
     "a square": (x**2 + y**2 >= 2 * x * y, []),
     "an interval": (x * (1 - x) >= 0, [x >= 0, x <= 1]),
     "a negative divisor": (1 / (2 - n) < 0, [n >= 3]),
-    "a pole between integers": (1 / (2 * n - 1) ** 2 > 0, []),
+    "a pole between integers": (1 / (2 * n - 1) ** 2 <= 1, []),
     "a rational identity": (Eq(1 / n - 1 / (n + 1), 1 / (n * (n + 1))), [n >= 1]),
     "an equation as a hypothesis": (n**2 >= m, [Eq(m, 2 * n - 1)]),
     "no integer root": (Ne(n**2, 2), []),
@@ -45,6 +45,11 @@ TRUE = {
     "every length": (ff(n, length) >= n**length * (1 - binomial(length, 2) / n), [length >= 0, n >= length, n >= 1]),
     "a sum": (Eq(Sum(k**2, (k, 1, n)), n * (n + 1) * (2 * n + 1) / 6), [n >= 1]),
     "a bound on a sum": (Sum(1 / factorial(k), (k, 0, n)) <= 3 - 1 / factorial(n), [n >= 1]),
+    "a pole in a branch not taken": (sympy.Piecewise((1 / x, x > 0), (0, True)) >= 0, []),
+    "a start in other words": (2**n >= n**2, [n - 4 >= 0]),
+    "a symbolic start": (Eq(Sum(k, (k, m, n)), (n - m + 1) * (n + m) / 2), [n >= m]),
+    "an index that is also an end": (Sum(k, (k, 1, k)) >= k, [k >= 1]),
+    "many cases": (sympy.Max(*(x - i * y for i in range(22))) >= x - y, []),
     "a geometric sum": (Sum(q**k, (k, 0, n)) <= (1 - q ** (n + 1)) / (1 - q), [n >= 0, q < 1]),
 }
 FALSE = {
@@ -54,6 +59,7 @@ FALSE = {
     "at one integer": ((n - 777) ** 2 > 0, [n >= 0]),
     "in a narrow gap": ((x - 17) * (1000 * x - 17001) >= 0, []),
     "at a root of 2": (Ne(x**2, 2), []),
+    "beside a branch not taken": ((n - 17) ** 2 >= 1, [sympy.Piecewise((1 / (n - 17), n > 17), (0, True)) <= 1]),
     "too early": (factorial(n) >= 2**n, [n >= 3]),
     "a root": (sqrt(q + 2) <= q + 1, []),
     "a false base": (Eq(Sum(k, (k, 0, n)), n * (n + 1) / 2 + 1), [n >= 0]),
@@ -67,6 +73,7 @@ POLES = {
     "cancelled by factorials": (Eq(ff(n, k) / ff(n, k + 1), 1 / (n - k)), [n >= 400, k > n]),
     "in an exponent": (sympy.Gt(q ** (1 / (x - 17)), 0, evaluate=False), []),
     "inside a sum": (Eq(Sum(1 / (k - 400), (k, 0, n + 1)) - Sum(1 / (k - 400), (k, 0, n)), 1 / (n - 399)), [n > 500]),
+    "in a term that is 0": (Sum(k / (n - 17), (k, 0, 0)) + 1 > 0, []),
     "a root of a negative": (Eq(sqrt(x) * (sqrt(x) + 1), x + sqrt(x)), []),
     "a factorial of a negative": (Eq(factorial(n + 1), (n + 1) * factorial(n)), []),
 }
@@ -98,6 +105,7 @@ def test_what_is_undefined_in_its_range_is_never_proved(name):
 
 def test_what_sympy_decides_before_the_call_says_so():
     assert "evaluate=False" in prove(n**2 >= 0).reason
+    assert "evaluate=False" in prove([n**2 >= n, q > 0]).reason
     assert prove(sympy.Ge(n**2, 0, evaluate=False)).reason == ""
 
 
@@ -116,6 +124,29 @@ def test_what_sympy_decides_before_the_call_says_so():
 def test_empty_hypotheses_prove_nothing(where):
     answer = prove(n**2 + x**2 + 1 > m, where)
     assert answer.status == "unknown" and "hypotheses" in answer.reason
+
+
+@pytest.mark.parametrize(
+    ("relation", "where", "wrong"),
+    [
+        (2 ** sqrt(2) * x <= 3 * x, [x >= 1], "refuted"),
+        (Sum(2**k, (k, n, n + 1)) >= sqrt(2), [n >= 0], "refuted"),
+        (n**2 >= n, [n >= 1, Sum(2**k, (k, n, n + 1)) <= 1], "proved"),
+        (Sum(2 * Sum(m * k, (m, 1, 2)), (k, m, m)) <= 10**10, [m >= 1], "proved"),
+        ((n - 17) ** 2 >= 1, [sympy.Or(Eq(n, 17), 1 / (n - 17) > 0)], "proved"),
+        (3**n >= n, [n >= 10**4], "refuted"),
+        (binomial(2 * n, n) <= 4**n, [n >= 10**6], "refuted"),
+    ],
+    ids=range(7),
+)
+def test_the_encoding_is_not_taken_for_the_problem(relation, where, wrong):
+    assert prove(relation, where).status != wrong
+
+
+def test_a_variance_at_the_usual_scaling_needs_no_solver():
+    variance = verify.variance(est.cycle(3), n=n, lam=y).subs(y, x / sqrt(n))
+    answer = prove(sympy.expand(variance * n) <= n**4, where=[n >= 3, x >= 0, x <= 1])
+    assert all(name.endswith(".json") for name in answer.certificate.files)
 
 
 def test_an_induction_does_not_step_over_a_gap():
