@@ -123,7 +123,7 @@ def is_standard_and_small(share_of_n: Any) -> Iterator[Proof]:
     rare = d / n
     yield prove(Eq((1 - rare) * small, rare * large, evaluate=False))
     yield prove(Eq(rare * large**2 + (1 - rare) * small**2, 1, evaluate=False))
-    yield prove([large**2 <= share_of_n * n / d, small <= large], where=large >= 1)
+    yield prove([sympy.Le(large**2, share_of_n * n / d, evaluate=False), small <= large], where=large >= 1)
 
 
 def proof_for_example_a_5() -> Iterator[object]:
