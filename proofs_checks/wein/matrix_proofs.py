@@ -145,9 +145,10 @@ def unfolding_is_proved(factor: Factor, wrong_factor: Factor) -> Iterator[object
     yield proof(
         "The flattening repeats M, and multiplies each eigenvalue by (p/2)!",
         partial(unfolds, factor),
-        scope="""for all n, even orders and tensors. Trusted: that a tuple is read index by index, tested on listed
-        tuples; that a row's product is summed set by set, tested by forming both matrices; and that an eigenvector with
-        a nonzero eigenvalue is a combination of columns, and so is a repeated vector as they are.""",
+        scope="""for all n, even orders and symmetric tensors, and the eigenvectors with a nonzero eigenvalue. Trusted:
+        that a tuple is read index by index, tested on listed tuples; that a row's product takes each set once for each
+        of its orderings, tested by forming both matrices; and that such an eigenvector of the flattening is a
+        combination of its columns, and so is a repeated vector as they are.""",
         covers="whole",
         wrong=partial(unfolds, wrong_factor),
         variant="A set has p/2 orderings",

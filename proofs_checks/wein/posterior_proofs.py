@@ -65,9 +65,9 @@ def posterior_is_proved(log_density: Formula, factor: Formula, wrong: Formula) -
     yield proof(
         "The log-posterior is λ/p! times ⟨Y, x^⊗p⟩, up to a term without x",
         partial(posterior_is_an_inner_product, log_density, factor),
-        scope="""for all n, orders, data and λ > 0, so the two have the same maximizers. Trusted: Bayes' rule for a
-        uniform prior, the Gaussian density, and that the sums are taken set by set, which is tested on a listed
-        tensor.""",
+        scope="""for all n, orders, data and λ > 0, so the two have the same maximizers. At λ = 0 all spikes are
+        equally likely. Trusted: Bayes' rule for a uniform prior, the Gaussian density, and that the sums are taken set
+        by set, with Y_U once for each ordering of U in the tensor, which is tested on a listed tensor.""",
         covers="whole",
         wrong=partial(posterior_is_an_inner_product, log_density, wrong),
         variant="The factor is λ/(p − 1)!",

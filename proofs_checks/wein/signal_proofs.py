@@ -189,9 +189,10 @@ def odd_orders_are_proved() -> Iterator[object]:
         "The signal takes x^T to λd x^S, and h!(h + 1)! ≤ λ⁴nᵖ ≤ 2 h!(h + 1)! at the threshold",
         partial(threshold_is_of_order, power=spectral_power),
         cases=grid(order=ODD_ORDERS),
-        scope="""for all n, levels and odd orders; the threshold for all n ≥ 2p², at orders 3, 5 and 7. Not the votes,
-        nor that these singular vectors are the top ones. Trusted: the formula for the spread, tested over all ±1 data
-        at small n, and that a set is read element by element, tested on listed sets.""",
+        scope="""for all n, levels and odd orders; the threshold for all n ≥ 2p², at orders 3, 5 and 7, at the
+        lowest level and for ±1 noise. Not the votes, nor that the products are the top singular vectors. Trusted: the
+        formula for the spread, tested over all ±1 data at small n; and that a set is read element by element and the
+        choices inside and outside S multiply, tested on listed sets.""",
         covers="main",
         wrong=partial(threshold_is_of_order, power=chernoff_power),
         variant="The threshold is of order n^(−(p − 1)/4)",

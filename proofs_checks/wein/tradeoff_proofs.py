@@ -63,11 +63,10 @@ def exponent_is_proved(exponent: Exponent, wrong: Exponent) -> Iterator[object]:
     yield proof(
         "With h = p/2, (ℓn/2h⁴)ʰ ≤ d ≤ (ℓn)ʰ and ℓ log 2 ≤ log N ≤ ℓ log n, so λ has the printed exponent",
         partial(threshold_has, exponent),
-        scope="""for all n, even orders and levels up to n/2. So the threshold of the detection claim is the printed
-        power of n up to a factor √(log n) and constants, and M has between 2^ℓ and n^ℓ rows. Not that the test succeeds
-        there, nor the time that an eigenvalue takes. Trusted: the binomials as products, tested at small sizes; and
-        putting these bounds into λ² = 8 log(10N) / d, tested by following the exponent of that λ.""",
-        covers="main",
+        scope="""for all n, even orders and levels from p/2 to n/2. So the threshold of the detection claim is the
+        printed power of n up to a factor √(log n) and constants, and M has between 2^ℓ and n^ℓ rows. Not that the test
+        succeeds there, nor the time that an eigenvalue takes. Trusted: the binomials as products, tested at small
+        sizes; and putting these bounds into λ² = 8 log(10N) / d, tested by following the exponent of that λ.""",
         wrong=partial(threshold_has, wrong),
         variant="The exponent has δ (1/4 − p/4), at every order",
     )

@@ -68,7 +68,7 @@ in each layer. Both sides are tested against the exact mean and the size from li
 AT_ORDER_3 = """for all ℓ ≥ 2, v ≥ 1, λ > 0 and n ≥ 6ℓv, and every spike and noise: the sum is at least
 (n³vλ⁴/8)^(ℓv), which exceeds γ^(2ℓv)."""
 AT_EVEN_ORDERS = """for all even p, ℓ ≥ 3, v ≥ 1, λ > 0 and n ≥ pℓv, and every spike and noise: the sum is at least
-γ^(ℓv), for any constant cₚ ≤ 2^(−p/2) in γ."""
+γ^(ℓv), for any constant cₚ ≤ 2^(−p/2) in γ. The paper asks for a small enough one."""
 
 
 def divergence_proof(scope: str, *, shapes: Iterable[Mapping[str, int]]) -> Iterator[object]:

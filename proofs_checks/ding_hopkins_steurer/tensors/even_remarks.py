@@ -190,7 +190,7 @@ def the_two_tests_for_all_n() -> Iterator[object]:
     )
     shapes = [{"n": 3, "order": 2}, {"n": 4, "order": 3}, {"n": 4, "order": 4}]
     yield exhaustive("The moments of S, over every outcome", shapes, moments_match_outcomes)
-    yield moment_proofs.concentration_proof(order=2, lengths=[3, 4])
+    yield moment_proofs.concentration_proof(order=2, lengths=[3, 4], covers="part")
 
 
 def cycle_excess_over_rate(n: int) -> Any:

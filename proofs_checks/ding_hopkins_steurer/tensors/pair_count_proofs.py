@@ -78,8 +78,9 @@ def the_bound_for_all_n(
         "The bound on every profile, with 4^r for exp(O(r))",
         partial(pair_count_proof, bound, build),
         cases=shapes,
-        scope=f"""for all n from {ROOM} times the vertices of a copy, at width 1, {at}. Trusted: the exact counts, found
-        by laying one copy on another in every way. They are tested against those of the symbolic layer.""",
+        scope=f"""for all n from {ROOM} times the vertices of a copy, at width 1, {at}. So it proves the power of n,
+        and not those of v and ℓ. Trusted: the exact counts, found by laying one copy on another in every way. They are
+        tested against those of the symbolic layer.""",
         covers="main",
         wrong=partial(pair_count_proof, partial(with_a_smaller_constant, bound), build),
         variant="The same with (3/2)^r",

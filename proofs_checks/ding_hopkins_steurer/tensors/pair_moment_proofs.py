@@ -113,5 +113,6 @@ def expanded_moment(alpha: Sequence[Edge], beta: Sequence[Edge], *, gamma: int, 
 
 
 PAIR_MOMENT_SCOPE = """for all n, lengths, widths, λ > 0 and Γ ≥ 1, if 2kΓ²λ² ≤ 1. Under the hypotheses k < 2ℓv makes
-kΓ²λ² at most n^(−1). Trusted: the expansion of the moment over the sets of shared edges, the adding up of
-its terms' bounds, and the mean of one copy (Lemma B.14). The expansion is tested against exact moments at length 2."""
+kΓ²λ² at most n^(−1) for large n. Trusted: the expansion of the moment over the sets of shared edges, the adding up of
+its terms' bounds by the binomial theorem, and the mean of one copy (Lemma B.14). The expansion is tested against exact
+moments at length 2 and width 1."""

@@ -77,15 +77,14 @@ def coloring_proof(families: Families) -> Iterator[object]:
     """The proof for a family of width 1, its control, and the test of its encoding."""
     definition = families.definition
     scope = f"""for all n ≥ K, λ > 0 and Γ ≥ 1, at order {definition.order}, width 1 and length {definition.length}: one
-    rescaled coloring has at most K^K / K! times the second moment of P, power by power of λ. So L colorings leave a
-    mean squared error below e^K E P² / L. For every K, no single pair of copies gains more than that factor. The
-    running time is not covered. Trusted: the exact moments of the symbolic layer, and the weight of a pair, which are
-    tested against each other over all pairs of copies."""
+    rescaled coloring has at most K^K / K! times the second moment of P, power by power of λ. For every K, no single
+    pair of copies gains more than that factor. Not covered: the running time, and the step from this bound to the
+    accuracy of an average of independent, unbiased colorings. Trusted: the exact moments of the symbolic layer, and the
+    weight of a pair, which are tested against each other over all pairs of copies."""
     yield proof(
         "The second moment of one coloring, for all n",
         partial(cost_proofs, families),
         scope=scope,
-        covers="main",
         wrong=partial(cost_is_bounded, families, factor=rescaling_one_short),
         variant="That bound with the factor for one vertex fewer",
     )

@@ -13,6 +13,7 @@ import sympy
 
 import verify
 from verify.harness import Comparison, Evidence, equal, exhaustive, grid, proof
+from verify.harness.evidence import Covers
 from verify.proofs.outcome import Proof
 
 from .families import Families, closed_families, open_families
@@ -135,8 +136,9 @@ def ratio_is_bounded(
 
 LOOSE = """L = 2K²Γ Σ λ^(−2k) n^(−⌊pk/2⌋ − 1), over the k below the number of edges. Each term of that sum is at most
 1/√n once n^(p/2) λ² ≥ 1."""
-TRUSTED = """Each power of λ is bounded by itself. Trusted: the exact moments of the symbolic layer. At the shortest
-length the ratio is tested against the sum over all pairs of copies."""
+TRUSTED = """Each power of λ is bounded by itself. Lengths that grow with n are not covered, so neither is the limit
+near the threshold. Trusted: the exact moments of the symbolic layer. At the shortest length the ratio is tested against
+the sum over all pairs of copies."""
 
 
 def ratio_proof(
@@ -147,6 +149,7 @@ def ratio_proof(
     order: int,
     lengths: Sequence[int],
     projected: bool = False,
+    covers: Covers = "main",
 ) -> Iterator[object]:
     """The proof at these lengths, its control, and the test of its encoding. The `bound` is in words."""
     is_bounded = partial(ratio_is_bounded, build=build, projected=projected)
@@ -158,7 +161,7 @@ def ratio_proof(
         is_bounded,
         cases=grid(order=[order], length=lengths),
         scope=scope,
-        covers="main",
+        covers=covers,
         wrong=partial(is_bounded, share=NEARLY),
         variant="Nine tenths of 1/D in that bound",
     )
@@ -171,10 +174,10 @@ def its_encoding(families: Families, *, projected: bool) -> Evidence:
     return exhaustive(f"The ratio in that proof, pair by pair, at order {families.definition.order}", [{}], matches)
 
 
-def concentration_proof(*, order: int, lengths: Sequence[int]) -> Iterator[object]:
+def concentration_proof(*, order: int, lengths: Sequence[int], covers: Covers = "main") -> Iterator[object]:
     """The closed polynomial concentrates if D is large."""
     title, bound = f"The second moment at order {order}, for all n", "E P² / (E P)² ≤ 1 + 1/D + L."
-    return ratio_proof(title, bound, build=closed_families, order=order, lengths=lengths)
+    return ratio_proof(title, bound, build=closed_families, order=order, lengths=lengths, covers=covers)
 
 
 def projection_proof(*, lengths: Sequence[int]) -> Iterator[object]:
