@@ -37,8 +37,9 @@ weight, first, used = sympy.symbols("weight first used", real=True)
 
 TESTED_SPIKE = uneven(4)
 TESTED_LAM = Fraction(2, 7)
-REWEIGHTING = """the average is the mean of the process's weight when each vertex is drawn in proportion to its factor,
-    which is tested on every choice of vertices from a spike of four"""
+REWEIGHTING = """the average is the mean of the process's weight when each vertex is drawn in proportion to its factor
+    (x² for a fourth power), and the certified bounds on the squares that are left give the conditions of its steps.
+    Both are tested on every choice of up to three vertices from a spike of four"""
 
 
 @cache
@@ -263,8 +264,8 @@ def proof_of_lemma_2_5(bound: Formula, both_ends: Formula, *, wrong: Formula) ->
     yield proof(
         "The four bounds, with the constant (n/(n − |V| − h))^(h+1)",
         partial(segment_is_bounded, bound, both_ends),
-        scope=f"""for all n, V and h, all λ > 0 and every spike. Trusted: a segment may be read from either end, and
-            {REWEIGHTING}.""",
+        scope=f"""for all n, V and h with |V| + h < n, without which there is no such walk, and for all λ > 0 and every
+            spike. Trusted: a segment may be read from either end; {REWEIGHTING}.""",
         covers="whole",
         wrong=partial(segment_is_bounded, wrong, both_ends),
         variant="With the exponent h − 1",

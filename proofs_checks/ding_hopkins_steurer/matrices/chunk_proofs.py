@@ -77,9 +77,10 @@ def proof_for_paths(per_step: Callable[[Any, Any], Any], *, wrong: Callable[[Any
     yield proof(
         "A path is colorful with chance at least (1 − k/(ℓ + 1))^ℓ, which is at least 4^−k",
         partial(path_is_colorful, per_step),
-        scope="""for all n, all lengths and all k ≤ ℓ, and with 2k ≤ ℓ + 1 for the second inequality. Trusted: each
-            vertex of a path has a fresh uniform color, and must avoid those of the k before it. That is tested against
-            the listed colorings.""",
+        scope="""for all n, all lengths and all k ≤ ℓ, and with 2k ≤ ℓ + 1 for the second inequality. A path
+            revisits no vertex; the bound for other non-backtracking walks is checked, not proved. Trusted: each vertex
+            of a path has a fresh uniform color, and must avoid those of the k before it. That is tested against the
+            listed colorings.""",
         covers="whole",
         wrong=partial(path_is_colorful, wrong),
         variant="With ℓ + 2 colors in the bound",

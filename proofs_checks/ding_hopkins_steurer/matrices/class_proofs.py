@@ -58,9 +58,9 @@ def proved_for_sparse_spikes(bound: Formula, slack: Formula) -> Iterator[list[Ev
         "Each class's mean is at most xᵢ² xⱼ² (n / (n − 2))^(2ℓ − 2) B",
         partial(bounded, ends=2),
         cases=grid(length=range(2, LONGEST + 1)),
-        scope=f"for all n and λ, at lengths 2 to {LONGEST}, for every spike with p ≥ 2ℓ entries ±√(n/p), among them xᵢ "
-        "and xⱼ, and zeros; p = n gives the ±1 spikes. Trusted: the symbolic layer's mean of a class, which is "
-        "tested against a listing of its pairs.",
+        scope=f"for the corrected bound, for all n and λ, at lengths 2 to {LONGEST}, for every spike with p ≥ 2ℓ "
+        "entries ±√(n/p), among them xᵢ and xⱼ, and zeros; p = n gives the ±1 spikes. Trusted: the symbolic layer's "
+        "mean of a class, which is tested against a listing of its pairs.",
         covers="main",
         wrong=partial(bounded, ends=0),
         variant="Without the factor for the ends, as printed",

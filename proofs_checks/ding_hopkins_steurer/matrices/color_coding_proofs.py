@@ -118,7 +118,8 @@ def proved_variance(second_moment: Callable[..., Any]) -> Iterator[list[Evidence
         variance_is_small,
         scope="for all n, λ, lengths and spikes. Trusted: that a mean of C independent colorings has 1/C of one's "
         "variance, which is sampled; and that both second moments are sums over pairs of walks, of products of "
-        "squares, which is tested against a listing of pairs and colorings.",
+        "squares and variances, which E p_c² weights by q times chances for the second walk's further vertices. That "
+        "is tested against a listing of pairs and colorings.",
         covers="main",
         wrong=partial(colored_is_at_most, alone * Fraction(99, 100)),
         variant="E p_c² ≤ 0.99 q E P²",

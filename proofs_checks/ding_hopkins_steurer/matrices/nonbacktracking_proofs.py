@@ -88,8 +88,8 @@ def proof_of_the_cost(operations: Callable[..., Any], cost: Callable[..., Any]) 
         "The operations are at most 3 · 4^k n² ℓ^(k+1)",
         partial(operations_are_bounded, operations, cost, 3),
         cases=grid(k=[1, 2, 3]),
-        scope="""for all n and all lengths, at k ≤ 3. The guarantee for the vector is not proved. Trusted: the formulas
-            for the non-zero entries of H, M and N, which are tested on the literal matrices.""",
+        scope="""for all n and all lengths ℓ > k, at k ≤ 3. The guarantee for the vector is not proved. Trusted: the
+            formulas for the non-zero entries of H, M and N, which are tested on the literal matrices.""",
         wrong=partial(operations_are_bounded, operations, cost, 2),
         variant="With the limit 2 · 4^k as the constant",
     )

@@ -27,8 +27,9 @@ def proved_guarantee() -> list[Evidence]:
     return proof(
         "The proved bounds of Lemma 2.1 and Theorem 1.6 guarantee an overlap of δ⁵/5000",
         partial(guarantee_reaches, 5000),
-        scope="for all δ ≤ 1/2, for ±1 spikes and the exact walk matrix, at the n and ℓ of Lemma 2.1's proof. Only "
-        "the algebra that joins the two bounds is certified here, and not the running time. Trusted: that a "
+        scope="for all δ ≤ 1/2, for ±1 spikes, noise with finitely many values and the exact walk matrix, at the n and "
+        "ℓ of Lemma 2.1's proof. The overlap is a mean over the noise and the vector. Only the algebra that joins "
+        "the two bounds is certified here, and not the running time. Trusted: that a "
         "random unit vector in the span has mean overlap m/K, which is sampled under Theorem 1.6.",
         wrong=partial(guarantee_reaches, 4800),
         variant="An overlap of δ⁵/4800",

@@ -215,7 +215,7 @@ def proved_in_every_dimension() -> Iterator[list[Evidence] | Evidence]:
         scope="for all n, spikes and δ, and every symmetric P with finitely many values; not for the last step, the "
         "draw of a vector from the span. Trusted: that the two processes describe a spectrum and a law, which "
         "is tested on listed ones.",
-        covers="main",
+        covers="part",
         wrong=partial(top_holds, enough=least_count, share=more_than_the_cosine),
         variant="A share of 1.1 c",
     )

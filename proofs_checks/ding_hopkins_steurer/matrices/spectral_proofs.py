@@ -129,7 +129,7 @@ def is_standard_and_small(share_of_n: Any) -> Iterator[Proof]:
 def proof_for_example_a_5() -> Iterator[object]:
     """The noise meets the model's hypotheses, and a threshold of order √n does not reach it."""
     yield proof(
-        "The noise has mean 0 and variance 1, and no entry exceeds √(n/d), which is o(√n)",
+        "The noise has mean 0 and variance 1, and no entry exceeds √(n/d), which is o(√n) as d grows",
         partial(is_standard_and_small, 1),
         scope=f"for all n and all d ≤ n/2. The growth of the norm is not proved. Trusted: {IN_TERMS_OF_L}.",
         wrong=partial(is_standard_and_small, sympy.Rational(9, 10)),

@@ -209,7 +209,7 @@ def proof_of_lemma_2_4(
         "p = r − s − k if the walks differ, and otherwise p = s = 0 and r = k − 1",
         partial(components_are_counted, formula),
         scope="""for all n and all lengths. Trusted: k, r, s and p are read off along α, from which of its edges and
-            vertices β has too. Every shape up to length 5 is tested to be a run with the right four numbers.""",
+            vertices β has too, and the walks differ just if k < ℓ. Both are tested on every shape up to length 5.""",
         covers="whole",
         wrong=partial(components_are_counted, wrong),
         variant="p = r − k",
