@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from math import comb, sinh, sqrt
+from math import comb, cosh, log, sinh, sqrt, tanh
 
 import numpy as np
 import scipy.linalg
@@ -59,6 +59,13 @@ def is_the_curvature(
     values = rng.uniform(-1, 1, comb(n, order))
     couplings = est.kikuchi_operator(values, level, n=n, order=order).toarray()
     return close(H(couplings), brute.bethe_curvature(couplings))
+
+
+def is_exact_on_one_spin(h: float) -> Comparison:
+    """Under the law exp(h x) / Z, the free energy at the true mean m, less h m, is −log Z."""
+    m = tanh(h)
+    energy = brute.bethe_free_energy(np.zeros((1, 1)), [m])
+    return close(float(energy) - h * m, -log(2 * cosh(h)))
 
 
 def is_linear_on_signs(
@@ -157,6 +164,7 @@ def sampled_recovery(trials: int, rng: np.random.Generator) -> Iterator[Evidence
 )
 def bethe(rng: np.random.Generator, n: tuple[int, ...] = (2, 3, 4), trials: int = 40) -> Iterator[object]:
     yield from hessian_is_proved()
+    yield exhaustive("The free energy is exact on one spin", grid(h=[0.5]), is_exact_on_one_spin)
     graphs = [*grid(n=n, order=[2], level=[1]), PETERSEN]
     curvature = partial(is_the_curvature, rng=rng)
     yield exhaustive("The Hessian of the free energy", graphs, partial(curvature, H=hessian))

@@ -17,6 +17,7 @@ from verify.harness import (
     Untested,
     at_least,
     control,
+    equal,
     erratum,
     exhaustive,
     grid,
@@ -99,6 +100,17 @@ DELTA = Fraction(1, 2)  # so the spike is one of signs
 SPAN = 100  # eigenvectors: more than the 52 that the guarantee takes at this δ
 
 
+def interlaced_eigenvalue(large: float, small: float) -> float:
+    """K = SPAN disjoint large entries give K eigenvalues of at least their size, less 2K small entries."""
+    return large - 2 * SPAN * small
+
+
+def interlacing_is_sharp(large: int, small: int) -> Comparison:
+    """With `small` taken from every entry among the 2K vertices, that is the eigenvalue of the constant vector."""
+    block = large * np.kron(np.eye(SPAN, dtype=int), [[0, 1], [1, 0]]) - small
+    return equal(block.sum(axis=1), np.full(2 * SPAN, interlaced_eigenvalue(large, small)))
+
+
 def share_in_span_of_y(n: int) -> float:
     """A bound on the mean share of ‖x‖² in the top K = SPAN eigenvectors of Y, and so on any overlap in their span.
 
@@ -108,7 +120,7 @@ def share_in_span_of_y(n: int) -> float:
     """
     snr, p = float(1 + DELTA), n**-1.5  # p = d / n is the chance of a large entry
     large, small = sqrt((1 - p) / p), sqrt(p / (1 - p)) + snr / sqrt(n)
-    eigenvalue = large - 2 * SPAN * small
+    eigenvalue = interlaced_eigenvalue(large, small)
     a_group_has_none = SPAN * exp(-p * comb(n // SPAN, 2))
     another_is_large = comb(2 * SPAN + 1, 2) * p
     return (snr**2 + 1) * n / eigenvalue**2 + a_group_has_none + another_is_large
@@ -128,6 +140,7 @@ def eigenvectors_erratum(repair: Evidence) -> Iterator[Evidence | Erratum]:
     """The proof rounds Y where it means p(Y)."""
     sizes = [10**power for power in (12, 14, 16, 18)]
     title = f"At d = n^(-1/2), the bound on the share of x in Y's top {SPAN} eigenvectors falls like 13 / (4 √n)"
+    yield exhaustive("The eigenvalue that interlacing gives", grid(large=[1000], small=[3]), interlacing_is_sharp)
     yield limit(title, scaled_share, sizes, to=Fraction(13, 4), within=1e-6)
     yield erratum(
         "proof",

@@ -168,6 +168,13 @@ def entry_moment_ratio(n: int) -> Fraction:
     return 1 / squared_correlation(n, order=3, regime=NEAR)
 
 
+def ratio_is_that_of_an_entry(n: int) -> Comparison:
+    """That ratio is the symbolic layer's, for one entry of P and a ±1 spike."""
+    family, lam = est.tensor_recovery(order=3, length=NEAR.length(n)), NEAR.lam(3, n)
+    mean = verify.mean(family, n=n, lam=lam)
+    return equal(entry_moment_ratio(n), verify.second_moment(family, n=n, lam=lam) / mean**2)
+
+
 def rootless_part_is_part(n: int) -> Comparison:
     """At width 3 and length 2, the rootless part is at most the exact Var ⟨P, x⟩ / (E ⟨P, x⟩)²."""
     family, lam = est.tensor_recovery(order=3, length=2, width=3), PRINTED.lam(3, n)
@@ -321,6 +328,7 @@ def lemma_b_25(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] = (1
     yield on_longer_chains(list(grid(order=[3], length=[1, 2, 3, 4], projected=[True])), est.tensor_recovery)
     fainter = partial(relative_variance, order=3, regime=FAINTER)
     yield control(limit("The exponent 3/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-3))
+    yield exhaustive("The ratio of an entry's moments", grid(n=NEAR.sizes[:1]), ratio_is_that_of_an_entry)
     yield control(limit("Each entry concentrates too", entry_moment_ratio, NEAR.sizes, to=1, within=1e-3))
     yield at_width_3(width)
     yield union_erratum(), odd_level_erratum()

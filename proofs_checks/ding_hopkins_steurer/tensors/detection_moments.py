@@ -246,11 +246,17 @@ def excess_is_one_shared_vertex(v: int) -> Comparison:
     return close(excess_if_wide(v, fourth=GAUSSIAN_FOURTH), one_vertex, tolerance=0.05)
 
 
+def narrow_excess_is_a_variance(v: int) -> Comparison:
+    """The bound from below at the narrower width is no worse than 0, which any relative variance reaches."""
+    return at_least(excess_if_narrow(v), 0)
+
+
 def concentrates_at_growing_width() -> Iterator[Evidence]:
     """At Γ = 3 and n = v⁶ the excess vanishes if n^(3/2) v^(1/2) λ² = 1, and not if only n^(3/2) v^(2/3) λ² = 1."""
     wide, narrow = (partial(curve, fourth=GAUSSIAN_FOURTH) for curve in (excess_if_wide, excess_if_narrow))
     yield limit("The excess at Γ = 3 and a growing width", wide, WIDTHS, to=0, within=0.01, name="v")
     yield exhaustive("It is that of one shared vertex", grid(v=WIDTHS[-2:]), excess_is_one_shared_vertex, kind="limit")
+    yield exhaustive("The excess at a narrower width is positive", grid(v=WIDTHS[:1]), narrow_excess_is_a_variance)
     yield control(limit("The exponent 2/3 of v in γ", narrow, WIDTHS, to=0, within=0.01, name="v"))
 
 
