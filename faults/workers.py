@@ -22,6 +22,8 @@ from typing import Any
 # Every process is forked from one that has imported these, and none of the project.
 _LIBRARIES = ("numpy", "scipy.stats", "scipy.sparse.linalg", "sympy", "numba", "networkx", "hypothesis", "pytest")
 _MOST_BYTES = 8 * 2**30  # of address space, since a mutant may ask for all there is
+# To rewrite assertions, pytest reads each module that it is given from its file, which would hide the mutant.
+_PYTEST_OPTIONS = ("-x", "-q", "--assert=plain", "-p", "no:cacheprovider", "-p", "no:xdist")
 
 _CONTEXT = multiprocessing.get_context("forkserver")
 _CONTEXT.set_forkserver_preload([*_LIBRARIES, __name__])
@@ -134,4 +136,4 @@ def run_tests(paths: Sequence[str], seconds: float) -> Iterator[bool]:
 
     _allow(seconds)
     with threadpool_limits(1):
-        yield pytest.main(["-x", "-q", "-p", "no:cacheprovider", "-p", "no:xdist", *paths]) == pytest.ExitCode.OK
+        yield pytest.main([*_PYTEST_OPTIONS, *paths]) == pytest.ExitCode.OK

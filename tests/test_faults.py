@@ -95,7 +95,8 @@ def test_each_fate(faults, tmp_path, monkeypatch):
     def fate(right, wrong):
         line = source[: source.index(right)].count("\n") + 1
         mutant = faults.mutants.Mutant(path, line, right, wrong, source.replace(right, wrong), range(line, line + 1))
-        return faults.trials.fate(mutant, root=tmp_path, baselines=[before], tests=("test_unused.py",))[0]
+        tests = (path, "test_unused.py")  # the module itself stands for the examples in its docstrings
+        return faults.trials.fate(mutant, root=tmp_path, baselines=[before], tests=tests)[0]
 
     assert fate("n - 1", "n + 1") is Fate.REJECTED
     assert fate("// 2", "// 0") is Fate.CRASHED
