@@ -203,12 +203,14 @@ def _look_up(spec: str) -> Law | Noise:
     if match["parameter"] is None:
         return make()
     try:
-        parameter = float(Fraction(match["parameter"]))
-    except (ValueError, ZeroDivisionError):
+        parameter = Fraction(match["parameter"])
+        decimal = float(parameter)
+    except (ValueError, ZeroDivisionError, OverflowError):
         raise ValueError(f"the parameter in {spec!r} must be one number") from None
     if make in (Gaussian, Rademacher):
         raise ValueError(f"{match['name']} takes no parameter")
-    return make(parameter)
+    # A float stands for the decimal that it prints as, so a fraction such as 1/9 must stay one.
+    return make(decimal if rational("the parameter", decimal) == parameter else parameter)
 
 
 def _letters(name: str) -> str:

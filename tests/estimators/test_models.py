@@ -1,3 +1,4 @@
+from fractions import Fraction
 from itertools import combinations_with_replacement, permutations
 
 import numpy as np
@@ -148,3 +149,15 @@ def test_a_highly_repeated_top_eigenvalue_is_found(side):
     A = np.kron(np.eye(2), np.eye(side) - np.ones((side, side)))
     values, vectors = top_eigenpairs(A)
     assert A @ vectors == pytest.approx(vectors) and values == pytest.approx([1])
+
+
+def test_a_fraction_in_a_name_stays_exact():
+    assert named("sparse(1/9)").probabilities == (Fraction(1, 18), Fraction(8, 9), Fraction(1, 18))
+    assert named("example-A.5(1/3)").law(2).probabilities == (Fraction(1, 6), Fraction(5, 6))
+
+
+@pytest.mark.parametrize(("law", "top"), [("sparse", 1), ("student-t", 7), ("pareto", 7), ("log-normal", 1)])
+def test_a_fraction_in_a_name_draws_what_its_float_draws(law, top):
+    exact, _ = est.spiked_matrix(8, 1, f"{law}({top}/3)", rng=0)
+    rounded, _ = est.spiked_matrix(8, 1, f"{law}({top / 3})", rng=0)
+    np.testing.assert_allclose(exact, rounded, rtol=1e-12)
