@@ -252,3 +252,9 @@ def test_rounding_does_not_choose_within_a_repeated_eigenvalue():
     (value, first), (_, second) = (kikuchi_operator(Y + sign * nudge, 1).top() for sign in (1, -1))
     np.testing.assert_allclose(Y @ first, value * first)
     np.testing.assert_allclose(first, second)
+
+
+def test_the_margin_of_the_cholesky_bound_grows_tenfold_until_it_suffices():
+    M = kikuchi_operator(np.ones(comb(5, 2)), 1, n=5, order=2)  # the complete graph, whose top eigenvalue is 4
+    proposal = 4 / 1.005
+    assert cholesky_bound(M, proposal) == pytest.approx(1.01 * proposal, rel=1e-12)

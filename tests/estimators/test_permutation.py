@@ -1,6 +1,8 @@
 """`detect` without a variance."""
 
 from collections import Counter
+from importlib import import_module
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -8,6 +10,7 @@ import pytest
 from scipy.stats import binom, chisquare
 
 import estimators as est
+from estimators.auto.judging.evidence import Judgement
 from estimators.auto.judging.gram import dependence
 from estimators.detection.rewiring import rewired
 from estimators.detection.sequential import Comparison
@@ -155,3 +158,18 @@ def test_sparse_noise_and_rows_of_unequal_noise_are_not_taken_for_dependence():
         assert not dependence(off * est.spiked_matrix(70, 1.5, noise=est.ExampleA5(1), rng=seed)[0])
         scales = np.random.default_rng(seed).lognormal(0, 0.7, 70)
         assert not dependence(off * np.outer(scales, scales) * est.spiked_matrix(70, 0.1, rng=seed)[0])
+
+
+@pytest.mark.parametrize("reached", [0, 3, 9])
+def test_a_p_value_is_the_rank_of_the_data_among_all_the_draws(reached):
+    draws = iter([2.0] * reached + [0.0] * (19 - reached))
+    assert Comparison(1.0, lambda: next(draws), flops=1).p_value(19) == (reached + 1) / 20
+
+
+@pytest.mark.parametrize(("approximate", "expected"), [(1e-9, 1e-9), (0.1, 0.5), (0.3, 0.3)])
+def test_only_a_small_p_value_short_of_evidence_must_hold_against_shuffles(approximate, expected, monkeypatch):
+    module = import_module("estimators.detection.permutation")
+    estimate = SimpleNamespace(judgement=Judgement.at(approximate), notes=())
+    monkeypatch.setattr(module, "examine", lambda Y, rng: estimate)
+    monkeypatch.setattr(Comparison, "p_value", lambda self, draws: 0.5)
+    assert est.detect(est.spiked_matrix(20, 0, rng=0)[0], rng=0).p_value == expected

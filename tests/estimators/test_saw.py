@@ -72,3 +72,16 @@ def test_bad_options(order, options, message):
 def test_data_without_a_walk():
     with pytest.raises(ValueError, match="polynomial is zero"):
         recover(np.eye(9), "saw")
+
+
+@pytest.mark.parametrize(("n", "length"), [(4, 1), (6, 2), (8, 3), (20, 3)])
+def test_color_coding_takes_length_3_on_a_matrix_with_room_whatever_it_costs(n, length, monkeypatch):
+    monkeypatch.setattr("estimators.methods.colorful._BUDGET", 1)
+    assert recover(spiked_matrix(n, 2, rng=0)[0], "color-coding", rng=0).diagnostics["length"] == length
+
+
+@pytest.mark.parametrize("method", ["saw", "color-coding"])
+@pytest.mark.parametrize(("order", "amplify", "amplified"), [(2, True, False), (3, True, True), (3, False, False)])
+def test_only_a_tensor_is_reported_as_amplified(method, order, amplify, amplified):
+    T, _ = spiked_tensor(6, order, 1, symmetric=True, rng=0)
+    assert recover(T, method, length=1, amplify=amplify, rng=0).diagnostics["amplified"] == amplified

@@ -104,3 +104,11 @@ def test_on_symmetric_data_the_linear_statistic_is_a_mean_square():
 def test_bad_input(shape, method, options, message):
     with pytest.raises(ValueError, match=message):
         detect(np.ones(shape), method, **options)
+
+
+def test_one_huge_symmetric_pair_does_not_tie_independent_entries():
+    Y = np.random.default_rng(0).standard_normal((400, 400))
+    independent = detect(Y, variance=1.0, method="saw", length=4).null
+    Y[1, 3] = Y[3, 1] = 1e6  # the cosine of Y and its transpose is now nearly 1
+    assert detect(Y, variance=1.0, method="saw", length=4).null == independent
+    assert detect(Y + Y.T, variance=1.0, method="saw", length=4).null != independent

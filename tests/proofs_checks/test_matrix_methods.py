@@ -43,3 +43,8 @@ def test_a_length_that_no_panel_would_use_is_refused():
     result = decide(experiments.figure_2, Run(settings={"nonbacktracking": "5,7,9"}))
     assert result["verdict"] == "inconclusive"
     assert "a length for (a) and (b) and one for (c)" in result["reason"]
+
+
+def test_the_mass_up_to_an_atom_includes_it():
+    law = laws.Masses({-1: 3, 0: 4, 1: 3})
+    assert [law.total(lambda t: 1, up_to=t) for t in (-2, -1, 0, 1)] == [0, 3, 7, 10]

@@ -121,3 +121,7 @@ def test_the_bound_on_pca_lies_above_its_sampled_overlap():
         < truncation.pca_overlap_bound(150, 0.08, 2)
         < 0.5
     )
+
+
+def test_no_degree_is_certain_in_a_tiny_matrix():
+    assert truncation.certain_degree(log(8), 1) == 0

@@ -17,7 +17,10 @@ from estimators import ByEntry, Family, FiniteLaw, Rademacher, cycle, tensor_det
 from verify.brute import outcomes
 from verify.brute.copies import copies
 from verify.brute.outcomes import RawLaw
+from verify.symbolic import chains
+from verify.symbolic.algebra import FallingSum
 from verify.symbolic.priors import Prior
+from verify.symbolic.subsets import _unions
 
 n, lam = sp.symbols("n lam")
 GENERIC = {k: sp.Symbol(f"m{k}") for k in range(1, 11)}
@@ -317,3 +320,24 @@ def test_only_the_moments_that_are_needed_must_exist():
 def test_families_that_read_different_data_have_no_covariance():
     with pytest.raises(ValueError, match="symmetrized"):
         verify.covariance(tensor_detection(2, 3), cycle(3))
+
+
+@pytest.mark.parametrize("count", [13, 14, 15, 30])
+def test_unions_of_more_sets_than_one_table_holds(count):
+    random = Random(count)
+    sets = [{k, random.randrange(40)} for k in range(count)]
+    union = _unions([sum(2**v for v in members) for members in sets])
+    for _ in range(50):
+        chosen = random.sample(range(count), random.randrange(count + 1))
+        expected = {v for k in chosen for v in sets[k]}
+        assert union(sum(2**k for k in chosen)) == sum(2**v for v in expected)
+
+
+def test_falling_sums_with_different_terms_are_subtracted():
+    difference = FallingSum({0: 1, 2: 5}, 2) - FallingSum({1: 4, 2: 1}, 3)
+    coefficients = {V: F(c, difference.denominator) for V, c in difference.terms.items()}
+    assert coefficients == {0: F(1, 2), 1: -F(4, 3), 2: F(5, 2) - F(1, 3)}
+
+
+def test_a_tensor_family_of_order_2_is_told_from_a_chain_without_listing_its_templates():
+    assert chains.lengths(tensor_detection(2, 999)) is None  # its templates are too large to list

@@ -92,3 +92,11 @@ def test_the_keywords_are_in_the_signature_and_the_docstring(moment):
         assert f"\n{name} : " in inspect.getdoc(moment)
     with pytest.raises(TypeError, match=rf"^{moment.__name__}\(\) got an unexpected keyword argument 'snr'"):
         moment(TRIANGLE, snr=2)
+
+
+@pytest.mark.parametrize(("order", "largest_lam"), [(2, F(1, 9)), (3, F(1, 27))])
+def test_a_prior_allows_lam_up_to_one_over_the_largest_product_of_its_atoms(order, largest_lam):
+    edge, options = est.Family([range(order)]), {"n": order, "prior": "sparse(1/9)", "model": "binary"}  # atoms 0, ±3
+    assert verify.second_moment(edge, lam=largest_lam, **options) == 1
+    with pytest.raises(ValueError, match="mean of a sign"):
+        verify.second_moment(edge, lam=largest_lam * F(101, 100), **options)
