@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
-from math import exp, sqrt
+from math import comb, exp, sqrt
 from typing import Any
 
 import numpy as np
@@ -89,6 +89,14 @@ def fourth_moment_with_outliers(n: int) -> Any:
     return Prior.of(rare_outliers(n)).moment(4)
 
 
+def outlier_norm_is_direct(n: int) -> Comparison:
+    """The bound is the large value over √n, unless each entry above the diagonal misses it."""
+    law = rare_outliers(n)
+    is_small = sum(law.probabilities[1:-1])
+    all_are_small = is_small ** comb(n, 2)
+    return close(outlier_norm(n), law.values.max() / sqrt(n) * float(1 - all_are_small))
+
+
 def four_moments_suffice(*, n: int, trials: int, rng: np.random.Generator) -> Iterator[Evidence | Reading]:
     """Under one law with a fourth moment the norm is near 2√n. Under a law that changes with n it need not be."""
     yield Reading(
@@ -107,5 +115,6 @@ def four_moments_suffice(*, n: int, trials: int, rng: np.random.Generator) -> It
     yield mean_above("And PCA succeeds at snr 2.2", pca(noise=FIXED_LAW), ESTIMATES)
     yield control(mean_above("Under the law with rare outliers", pca(noise=rare_outliers(n)), ESTIMATES))
     yield limit("That law has a bounded fourth moment", fourth_moment_with_outliers, SIZES, to=2561, within=1e-6)
+    yield exhaustive("The chance that W holds an outlier", grid(n=[9]), outlier_norm_is_direct)
     title = "Yet a lower bound on its E‖W‖/√n tends to 4(1 − e^-5)"
     yield limit(title, outlier_norm, SIZES, to=4 * (1 - exp(-5)), within=1e-6)
