@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from functools import partial
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
+from threading import Event
 
 from scipy.stats import binomtest
 
@@ -92,12 +93,20 @@ def measure(root: Path, chosen: Namespace) -> int:
             list_unreached(sites, baselines)
             return 0
 
-        def tried(draw: mutants.Draw) -> tuple[Mutant, Fate, str]:
+        is_enough = Event()
+
+        def tried(draw: mutants.Draw) -> tuple[Mutant, Fate, str] | None:
+            if is_enough.is_set():
+                return None
             mutant = mutants.made(root, draw)
             its_tests = () if chosen.no_tests else (mutant.path, *tests[mutant.path])  # with its docstrings' examples
             return mutant, *trials.fate(mutant, root=root, baselines=baselines, tests=its_tests)
 
-        return concluded(counted(pool.imap(tried, mutants.drawn(sites, chosen.seed)), chosen.size))
+        fates = counted(filter(None, pool.imap(tried, mutants.drawn(sites, chosen.seed))), chosen.size)
+        is_enough.set()
+        pool.close()
+        pool.join()  # a trial that is under way still needs its copy of the code
+    return concluded(fates)
 
 
 def main(words: Sequence[str]) -> int:

@@ -37,6 +37,7 @@ def test_stored_results_open_whole(cli, folder):
     assert holds_all_of(document, stored(folder) | {"format": formats.FORMAT})
     page, letter = report.render(document), cli("errata", folder / "results.json").out
     assert page == report.render(stored(folder))
+    assert cli("certify", folder / "results.json").status == 0
     for claim in document["claims"]:
         assert f'class="card claim {claim["verdict"]}" id="{claim["id"]}"' in page
         assert all(erratum["effect"] in letter for erratum in claim["errata"])
