@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from spikecheck.report.findings import Findings
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -36,7 +38,8 @@ def test_the_links_resolve(page):
 
 
 def test_the_table_of_claims_is_that_of_the_reference_run():
-    claims = json.loads((ROOT / "reports/reference/results.json").read_text(encoding="utf-8"))["claims"]
+    found = Findings(json.loads((ROOT / "reports/reference/results.json").read_text(encoding="utf-8")))
+    claims = found.claims.values()
     page = (ROOT / "docs/claims.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| `(\S+)` \|.*\| (\w+) \| (\d*) \|$", page, re.MULTILINE)
-    assert listed == [(claim["id"], claim["verdict"], str(len(claim["errata"]) or "")) for claim in claims]
+    listed = re.findall(r"^\| `(\S+)` \|.*\| (\w+) \| (\d*) \| (\w*) \|$", page, re.MULTILINE)
+    assert listed == [(c["id"], c["verdict"], str(len(c["errata"]) or ""), found.covered(c)) for c in claims]

@@ -222,6 +222,7 @@ class Findings:
         facts = [
             (own["corrected"], f"The printed statement needs correcting in {own['corrected']} of {total}{how}."),
             (repairs, f"The proofs need {counted(len(repairs), 'substantive correction')}."),
+            (used["corrected"], f"The proofs use {counted(used['corrected'], 'claim')} in a corrected form."),
             (amended, "The corrected forms pass every check."),
             (not amended, "Each check passes on its stated range."),
             (asymptotic, f"{_share(asymptotic, total)} asymptotic, which a finite check can support but not confirm."),

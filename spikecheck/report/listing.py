@@ -1,16 +1,30 @@
 """The code on the page: highlighted, and with each supporting function held once."""
 
 from collections.abc import Iterable
-from functools import cache
 from itertools import groupby
+from keyword import kwlist
 
 from markupsafe import Markup, escape
-from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Number, Operator, String
+from pygments.lexer import RegexLexer, words
+from pygments.token import Comment, Keyword, Number, String, Text
 
 from .curves import Plain
 
-_CLASSES = ((Keyword, "k"), (Operator.Word, "k"), (String, "t"), (Number, "n"), (Comment, "c"))
+_CLASSES = {Keyword: "k", String: "t", Number: "n", Comment: "c"}
+
+
+class _Lexer(RegexLexer):
+    """Only what the page colors. Pygments' whole lexer for Python would take most of the time to write the page."""
+
+    tokens = {
+        "root": [
+            (r"#.*", Comment),
+            (r"""(?i:[rbf]{0,2})("{3}|'{3}|"|')(?:\\[\s\S]|[^\\])*?\1""", String),
+            (words(kwlist, suffix=r"\b"), Keyword),
+            (r"\d[\w.]*(?:(?<=e)[-+]\d+)?", Number),
+            (r"\w+|[^\w#'\"]+", Text),
+        ]
+    }
 
 
 class Support:
@@ -37,12 +51,7 @@ def summary(formula: Plain) -> str:
 def highlighted(code: str) -> Markup:
     """Four classes and no span for the rest: a fifth of the size that Pygments' own formatter writes."""
     written = []
-    for name, run in groupby(PythonLexer().get_tokens(code), lambda token: _class_of(token[0])):
+    for name, run in groupby(_Lexer().get_tokens(code), lambda token: _CLASSES.get(token[0])):
         text = escape("".join(text for _, text in run))
         written.append(f'<span class="{name}">{text}</span>' if name else text)
     return Markup("".join(written))
-
-
-@cache
-def _class_of(token_type: tuple[str, ...]) -> str:
-    return next((name for kind, name in _CLASSES if token_type in kind), "")

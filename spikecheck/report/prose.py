@@ -8,7 +8,7 @@ Mode = Literal["text", "inline", "display"]
 
 # A dollar before a digit closes nothing, so that "$5 or $6" stays text.
 _FORMULA = re.compile(r"\\\$|\$\$((?:\\.|[^$\\])+)\$\$|\$((?:\\.|[^$\\])+)\$(?!\d)", re.DOTALL)
-_POWER = re.compile(r"(?<=[\w)|‖])\^(?:\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))+)\)|(-?\d+(?:\.\d+)?|[^\W\d_]\b))")
+_POWER = re.compile(r"(?<=[\w)|‖∞])\^(?:\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))+)\)|(-?\d+(?:\.\d+)?|[^\W\d_]\b))")
 
 
 def pieces(text: str) -> Iterator[tuple[Mode, str]]:

@@ -6,6 +6,7 @@ from html import unescape
 import pytest
 
 from spikecheck.report import wording
+from spikecheck.report.listing import highlighted
 from spikecheck.report.mathml import formula, rich
 
 
@@ -59,4 +60,13 @@ def test_a_counterexample_states_what_is_true(left, relation, right, expected):
 def test_exponents_in_plain_text_are_raised():
     assert rich("n^(-3/4), 2^(n^(δ + o(1))), a^b, ^2, a^bc") == (
         "n<sup>−3/4</sup>, 2<sup>n<sup>δ + o(1)</sup></sup>, a<sup>b</sup>, ^2, a^bc"
+    )
+
+
+def test_code_is_colored_and_stays_text():
+    code = """def f(x2):  # "<b>\n    return r'a\\'#' if x2 else 1e-9, iffy, '"""
+    assert highlighted(code) == (
+        '<span class="k">def</span> f(x2):  <span class="c"># &#34;&lt;b&gt;</span>\n    <span class="k">return</span> '
+        '<span class="t">r&#39;a\\&#39;#&#39;</span> <span class="k">if</span> x2 <span class="k">else</span> '
+        '<span class="n">1e-9</span>, iffy, &#39;\n'
     )
