@@ -17,19 +17,24 @@ from proofs_checks.ding_hopkins_steurer.tensors import (
     recovery_counts,
     recovery_family,
 )
-from verify.harness import exhaustive
+from verify.harness import Evidence, exhaustive
 from verify.harness.verdicts import Run, decide
 
 SUMS = [detection_pairs.lemma_b_11, recovery_counts.lemma_b_18, even_recovery_counts.lemma_c_11]
 
 
+def finite_checks(claim, **parameters):
+    """Those that the claim's body yields itself, and not through a proof."""
+    return (found for found in claim.function(**parameters) if isinstance(found, Evidence))
+
+
 def first_evidence(claim, **parameters):
-    return next(claim.function(**parameters))
+    return next(finite_checks(claim, **parameters))
 
 
 @pytest.mark.parametrize("order", [2, 4, 6])
 def test_the_transfer_matrices_give_the_listed_sums_at_each_even_order(order):
-    found = even_recovery_counts.lemma_c_11.function(order=(order,))
+    found = finite_checks(even_recovery_counts.lemma_c_11, order=(order,))
     assert [next(found).status, next(found).status] == ["passed", "passed"]
 
 

@@ -115,8 +115,8 @@ def test_the_first_screen_has_the_three_answers(visit, report_results):
 @pytest.mark.parametrize("scripts", [True, False])
 def test_supporting_code_opens_in_place_or_else_by_its_link(visit, report_results, scripts):
     shared = {"name": "helper", "support": "text.support", "docstring": "", "source": "def helper(): ...\n"}
-    claims = [{**report_results["claims"][0], "formulas": [shared]}]
-    page = visit({**report_results, "claims": claims}, java_script_enabled=scripts)
+    claims = [{**report_results["claims"][0], "formulas": [0]}]
+    page = visit({**report_results, "claims": claims, "formulas": [shared]}, java_script_enabled=scripts)
     page.click(".code > summary")
     page.click(".support > summary")
     page.click(".support a")
