@@ -38,7 +38,7 @@ faults: $(VENV)/installed-dev
 
 # Tracing every claim takes minutes, so this takes a few modules and the claims that are about them.
 faults-sample: $(VENV)/installed-dev
-	$(BIN)/python -m faults --size 20 --seed 1 \
+	$(BIN)/python -m faults --size 20 --seed 1 --no-tests \
 		--modules 'verify/kikuchi/*' '*/wein/low_degree.py' '*/matrices/segments.py' '*/tensors/detection_pairs.py' \
 		--claims low-degree-ratio kikuchi-signal lemma-2.5 lemma-B.8 lemma-B.11
 
