@@ -62,7 +62,9 @@ def script(forms: Sequence[Form]) -> str:
 
 def ask(forms: Sequence[Form]) -> tuple[str, list[Form]]:
     """z3's answer to one query: "sat", with each variable and its value; "unsat"; "unknown"; or "stopped"."""
-    command = [_z3(), "-in", "-model", f"-memory:{_MOST_MEGABYTES}", f"rlimit={MOST_STEPS}"]
+    # z3 has a clock of its own too, a little later than ours, so that it ends even if this process is killed.
+    limits = [f"-T:{int(MOST_SECONDS) + 2}", f"-memory:{_MOST_MEGABYTES}", f"rlimit={MOST_STEPS}"]
+    command = [_z3(), "-in", "-model", *limits]
     try:
         done = subprocess.run(command, input=script(forms), capture_output=True, text=True, timeout=MOST_SECONDS)
     except subprocess.TimeoutExpired:

@@ -1,6 +1,7 @@
 """`prove` on cases with known answers, and against brute force."""
 
 import math
+import subprocess
 from fractions import Fraction
 from itertools import product
 
@@ -180,6 +181,14 @@ def test_unknown_says_why(relation, where, reason):
 def test_z3_is_stopped(monkeypatch):
     monkeypatch.setattr(solver, "MOST_SECONDS", 1e-4)
     assert "stopped" in prove(x**2 + y**2 >= 2 * x * y).reason
+
+
+def test_z3_ends_by_itself_if_nobody_stops_it(monkeypatch):
+    run = subprocess.run
+    monkeypatch.setattr(subprocess, "run", lambda command, timeout, **options: run(command, timeout=120, **options))
+    monkeypatch.setattr(solver, "MOST_SECONDS", 0)
+    monkeypatch.setattr(solver, "MOST_STEPS", 0)  # z3 reads this as no limit
+    assert "found neither" in prove(Ne(n**3 + m**3, k**3), [n >= 1, m >= 1, k >= 1]).reason
 
 
 @pytest.mark.parametrize(
