@@ -12,7 +12,7 @@ from ..core.inputs import Array
 from ..core.integers import bit_length, exactly, moduli_for, narrowed, reduced, times
 from ..core.magnitudes import in_range
 from ..core.residues import balanced
-from ..families import Family, as_family
+from ..families import Family, as_plain
 from ..families.gaps import fill_unread_gaps
 from .engine import Engine
 from .program import ColorProgram
@@ -120,7 +120,7 @@ def _longest_sum(program: ColorProgram, n: int) -> int:
 
 def data_for(family: Family, Y: Any, *, batch: bool = True, keep_integers: bool = False) -> Array:
     """Y, checked against the family."""
-    family = as_family(family)
+    family = as_plain(family, "color coding")
     check = inputs.tensor if family.ordered else inputs.symmetric
     return check(Y, family.order, batch=batch, keep_integers=keep_integers, fill=partial(fill_unread_gaps, family))
 

@@ -9,6 +9,9 @@ from .inputs import real
 
 GIB = 2**30
 _LARGEST_SHOWN = 1e300
+# Limits are stated in floating-point operations of a matrix product; this many take as long as a microsecond of Python.
+FLOPS_PER_MICROSECOND = 1e5
+_MOST_MICROSECONDS = 1e290  # so that the flops are still a float
 
 
 def capped(count: float) -> float:
@@ -95,6 +98,11 @@ def afford(job: str, *, flops: float = 0, memory: float = 0, instead: str) -> No
     if memory > limit.memory:
         over.append(f"{memory / GIB:.3g} GiB of memory (limit {limit.memory / GIB:.3g} GiB)")
     raise TooLarge(f"{job} needs {' and '.join(over)}: {instead}, or raise the limit with estimators.cost_limits")
+
+
+def afford_steps(job: str, microseconds: float, instead: str) -> None:
+    """Refuse a job by the time that it is planned to take in the interpreter."""
+    afford(job, flops=min(microseconds, _MOST_MICROSECONDS) * FLOPS_PER_MICROSECOND, instead=instead)
 
 
 def most_steps(by_default: int) -> float:

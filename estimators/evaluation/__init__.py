@@ -12,7 +12,7 @@ from ..exact.evaluation import as_items, floats_by_inversion, integers_by_invers
 from ..exact.kernels import per_item
 from ..exact.planning import MOST_FOR_SUBSETS, can_plan
 from ..exact.rounded import Scaled
-from ..families import Family, as_family
+from ..families import Family, as_plain
 from ..families.gaps import fill_unread_gaps
 
 _LARGEST_EXPONENT = 1024  # of a float64
@@ -59,7 +59,7 @@ def evaluate(family: Family, Y: Any) -> Any:
     >>> evaluate(walk(2), Y).tolist(), evaluate(cycle(3), Y)
     ([[0, 6, 3], [6, 0, 2], [3, 2, 0]], 6)
     """
-    family = as_family(family)
+    family = as_plain(family, "evaluate")
     Y = inputs.tensor(Y, family.order, batch=True, keep_integers=True, fill=partial(fill_unread_gaps, family))
     batch, n = Y.shape[: -family.order], Y.shape[-1]
     P = _floats(scaled(family, Y), family) if Y.dtype.kind == "f" else _integers(family, Y)

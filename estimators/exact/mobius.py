@@ -7,7 +7,7 @@ edge's vertices apart contribute.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain, groupby
 from math import factorial, prod
@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from ..families import Family, Template
 from ..families.canonical import Blocks
+from ..families.partitions import fewest_partitions_given, partitions_given
 from ..families.template import block_orders
 from .networks import Indices, Network, network, relabel, vertices_of
 
@@ -22,7 +23,6 @@ from .networks import Indices, Network, network, relabel, vertices_of
 # The empty slots stand for the constant 1, which pads every template to the family's degree.
 Reading = tuple[tuple[int, Indices], ...]
 ONE: Reading = ((1, ()),)
-_COUNTLESS = 1e200  # counts of partitions stop here, so that they stay within the range of floats
 
 
 class Expansion(NamedTuple):
@@ -76,30 +76,9 @@ def fewest_partitions(template: Network) -> float:
     return fewest_partitions_given(map(len, _conflicts(template)))
 
 
-def fewest_partitions_given(conflicts: Iterable[int]) -> float:
-    """The same from how many earlier vertices each may not merge with, by the recurrence for Stirling numbers."""
-    ways = [1.0]  # by the number of parts
-    for earlier in conflicts:
-        joined = [count * max(parts - earlier, 0) for parts, count in enumerate(ways)]
-        alone = [0.0, *ways]  # the vertex starts a part of its own
-        ways = [min(a + b, _COUNTLESS) for a, b in zip([*joined, 0.0], alone, strict=True)]
-    return sum(ways)
-
-
 def partitions(template: Network) -> Iterator[Indices]:
     """The partitions that contribute, each as the number of every vertex's part."""
-    conflicts = _conflicts(template)
-
-    def extend(part: Indices, parts: int) -> Iterator[Indices]:
-        if len(part) == len(conflicts):
-            yield part
-            return
-        taken = {part[u] for u in conflicts[len(part)]}
-        for k in range(parts + 1):
-            if k not in taken:
-                yield from extend((*part, k), max(parts, k + 1))
-
-    return extend((), 0)
+    return partitions_given(_conflicts(template))
 
 
 def quotient(template: Network, part: Indices) -> Network:

@@ -9,10 +9,11 @@ from math import comb
 
 from ..core.inputs import integer
 from ..core.limits import TooLarge, afford, capped, limits
-from ..families import Family, as_family
+from ..families import Family, as_plain
+from ..families.partitions import fewest_partitions_given
 from .cache import stored_program
 from .factoring import compile_program
-from .mobius import Expansion, expansion, fewest_partitions, fewest_partitions_given, partitions, quotient
+from .mobius import Expansion, expansion, fewest_partitions, partitions, quotient
 from .networks import estimate
 from .program import TensorProgram
 from .schedule import Schedule
@@ -131,7 +132,7 @@ def plan(family: Family, n: int) -> Plan:
     >>> cost.terms, cost.exponent, cost.fits
     (75, 3, True)
     """
-    _afford_planning(as_family(family))
+    _afford_planning(as_plain(family, "plan"))
     return replace(_plan(family, integer("n", n), limits().memory), family=family)  # equal families differ in name
 
 

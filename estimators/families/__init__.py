@@ -1,8 +1,21 @@
 """Templates and families: the definitions that the numeric and the symbolic layer share."""
 
 from .catalog import cycle, tensor_detection, tensor_recovery, walk
-from .family import Family, as_family
+from .family import Family, as_family, as_plain
 from .layers import Layers
 from .template import Template
+from .walks import closed_walk, nonbacktracking_walk
 
-__all__ = ["Family", "Layers", "Template", "as_family", "cycle", "tensor_detection", "tensor_recovery", "walk"]
+__all__ = [
+    "Family",
+    "Layers",
+    "Template",
+    "as_family",
+    "as_plain",
+    "closed_walk",
+    "nonbacktracking_walk",
+    "cycle",
+    "tensor_detection",
+    "tensor_recovery",
+    "walk",
+]

@@ -11,14 +11,14 @@ MOST_LENGTH = 1000  # beyond what any route can evaluate or take moments of
 MOST_SLOTS = 30_000  # order * length * width; beyond it, even the number of copies is slow to write down
 
 
-def _length(length: int, name: str = "length", minimum: int = 1) -> int:
+def checked_length(length: int, name: str = "length", minimum: int = 1) -> int:
     if integer(name, length, minimum) > MOST_LENGTH:
         raise TooLarge(f"{name} must be at most {MOST_LENGTH}, not {length}; a length near log n is enough")
     return int(length)
 
 
 def _sizes(order: int, length: int, width: int) -> tuple[int, int, int]:
-    order, length, width = integer("order", order, minimum=2), _length(length), integer("width", width)
+    order, length, width = integer("order", order, minimum=2), checked_length(length), integer("width", width)
     if order * length * width > MOST_SLOTS:
         raise TooLarge(f"order * length * width must be at most {MOST_SLOTS:,}: use a smaller width or length")
     return order, length, width
@@ -42,7 +42,7 @@ def walk(length: int) -> Family:
     >>> walk(3).size(10)
     56
     """
-    return _chain(_length(length), closed=False)
+    return _chain(checked_length(length), closed=False)
 
 
 def cycle(length: int) -> Family:
@@ -63,7 +63,7 @@ def cycle(length: int) -> Family:
     >>> cycle(4).size(4)
     3
     """
-    return _chain(_length(length, "the length of a cycle", minimum=3), closed=True)
+    return _chain(checked_length(length, "the length of a cycle", minimum=3), closed=True)
 
 
 @lru_cache(maxsize=256)

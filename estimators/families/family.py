@@ -4,19 +4,16 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import factorial, perm, prod
-from numbers import Real
+from math import perm
 from typing import Any
 
-from ..core.inputs import integer, rational
-from ..core.limits import TooLarge, capped
+from ..core.inputs import integer
 from .layers import Layers
-from .template import Template
+from .template import Template, as_blocks
+from .terms import Terms, Weight, as_weight, is_weight, merged, orders, with_ordered_edges
 
-MOST_TEMPLATES = 3000  # that are listed one by one; each takes several canonical labelings
 _EDGES_SHOWN = 20  # in a family's name, which every message about it holds
-
-Terms = tuple[tuple[Template, Fraction], ...]
+_MOST_FACTORS = 255  # in a power; nothing can be done with more
 
 
 class Family:
@@ -24,16 +21,20 @@ class Family:
 
         P = sum over templates T of weight(T) / |Aut T| * sum over injections, roots fixed, of prod Y[edge]
 
-    A family starts as one template of weight 1. Families add and scale.
+    A family starts as one template of weight 1. Families add, multiply and take powers, with each other and with
+    numbers or sympy expressions. Those in a sum or a product share their roots.
 
     Parameters
     ----------
     edges : iterable of tuples, or networkx graph
-        Distinct edges with one number of slots, over any vertex names. A directed graph is ordered.
+        Edges with one number of slots, over any vertex names. An edge may repeat: a copy is a multiset of edges, and
+        counts once. A directed graph is ordered.
     roots : sequence, default ()
-        At most two vertices. The value has an axis for each.
+        Distinct vertices, which need not lie on an edge. The value has an axis for each.
     ordered : bool, default False
         Whether the order within an edge matters. An unordered family reads symmetric data.
+    sorts : dict, optional
+        The sort of every vertex, such as "row" or "column". Without it, a vertex ranges over all sorts.
 
     Attributes
     ----------
@@ -51,6 +52,9 @@ class Family:
     >>> triangle = Family([(0, 1), (1, 2), (2, 0)])
     >>> triangle.size(5), (2 * triangle).null_variance(5)
     (10, 40)
+    >>> edge = Family([(0, 1)])
+    >>> [(template.edges, int(weight)) for template, weight in (edge**2).templates]
+    [(((0, 1), (0, 1)), 1), (((0, 1), (2, 3)), 2), (((0, 2), (1, 2)), 2)]
     """
 
     order: int
@@ -59,56 +63,67 @@ class Family:
     name: str
     layers: Layers | None = None  # set for the paper's tensor families, whose templates are listed only on demand
 
-    def __init__(self, edges: Any, roots: Sequence[Hashable] = (), ordered: bool = False) -> None:
+    def __init__(
+        self,
+        edges: Any,
+        roots: Sequence[Hashable] = (),
+        ordered: bool = False,
+        sorts: Mapping[Hashable, Hashable] | None = None,
+    ) -> None:
+        nodes = []
         if hasattr(edges, "is_directed"):
-            if lonely := [v for v, degree in edges.degree if degree == 0]:
-                raise ValueError(f"vertex {lonely[0]!r} lies on no edge")
-            edges, ordered = edges.edges(), ordered or edges.is_directed()
+            nodes, edges, ordered = list(edges), edges.edges(), ordered or edges.is_directed()
         try:
             edges, roots = [tuple(edge) for edge in edges], tuple(roots)
-            names = dict.fromkeys(v for edge in edges for v in edge)
+            names = dict.fromkeys([*roots, *(v for edge in edges for v in edge)])
         except TypeError:
             raise ValueError("edges must be tuples of vertices or a networkx graph, and roots a tuple") from None
+        if lonely := [v for v in nodes if v not in names]:
+            raise ValueError(f"vertex {lonely[0]!r} lies on no edge, and is no root")
         if not edges or len({len(edge) for edge in edges}) > 1 or len(edges[0]) < 2:
             raise ValueError(
                 "a family needs at least one edge, and all edges need the same number (2 or more) of slots"
             )
-        if len(roots) > 2 or len(set(roots)) < len(roots):
-            raise ValueError(f"a family has at most two roots, and they are distinct; got {roots}")
-        if missing := [root for root in roots if root not in names]:
-            raise ValueError(f"root {missing[0]!r} lies on no edge")
-        index = {v: k for k, v in enumerate(dict.fromkeys([*roots, *names]))}
+        if len(set(roots)) < len(roots):
+            raise ValueError(f"the roots of a family are distinct; got {roots}")
+        index = {v: k for k, v in enumerate(names)}
         numbered = [tuple(index[v] for v in edge) for edge in edges]
-        blocks = [tuple((v,) for v in edge) if ordered else (edge,) for edge in numbered]
-        template = Template.of(blocks, vertices=len(index), roots=len(roots))
-        if _repeats_an_edge(template.blocks):
-            raise ValueError("an edge is repeated: the polynomial must be multilinear in the entries of Y")
+        blocks = [as_blocks(edge, ordered) for edge in numbered]
+        template = Template.of(blocks, vertices=len(index), roots=len(roots), sorts=_sort_of_each(list(names), sorts))
         self.order, self.roots, self.ordered = len(edges[0]), len(roots), bool(ordered)
-        self.name = f"Family({_listed(edges)}, roots={roots}{', ordered=True' if ordered else ''})"
+        options = (", ordered=True" if ordered else "") + (f", sorts={dict(sorts)}" if sorts else "")
+        self.name = f"Family({_listed(edges)}, roots={roots}{options})"
         self.factored = ((template, Fraction(1, template.automorphisms)),)
 
-    @classmethod
-    def from_layers(cls, layers: Layers, name: str) -> "Family":
+    @staticmethod
+    def from_layers(layers: Layers, name: str) -> "Family":
         """One of the paper's tensor families."""
-        family = cls._blank(layers.order, layers.roots, ordered=True, name=name)
+        family = Family._blank(layers.order, layers.roots, ordered=True, name=name)
         if layers.may_repeat_an_edge:
-            family.factored = _expanded(_merged(layers.factored().items()), name)
+            terms = with_ordered_edges(merged(layers.factored().items()), name)
+            family.factored = tuple(term for term in terms if term[0].is_multilinear)
         else:
             family.layers = layers
         return family
 
+    @staticmethod
+    def from_terms(terms: Iterable[tuple[Template, Weight]], *, order: int, ordered: bool, name: str) -> "Family":
+        """The sum, over some templates with the same roots, of a coefficient times the sum over all injections."""
+        factored = merged(terms)
+        if not factored:
+            raise ValueError(f"{name} is the zero polynomial")
+        family = Family._blank(order, factored[0][0].roots, ordered, name)
+        family.factored = factored
+        return family
+
     @classmethod
-    def _blank(cls, order: int, roots: int, ordered: bool, name: str) -> "Family":
+    def _blank(cls, order: int, roots: int, ordered: bool, name: str) -> Any:
         family = cls.__new__(cls)
         family.order, family.roots, family.ordered, family.name = order, roots, ordered, name
         return family
 
-    def _derived(self, terms: Iterable[tuple[Template, Fraction]], name: str, ordered: bool) -> "Family":
-        family = self._blank(self.order, self.roots, ordered, name)
-        family.factored = _merged(terms)
-        if not family.factored:
-            raise ValueError(f"{name} is the zero polynomial")
-        return family
+    def _derived(self, terms: Iterable[tuple[Template, Weight]], name: str) -> "Family":
+        return Family.from_terms(terms, order=self.order, ordered=self.ordered, name=name)
 
     @cached_property
     def factored(self) -> Terms:
@@ -118,12 +133,12 @@ class Family:
         one term can stand for exponentially many templates. For an unordered family Z is Y.
         """
         assert self.layers is not None
-        return _merged(self.layers.factored().items())
+        return merged(self.layers.factored().items())
 
     @cached_property
     def templates(self) -> Terms:
         """Each template, with plain edges, and its weight: the coefficient in P of every one of its copies."""
-        terms = _expanded(self.factored, self.name) if self.ordered else self.factored
+        terms = with_ordered_edges(self.factored, self.name) if self.ordered else self.factored
         return tuple((template, coefficient * template.automorphisms) for template, coefficient in terms)
 
     @property
@@ -143,13 +158,48 @@ class Family:
         """The number of edges of the template that has the most."""
         return self.layers.degree if self.layers else max(len(template.blocks) for template, _ in self.factored)
 
-    def densities(self, power: int = 0) -> Mapping[int, Fraction]:
+    @property
+    def factors(self) -> tuple["Family", ...]:
+        """The families that were multiplied to make this one; or else the family alone."""
+        return (self,)
+
+    @property
+    def root_sorts(self) -> tuple[str, ...] | None:
+        """The sorts of the roots, or None if the vertices have no sorts."""
+        if self.layers:
+            return None
+        return next((template.sorts[: self.roots] for template, _ in self.factored if template.sorts), None)
+
+    @cached_property
+    def unusual(self) -> str | None:
+        """What keeps the family from being plain, if anything does.
+
+        A plain family is multilinear in one data set, with numbers as weights, at most two roots, no sorts, and every
+        vertex on an edge. Color coding, `detect` and the fast routes to moments take only those.
+        """
+        if self.layers:
+            return None
+        templates = [template for template, _ in self.factored]
+        traits = {
+            "more than two roots": self.roots > 2,
+            "a repeated edge": not all(template.is_multilinear for template in templates),
+            "a constant term": not all(template.blocks for template in templates),
+            "a vertex on no edge": any(template.isolated for template in templates),
+            "sorts": self.root_sorts is not None,
+            "several data sets": any(template.channels for template in templates),
+            "a symbolic weight": not all(isinstance(weight, Fraction) for _, weight in self.factored),
+        }
+        return next((trait for trait, present in traits.items() if present), None)
+
+    def densities(self, power: int = 0) -> Mapping[int, Weight]:
         """Map f to c, where the sum of weight**power over the copies is the sum of c (n - roots)_f."""
         if self.layers:
             return {sum(self.layers.free): self.layers.density}
-        total: dict[int, Fraction] = defaultdict(Fraction)
+        if self.root_sorts is not None:
+            raise ValueError(f"{self} has sorts, so its copies depend on the size of each: use verify.size")
+        total: dict[int, Weight] = defaultdict(Fraction)
         for template, weight in self.templates:
-            total[template.free] += weight**power / template.automorphisms
+            total[template.free] += weight**power * Fraction(1, template.automorphisms)
         return total
 
     def size(self, n: int) -> int:
@@ -161,6 +211,8 @@ class Family:
 
         An ordered family treats Y[i, j] and Y[j, i] as independent: on symmetric data use `symmetrized()`.
         """
+        if self.unusual:
+            raise ValueError(f"{self} has {self.unusual}: for its variance, use verify.variance with a model")
         total = self._total(n, power=2)
         return int(total) if total.denominator == 1 else total
 
@@ -172,31 +224,74 @@ class Family:
         """The unordered family that takes the same values on symmetric data."""
         if not self.ordered:
             return self
-        terms = [(_unordered(t), c * _orders(t)) for t, c in self.factored]
-        if any(_repeats_an_edge(template.blocks) for template, _ in terms):
-            raise ValueError(f"{self} reads one entry twice on symmetric data, so it is not multilinear there")
-        return self._derived(terms, f"{self}.symmetrized()", ordered=False)
+        terms = [(t.with_edges((edge,) for edge in t.edges), c * orders(t)) for t, c in self.factored]
+        return Family.from_terms(terms, order=self.order, ordered=False, name=f"{self}.symmetrized()")
 
-    def __add__(self, other: "Family") -> "Family":
-        if not isinstance(other, Family):
-            return self if other == 0 else NotImplemented  # so that sum() works
+    def on(self, channel: int) -> "Family":
+        """The same polynomial in another of several data sets, which are numbered from 0."""
+        channel = integer("channel", channel, minimum=0)
+        terms = [
+            (Template.of(t.blocks, t.vertices, t.roots, t.sorts, channels=[channel] * len(t.blocks)), c)
+            for t, c in self.factored
+        ]
+        return self._derived(terms, f"{self}.on({channel})")
+
+    def _check_matches(self, other: "Family", verb: str) -> None:
         if (self.order, self.roots, self.ordered) != (other.order, other.roots, other.ordered):
-            raise ValueError("families add only if they agree in order, in number of roots, and in being ordered")
-        return self._derived(self.factored + other.factored, f"({self} + {other})", self.ordered)
+            raise ValueError(f"families {verb} only if they agree in order, in number of roots, and in being ordered")
+        if self.root_sorts != other.root_sorts and self.vertices and other.vertices:
+            raise ValueError(f"families {verb} only if both have sorts or neither, and their roots' sorts agree")
 
-    def __mul__(self, weight: Any) -> "Family":
-        if not isinstance(weight, Real):
+    def _constant(self, value: Any) -> tuple[Template, Weight]:
+        return Template.of([], self.roots, self.roots, self.root_sorts or ()), as_weight(value)
+
+    def _scaled(self, weight: Weight, name: str) -> "Family":
+        return self._derived(((template, c * weight) for template, c in self.factored), name)
+
+    def __add__(self, other: Any) -> "Family":
+        if isinstance(other, Family):
+            self._check_matches(other, "add")
+            return self._derived(self.factored + other.factored, f"({self} + {other})")
+        if not is_weight(other):
             return NotImplemented
-        weight = rational("a weight", weight)
-        return self._derived(((t, c * weight) for t, c in self.factored), f"{weight} * {self}", self.ordered)
+        if as_weight(other) == 0:  # as at the start of sum()
+            return self
+        return self._derived((*self.factored, self._constant(other)), f"({self} + {other})")
+
+    def __mul__(self, other: Any) -> "Family":
+        if isinstance(other, Family):
+            self._check_matches(other, "multiply")
+            return Product.of(self.factors + other.factors, f"{self} * {other}")
+        if not is_weight(other):
+            return NotImplemented
+        weight = as_weight(other)
+        return self._scaled(weight, f"({weight}) * {self}" if " " in str(weight) else f"{weight} * {self}")
 
     __radd__, __rmul__ = __add__, __mul__
+
+    def __truediv__(self, other: Any) -> "Family":
+        if not is_weight(other):
+            return NotImplemented
+        if as_weight(other) == 0:
+            raise ValueError(f"{self} cannot be divided by zero")
+        return self * (1 / as_weight(other))
+
+    def __pow__(self, exponent: int) -> "Family":
+        if integer("the exponent of a family", exponent, minimum=0) > _MOST_FACTORS:
+            raise ValueError(f"the exponent of a family must be at most {_MOST_FACTORS}, not {exponent}")
+        name = f"({self}) ** {exponent}"
+        if exponent == 0:
+            return self._derived([self._constant(1)], name)
+        return self if exponent == 1 else Product.of(self.factors * int(exponent), name)
 
     def __neg__(self) -> "Family":
         return -1 * self
 
-    def __sub__(self, other: "Family") -> "Family":
+    def __sub__(self, other: Any) -> "Family":
         return self + -other
+
+    def __rsub__(self, other: Any) -> "Family":
+        return -self + other
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Family) and self._key == other._key
@@ -212,51 +307,75 @@ class Family:
         return self.name
 
 
+class Product(Family):
+    """A product of families. Moments and values come from its factors, so its templates are listed only on demand."""
+
+    _factors: tuple[Family, ...]
+
+    @classmethod
+    def of(cls, factors: tuple[Family, ...], name: str) -> Family:
+        first = factors[0]
+        product = cls._blank(first.order, first.roots, first.ordered, name)
+        product._factors = factors
+        return product
+
+    @property
+    def factors(self) -> tuple[Family, ...]:
+        return self._factors
+
+    @cached_property
+    def factored(self) -> Terms:
+        from .products import multiplied_out  # which loads numba
+
+        return multiplied_out([factor.templates for factor in self.factors], self.order, self.ordered, self.name)
+
+    @property
+    def vertices(self) -> int:
+        return self.roots + sum(factor.vertices - self.roots for factor in self.factors)
+
+    @property
+    def degree(self) -> int:
+        return sum(factor.degree for factor in self.factors)
+
+    @property
+    def root_sorts(self) -> tuple[str, ...] | None:
+        return next((factor.root_sorts for factor in self.factors if factor.root_sorts is not None), None)
+
+    @cached_property
+    def unusual(self) -> str | None:
+        return "several factors"
+
+    def _scaled(self, weight: Weight, name: str) -> Family:
+        first, *others = self.factors
+        return Product.of((first * weight, *others), name)
+
+
 def as_family(family: Any) -> Family:
     if not isinstance(family, Family):
         raise ValueError(f"expected a family: it must be a Family, such as walk(3), not {type(family).__name__}")
     return family
 
 
+def as_plain(family: Any, job: str) -> Family:
+    """The family, if it is plain, as `job` requires: see `Family.unusual`."""
+    if trait := as_family(family).unusual:
+        raise ValueError(f"{job} takes only plain multilinear families, but {family} has {trait}")
+    return family
+
+
+def _sort_of_each(vertices: list[Hashable], sorts: Mapping[Hashable, Hashable] | None) -> list[str]:
+    if sorts is None:
+        return []
+    if not isinstance(sorts, Mapping):
+        raise ValueError(f"sorts must map each vertex to its sort, as in {{'i': 'row', 'j': 'column'}}, not {sorts!r}")
+    if missing := [v for v in vertices if v not in sorts]:
+        raise ValueError(f"sorts must name the sort of every vertex, but lacks {missing[0]!r}")
+    if unknown := [v for v in sorts if v not in vertices]:
+        raise ValueError(f"sorts names {unknown[0]!r}, which is no vertex of the family")
+    return [str(sorts[v]) for v in vertices]
+
+
 def _listed(edges: list[tuple[Hashable, ...]]) -> str:
     if len(edges) <= _EDGES_SHOWN:
         return str(edges)
     return f"[{edges[0]}, {edges[1]}, ... {len(edges):,} edges]"
-
-
-def _merged(terms: Iterable[tuple[Template, Fraction]]) -> Terms:
-    total: dict[Template, Fraction] = defaultdict(Fraction)
-    for template, coefficient in terms:
-        total[template] += coefficient
-    return tuple(sorted(term for term in total.items() if term[1]))
-
-
-def _unordered(template: Template) -> Template:
-    return Template.of([(edge,) for edge in template.edges], template.vertices, template.roots)
-
-
-def _orders(template: Template) -> int:
-    """The number of ways to order the slots within every block."""
-    return prod(factorial(len(block)) for edge in template.blocks for block in edge)
-
-
-def _repeats_an_edge(edges: Sequence[Hashable]) -> bool:
-    return len(set(edges)) < len(edges)
-
-
-def _expanded(factored: Terms, name: str) -> Terms:
-    """Write out the sums over orders within blocks, keeping the hypergraphs whose edges are distinct."""
-    count = sum(_orders(template) // template.automorphisms for template, _ in factored)
-    if count > MOST_TEMPLATES:
-        raise TooLarge(
-            f"{name} has about {capped(count):.2g} templates, too many to list (limit {MOST_TEMPLATES:,}): "
-            "use a smaller width or length"
-        )
-    # One edge at a time, so that isomorphic ones merge before they multiply.
-    while any(_orders(template) > 1 for template, _ in factored):
-        terms = []
-        for template, coefficient in factored:
-            finer = template.order_one_edge() if _orders(template) > 1 else [template]
-            terms += [(each, coefficient) for each in finer]
-        factored = _merged(terms)
-    return tuple(term for term in factored if not _repeats_an_edge(term[0].blocks))

@@ -13,7 +13,7 @@ from ..core.inputs import Array, Rng, generator, rational, real
 
 Shape = int | tuple[int, ...]
 _MOST_SIGMA = 20  # exp(sigma^2) overflows from sigma = 26.7 on
-_MASS_TOLERANCE = 1e-12  # probabilities that were computed as floats sum to 1 only up to rounding
+MASS_TOLERANCE = 1e-12  # probabilities that were computed as floats sum to 1 only up to rounding
 
 
 class Law(ABC):
@@ -187,7 +187,7 @@ class FiniteLaw(Law):
         else:
             masses = [rational("a probability", p) for p in probabilities]
         total = sum(masses, Fraction())
-        if len(masses) != len(atoms) or any(p < 0 for p in masses) or abs(total - 1) > _MASS_TOLERANCE:
+        if len(masses) != len(atoms) or any(p < 0 for p in masses) or abs(total - 1) > MASS_TOLERANCE:
             raise ValueError("a finite law needs one non-negative probability for each value, and they must sum to 1")
         support = [(a, p / total) for a, p in zip(atoms, masses, strict=True) if p]
         mean = sum(a * p for a, p in support)

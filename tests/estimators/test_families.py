@@ -81,12 +81,9 @@ def test_isomorphic_families_are_equal_and_merge():
     [
         (lambda: est.Family([]), "at least one edge"),
         (lambda: est.Family([(0, 1), (1, 2, 3)]), "same number"),
-        (lambda: est.Family([(0, 1), (1, 0)]), "repeated"),
-        (lambda: est.Family([(0, 1)], roots=(2,)), "root 2"),
         (lambda: est.Family([(0, 1)], roots=(0, 0)), "distinct"),
         (lambda: est.Family([0, 1]), "tuples"),
         (lambda: est.Family(nx.empty_graph(2)), "no edge"),
-        (lambda: est.Family([(0, 1), (1, 0)], ordered=True).symmetrized(), "multilinear"),
         (lambda: est.walk(2) + est.cycle(3), "roots"),
         (lambda: est.walk(2) - est.walk(2), "zero polynomial"),
         (lambda: est.walk(2.0), "integer"),

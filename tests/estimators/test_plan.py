@@ -8,6 +8,7 @@ import pytest
 import estimators as est
 from estimators import Family, TooLarge, cost_limits, cycle, evaluate, plan, spiked_tensor, tensor_recovery, walk
 from estimators.exact import cache, factoring, mobius, planning
+from estimators.families.partitions import fewest_partitions_given
 
 
 @pytest.mark.parametrize(("length", "terms", "exponent"), [(6, 75, 3), (7, 229, 4), (8, 685, 4)])
@@ -123,7 +124,7 @@ def test_a_wide_family_is_refused_without_listing_its_templates(monkeypatch):
 
 @pytest.mark.parametrize("family", [tensor_recovery(3, 3), tensor_recovery(4, 2), tensor_recovery(2, 4)], ids=str)
 def test_the_quick_bound_on_partitions_is_a_lower_bound(family):
-    bound = mobius.fewest_partitions_given([2 * family.order - 1] * family.vertices)
+    bound = fewest_partitions_given([2 * family.order - 1] * family.vertices)
     assert all(bound <= mobius.fewest_partitions(template) for template, _ in planning.expanded(family).templates)
 
 

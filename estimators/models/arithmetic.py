@@ -1,0 +1,50 @@
+"""How a model's parameters become values. A model states each formula once, for any of these."""
+
+from fractions import Fraction
+from numbers import Real
+from typing import Any
+
+from ..core.inputs import rational
+from ..families.terms import is_fraction, is_symbolic
+
+
+class Arithmetic:
+    """Parameters as they were given: numbers as Fractions, and symbolic expressions untouched.
+
+    That is enough to refuse a model at once. `verify` extends it with exact roots, sizes and the moments of laws.
+    """
+
+    def value(self, name: str, parameter: Any) -> Any:
+        if is_symbolic(parameter):
+            return parameter
+        if is_fraction(parameter) and not isinstance(parameter, Real):
+            parameter = float(parameter)
+        return rational(f"{name}, unless it is a sympy expression,", parameter)
+
+    def root(self, value: Any) -> Any:
+        """The square root."""
+        return value ** Fraction(1, 2)
+
+    def size(self, sort: str) -> Any:
+        """The number of vertices of a sort."""
+        raise NotImplementedError
+
+    def moment(self, law: Any, k: int, role: str) -> Any:
+        """Moment k of a law, which messages call the `role`."""
+        raise NotImplementedError
+
+    def check_sign_mean(self, lam: Any, prior: Any, order: int) -> None:
+        """Refuse lam if its product with `order` draws from the prior can exceed 1 in size."""
+
+
+def surely(relation: Any) -> bool:
+    """Whether a comparison is true. One that depends on a symbol is not."""
+    return bool(relation == True)  # noqa: E712 (an undecided relation has no truth value, but is unequal to True)
+
+
+def probability(name: str, parameter: Any, arithmetic: Arithmetic) -> Any:
+    """A parameter's value, unless it is known to lie outside [0, 1]."""
+    value = arithmetic.value(name, parameter)
+    if surely(value < 0) or surely(value > 1):
+        raise ValueError(f"this model cannot exist: {name} is a probability, but equals {value}")
+    return value
