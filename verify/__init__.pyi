@@ -8,10 +8,12 @@ from .symbolic import Shape as Shape
 from .symbolic import bias as bias
 from .symbolic import correlation as correlation
 from .symbolic import covariance as covariance
+from .symbolic import cumulant as cumulant
 from .symbolic import dominant_shapes as dominant_shapes
 from .symbolic import latex as latex
 from .symbolic import leading_term as leading_term
 from .symbolic import mean as mean
+from .symbolic import moment as moment
 from .symbolic import pair_counts as pair_counts
 from .symbolic import pair_moment as pair_moment
 from .symbolic import second_moment as second_moment

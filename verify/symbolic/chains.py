@@ -12,9 +12,10 @@ from itertools import groupby, product
 from math import factorial
 from typing import NamedTuple
 
+from estimators.core.limits import afford_steps
 from estimators.families import Family, cycle, walk
 
-from .overlaps import Census, Overlap, Weight, afford_steps, alike, compositions, whole
+from .overlaps import Census, Overlap, Weight, alike, compositions, whole
 
 # The planned cost of a closed form of length k is 10 k^2 (1 + (k/300)^2) microseconds, and k^4 with the variances.
 _MICROSECONDS_A_CLASS = 10

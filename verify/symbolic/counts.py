@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from sympy import Expr
 
+from estimators.core.limits import afford_steps
 from estimators.families import Family, as_family, walk
 
 from . import chains, layered
 from .algebra import FallingSum, Ring, horner
 from .matchings import blocks
-from .overlaps import Weight, afford_steps, vertices
+from .overlaps import Weight, vertices
 from .routes import second_moments
 from .setting import dimension
 from .shape import affordable_summands, comparable

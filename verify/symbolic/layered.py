@@ -16,10 +16,11 @@ from math import factorial, prod
 from operator import mul
 from typing import NamedTuple
 
+from estimators.core.limits import afford_steps
 from estimators.families import Family, Layers
 
 from .chains import Segments
-from .overlaps import Census, afford_steps, compositions, whole
+from .overlaps import Census, compositions, whole
 
 # How many segments there are of each kind; the first kind is the single edge.
 Kinds = tuple[int, ...]

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from estimators.core.inputs import Array
+from estimators.core.limits import afford_steps
 
-from .overlaps import Summand, afford_steps
+from .overlaps import Summand
 from .symmetry import Permutation, generators, orbits, subset_orbits
 
 # From so many free vertices on, the classes are past any limit, and counting them could overflow a float.

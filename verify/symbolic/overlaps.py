@@ -14,16 +14,13 @@ from functools import lru_cache
 from math import comb, prod
 from typing import NamedTuple
 
-from estimators.core.limits import afford
+from estimators.core.limits import afford_steps
 from estimators.families import Family
 from estimators.families.canonical import Blocks, TaggedEdge
 
 Profile = tuple[tuple[int, int], ...]  # (exponent of x, how many vertices have it), in increasing order
 Weight = int | Fraction
 
-# Limits are stated in floating-point operations of a matrix product; this many take as long as a microsecond of Python.
-FLOPS_PER_MICROSECOND = 1e5
-_MOST_MICROSECONDS = 1e290  # so that the flops are still a float
 _MICROSECONDS_TO_RAISE = 2  # one term by one edge, in `squares`; a rough figure, like every cost here
 
 
@@ -108,11 +105,6 @@ def summands(family: Family, projected: bool = False) -> list[Summand]:
         )
         found.append(summand)
     return found
-
-
-def afford_steps(job: str, microseconds: float, instead: str) -> None:
-    """Refuse a job by the time that it is planned to take in the interpreter."""
-    afford(job, flops=min(microseconds, _MOST_MICROSECONDS) * FLOPS_PER_MICROSECOND, instead=instead)
 
 
 def profile(exponents: Iterable[int]) -> Profile:

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from math import comb, lcm, prod
 
+from estimators.core.limits import afford_steps
+
 from .algebra import Element, Ring, count_unknown
-from .overlaps import Profile, afford_steps, vertices, without
+from .overlaps import Profile, vertices, without
 from .setting import Spike
 
 # Rough costs, for refusing a job at once. A "word" is so long an integer that arithmetic on it costs as much again.

@@ -11,6 +11,7 @@ from sympy import Add, Dummy, Expr, Integer, Matrix, Mul, exp, factor, sqrt
 
 from estimators.core.inputs import integer
 from estimators.models.laws import Gaussian, Law, LogNormal, Pareto, StudentT
+from estimators.models.model import MissingMoment
 from estimators.models.noise import Noise, as_prior
 
 from .algebra import exact, with_dimension
@@ -25,17 +26,18 @@ class Prior:
     source: Law | tuple[tuple[int, Expr], ...] | Callable[[int], Any]
     n: Expr | None = None  # what the name n stands for in a function's moments
     binary: tuple[Expr, int] | None = None  # lam and the order of a binary model, which bound a function's moments
+    role: str = "prior"  # what messages call the law
 
     @staticmethod
-    def of(prior: Any, n: Expr | None = None) -> "Prior":
+    def of(prior: Any, n: Expr | None = None, role: str = "prior") -> "Prior":
         if isinstance(prior, str):
-            return _named(prior)
+            return replace(_named(prior), role=role)
         if isinstance(prior, Law | Noise):
-            return Prior(as_prior(prior))  # type: ignore[arg-type]
+            return Prior(as_prior(prior), role=role)  # type: ignore[arg-type]
         if isinstance(prior, Mapping):
-            return Prior(_table(prior, n))
+            return Prior(_table(prior, n, role), role=role)
         if callable(prior) and not isinstance(prior, Expr | type):
-            return Prior(prior, n)
+            return Prior(prior, n, role=role)
         raise ValueError(
             f"prior must be a law, its name, a table of moments such as {{4: 3}}, or a function from k to E[x^k], "
             f"not {prior!r}; a fixed spike goes in x="
@@ -55,15 +57,17 @@ class Prior:
         if k == 0:
             return Integer(1)
         if isinstance(self.source, Law):
-            return _law_moment(self.source, k)
+            return _law_moment(self.source, k, self.role)
         if callable(self.source):
-            moment = _given_moment(k, self.source(k), self.n)
+            moment = _given_moment(k, self.source(k), self.n, self.role)
             if self.binary:
                 _check_binary_moment(k, moment, *self.binary)
             return moment
         table = dict(self.source)
         if k not in table:
-            raise ValueError(f"this needs moment {k} of the prior, which is missing: add {{{k}: ...}} to prior=")
+            raise MissingMoment(
+                f"this needs moment {k} of the {self.role}, which is missing: add {{{k}: ...}} to {self.role}="
+            )
         return table[k]
 
     def in_binary_model(self, lam: Expr, order: int) -> "Prior":
@@ -101,8 +105,8 @@ def _check_binary_moment(k: int, moment: Expr, lam: Expr, order: int) -> None:
         raise ValueError(f"{_NO_BINARY_MODEL}, so with E[x^{k}] = {moment}, lam cannot be {lam}")
 
 
-def _given_moment(k: int, value: Any, n: Expr | None) -> Expr:
-    moment = exact(f"moment {k} of the prior", value if n is None else with_dimension(value, n))
+def _given_moment(k: int, value: Any, n: Expr | None, role: str) -> Expr:
+    moment = exact(f"moment {k} of the {role}", value if n is None else with_dimension(value, n))
     if k % 2 == 0 and moment.is_negative:
         raise ValueError(f"no law has these moments: E[x^{k}] = {moment} is below 0")
     return moment
@@ -113,19 +117,24 @@ def _named(name: str) -> Prior:
     return Prior(as_prior(name))
 
 
-def _table(given: Mapping[int, Any], n: Expr | None) -> tuple[tuple[int, Expr], ...]:
+def _table(given: Mapping[int, Any], n: Expr | None, role: str) -> tuple[tuple[int, Expr], ...]:
     table = {1: Integer(0), 2: Integer(1)}
-    table |= {integer("the order of a moment", k): _given_moment(k, m, n) for k, m in given.items()}
-    for k, m in table.items():
-        half = table.get(k // 2, Integer(0))
-        if k % 2 == 0 and m.is_number and half.is_number and m < half**2:
-            raise ValueError(f"no law has these moments: E[x^{k}] = {m} is below E[x^{k // 2}]^2")
-    _check_hankel(tuple((k, m) for k, m in table.items() if m.is_Rational))
+    table |= {integer("the order of a moment", k): _given_moment(k, m, n, role) for k, m in given.items()}
+    check_moments(table)
     return tuple(sorted(table.items()))
 
 
+def check_moments(table: Mapping[int, Expr], variable: str = "x") -> None:
+    """Refuse some moments, if the numbers among them are those of no law."""
+    for k, m in table.items():
+        half = table.get(k // 2, Integer(0))
+        if k % 2 == 0 and m.is_number and half.is_number and m < half**2:
+            raise ValueError(f"no law has these moments: E[{variable}^{k}] = {m} is below E[{variable}^{k // 2}]^2")
+    _check_hankel(tuple((k, m) for k, m in table.items() if m.is_Rational), variable)
+
+
 @lru_cache(maxsize=64)
-def _check_hankel(known: tuple[tuple[int, Expr], ...]) -> None:
+def _check_hankel(known: tuple[tuple[int, Expr], ...], variable: str) -> None:
     """No polynomial in x has a negative mean square, so no principal minor of (E[x^(i+j)]) is negative."""
     moments = {0: Integer(1), **dict(known)}
     powers = [k // 2 for k in sorted(moments) if k % 2 == 0][:_MOST_MINORS]
@@ -133,20 +142,22 @@ def _check_hankel(known: tuple[tuple[int, Expr], ...]) -> None:
         for chosen in combinations(powers, size):
             orders = {i + j for i in chosen for j in chosen}
             if orders <= moments.keys() and Matrix([[moments[i + j] for j in chosen] for i in chosen]).det() < 0:
-                listed = ", ".join(f"E[x^{k}] = {moments[k]}" for k in sorted(orders - {0}))
-                raise ValueError(f"no law has these moments: {listed} give a polynomial in x a negative mean square")
+                listed = ", ".join(f"E[{variable}^{k}] = {moments[k]}" for k in sorted(orders - {0}))
+                raise ValueError(
+                    f"no law has these moments: {listed} give a polynomial in {variable} a negative mean square"
+                )
 
 
-def _law_moment(law: Any, k: int) -> Expr:
+def _law_moment(law: Any, k: int, role: str) -> Expr:
     if hasattr(law, "atoms"):
         return _finite_moment(law, k)
     if isinstance(law, StudentT):
-        df = _tail_index(law, law.df, k)
+        df = _tail_index(law, law.df, k, role)
         if k % 2:
             return Integer(0)
         return Mul(*((2 * i - 1) * (df - 2) / (df - 2 * i) for i in range(1, k // 2 + 1)))
     if isinstance(law, Pareto):
-        alpha = _tail_index(law, law.alpha, k)
+        alpha = _tail_index(law, law.alpha, k, role)
         return _standardized(lambda j: alpha / (alpha - j), k)
     if isinstance(law, LogNormal):
         w = Dummy(positive=True)
@@ -154,7 +165,7 @@ def _law_moment(law: Any, k: int) -> Expr:
         return in_w.subs(w, exp(exact("sigma", law.sigma) ** 2))
     if hasattr(law, "moment"):
         return exact(f"moment {k} of {law}", law.moment(k))
-    raise ValueError(f"the moments of {law} are not known: give it a method moment(k), or pass them as prior={{4: 3}}")
+    raise ValueError(f"the moments of {law} are not known: give it a method moment(k), or pass them as {role}={{4: 3}}")
 
 
 @lru_cache(maxsize=1024)
@@ -163,9 +174,9 @@ def _finite_moment(law: Any, k: int) -> Expr:
     return exact("a moment", unscaled) * sqrt(exact("a scale", law.scale_squared)) ** k
 
 
-def _tail_index(law: Law, index: float, k: int) -> Expr:
+def _tail_index(law: Law, index: float, k: int, role: str) -> Expr:
     if k >= index:
-        raise ValueError(f"this needs moment {k} of the prior, which is infinite for {law}: use a lighter tail")
+        raise ValueError(f"this needs moment {k} of the {role}, which is infinite for {law}: use a lighter tail")
     return exact("the tail index", index)
 
 

@@ -8,7 +8,6 @@ from . import chains, layered, shape, subsets
 from .matchings import count_classes
 from .overlaps import Census, summands
 
-ROUTES = ("auto", "closed", "subsets", "shapes")
 _MOST_KEPT_TERMS = 10_000  # a larger census takes many megabytes, so only the last such one is kept
 _KEPT = 64  # censuses of each route: room for the families that one claim goes through
 
@@ -17,8 +16,6 @@ def second_moments(
     family: Family, other: Family, route: str = "auto", *, projected: bool = False, binary: bool = False, signs: bool
 ) -> Census:
     """The census of E[P Q]. With `signs`, it is valid only where x^2 = 1. It is shared, so it must not be changed."""
-    if route not in ROUTES:
-        raise ValueError(f"route must be one of {', '.join(ROUTES)}, not {route!r}")
     variances = binary and not signs  # whether the variance of the noise differs from edge to edge
     if route in ("auto", "closed"):
         are_chains = chains.lengths(family) and chains.lengths(other)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from sympy import Expr, Integer, Mul
 
-from estimators.families import Family, as_family
+from estimators.families import Family, as_family, as_plain
 
 from .algebra import exact, falling
 from .matchings import HOPELESS, afford_classes, blocks, count_classes
@@ -221,6 +221,7 @@ def affordable_summands(
     family: Family, other: Family, microseconds: float, projected: bool = False
 ) -> tuple[list[Summand], list[Summand]]:
     """The two families' summands, unless their shapes are too many to spend `microseconds` on each."""
+    family, other = as_plain(family, "a list of shapes"), as_plain(other, "a list of shapes")
     free = min(family.vertices, other.vertices) - family.roots
     bijections = factorial(min(free, HOPELESS))
     afford_classes(str(family), max(microseconds, _MICROSECONDS_TO_PLAN) * bijections)  # before any template is listed

@@ -11,9 +11,10 @@ from functools import cache
 from itertools import groupby
 from math import lcm
 
+from estimators.core.limits import afford_steps
 from estimators.families import Family
 
-from .overlaps import Census, Overlap, Profile, Summand, afford_steps, profile, squares, summands, union, whole
+from .overlaps import Census, Overlap, Profile, Summand, profile, squares, summands, union, whole
 from .pieces import Pieces, Residue
 from .symmetry import Permutation, generators, subset_orbits
 

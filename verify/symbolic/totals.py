@@ -7,8 +7,10 @@ from math import lcm, perm, prod
 
 from sympy import Expr
 
+from estimators.core.limits import afford_steps
+
 from .algebra import Element, FallingSum, Ring, count_unknown, horner
-from .overlaps import Census, Overlap, Profile, afford_steps, coincidences, count_coincidences, union, vertices, without
+from .overlaps import Census, Overlap, Profile, coincidences, count_coincidences, union, vertices, without
 from .placements import Placements
 from .setting import Setting, Spike
 

@@ -1,0 +1,142 @@
+"""A model at given sizes, with its parameters and the moments of its laws made exact."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from functools import cache
+from itertools import product
+from math import prod
+from typing import Any
+
+from sympy import Add, Expr, Integer, Symbol, sqrt, sympify
+
+from estimators.core.inputs import integer
+from estimators.families.terms import is_weight
+from estimators.models.arithmetic import Arithmetic, probability
+from estimators.models.latents import Discrete, Latent, Moments
+from estimators.models.model import Model, Powers, Sorts
+from estimators.models.noise import ExampleA5, Noise
+
+from ..algebra import exact, simple_exponents
+from ..priors import Prior, check_binary_mean
+
+Support = list[tuple[Any, Expr]]  # the values of a latent, with their chances
+
+
+class Reading(Arithmetic):
+    """The exact arithmetic of one model, for one size of each sort."""
+
+    def __init__(self, model: Model, n: Any) -> None:
+        if not isinstance(model, Model):
+            raise ValueError(f"model must be a Model, such as estimators.Spiked(lam), not {model!r}")
+        self.model, self.sizes = model, _sizes(model.sorts, n)
+        self.named = _names(self.sizes, one_for_all=not isinstance(n, Mapping | list | tuple) and n is not None)
+        self.takes_users_symbols = n is None
+        self.users_symbols: dict[Expr, Expr] = {}  # for each default size, its namesake among the parameters
+        self.prior = cache(self._prior)
+        model.check(self)
+
+    def value(self, name: str, parameter: Any) -> Expr:
+        value = exact(name, parameter)
+        namesakes = {symbol: self.named[str(symbol)] for symbol in value.free_symbols if str(symbol) in self.named}
+        if self.takes_users_symbols:
+            self.users_symbols |= {size: symbol for symbol, size in namesakes.items() if size != symbol}
+        return exact(name, simple_exponents(value).xreplace(namesakes)) if namesakes else value
+
+    def root(self, value: Any) -> Expr:
+        return sqrt(value)
+
+    def size(self, sort: str) -> Expr:
+        return self.sizes[sort]
+
+    def moment(self, law: Any, k: int, role: str) -> Expr:
+        return self.value(f"moment {k} of the {role}", self.prior(law, role).moment(k))
+
+    def check_sign_mean(self, lam: Any, prior: Any, order: int) -> None:
+        if isinstance(prior, Discrete):
+            values = [abs(self.value("a value", value)) for value, _ in self.support(prior) or []]
+            for value in values:
+                check_binary_mean(self.value("lam", lam) * value**order)
+        else:
+            self.prior(prior, "prior").in_binary_model(self.value("lam", lam), order).moment(2)
+
+    def entry_moment(self, powers: Powers, sorts: Sorts, latents: Sequence[Any]) -> Expr:
+        """The model's moment for indices of these sorts, in any order; 0 if there is no such entry."""
+        for kind in self.model.kinds:
+            if sorted(kind) == sorted(sorts):
+                of_sort = {sort: iter([x for x, s in zip(latents, sorts, strict=True) if s == sort]) for sort in kind}
+                arranged = [next(of_sort[sort]) for sort in kind]
+                return sympify(self.model.entry_moment(powers, kind, arranged, self))
+        return Integer(0)
+
+    def has_entry(self, sorts: Sorts) -> bool:
+        return any(sorted(kind) == sorted(sorts) for kind in self.model.kinds)
+
+    def support(self, latent: Latent) -> Support | None:
+        """The values that a latent takes, as a model's functions are given them; or None if they are not few."""
+        if isinstance(latent, tuple):
+            parts = [self.support(coordinate) for coordinate in latent]
+            if None in parts:
+                return None
+            return [(tuple(x for x, _ in both), prod(p for _, p in both)) for both in product(*parts)]  # type: ignore[arg-type]
+        if isinstance(latent, Discrete):
+            pairs = zip(map(self._latent_value, latent.values), latent.chances(self), strict=True)
+        elif hasattr(latent, "atoms"):
+            law: Any = latent
+            scale = sqrt(exact("a scale", law.scale_squared))
+            values = (self._latent_value(exact("an atom", atom) * scale) for atom in law.atoms)
+            pairs = zip(values, (exact("a chance", p) for p in law.probabilities), strict=True)
+        else:
+            return None
+        return [(value, chance) for value, chance in pairs if chance != 0]
+
+    def _latent_value(self, value: Any) -> Any:
+        """An integer can index a list and divides exactly; a Fraction equals the float that the user wrote for it."""
+        if isinstance(value, tuple):
+            return tuple(map(self._latent_value, value))
+        if not is_weight(value):
+            return value
+        number = self.value("a latent value", int(value) if isinstance(value, bool) else value)
+        return Fraction(number.p, number.q) if number.is_Rational and not number.is_Integer else number
+
+    def _prior(self, law: Any, role: str) -> Prior:
+        n = self.named.get("n")
+        if isinstance(law, Discrete):
+            support = [(self.value(f"a value of the {role}", x), chance) for x, chance in self.support(law) or []]
+            return Prior.of(lambda k: Add(*(chance * x**k for x, chance in support)), role=role)
+        if isinstance(law, Noise):
+            return Prior.of(lambda k: self._noise_moment(law, k), role=role)
+        return Prior.of(law.given if isinstance(law, Moments) else law, n, role=role)
+
+    def _noise_moment(self, noise: Noise, k: int) -> Expr:
+        """Every noise has mean 0 and variance 1. Higher moments are known where all its entries have one law."""
+        if k <= 2:
+            return Integer(k - 1)
+        if type(noise) is not ExampleA5:
+            raise ValueError(f"this needs moment {k} of the noise, but the entries of {noise} have no single law")
+        p = probability("d/n", exact("d", noise.d) / Add(*self.sizes.values()), self)
+        return (p * (p - 1) ** k + (1 - p) * p**k) / (sqrt(p) * sqrt(1 - p)) ** k
+
+
+def _sizes(sorts: Sorts, n: Any) -> dict[str, Expr]:
+    """The size of each sort, from one size for all, a sequence, or {sort: size}."""
+    if n is None:
+        return {sort: Symbol("n" if len(sorts) == 1 else f"n_{sort}") for sort in sorts}
+    if isinstance(n, list | tuple):
+        if len(n) != len(sorts):
+            raise ValueError(f"n must hold a size for each of the sorts {sorts}, not {n!r}")
+        n = dict(zip(sorts, n, strict=True))
+    given = {str(sort): size for sort, size in n.items()} if isinstance(n, Mapping) else dict.fromkeys(sorts, n)
+    if set(given) != set(sorts):
+        raise ValueError(f"n must give the size of each of the model's sorts {sorts}, not of {tuple(given)}")
+    sizes = {sort: exact("n", given[sort]) for sort in sorts}
+    least = 1 if len(sorts) == 1 else 0
+    return {sort: Integer(integer("n", size, least)) if size.is_number else size for sort, size in sizes.items()}
+
+
+def _names(sizes: Mapping[str, Expr], one_for_all: bool) -> dict[str, Expr]:
+    """What the names n and n_sort stand for. A name that the sizes themselves use, as in n=2*n, stays a symbol."""
+    named = {f"n_{sort}": size for sort, size in sizes.items()}
+    if one_for_all or len(sizes) == 1:
+        named["n"] = next(iter(sizes.values()))
+    used = {str(symbol): symbol for size in sizes.values() for symbol in size.free_symbols}
+    return named | {name: symbol for name, symbol in used.items() if name in named or name == "n"}
