@@ -31,8 +31,8 @@ _UNLIMITED = 2**62
 # For the forecast of a product's cost, which follows a few states of a few pairs.
 _BEAM, _PAIRS_TRIED = 400, 60
 _MICROSECONDS_A_PAIR, _MICROSECONDS_A_STATE, _MICROSECONDS_A_RESULT = 15, 3, 1.5
-_LEAST_GROWTH = 10  # of the cost, with each further factor
-_NEGLIGIBLE = 300_000  # microseconds; so cheap a step is taken, to forecast the next from its result
+_MOST_REPEATS = 10  # about so many pairs give one result, at most
+_NEGLIGIBLE = 300_000  # microseconds; so cheap a step is taken before the next is forecast
 
 
 class Hypergraph(NamedTuple):
@@ -80,36 +80,42 @@ class Gluer:
             return {}
         degrees = [max(packed[0] for packed in factor) for factor in factors]
         _check_size(max(sum(degrees), self.roots + sum(max(map(self.free, factor)) for factor in factors)))
+        laters = [sum(degrees[k + 1 :]) if self.doubled else _UNLIMITED for k in range(len(factors))]
         total = factors[0]
         for k in range(1, len(factors)):
-            later = sum(degrees[k + 1 :]) if self.doubled else _UNLIMITED
-            further = len(factors) - 1 - k
-            microseconds = self.forecast(total, factors[k], later, 0 if further else microseconds_each)
-            if microseconds > _NEGLIGIBLE:
-                afford_steps(job, microseconds * _LEAST_GROWTH**further, _INSTEAD)
-            total = self._times(total, factors[k], later)
+            afford_steps(job, self._forecast(total, factors[k:], laters[k:], microseconds_each), _INSTEAD)
+            total = self._times(total, factors[k], laters[k])
         return total
 
-    def forecast(self, ours: Sum, theirs: Sum, later: int, microseconds_each: float) -> float:
-        """About how many microseconds one multiplication will take."""
-        firsts, seconds = list(ours), list(theirs)
-        pairs = len(firsts) * len(seconds)
-        tried = np.random.default_rng(0).choice(pairs, min(pairs, _PAIRS_TRIED), replace=False)
-        microseconds = 0.0
-        for pair in tried.tolist():
-            first, second = firsts[pair // len(seconds)], seconds[pair % len(seconds)]
-            rows, _, made, scale = self._glue(first, second, later, beam=_BEAM)
-            microseconds += _MICROSECONDS_A_PAIR + _MICROSECONDS_A_STATE * made
-            microseconds += (_MICROSECONDS_A_RESULT + microseconds_each) * scale * len(rows)
-        share = 0.5 if ours == theirs and pairs > 1 else 1  # a square takes each pair in one order
-        return share * microseconds * pairs / max(len(tried), 1)
+    def _forecast(self, total: Sum, factors: Sequence[Sum], laters: Sequence[int], microseconds_each: float) -> float:
+        """About how many microseconds the remaining multiplications take, from a few pairs in each."""
+        random = np.random.default_rng(0)
+        sample = list(total)
+        count = (len(total) + 1) / 2 if total == factors[0] else len(total)  # a square takes each pair in one order
+        microseconds = results = 0.0
+        for factor, later in zip(factors, laters, strict=True):
+            seconds = list(factor)
+            pairs = len(sample) * len(seconds)
+            tried = random.choice(pairs, min(pairs, _PAIRS_TRIED), replace=False).tolist()
+            stands_for = count * len(seconds) / max(len(tried), 1)
+            found, results = [], 0.0
+            for pair in tried:
+                rows, _, made, scale = self._glue(
+                    sample[pair // len(seconds)], seconds[pair % len(seconds)], later, _BEAM
+                )
+                microseconds += stands_for * (_MICROSECONDS_A_PAIR + _MICROSECONDS_A_STATE * made)
+                results += stands_for * scale * len(rows)
+                found += _packed(rows)
+            microseconds += _MICROSECONDS_A_RESULT * results
+            sample, count = found, results / _MOST_REPEATS
+            if microseconds < _NEGLIGIBLE and len(factors) > 1:
+                return microseconds  # the next forecast will start from the true result
+        return microseconds + microseconds_each * results
 
     def glue(self, first: Packed, second: Packed, later: int = _UNLIMITED) -> list[tuple[Packed, int]]:
         """The gluings of two hypergraphs that have at most `later` single edges, with their numbers of matchings."""
         rows, counts, _, _ = self._glue(first, second, later, beam=_UNLIMITED)
-        # As strings, the rows lose their trailing zeros, which are the vertices that are gone.
-        results = rows.view(f"S{rows.shape[1]}").ravel().tolist()
-        return [(result or b"\0", count) for result, count in zip(results, counts.tolist(), strict=True)]
+        return list(zip(_packed(rows), counts.tolist(), strict=True))
 
     def _fitting(self, factor: Sum) -> Sum:
         return {packed: c for packed, c in factor.items() if self.roots + self.free(packed) <= self.room}
@@ -136,6 +142,11 @@ class Gluer:
 
 
 _INSTEAD = "use a lower moment or smaller templates (about 9 free vertices for a second moment, or 4 for a fourth)"
+
+
+def _packed(rows: Array) -> list[Packed]:
+    """As strings, the rows lose their trailing zeros, which are the vertices that are gone."""
+    return [row or b"\0" for row in rows.view(f"S{rows.shape[1]}").ravel().tolist()]
 
 
 def _check_size(largest: int) -> None:

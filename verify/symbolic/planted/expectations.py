@@ -140,8 +140,7 @@ class Expectations:
         for counts, coefficient in terms.items():
             further = [falling(top - low, k - low) for top, low, k in zip(self.others, fewest, counts, strict=True)]
             summands.append(Mul(self.ring.expression(coefficient / common), *further))
-        content, rest = Add(*summands).primitive()
-        return Mul(content, self.ring.expression(common), shared, rest).xreplace(self.reading.users_symbols)
+        return Mul(self.ring.expression(common), shared, Add(*summands)).xreplace(self.reading.users_symbols)
 
     def by_overlap(self, value: Element) -> dict[Counts, Element]:
         """The coefficients of a value in the falling factorials of the symbolic sizes. They are unique to it."""

@@ -1,13 +1,15 @@
 """Exact values as polynomials with rational coefficients, in whatever is not rational about them."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cmp_to_key, reduce
+from math import gcd, lcm
+from operator import itemgetter
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 from sympy import Add, Expr, Integer, Mul, Rational, expand
 
-from estimators.core.limits import TooLarge
+from estimators.core.limits import TooLarge, afford_steps
 
 from ..algebra import tidy
 
@@ -15,6 +17,8 @@ Element = Any  # an int, a rational or a polynomial of python-flint; they mix fr
 
 _MOST_UNKNOWNS = 48  # unused ones cost little
 _MOST_FACTORED_TERMS = 400  # nobody reads a longer polynomial, and its factors can be slow to find
+_MICROSECONDS_A_TERM = 100  # to build it in sympy
+_INSTEAD = "give numbers for some parameters"
 
 
 class Polynomials:
@@ -45,19 +49,23 @@ class Polynomials:
     def unknown(self, value: Expr) -> fmpq_mpoly:
         number = self.unknowns.setdefault(value, len(self.unknowns))
         if number >= _MOST_UNKNOWNS:
-            raise TooLarge(f"this has more than {_MOST_UNKNOWNS} symbolic parameters: give numbers for some")
+            raise TooLarge(f"this has more than {_MOST_UNKNOWNS} symbolic parameters: {_INSTEAD}")
         return self.context.gen(number)
 
     def expanded(self, element: Element) -> Expr:
         """An element as a sum of monomials."""
         if not isinstance(element, fmpq_mpoly):
             return _rational(element)
-        unknowns = list(self.unknowns)
-        monomials = (
-            Mul(_rational(c), *(unknown ** int(k) for unknown, k in zip(unknowns, powers, strict=False) if k))
-            for powers, c in element.terms()
-        )
-        return Add(*monomials)
+        afford_steps(f"writing out {len(element):,} terms", _MICROSECONDS_A_TERM * len(element), _INSTEAD)
+        degrees = zip(self.unknowns, element.degrees(), strict=False)
+        powers = {k: [x**j for j in range(degree + 1)] for k, (x, degree) in enumerate(degrees) if degree > 0}
+        terms = [
+            (_rational(c), [powers[k][exponents[k]] for k in powers if exponents[k]])
+            for exponents, c in element.terms()
+        ]
+        if self._has_only_symbols(element):
+            return _sum_of_monomials(terms)
+        return Add(*(Mul(c, *factors) for c, factors in terms))
 
     def expression(self, element: Element) -> Expr:
         """An element in a form to be read: factored, if that is quick."""
@@ -72,11 +80,14 @@ class Polynomials:
         return Mul(_rational(constant), *(self.expanded(factor) ** int(k) for factor, k in factors))
 
     def common_factor(self, elements: Sequence[Element]) -> Element:
-        """What divides them all, if it is safe and quick to take out; or else 1."""
+        """The rational number that leaves them coprime integer coefficients, times their gcd if that is quick."""
         polynomials = [self.context.constant(0) + element for element in elements]
+        common = self.context.constant(1)
         if all(map(self._has_only_symbols, polynomials)) and sum(map(len, polynomials)) <= _MOST_FACTORED_TERMS:
-            return reduce(fmpq_mpoly.gcd, polynomials)
-        return self.context.constant(1)
+            common = reduce(fmpq_mpoly.gcd, polynomials)
+        numbers = [c for polynomial in polynomials for c in (polynomial / common).coeffs()]
+        sign = -1 if max(numbers) <= 0 else 1
+        return common * fmpq(sign * gcd(*(int(c.p) for c in numbers)), lcm(*(int(c.q) for c in numbers)))
 
     def _has_only_symbols(self, element: fmpq_mpoly) -> bool:
         """Whether its unknowns are unrelated, so that its form as a polynomial is unique."""
@@ -91,3 +102,20 @@ def length(element: Element) -> int:
 
 def _rational(number: int | fmpq) -> Expr:
     return Integer(number) if isinstance(number, int) else Rational(int(number.p), int(number.q))
+
+
+def _sum_of_monomials(terms: Sequence[tuple[Expr, Sequence[Expr]]]) -> Expr:
+    """What Add and Mul would make of distinct monomials in symbols, without their costly search for simplifications."""
+    in_order = cmp_to_key(Expr.compare)
+    rank = {factor: k for k, factor in enumerate(sorted({f for _, factors in terms for f in factors}, key=in_order))}
+    constant = [c for c, factors in terms if not factors]
+    # sympy's own comparison is slow, so a plain key first brings the terms nearly into its order.
+    keyed = []
+    for c, factors in terms:
+        if factors:
+            factors = sorted(factors, key=rank.__getitem__)
+            arguments = factors if c == 1 else [c, *factors]
+            key = len(arguments), c == 1, not c.is_Integer, c.p, c.q, [rank[factor] for factor in factors]
+            keyed.append((key, Mul._from_args(arguments, is_commutative=True)))
+    products = [product for _, product in sorted(keyed, key=itemgetter(0))]
+    return Add._from_args(constant + sorted(products, key=in_order), is_commutative=True)
