@@ -37,6 +37,13 @@ def recorded(results: Mapping[str, Any]) -> list[Plain]:
     return [{**source, "not_covered": []} for source in built_in]  # the run has its own list, made for its own claims
 
 
+def own_findings(results: Mapping[str, Any]) -> set[str]:
+    """The ids of the claims that stand apart from the verdicts on a text. In a run without a text, none do."""
+    own = {source["citation"] for source in results.get("sources", ()) if source.get("own")}
+    apart = {claim["id"] for claim in results["claims"] if claim["source"] in own}
+    return apart if len(apart) < len(results["claims"]) else set()
+
+
 def _source(source: Source) -> Plain:
     return {
         "citation": source.citation,
@@ -44,6 +51,7 @@ def _source(source: Source) -> Plain:
         "not_covered": list(source.not_covered),
         "caveat": source.caveat,
         "paraphrased": source.paraphrased,
+        "own": source.own,
         "atlas": _atlas(source.atlas) if source.atlas else None,
     }
 

@@ -57,13 +57,22 @@ def verify(
 def _conclude(document: dict[str, Any], remark: str = "") -> None:
     from verify.harness.verdicts import explain, is_bad
 
+    from ..sources import own_findings
+
     bad = [result for result in document["claims"] if is_bad(result)]
     for result in bad:
         print(f"\n{explain(result)}")
-    totals = Counter(result["verdict"] for result in document["claims"])
-    print(f"\n{', '.join(f'{count} {verdict}' for verdict, count in totals.most_common())}", end="")
-    print(f" in {document['seconds']:.0f} s. {remark}".rstrip())
+    apart = own_findings(document)
+    totals = _totals([result for result in document["claims"] if result["id"] not in apart])
+    if own := [result for result in document["claims"] if result["id"] in apart]:
+        totals += f" (own findings: {_totals(own)})"
+    print(f"\n{totals} in {document['seconds']:.0f} s. {remark}".rstrip())
     raise typer.Exit(1 if bad else 0)
+
+
+def _totals(results: list[dict[str, Any]]) -> str:
+    counts = Counter(result["verdict"] for result in results)
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
 
 
 def list_claims(ids: Ids = None, claims: ClaimsFile = None) -> None:
