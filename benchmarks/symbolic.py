@@ -24,7 +24,9 @@ def cold(job: Callable[[], object]) -> float:
     """The best time of a call that finds nothing cached by the symbolic layer or by sympy."""
     job()
     caches = [f for f in gc.get_objects() if type(f).__name__ == "_lru_cache_wrapper"]
-    caches = [f for f in caches if (f.__module__ or "").startswith(("verify.symbolic", "sympy.core"))]
+    caches = [
+        f for f in caches if (f.__module__ or "").startswith(("verify.symbolic", "estimators.families", "sympy.core"))
+    ]
 
     def afresh() -> None:
         for cache in caches:
@@ -41,6 +43,29 @@ def over_pairs(family: est.Family, n: int, lam: Fraction) -> Fraction:
     return sum(
         (pairs * lam ** (2 * (family.degree - k)) * (1 + lam**2) ** k for k, pairs in shared.items()), Fraction()
     )
+
+
+def any_noise(k: int) -> sympy.Expr:
+    """Mean 0, variance 1, and a symbol for every higher moment."""
+    return sympy.Integer(k - 1) if k <= 2 else sympy.Symbol(f"m{k}")
+
+
+def in_other_models() -> list[tuple[str, Callable[[], object], float | None]]:
+    """Every parameter is a symbol, and so is n."""
+    inside, across, lam = sympy.symbols("p_in p_out lam")
+    blocks = est.BlockModel([[inside if a == b else across for b in range(3)] for a in range(3)])
+    any_blocks = est.BlockModel([[sympy.Symbol(f"B{min(a, b)}{max(a, b)}") for b in range(3)] for a in range(3)])
+    spiked, null = est.Spiked(lam, noise=any_noise), est.Spiked(0, noise=any_noise)
+    variance, moment, walks = verify.variance, verify.second_moment, est.nonbacktracking_walk
+    return [
+        ("variance of the 6-cycle, three blocks", partial(variance, est.cycle(6), model=blocks), 2),
+        ("the same with a symbol for each two blocks", partial(variance, est.cycle(6), model=any_blocks), 2),
+        ("variance of the 8-cycle, three blocks", partial(variance, est.cycle(8), model=blocks), 60),
+        ("fourth cumulant of the 4-cycle, spiked", partial(verify.cumulant, est.cycle(4), 4, model=spiked), 10),
+        ("the same, three blocks", partial(verify.cumulant, est.cycle(4), 4, model=blocks), 10),
+        ("non-backtracking second moment, spiked, length 6", lambda: moment(walks(6), model=spiked), 60),
+        ("the same, null, length 8", lambda: moment(walks(8), model=null), 60),
+    ]
 
 
 def rows() -> Iterator[Row]:
@@ -61,7 +86,7 @@ def rows() -> Iterator[Row]:
         ("second moment, recovery, width 3", partial(tensor, est.tensor_recovery(3, 2, 3)), None),
         ("variance of a tree on 11 vertices, sparse prior", partial(verify.variance, tree, prior="sparse"), None),
     ]
-    for job, call, most in jobs:
+    for job, call, most in jobs + in_other_models():
         yield Row(job, cold(call), "s", at_most=most)
 
     for family, n in (est.walk(4), 12), (est.Family(nx.bull_graph()), 7):

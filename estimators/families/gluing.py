@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.inputs import Array
-from ..core.limits import TooLarge, afford_steps
+from ..core.limits import FLOPS_PER_MICROSECOND, TooLarge, afford_steps, limits
 from .gluing_kernels import STATES, glue_rows, relabel
 from .template import Template
 
@@ -29,7 +29,7 @@ _MOST_MATCHINGS = 2**63 - 1  # of two templates; they are counted in 64 bits
 _UNLIMITED = 2**62
 
 # For the forecast of a product's cost, which follows a few states of a few pairs.
-_BEAM, _PAIRS_TRIED = 400, 60
+_BEAM, _PAIRS_TRIED = 400, 30
 _MICROSECONDS_A_PAIR, _MICROSECONDS_A_STATE, _MICROSECONDS_A_RESULT = 15, 3, 1.5
 _MOST_REPEATS = 10  # about so many pairs give one result, at most
 _NEGLIGIBLE = 300_000  # microseconds; so cheap a step is taken before the next is forecast
@@ -83,12 +83,16 @@ class Gluer:
         laters = [sum(degrees[k + 1 :]) if self.doubled else _UNLIMITED for k in range(len(factors))]
         total = factors[0]
         for k in range(1, len(factors)):
+            _check_matchings(max(map(self.free, total), default=0), max(map(self.free, factors[k])))
             afford_steps(job, self._forecast(total, factors[k:], laters[k:], microseconds_each), _INSTEAD)
             total = self._times(total, factors[k], laters[k])
         return total
 
     def _forecast(self, total: Sum, factors: Sequence[Sum], laters: Sequence[int], microseconds_each: float) -> float:
-        """About how many microseconds the remaining multiplications take, from a few pairs in each."""
+        """About how many microseconds the remaining multiplications take, from a few pairs in each.
+
+        It stops counting once they are past the limit.
+        """
         random = np.random.default_rng(0)
         sample = list(total)
         count = (len(total) + 1) / 2 if total == factors[0] else len(total)  # a square takes each pair in one order
@@ -106,6 +110,8 @@ class Gluer:
                 microseconds += stands_for * (_MICROSECONDS_A_PAIR + _MICROSECONDS_A_STATE * made)
                 results += stands_for * scale * len(rows)
                 found += _packed(rows)
+                if not limits().allow(flops=microseconds * FLOPS_PER_MICROSECOND):
+                    return microseconds
             microseconds += _MICROSECONDS_A_RESULT * results
             sample, count = found, results / _MOST_REPEATS
             if microseconds < _NEGLIGIBLE and len(factors) > 1:
@@ -121,7 +127,6 @@ class Gluer:
         return {packed: c for packed, c in factor.items() if self.roots + self.free(packed) <= self.room}
 
     def _times(self, ours: Sum, theirs: Sum, later: int) -> Sum:
-        _check_matchings(max(map(self.free, ours), default=0), max(map(self.free, theirs)))
         is_square = ours == theirs
         pairs = combinations_with_replacement(ours, 2) if is_square else product(ours, theirs)
         total: Sum = defaultdict(int)
