@@ -10,7 +10,8 @@ from estimators.core.inputs import Array
 from estimators.models.laws import FiniteLaw, Law, LogNormal, Pareto, StudentT
 from estimators.models.noise import ByEntry, Index
 
-from .brute.outcomes import Dependent, Entry, RawLaw
+from .brute.copies import Edge
+from .brute.outcomes import Dependent, RawLaw
 
 SPARSE_ODDS = 10  # by convention, a law is sparse if it leaves its usual value at most once in so many draws
 
@@ -42,7 +43,7 @@ class SharedDraw:
 
     draws: int = 1
 
-    def __call__(self, entry: Entry) -> int:
+    def __call__(self, entry: Edge) -> int:
         return sum(entry) % self.draws
 
 

@@ -39,9 +39,9 @@ def test_bad_noise_breaks_the_formulas(noise, first_holds, second_holds):
 
 def test_what_cannot_be_listed_is_refused():
     with pytest.raises(ValueError, match="finite support"):
-        outcomes.mean(walk(2), noise="gaussian", **X)
+        outcomes.mean(walk(2), noise="student-t", **X)
     with pytest.raises(ValueError, match="summing to 1"):
         RawLaw([0, 1], [F(1, 2), F(1, 3)])
-    for length, n in (3, 9), (8, 100):
+    for length, n in (3, 20), (8, 100):
         with pytest.raises(TooLarge):
             outcomes.second_moment(walk(length), n=n, lam=1)

@@ -1,36 +1,39 @@
-"""Exact expectations, by summing over every outcome of finite-support noise and of a finite prior.
+"""Exact expectations, by multiplying a statistic out, and summing over every outcome of the latents and of each draw.
 
 Nothing here assumes that the noise is centered, normalized or independent, so it also shows what goes wrong without.
 """
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache, partial
 from itertools import permutations, product
-from math import prod
+from math import perm, prod
 from typing import Any
 
 import numpy as np
 import sympy
 
-from estimators.core.inputs import Array, integer, rational
-from estimators.core.limits import afford
+from estimators.core.inputs import Array, rational
+from estimators.core.limits import afford_steps
 from estimators.families import Family
+from estimators.families.terms import is_weight
+from estimators.families.walks import Walks
 from estimators.models.laws import Law
-from estimators.models.noise import Noise, as_noise, as_prior
+from estimators.models.model import Model
+from estimators.models.noise import Noise
+from estimators.models.signals import Spiked, SpikedSigns
 
-from .copies import Copy, copies, is_colorful
-from .surds import from_number, square_root, to_sympy
+from .copies import Edge, Entry, Placed, is_colorful, placed_copies
+from .definitions import Definition, Latents
+from .expansions import Expansion, Monomial, Value, exact, terms_of, to_sympy
 
-Entry = tuple[int, ...]
-Support = list[tuple[Any, Any]]  # values with their probabilities
-Statistic = Callable[[Mapping[Entry, Any], Sequence[Any]], Any]
+Statistic = Callable[[Mapping[tuple[int, ...], Any], Sequence[Any]], Any]
 
-_FLOPS_PER_STEP = 3e5  # an exact operation takes as long as this many floating-point ones in a matrix product
-_STEPS_TO_LIST_A_COPY = 100  # a rough figure for building its set of edges
-_STEPS_TO_COMBINE = 4  # the polynomials of one class of colorings, beside summing their copies
-_MOST_VERTICES, _MOST_STEPS = 99, 10**200  # far past any limit; they keep a cost cheap to state, and a float
+_MICROSECONDS_A_STEP = 3  # an exact operation
+_STEPS_TO_LIST_A_COPY = 10
+_MOST_VERTICES = 99  # far past any limit; it keeps a cost cheap to state
 
 
 @dataclass(frozen=True, init=False)
@@ -61,70 +64,50 @@ class Dependent:
     """Entries with the same `key(entry)` take one and the same draw from `law`; by default all of them do."""
 
     law: Law
-    key: Callable[[Entry], Hashable] = lambda entry: 0
+    key: Callable[[Edge], Hashable] = lambda entry: 0
 
 
 def expectation(
-    statistic: Statistic,
-    entries: Iterable[Entry],
-    *,
-    lam: Any,
-    x: Sequence[Any] | None = None,
-    n: int | None = None,
-    prior: Any = "rademacher",
-    noise: str | Law | Noise | Dependent = "rademacher",
-    model: str = "additive",
-    steps: int = 10,
+    statistic: Statistic, entries: Iterable[tuple[int, ...]], *, steps: int = 10, **setting: Any
 ) -> sympy.Expr:
-    """E[statistic(Y, x)], for a fixed x or for n i.i.d. coordinates. The statistic may add, subtract and multiply.
+    """E[statistic(Y, x)], where x lists the latents. The statistic may add, subtract and multiply.
 
-    Y maps each of `entries` to lam prod x + W; under the binary model, to +-1 with mean lam prod x. The cost is the
-    number of outcomes times `steps`, the operations that the statistic takes on one.
+    Y maps each of `entries` to its value; with several channels, an entry's first index is its channel. The law is
+    that of a `model` object with `n` vertices, whose sorts lie in consecutive runs. Or else it is lam prod x + W, by
+    the keywords `lam`, `prior` and `noise` (both "rademacher" by default); or with model="binary", +-1 with mean
+    lam prod x. A list `x` fixes the latents. The cost is the number of their outcomes times `steps`, the operations
+    that the statistic takes on one.
 
     >>> expectation(lambda Y, x: Y[0, 1] ** 3, [(0, 1)], x=[1, 1], lam=0, noise="example-A.5(0.5)")
     -2*sqrt(3)/3
     """
-    if model not in ("additive", "binary"):
-        raise ValueError(f"model must be 'additive' or 'binary', not {model!r}")
-    if model == "binary" and isinstance(noise, Dependent):
-        raise ValueError("the binary model has a noise of its own, with independent entries")
-    entries, lam = sorted(set(entries)), from_number("lam", lam)
-    key = noise.key if isinstance(noise, Dependent) else tuple
-    laws = as_noise(noise.law if isinstance(noise, Dependent) else noise)
-    total: Any = 0
-    for spike, chance, spikes in _spikes(x, n, prior):
-        signal = {entry: lam * prod(spike[v] for v in entry) for entry in entries}
-        floats = [float(value) for value in spike]
-        draws: dict[Hashable, Support] = {}
-        for entry, mu in signal.items():
-            if model == "binary":
-                if _exceeds_one(mu):
-                    raise ValueError(f"under the binary model entry {entry} is a sign, so its mean cannot exceed 1")
-                draws[key(entry)] = [(y - mu, (1 + y * mu) * Fraction(1, 2)) for y in (-1, 1)]
-            else:
-                draws[key(entry)] = _support(laws.law_at(entry, floats))
-        outcomes = spikes * prod(map(len, draws.values()))
-        _afford(outcomes * steps)
-        # Each independent draw has an axis of its own, so an expression in Y is a table over all the outcomes.
-        axes = np.ix_(*(np.array([w for w, _ in support], dtype=object) for support in draws.values()))
-        W = dict(zip(draws, axes, strict=True))
-        table = statistic({entry: W[key(entry)] + mu for entry, mu in signal.items()}, spike)
-        table = np.broadcast_to(np.asarray(table, dtype=object), [len(support) for support in draws.values()])
-        for support in draws.values():
-            table = sum(row * p for row, (_, p) in zip(table, support, strict=True))
-        total = total + np.asarray(table, dtype=object).item() * chance
-    return to_sympy(total)
+    definition = _definition(**setting)
+    _afford(definition.outcome_count * steps)
+    has_channels = definition.model.channels > 1
+    named = {index: Entry(index[0], index[1:]) if has_channels else Entry(0, index) for index in entries}
+    Y = {index: Expansion.unknown(entry) if definition.has(entry.edge) else 0 for index, entry in named.items()}
+    return _mean(definition, lambda z: statistic(Y, [_as_value(latent) for latent in z]))
 
 
-def pair_moment(alpha: Iterable[Entry], beta: Iterable[Entry], **model: Any) -> sympy.Expr:
+def pair_moment(alpha: Iterable[Edge], beta: Iterable[Edge], **setting: Any) -> sympy.Expr:
     """E[chi_alpha chi_beta], with the keywords of `expectation`. For symmetric data, give each edge sorted."""
     edges = [tuple(edge) for edge in (*alpha, *beta)]
-    return expectation(lambda Y, x: prod(Y[edge] for edge in edges), edges, **model)
+    return expectation(lambda Y, x: prod(Y[edge] for edge in edges), edges, **setting)
 
 
-def mean(family: Family, **options: Any) -> sympy.Expr:
-    """E[P] for a fixed x; for a prior, E[P times x at each root]. The keywords are those of `product_moment`."""
-    return _moment([family], with_roots=options.get("x") is None, **options)
+def mean(family: Family, *, target: Callable[..., Any] | None = None, **options: Any) -> sympy.Expr:
+    """E[P target], with the keywords of `product_moment`.
+
+    With a model object or a fixed x, the target is 1 unless given. For a prior, it is the product of the roots' x.
+
+    >>> from estimators import ErdosRenyi, cycle
+    >>> mean(cycle(3) ** 2, n=4, model=ErdosRenyi(0.5))
+    7/8
+    """
+    has_prior = options.get("x") is None and not isinstance(options.get("model"), Model)
+    if target is None and has_prior and not options.get("projected"):
+        return _moment([family], target=lambda *x: prod(x), **options)
+    return _moment([family], target=target, **options)
 
 
 def second_moment(family: Family, **options: Any) -> sympy.Expr:
@@ -138,75 +121,146 @@ def second_moment(family: Family, **options: Any) -> sympy.Expr:
 
 
 def product_moment(family: Family, other: Family, **options: Any) -> sympy.Expr:
-    """E[P Q] with the roots `at`, and the keywords of `expectation`.
+    """E[P Q] with the roots `at`, which are indices or sorts, and the keywords of `expectation`.
 
     With `colors`, only colorful copies count, and every coloring is summed over too. With `projected`, P and Q stand
-    for their sums over all places of the roots, each place weighted by x at the roots.
+    for their sums over all places of the roots, each place weighted by x at the roots. A `target` has no part in it.
     """
-    return _moment([family, other], with_roots=False, **options)
+    return _moment([family, other], **options | {"target": None})
 
 
 def _moment(
     families: Sequence[Family],
     *,
-    with_roots: bool,
-    at: Sequence[int] | None = None,
+    target: Callable[..., Any] | None,
+    at: Any = None,
     colors: int | None = None,
     projected: bool = False,
-    **model: Any,
+    **setting: Any,
 ) -> sympy.Expr:
-    n = integer("n", model.get("n")) if model.get("x") is None else len(model["x"])
-    roots = families[0].roots
-    root_places = n**roots if projected else 1
+    definition = _definition(**setting)
+    n, roots = len(definition.sorts), families[0].roots
+    factors = [factor for family in families for factor in family.factors]
     colorings = (colors or 1) ** min(n, _MOST_VERTICES)
-    _afford(max(f.size(n) for f in families) * root_places * (_STEPS_TO_LIST_A_COPY + colorings))
-    places = list(permutations(range(n), roots)) if projected else [tuple(range(roots) if at is None else at)]
-    terms = {f: [(place, *term) for place in places for term in copies(f, n, place).items()] for f in families}
-    every = {copy for listed in terms.values() for _, copy, _ in listed}
-    kept: Counter[frozenset[Copy]] = Counter([frozenset(every)])
+    _afford(max(_listing_steps(f, n) for f in factors) * (n**roots if projected else 1) + colorings)
+    places = list(permutations(range(n), roots)) if projected else [_roots_at(families[0], definition.sorts, at)]
+    listed = {(f, place): placed_copies(f, definition.sorts, place) for f in factors for place in places}
+    every = {copy for found in listed.values() for copy in found if all(definition.has(e.edge) for e in copy.entries)}
+    _afford(colorings * len(every))
+    kept: Counter[frozenset[Placed]] = Counter([frozenset(every)])  # with the number of colorings that keep just those
     if colors is not None:
         kept = Counter(frozenset(c for c in every if is_colorful(c, k)) for k in product(range(colors), repeat=n))
+    monomials = prod(sum(len(listed[factor, place]) for place in places) for factor in factors)
+    _afford(monomials * (len(kept) + definition.outcome_count))
 
-    def polynomial(family: Family, counted: frozenset[Copy], Y: Mapping[Entry, Any], x: Sequence[Any]) -> Any:
-        total: Any = 0
-        for place, copy, weight in terms[family]:
-            if copy in counted:
-                at_roots = prod(x[v] for v in place) if with_roots or projected else 1
-                total = total + prod(Y[edge] for edge in copy) * (weight * at_roots)
+    def sum_of_copies(factor: Family, place: tuple[int, ...], counted: frozenset[Placed]) -> Value:
+        found = listed[factor, place].items()
+        return sum(Expansion({c.entries: 1}) * definition.number(weight) for c, weight in found if c in counted)
+
+    def polynomial(family: Family, counted: frozenset[Placed]) -> Value:
+        total = 0
+        for place in places:
+            value = prod(sum_of_copies(factor, place, counted) for factor in family.factors)
+            total += value * Expansion({place: 1}) if projected else value  # an index stands for x there
         return total
 
-    def statistic(Y: Mapping[Entry, Any], x: Sequence[Any]) -> Any:
-        total: Any = 0
-        for counted, colorings in kept.items():
-            values = {family: polynomial(family, counted, Y, x) for family in terms}
-            total = total + prod(values[family] for family in families) * colorings
-        return total
+    statistic = sum(prod(polynomial(f, counted) for f in families) * times for counted, times in kept.items())
 
-    steps = len(kept) * (sum(map(len, terms.values())) + _STEPS_TO_COMBINE)
-    return expectation(statistic, (edge for copy in every for edge in copy), steps=steps, **model) / kept.total()
+    def aim(z: Latents) -> Value:
+        return 1 if target is None else exact(definition.number(target(*(z[v] for v in places[0]))))
+
+    return _mean(definition, lambda z: statistic, aim) / kept.total()
 
 
-def _exceeds_one(mean: Any) -> bool:
-    return abs(float(mean)) > 1 and bool(abs(to_sympy(mean)) > 1)  # the float is quick, but may round up
+def _mean(
+    definition: Definition, statistic: Callable[[Latents], Value], aim: Callable[[Latents], Value] = lambda z: 1
+) -> sympy.Expr:
+    """The mean of a product of two functions of the latents, of which the first is a polynomial in the entries."""
+    parts = cache(partial(_independent_parts, definition))
+    total = 0
+    for z, chance in definition.outcomes():
+        moment = cache(partial(definition.moment, z=z))
+        given_latents = 0
+        for monomial, value in terms_of(statistic(z)).items():
+            draws, indices, constant = parts(monomial)
+            factors = [*map(moment, draws), *(exact(z[v]) for v in indices), *constant]
+            if all(factors):
+                given_latents += prod(factors, start=value)
+        total += given_latents * aim(z) * chance
+    return to_sympy(definition.over_continuous_latents(total))
+
+
+def _independent_parts(
+    definition: Definition, monomial: Monomial
+) -> tuple[list[tuple[Entry, ...]], list[int], list[Expansion]]:
+    """A monomial's entries, by the draw that they come from; the indices that stand for latents; and the rest."""
+    draws: dict[Hashable, list[Entry]] = defaultdict(list)
+    indices, rest = [], []
+    for unknown in monomial:
+        if isinstance(unknown, Entry):
+            draws[definition.key(unknown.edge)].append(unknown)
+        elif isinstance(unknown, int):
+            indices.append(unknown)
+        else:
+            rest.append(Expansion.unknown(unknown))
+    return [tuple(entries) for entries in draws.values()], indices, rest
+
+
+def _definition(
+    *,
+    lam: Any = None,
+    x: Sequence[Any] | None = None,
+    n: Any = None,
+    prior: Any = "rademacher",
+    noise: str | Law | Noise | Dependent = "rademacher",
+    model: Model | str = "additive",
+) -> Definition:
+    if isinstance(model, Model):
+        if lam is not None:
+            raise ValueError(f"give either a model object or lam=, not both: {model} holds its own parameters")
+        return Definition(model, n, x)
+    if model not in ("additive", "binary"):
+        raise ValueError(f"model must be a Model, 'additive' or 'binary', not {model!r}")
+    if not isinstance(noise, Dependent):
+        return Definition(Spiked(lam, prior, noise) if model == "additive" else SpikedSigns(lam, prior), n, x)
+    if model == "binary":
+        raise ValueError("the binary model has a noise of its own, with independent entries")
+    return Definition(Spiked(lam, prior, noise.law), n, x, key=noise.key)
+
+
+def _roots_at(family: Family, sorts: Sequence[str], at: Any) -> tuple[int, ...]:
+    """The roots' vertices. A sort stands for its first vertex that is still free."""
+    if at is None:
+        at = family.root_sorts or range(family.roots)
+    place: list[int] = []
+    for root in [at] if isinstance(at, str | int) else at:
+        if isinstance(root, str):
+            free = [v for v, sort in enumerate(sorts) if sort == root and v not in place]
+        else:
+            free = [root] if 0 <= root < len(sorts) else []
+        if not free:
+            raise ValueError(f"among {len(sorts)} vertices there is no room for the roots at {tuple(at)}")
+        place.append(free[0])
+    return tuple(place)
+
+
+def _as_value(latent: Any) -> Any:
+    if isinstance(latent, tuple):
+        return tuple(map(_as_value, latent))
+    if not is_weight(latent):
+        return latent
+    return Fraction(latent.p, latent.q) if latent.is_Rational else exact(latent)
+
+
+def _listing_steps(family: Family, n: int) -> int:
+    if isinstance(family, Walks):
+        return n ** min(family.vertices - family.roots, _MOST_VERTICES)
+    others = max(n - family.roots, 0)
+    placements = perm(others, min(family.vertices - family.roots, others, _MOST_VERTICES))
+    _afford(placements)  # before the templates are listed
+    return placements * len(family.templates) * _STEPS_TO_LIST_A_COPY
 
 
 def _afford(steps: int) -> None:
-    flops = min(steps, _MOST_STEPS) * _FLOPS_PER_STEP
-    afford("summing over every outcome", flops=flops, instead="use a smaller n, or laws with fewer values")
-
-
-def _support(law: Any) -> Support:
-    if not hasattr(law, "atoms"):
-        raise ValueError(f"{law} does not have finite support, so its outcomes cannot be listed")
-    scale = square_root(law.scale_squared)
-    return [(scale * atom, p) for atom, p in zip(law.atoms, law.probabilities, strict=True)]
-
-
-def _spikes(x: Sequence[Any] | None, n: int | None, prior: Any) -> Iterator[tuple[list[Any], Any, int]]:
-    """Each spike, its probability, and how many spikes there are."""
-    if x is not None:
-        yield [from_number("x", value) for value in x], Fraction(1), 1
-        return
-    support, n = _support(as_prior(prior)), integer("n", n)
-    for choice in product(support, repeat=n):
-        yield [value for value, _ in choice], prod(p for _, p in choice), len(support) ** n
+    instead = "use a smaller n, or laws with fewer values"
+    afford_steps("summing over every outcome", steps * _MICROSECONDS_A_STEP, instead)
