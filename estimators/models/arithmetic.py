@@ -1,5 +1,6 @@
 """How a model's parameters become values. A model states each formula once, for any of these."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from numbers import Real
 from typing import Any
@@ -33,8 +34,9 @@ class Arithmetic:
         """Moment k of a law, which messages call the `role`."""
         raise NotImplementedError
 
-    def check_sign_mean(self, lam: Any, prior: Any, order: int) -> None:
-        """Refuse lam if its product with `order` draws from the prior can exceed 1 in size."""
+    def reached(self, prior: Any, order: int) -> Iterable[tuple[int, Any]]:
+        """Pairs (k, c) where the k-th power of a product of `order` draws from the prior is known to reach |c|."""
+        return ()
 
 
 def surely(relation: Any) -> bool:

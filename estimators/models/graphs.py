@@ -2,13 +2,19 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
-from ..core.inputs import integer
+import numpy as np
+
+from ..core.inputs import Array, integer
 from .arithmetic import Arithmetic, probability, surely
+from .edges import adjacency, independent_edges
 from .latents import Discrete
-from .model import VERTEX, Model, Powers, Sorts
+from .layout import Block, Sorts
+from .model import VERTEX, Model, Powers
 from .parameters import called, check_symmetric, every_kind, sort_names, square_table
+from .sampling import Latents, Sampler, Vertices, looked_up
 
 Edges = tuple[tuple[int, ...], ...]
 
@@ -28,6 +34,13 @@ class IndependentEdges(Model):
 
     def entry_moment(self, powers: Powers, kind: Sorts, latents: Sequence[Any], arithmetic: Arithmetic) -> Any:
         return self.chance(kind, latents, arithmetic)
+
+    def edge_chances(self, sampler: Sampler, kind: Sorts, z: Latents) -> Array:
+        return sampler.tabulate(partial(self.chance, kind, arithmetic=sampler.numbers), kind, z).astype(float)
+
+    def draw_entries(self, sampler: Sampler, block: Block, z: Latents) -> Array:
+        chance = looked_up(self.edge_chances(sampler, block.kind, z), block, z)
+        return sampler.rng.random(chance.shape) < chance
 
 
 class BlockModel(IndependentEdges):
@@ -185,6 +198,23 @@ class CorrelatedGraphs(Model):
         if surely(abs(arithmetic.value("r", self.r)) > 1) or surely(both < 0) or surely(neither < 0):
             raise ValueError(f"this model cannot exist: no two edges of chance {one} have the correlation {self.r}")
 
+    def draw_entries(self, sampler: Sampler, block: Block, z: Latents) -> Array:
+        u = sampler.rng.random(sampler.batch + block.shape)
+        return np.stack(self._in_each(u, sampler.numbers), axis=len(sampler.batch))
+
+    def draw_sparse(self, sampler: Sampler) -> tuple[Any, Latents]:
+        z = self.draw_latents(sampler)
+        one, both = self.chances(sampler.numbers)
+        either = min(float(2 * one - both), 1)
+        union = independent_edges(sampler, {(VERTEX, VERTEX): np.array([[either]])}, z)
+        u = sampler.rng.uniform(0, either, union.shape[1])
+        return tuple(adjacency(sampler, union[:, kept]) for kept in self._in_each(u, sampler.numbers)), z
+
+    def _in_each(self, u: Array, arithmetic: Arithmetic) -> tuple[Array, Array]:
+        """The edges of each graph are those whose uniform u lies in its interval. The two overlap by `both`."""
+        one, both = map(float, self.chances(arithmetic))
+        return u < one, (one - both <= u) & (u < 2 * one - both)
+
 
 class GraphByDensity(Model):
     """A random graph, invariant under relabeling, that is given by the chance of every set of edges.
@@ -198,6 +228,9 @@ class GraphByDensity(Model):
         vertices 0, 1, ... Sets of edges with no vertex in common are taken to be independent.
     order : int, default 2
         The number of an edge's vertices.
+    draw : callable, optional
+        draw(rng, n) gives one graph, as a symmetric array of 0s and 1s, and an array with the latent of each vertex.
+        Only `sample` uses it.
 
     Examples
     --------
@@ -205,11 +238,15 @@ class GraphByDensity(Model):
     2
     """
 
-    def __init__(self, density: Callable[[Edges], Any], order: int = 2) -> None:
+    def __init__(
+        self, density: Callable[[Edges], Any], order: int = 2, *, draw: Callable[..., tuple[Any, Any]] | None = None
+    ) -> None:
+        if draw is not None and not callable(draw):
+            raise ValueError(f"draw must be a function of a generator and n, not {draw!r}")
         if not callable(density):
             raise ValueError(f"density must be a function of a tuple of edges, not {density!r}")
         self._density, self.order, self.latents = density, integer("order", order, minimum=2), {VERTEX: _NO_LATENT}
-        self.name = "GraphByDensity(...)"
+        self._draw, self.name = draw, "GraphByDensity(...)"
 
     @property
     def kinds(self) -> Sequence[Sorts]:
@@ -223,3 +260,26 @@ class GraphByDensity(Model):
         """Here the one latent is the entry itself."""
         (present,) = latents
         return present
+
+    def draw_dense(self, sampler: Sampler) -> tuple[Array, Latents]:
+        if sampler.ordered:
+            raise ValueError(f"{self} is an undirected graph, so it has no ordered sample")
+        Y, z = self.draw_graphs(sampler)
+        return Y, {VERTEX: Vertices(z)}
+
+    def draw_graphs(self, sampler: Sampler) -> tuple[Array, Array]:
+        """The graphs of a batch, and their latents."""
+        if self._draw is None:
+            raise ValueError("densities do not say how to sample: give GraphByDensity(..., draw=)")
+        draws = [self._draw(sampler.rng, sampler.sizes[VERTEX]) for _ in np.ndindex(sampler.batch)]
+        if not all(isinstance(pair, tuple) and len(pair) == 2 and np.shape(pair[0]) == sampler.shape for pair in draws):
+            raise ValueError(f"draw(rng, n) must give a pair: a graph of shape {sampler.shape}, and its latents")
+        given, z = (np.array(part) if sampler.batch else np.array(part[0]) for part in zip(*draws, strict=True))
+        is_symmetric = all((given == given.swapaxes(-1, -1 - k)).all() for k in range(1, self.order))
+        if not (is_symmetric and np.isin(given, (0, 1)).all()):
+            raise ValueError("draw(rng, n) must give a symmetric array of 0s and 1s")
+        (block,) = sampler.layout.blocks
+        return sampler.layout.assemble([given[(..., *block.index)]], leading=sampler.batch), z
+
+    def draw_sparse(self, sampler: Sampler) -> tuple[Any, Latents]:
+        raise ValueError(f"sparse=True needs edges that are independent given the latents, unlike those of {self}")

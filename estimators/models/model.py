@@ -1,20 +1,30 @@
 """A model: a latent value at each vertex, and entries that are independent given those values."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from itertools import product
+from dataclasses import replace
+from functools import partial
+from itertools import combinations, product
 from math import comb, prod
 from typing import Any
 
-from ..core.inputs import integer
+import numpy as np
+
+from ..core.inputs import Array, Rng, integer, numbers
 from ..families.terms import is_weight
 from .arithmetic import Arithmetic, surely
+from .edges import adjacency, independent_edges
 from .latents import Discrete, Latent, Moments, as_latent
 from .laws import Law
+from .layout import Block, Sorts
+from .numeric import ROUNDING
+from .sampling import Latents, Sampler, latents_at, looked_up
+from .two_point import MOMENTS_NEEDED, TwoPoint, two_point
+
+__all__ = ["VERTEX", "Centered", "MissingMoment", "Model", "Powers", "Sorts", "uncentered"]
 
 VERTEX = "vertex"  # the one sort of a model that names none
 
 Powers = tuple[int, ...]  # of an entry, in each channel
-Sorts = tuple[str, ...]  # of an entry's indices
 
 
 class Model:
@@ -36,7 +46,7 @@ class Model:
         The number of an entry's indices.
     draw : callable, or {tuple of sorts: callable}, optional
         draw(rng, *latents) gives entries at random, for arrays of latents. Only `sample` uses it, and does not need
-        it for entries that take two values.
+        it for entries that take two values. With several channels it gives an array for each.
     channels : int, default 1
         The number of data sets on the same vertices, which `Family.on` tells apart. With several, k is a tuple with
         a power for each.
@@ -60,6 +70,7 @@ class Model:
     channels: int = 1
     name: str
     is_polynomial = False  # whether to expand in powers of the latents even if they take finitely many values
+    _draws: Mapping[Sorts, Callable[..., Any]] = {}
 
     def __init__(
         self,
@@ -126,6 +137,152 @@ class Model:
         """
         return Centered(self, c, scale)
 
+    def sample(
+        self, n: Any, rng: Rng = 0, size: int | None = None, *, sparse: bool = False, ordered: bool = False
+    ) -> tuple[Any, Any]:
+        """Draw the data and the latents. Every parameter must be a number, or an expression in the sizes alone.
+
+        Parameters
+        ----------
+        n : int, list or {sort: size}
+            The number of vertices of each sort.
+        rng : int or Generator, default 0
+            The source of randomness.
+        size : int, optional
+            Add a leading axis of this many independent draws.
+        sparse : bool, default False
+            Give a SciPy sparse array, in time and memory linear in its edges; for several channels, a tuple of them.
+            The model must be of order 2, with entries 0 or 1. The law is the same, but a seed gives another graph.
+        ordered : bool, default False
+            Draw Y[i, j] and Y[j, i] independently, as ordered families assume. It does not change a table.
+
+        Returns
+        -------
+        Y : array
+            If every entry has one index of each sort, a table with an axis for each sort. Otherwise every axis runs
+            over all the vertices, sort after sort, and Y is 0 at repeated indices and where the model has no entry.
+            Several channels lie along a leading axis, after that of `size`.
+        z : array, or {sort: array} if there are several sorts
+            The latent of each vertex. The coordinates of a tuple lie along a last axis.
+
+        Examples
+        --------
+        >>> from estimators import PlantedSubgraph, Wishart
+        >>> Y, z = PlantedSubgraph(0.1, 0.5).sample(100, rng=0)
+        >>> Y.shape, bool(Y[z == 1][:, z == 1].sum() == z.sum() * (z.sum() - 1))  # a clique
+        ((100, 100), True)
+        >>> Y, z = Wishart(2).sample({"row": 30, "column": 20}, size=5)
+        >>> Y.shape, z["column"].shape
+        ((5, 30, 20), (5, 20))
+        """
+        sampler = Sampler(self.sorts, self.kinds, n, rng=rng, size=size, ordered=ordered)
+        self.check(sampler.numbers)
+        if not sparse:
+            sampler.afford_dense(self.channels)
+            Y, z = self.draw_dense(sampler)
+        elif self.order != 2:
+            raise ValueError(f"sparse=True gives a matrix, but {self} is of order {self.order}: leave it out")
+        elif size is not None:
+            raise ValueError("sparse=True gives one graph: leave out size, and pass one Generator as rng to each call")
+        else:
+            sampler.afford_vertices()
+            Y, z = self.draw_sparse(sampler)
+        latents = {sort: vertices.as_array() for sort, vertices in z.items()}
+        return Y, latents if len(latents) > 1 else latents[self.sorts[0]]
+
+    def draw_latents(self, sampler: Sampler) -> Latents:
+        """The latents of every sort."""
+        return {
+            sort: sampler.draw_law(law, (*sampler.batch, sampler.sizes[sort]), f"the latent of a {sort}")
+            for sort, law in self.latents.items()
+        }
+
+    def draw_dense(self, sampler: Sampler) -> tuple[Array, Latents]:
+        """The data as an array, and the latents."""
+        z = self.draw_latents(sampler)
+        drawn = (self.draw_entries(sampler, block, z) for block in sampler.layout.blocks)
+        channels = (self.channels,) if self.channels > 1 else ()
+        return sampler.layout.assemble(drawn, leading=sampler.batch + channels), z
+
+    def draw_entries(self, sampler: Sampler, block: Block, z: Latents) -> Array:
+        """A block's entries given the latents, with leading axes for the batch and for several channels."""
+        shape = sampler.batch + block.shape
+        if block.kind in self._draws:
+            return self._drawn_by_user(sampler, block, z)
+        if all(z[sort].support for sort in block.kind):
+            low, high, chance = (looked_up(part, block, z) for part in self._tabulated_law(sampler, block.kind, z))
+        else:
+            low, high, chance = self._law_at(sampler, block, z)
+        return np.where(sampler.rng.random(shape) < chance, high, low)
+
+    def draw_sparse(self, sampler: Sampler) -> tuple[Any, Latents]:
+        """The data as a sparse array, and the latents."""
+        z = self.draw_latents(sampler)
+        if not all(vertices.support for vertices in z.values()):
+            raise ValueError(f"sparse=True needs latents that take finitely many values, unlike those of {self}")
+        chances = {kind: self.edge_chances(sampler, kind, z) for kind in self.kinds}
+        return adjacency(sampler, independent_edges(sampler, chances, z)), z
+
+    def edge_chances(self, sampler: Sampler, kind: Sorts, z: Latents) -> Array:
+        """The chance of an edge, for all values of its ends' latents."""
+        if self.channels > 1:
+            raise ValueError(f"sparse=True takes one channel, or CorrelatedGraphs, but {self} has {self.channels}")
+        moments = self._tabulated_moments(sampler, kind, z)
+        if not all(np.allclose(m.astype(float), moments[0].astype(float), rtol=ROUNDING, atol=0) for m in moments):
+            raise ValueError(f"sparse=True needs entries that are 0 or 1, unlike those of {self}")
+        two_point(moments)  # which refuses a chance outside [0, 1]
+        return moments[0].astype(float).clip(0, 1)
+
+    def _drawn_by_user(self, sampler: Sampler, block: Block, z: Latents) -> Array:
+        shape = sampler.batch + block.shape
+        whole = replace(block, vertices=tuple(np.broadcast_arrays(*block.vertices)))
+        drawn = np.asarray(self._draws[block.kind](sampler.rng, *latents_at(whole, z)))
+        expected = (self.channels, *shape) if self.channels > 1 else shape
+        if drawn.shape != expected:
+            raise ValueError(f"draw must give an entry for each of the latents, of shape {expected}, not {drawn.shape}")
+        drawn = numbers(drawn, "what draw gives") if drawn.size else drawn
+        return np.moveaxis(drawn, 0, len(sampler.batch)) if self.channels > 1 else drawn
+
+    def _tabulated_moments(self, sampler: Sampler, kind: Sorts, z: Latents) -> list[Array]:
+        tables = []
+        for k in self._telling_moments():
+            moment = partial(self.entry_moment, (k,), kind, arithmetic=sampler.numbers)
+            try:
+                tables.append(sampler.tabulate(moment, kind, z))
+            except MissingMoment as error:
+                raise ValueError(f"without draw=, a sample needs the first four moments: {error}") from error
+        return tables
+
+    def _tabulated_law(self, sampler: Sampler, kind: Sorts, z: Latents) -> TwoPoint:
+        return two_point(self._tabulated_moments(sampler, kind, z))
+
+    def _law_at(self, sampler: Sampler, block: Block, z: Latents) -> TwoPoint:
+        """Moments are polynomials in latents that take many values, so they can be given whole arrays."""
+
+        def moment(k: int, latents: Sequence[Any]) -> Array:
+            try:
+                values = np.asarray(self._moments[block.kind](k, *latents))
+            except (LookupError, TypeError, ValueError) as error:
+                raise ValueError(f"without draw=, moment({k}, ...) must take arrays of latents: {error!r}") from error
+            if values.dtype == object:
+                values = np.frompyfunc(partial(sampler.numbers.value, f"moment {k} of an entry"), 1, 1)(values)
+            return np.broadcast_to(np.asarray(values, dtype=float), sampler.batch + block.shape)
+
+        latents = latents_at(block, z)
+        moments = {k: moment(k, latents) for k in self._telling_moments()}
+        for first, second in combinations(range(self.order), 2):
+            if block.kind[first] == block.kind[second]:
+                swapped = list(latents)
+                swapped[first], swapped[second] = latents[second], latents[first]
+                for k, values in moments.items():
+                    sampler.check_symmetric(values, moment(k, swapped))
+        return two_point(list(moments.values()))
+
+    def _telling_moments(self) -> range:
+        if self.channels > 1:
+            raise ValueError("a sample of several channels needs Model(..., draw=), which gives an array for each")
+        return range(1, MOMENTS_NEEDED + 1)
+
     def _by_kind(self, given: Any, name: str) -> dict[Sorts, Callable[..., Any]]:
         if not isinstance(given, Mapping):
             if len(self.sorts) not in (1, self.order):
@@ -186,6 +343,20 @@ class Centered(Model):
 
     def check(self, arithmetic: Arithmetic) -> None:
         self.base.check(arithmetic)
+        self.shift(arithmetic)
+
+    def draw_dense(self, sampler: Sampler) -> tuple[Array, Latents]:
+        c, scale = map(float, self.shift(sampler.numbers))
+        Y, z = self.base.draw_dense(sampler)
+        Y -= sampler.layout.assemble((np.full(block.shape, c) for block in sampler.layout.blocks), leading=())
+        Y /= scale
+        return Y, z
+
+    def draw_sparse(self, sampler: Sampler) -> tuple[Any, Latents]:
+        raise ValueError(
+            f"{self} is not sparse. Draw A, z = {uncentered(self)}.sample(n, sparse=True); off the diagonal, "
+            "(A - c) / scale is then estimators.SparsePlusRankOne(A / scale, numpy.ones(n), -c / scale)"
+        )
 
 
 def uncentered(model: Model) -> Model:

@@ -1,16 +1,20 @@
 """Models of a signal of low rank: in additive noise, or as the mean of a sign."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from math import comb, prod
+from collections.abc import Hashable, Iterable, Iterable, Mapping, Sequence
+from math import comb, inf, prod
 from typing import Any
 
 import numpy as np
 
-from ..core.inputs import integer
+from ..core.inputs import Array, integer
 from .arithmetic import Arithmetic, surely
 from .latents import Latent, as_noise_law, as_spike_law
-from .model import VERTEX, Model, Powers, Sorts
+from .layout import Block, Sorts
+from .model import VERTEX, Model, Powers
+from .noise import Noise
+from .numeric import check_mean_of_sign
 from .parameters import called, check_symmetric, every_kind, sort_names, square_table
+from .sampling import Latents, Sampler, latents_at
 
 ROW, COLUMN = "row", "column"
 
@@ -36,7 +40,7 @@ class Additive(Model):
 
     def signal(self, latents: Sequence[Any], arithmetic: Arithmetic) -> Any:
         """What the spikes add to an entry."""
-        spikes = zip(*latents, strict=True) if self.has_several else [latents]
+        spikes = self._spikes(latents)
         return sum(lam * prod(spike) for lam, spike in zip(self.strengths(arithmetic), spikes, strict=True))
 
     def deviation(self, kind: Sorts, arithmetic: Arithmetic) -> Any:
@@ -52,6 +56,25 @@ class Additive(Model):
             if factor != 0:
                 total += factor * arithmetic.moment(self.noise, j, "noise")
         return total
+
+    def draw_entries(self, sampler: Sampler, block: Block, z: Latents) -> Array:
+        if isinstance(self.noise, Noise):  # its rule sees the first spike, on all the vertices
+            x = np.concatenate([each.values[0] if self.has_several else each.values for each in z.values()], axis=-1)
+            W = self.noise.sample(block.index, x, sampler.rng)
+        else:
+            W = sampler.draw_law(self.noise, sampler.batch + block.shape, "the noise").values
+        Y = float(self.deviation(block.kind, sampler.numbers)) * W
+        latents = latents_at(block, z)
+        for lam, spike in zip(self.strengths(sampler.numbers), self._spikes(latents), strict=True):
+            Y += prod(spike, start=float(lam))
+        return Y
+
+    def draw_sparse(self, sampler: Sampler) -> tuple[Any, Latents]:
+        raise ValueError(f"sparse=True needs a graph, with entries 0 or 1, but {self} has additive noise")
+
+    def _spikes(self, latents: Sequence[Any]) -> Iterable[Sequence[Any]]:
+        """For each spike, its coordinates at an entry's indices."""
+        return zip(*latents, strict=True) if self.has_several else [latents]
 
     def _latent(self, role: str, prior: Any) -> Latent:
         if not isinstance(prior, list | tuple):
@@ -86,6 +109,10 @@ class Spiked(Additive):
     def __init__(self, lam: Any, prior: Any = "rademacher", noise: Any = "gaussian", order: int = 2) -> None:
         super().__init__(lam, {VERTEX: ("prior", prior)}, noise, order)
         self.name = called(self, lam, prior=prior, noise=noise, order=order)
+
+    @staticmethod
+    def check_means(lam: Any, reached: Iterable[tuple[int, Any]]) -> None:
+        """An entry may have any mean, unlike one of `SpikedSigns`."""
 
     @property
     def kinds(self) -> Sequence[Sorts]:
@@ -240,4 +267,21 @@ class SpikedSigns(Model):
         return arithmetic.value("lam", self.lam) * prod(latents) if powers[0] % 2 else 1
 
     def check(self, arithmetic: Arithmetic) -> None:
-        arithmetic.check_sign_mean(self.lam, self.latents[VERTEX], self.order)
+        self.check_means(arithmetic.value("lam", self.lam), arithmetic.reached(self.latents[VERTEX], self.order))
+
+    @staticmethod
+    def check_means(lam: Any, reached: Iterable[tuple[int, Any]]) -> None:
+        """Refuse lam if |lam prod x| can exceed 1. For each (k, c), the k-th power of prod x reaches |c|."""
+        rule = "under the binary model lam prod x is the mean of a sign, so it must lie between -1 and 1"
+        for k, c in reached:
+            if c == inf:
+                if getattr(lam, "is_number", True) and lam != 0:  # in a symbol lam, the moments are formal
+                    raise ValueError(f"{rule}, but the prior is unbounded: use a bounded prior")
+            elif surely(abs(lam**k * c) > 1):
+                power = "it" if k == 1 else f"its power {k}"
+                raise ValueError(f"{rule}, but {power} reaches {abs(lam**k * c)}: lam cannot be so large for this spike")
+
+    def draw_entries(self, sampler: Sampler, block: Block, z: Latents) -> Array:
+        mean = prod(latents_at(block, z), start=float(sampler.numbers.value("lam", self.lam)))
+        check_mean_of_sign(np.max(np.abs(mean), initial=0))  # a user's law does not tell its range beforehand
+        return np.where(sampler.rng.uniform(-1, 1, np.shape(mean)) < mean, 1.0, -1.0)

@@ -13,7 +13,7 @@ from ..core.limits import afford
 from .laws import Law
 from .noise import Index, Noise, as_noise, as_prior
 
-_KEPT_ENTRIES = 2**18  # layouts up to this size (a few MiB) are kept, since Monte Carlo asks for them again and again
+KEPT_ENTRIES = 2**18  # layouts up to this size (a few MiB) are kept, since Monte Carlo asks for them again and again
 
 
 def spiked_matrix(
@@ -116,7 +116,7 @@ def spiked_tensor(
         raise ValueError(f"a fixed x must have n = {n} entries, but has shape {x.shape}")
 
     if symmetric:
-        layout = _kept_layout if n**order <= _KEPT_ENTRIES else symmetric_layout
+        layout = _kept_layout if n**order <= KEPT_ENTRIES else symmetric_layout
         index, position = layout(n, order)
     else:
         index, position = np.indices((n,) * order, sparse=True), None

@@ -1,0 +1,99 @@
+"""A model's parameters as numbers, at given sizes. Sampling needs them so."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+from math import prod
+from typing import Any
+
+from ..core.inputs import integer
+from ..families.terms import is_symbolic, is_weight
+from .arithmetic import Arithmetic
+from .latents import Discrete, Latent
+from .laws import FiniteLaw, Gaussian, LogNormal, Pareto, StudentT
+
+Support = list[tuple[Any, Fraction]]  # the values of a latent, with their chances
+
+ROUNDING = 1e-13  # relative, of a short calculation in floats
+
+
+class Numbers(Arithmetic):
+    """Every parameter as a Fraction. The only symbols that it may hold are those of the sizes."""
+
+    def __init__(self, sorts: Sequence[str], n: Any) -> None:
+        self.sizes = _sizes(sorts, n)
+        self.named = {f"n_{sort}": size for sort, size in self.sizes.items()}
+        if len(sorts) == 1 or not isinstance(n, Mapping | list | tuple):
+            self.named["n"] = self.sizes[sorts[0]]
+        self._known: dict[Any, Fraction] = {}  # sympy substitutes slowly
+
+    def value(self, name: str, parameter: Any) -> Any:
+        if not is_symbolic(parameter):
+            return super().value(name, parameter)
+        if parameter not in self._known:
+            self._known[parameter] = super().value(name, self._substituted(name, parameter))
+        return self._known[parameter]
+
+    def size(self, sort: str) -> int:
+        return self.sizes[sort]
+
+    def support(self, latent: Latent) -> Support | None:
+        """The values that a latent takes, as a model's functions are given them; or None if they are not few."""
+        if isinstance(latent, tuple):
+            parts = [support for coordinate in latent if (support := self.support(coordinate))]
+            if len(parts) < len(latent):
+                return None
+            return [(tuple(x for x, _ in both), prod(p for _, p in both)) for both in product(*parts)]  # type: ignore[misc]
+        if isinstance(latent, Discrete):
+            pairs = zip(latent.values, latent.chances(self), strict=True)
+            return [(self._latent_value(value), chance) for value, chance in pairs if chance]
+        if isinstance(latent, FiniteLaw):
+            return list(zip(map(self._latent_value, latent.values), latent.probabilities, strict=True))
+        return None
+
+    def check_sign_mean(self, lam: Any, prior: Any, order: int) -> None:
+        strength = self.value("lam", lam)
+        if strength and isinstance(prior, Gaussian | StudentT | Pareto | LogNormal):
+            raise ValueError(f"{_MEAN_OF_A_SIGN}, but {prior} is unbounded: use a bounded prior")
+        for value, _ in self.support(prior) or []:
+            check_mean_of_sign(strength * self.value("a value of the prior", value) ** order)
+
+    def _substituted(self, name: str, expression: Any) -> Any:
+        if unknown := sorted({str(symbol) for symbol in expression.free_symbols} - set(self.named)):
+            raise ValueError(
+                f"a sample needs numbers, but {name} is {expression}: give a number in place of "
+                f"{' and '.join(unknown)}. Only {' and '.join(self.named)} may stay symbolic"
+            )
+        number = expression.subs({symbol: self.named[str(symbol)] for symbol in expression.free_symbols})
+        if not number.is_real:
+            raise ValueError(f"{name} must be real and finite, but {expression} is {number} at these sizes")
+        return number if number.is_Rational else float(number)
+
+    def _latent_value(self, value: Any) -> Any:
+        """A whole number is an int, which can index a list. A label stays as it is."""
+        if isinstance(value, tuple):
+            return tuple(map(self._latent_value, value))
+        if not is_weight(value):
+            return value
+        number = self.value("a latent value", value)
+        return int(number) if number.denominator == 1 else number
+
+
+_MEAN_OF_A_SIGN = "this model cannot exist: lam prod x is the mean of a sign, so it must lie between -1 and 1"
+
+
+def check_mean_of_sign(mean: Any) -> None:
+    if abs(mean) > 1 + ROUNDING:
+        raise ValueError(f"{_MEAN_OF_A_SIGN}, but it reaches {float(abs(mean)):.6g}")
+
+
+def _sizes(sorts: Sequence[str], n: Any) -> dict[str, int]:
+    """The size of each sort, from one size for all, a sequence, or {sort: size}."""
+    if isinstance(n, list | tuple):
+        if len(n) != len(sorts):
+            raise ValueError(f"n must hold a size for each of the sorts {sorts}, not {n!r}")
+        n = dict(zip(sorts, n, strict=True))
+    given = {str(sort): size for sort, size in n.items()} if isinstance(n, Mapping) else dict.fromkeys(sorts, n)
+    if set(given) != set(sorts):
+        raise ValueError(f"n must give the size of each of the model's sorts {sorts}, not of {tuple(given)}")
+    return {sort: integer("n", given[sort]) for sort in sorts}
