@@ -4,7 +4,11 @@ from .proofs.outcome import Proof as Proof
 from .proofs.processes import Process as Process
 from .proofs.processes import Step as Step
 from .proofs.proving import prove as prove
+from .symbolic import Advantage as Advantage
+from .symbolic import BestEstimator as BestEstimator
 from .symbolic import Shape as Shape
+from .symbolic import advantage as advantage
+from .symbolic import best_estimator as best_estimator
 from .symbolic import bias as bias
 from .symbolic import correlation as correlation
 from .symbolic import covariance as covariance
@@ -18,6 +22,7 @@ from .symbolic import pair_counts as pair_counts
 from .symbolic import pair_moment as pair_moment
 from .symbolic import second_moment as second_moment
 from .symbolic import shape_counts as shape_counts
+from .symbolic import shape_shares as shape_shares
 from .symbolic import shapes as shapes
 from .symbolic import size as size
 from .symbolic import variance as variance

@@ -1,6 +1,6 @@
 """Models of a signal of low rank: in additive noise, or as the mean of a sign."""
 
-from collections.abc import Hashable, Iterable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import comb, inf, prod
 from typing import Any
 
@@ -279,7 +279,9 @@ class SpikedSigns(Model):
                     raise ValueError(f"{rule}, but the prior is unbounded: use a bounded prior")
             elif surely(abs(lam**k * c) > 1):
                 power = "it" if k == 1 else f"its power {k}"
-                raise ValueError(f"{rule}, but {power} reaches {abs(lam**k * c)}: lam cannot be so large for this spike")
+                raise ValueError(
+                    f"{rule}, but {power} reaches {abs(lam**k * c)}: lam cannot be so large for this spike"
+                )
 
     def draw_entries(self, sampler: Sampler, block: Block, z: Latents) -> Array:
         mean = prod(latents_at(block, z), start=float(sampler.numbers.value("lam", self.lam)))

@@ -114,8 +114,6 @@ def test_pair_moment_reads_matrices_as_symmetric_and_tensors_as_ordered():
     assert verify.pair_moment([(0, 1)], [(1, 0)], [1, 1], lam, ordered=True) == lam**2
     assert verify.pair_moment([(0, 1, 1)], [(1, 0, 1)], [1, 2], lam) == 16 * lam**2
     assert verify.pair_moment([(0, 1, 1)], [(1, 0, 1)], [1, 2], lam, ordered=False) == 1 + 16 * lam**2
-    with pytest.raises(ValueError, match="repeats an edge"):
-        verify.pair_moment([0, 1, 0], [0, 1], [1, 1], lam)
     with pytest.raises(ValueError, match="none at index 2"):
         verify.pair_moment([0, 2], [0, 1], [1, 1], lam)
 

@@ -1,7 +1,7 @@
 """The leading term as n grows, and the shapes that make it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -12,8 +12,8 @@ from sympy import Add, Dummy, Expr, Integer, Mul, Symbol
 from estimators.families import Family
 
 from .algebra import exact, tidy
-from .setting import Setting, Spike, symbol_n
-from .shape import MICROSECONDS_A_MOMENT, Shape, Terms, affordable_shapes, class_mean, comparable
+from .setting import symbol_n
+from .shape import Shape, shape_shares
 
 Order = tuple[Expr, ...]  # the powers of n, log n, log log n, and so on
 Term = tuple[Expr, Order]  # with its coefficient
@@ -28,15 +28,16 @@ class _Subtle(Exception):
     """The leading term cannot be read off the parts: they cancel, or are not powers of n."""
 
 
-def leading_term(expression: Any, n: Symbol | None = None) -> Expr:
+def leading_term(expression: Any, n: Symbol | Sequence[Symbol] | None = None) -> Expr:
     """The term that dominates as n grows, with every other symbol held fixed and generic. Nothing is expanded.
 
     Parameters
     ----------
     expression : sympy.Expr
         Its exponents of n must be numbers. A float among them is the simple fraction that it rounds.
-    n : sympy.Symbol, optional
-        What grows; by default the symbol named n. Symbols of its name are the same symbol.
+    n : sympy.Symbol or list of them, optional
+        What grows. Several sizes grow in fixed proportions. By default it is the symbol named n, or failing that, the
+        sizes of the sorts, such as n_row and n_column. Symbols of one name are the same symbol.
 
     Returns
     -------
@@ -51,24 +52,46 @@ def leading_term(expression: Any, n: Symbol | None = None) -> Expr:
     n
     >>> leading_term(sympy.binomial(n, 3)), leading_term(n * sympy.log(sympy.log(n)) + n)
     (n**3/6, n*log(log(n)))
+    >>> m = sympy.Symbol("m")
+    >>> leading_term(n * m * (n + m - 2) + n**2, [n, m])
+    m*n*(m + n)
     """
     expression = exact("the expression", expression)
-    n = symbol_n(expression) if n is None else n
-    if not isinstance(n, Symbol):
-        raise ValueError(f"the leading term is taken in a symbol, not in {n!r}")
-    expression = expression.xreplace({symbol: n for symbol in expression.free_symbols if str(symbol) == str(n)})
-    if expression.has(sympy.binomial, sympy.ff, sympy.rf, sympy.factorial, sympy.gamma):
-        expression = _without_factorials(expression)
+    sizes = _default_sizes(expression) if n is None else list(n) if isinstance(n, list | tuple) else [n]
+    if not sizes or not all(isinstance(size, Symbol) for size in sizes):
+        raise ValueError(f"the leading term is taken in a symbol, or in a list of them, not in {n!r}")
+    named = {str(size): size for size in sizes}
+    expression = expression.xreplace({symbol: named.get(str(symbol), symbol) for symbol in expression.free_symbols})
+    first, *others = named.values()
+    if not others:
+        return _leading_term(expression, first)
+    ratios = {size: Dummy(positive=True) for size in others}
+    term = _leading_term(expression.xreplace({size: ratio * first for size, ratio in ratios.items()}), first)
+    return tidy(term.xreplace({ratio: size / first for size, ratio in ratios.items()}))
+
+
+def _default_sizes(expression: Expr) -> list[Symbol]:
+    n = symbol_n(expression)
+    of_sorts = [symbol for symbol in sympy.ordered(expression.free_symbols) if str(symbol).startswith("n_")]
+    return of_sorts if of_sorts and not expression.has(n) else [n]
+
+
+def _leading_term(expression: Expr, n: Symbol) -> Expr:
+    expression = without_factorials(expression)
     if any(power.base.has(n) and not power.exp.is_number for power in expression.atoms(sympy.Pow)):
-        raise ValueError(f"which term leads depends on the exponents of {n}: give them as numbers")
+        raise ValueError(
+            f"which term leads depends on the exponents of {n}: give them as numbers, or use exponent or regions"
+        )
     try:
         return _written(_leading(expression, n), n)
     except _Subtle:
         return _by_series(expression, n)
 
 
-def _without_factorials(expression: Expr) -> Expr:
+def without_factorials(expression: Expr) -> Expr:
     """Binomials, falling factorials and ratios of factorials as products, where they have a fixed length."""
+    if not expression.has(sympy.binomial, sympy.ff, sympy.rf, sympy.factorial, sympy.gamma):
+        return expression
     expression = sympy.expand_func(expression)
     return sympy.gammasimp(expression) if expression.has(sympy.factorial, sympy.gamma) else expression
 
@@ -95,7 +118,7 @@ def _logarithm(term: Term) -> Term:
     for depth, power in enumerate(order):
         if power != 0:
             return power, _scale(depth + 1)
-    if _vanishes(coefficient - 1):
+    if may_vanish(coefficient - 1):
         raise _Subtle
     return sympy.log(coefficient), _CONSTANT
 
@@ -122,18 +145,18 @@ def _leading(expression: Expr, n: Symbol) -> Term:
             return Mul(*coefficients), tuple(Add(*powers) for powers in zip(*orders, strict=True))
         top = max(orders)
         highest = Add(*(c for c, order in zip(coefficients, orders, strict=True) if order == top))
-        if _vanishes(highest):
+        if may_vanish(highest):
             raise _Subtle
         return highest, top
 
     term = lead(expression)
-    if _vanishes(term[0]):
+    if may_vanish(term[0]):
         raise _Subtle
     return term
 
 
-def _vanishes(coefficient: Expr) -> bool:
-    """Whether a sum is identically zero. A wrong yes only costs time."""
+def may_vanish(coefficient: Expr) -> bool:
+    """Whether a sum may be identically zero. A no is certain."""
     if not coefficient.has(Add):
         return coefficient == 0
     symbols = sympy.ordered(coefficient.free_symbols)
@@ -242,19 +265,15 @@ def dominant_shapes(
     >>> dominant_shapes(cycle(3), n=n, lam=snr / sympy.sqrt(n), centered=True)
     [Shape(alpha=((0, 1), (0, 2), (1, 2)), beta=((0, 1), (0, 2), (1, 2)), roots=0)]
     """
-    other = comparable(family, other)
-    setting = Setting.of(family.roots, family.order, n=n, lam=lam, prior=prior, x=x, at=at, model=model)
-    growing, spike = setting.n, setting.spike
+    growing = symbol_n(lam, *(prior.values() if isinstance(prior, dict) else ())) if n is None else n
+    if isinstance(x, dict) and n is None:
+        growing = sympy.sympify(sum(x.values()))
     if not isinstance(growing, Symbol):
         raise ValueError(f"shapes dominate only as n grows, so n must be a symbol, not {growing}")
 
     @cache
-    def order(terms: Terms, means: tuple[Terms, ...], vertices: int) -> Order | None:
-        moment = class_mean(terms, setting)
-        if means:
-            scale = 1 if isinstance(spike, Spike) else spike.moment(2) ** family.roots
-            moment -= Mul(*(class_mean(part, setting) for part in means)) / scale
-        term = leading_term(moment * growing**vertices, growing)
+    def order(share: Expr) -> Order | None:
+        term = leading_term(share, growing)
         try:
             return None if term == 0 else _leading(term, growing)[1]
         except _Subtle:
@@ -262,19 +281,9 @@ def dominant_shapes(
                 f"cannot rank the order of {term}: let lam and the prior be powers of n and log n"
             ) from None
 
-    signs = spike.signs
-
-    def subtracted(shape: Shape) -> tuple[Terms, ...]:
-        """The factors of what centering takes from the shape's moment."""
-        if not centered:
-            return ()
-        if isinstance(spike, Spike):
-            return (shape.terms(binary=False, signs=signs, noise=False),)
-        return shape.separate_terms()
-
     by_order: dict[Any, list[Shape]] = defaultdict(list)
-    for shape in affordable_shapes(family, other, MICROSECONDS_A_MOMENT):
-        terms = shape.terms(binary=setting.binary, signs=signs)
-        by_order[order(terms, subtracted(shape), shape.vertices)].append(shape)
+    shares = shape_shares(family, other, n=growing, lam=lam, prior=prior, x=x, at=at, model=model, centered=centered)
+    for shape, share in shares:
+        by_order[order(share)].append(shape)
     by_order.pop(None, None)
     return by_order[max(by_order)] if by_order else []

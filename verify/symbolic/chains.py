@@ -66,14 +66,14 @@ def lengths(family: Family) -> dict[int, Fraction] | None:
     return found
 
 
-def census(family: Family, other: Family, projected: bool, variances: bool) -> Census:
-    """With `variances`, the binary model's 1 - mu^2 on each edge of S is multiplied out."""
+def census(family: Family, other: Family, projected: bool, slope: int) -> Census:
+    """The variance 1 + slope mu^2 on each edge of S is multiplied out."""
     ours, theirs = lengths(family) or {}, lengths(other) or {}
     shorter = [min(a, b) for a in ours for b in theirs]
     afford_steps(
         f"the closed form for {family}",
-        sum(_microseconds(length, variances) for length in shorter),
-        f"use a length of at most {_LONGEST_WITH_VARIANCES if variances else _LONGEST}",
+        sum(_microseconds(length, slope) for length in shorter),
+        f"use a length of at most {_LONGEST_WITH_VARIANCES if slope else _LONGEST}",
     )
     # `extra` is the number of free vertices less that of edges.
     if not family.roots:
@@ -85,14 +85,14 @@ def census(family: Family, other: Family, projected: bool, variances: bool) -> C
     found: Census = defaultdict(int)
     for (a, weight), (b, weight2) in product(ours.items(), theirs.items()):
         both = whole(weight * weight2)
-        for segments, count in _with_variances(classes(a, b)) if variances else classes(a, b):
+        for segments, count in _with_variances(classes(a, b), slope) if slope else classes(a, b):
             if count:
                 found[segments.overlap(a + b, a + extra, b + extra)] += both * count
     return found
 
 
-def _microseconds(length: int, variances: bool) -> float:
-    if variances:
+def _microseconds(length: int, slope: int) -> float:
+    if slope:
         return length**4
     return _MICROSECONDS_A_CLASS * length**2 * (1 + (length / _LONG_INTEGERS) ** 2)
 
@@ -130,8 +130,8 @@ def _cycles(a: int, b: int) -> Iterator[tuple[Segments, Weight]]:
         yield Segments(a, covered=a, exposed=0, roots=()), Fraction(1, 2 * a)
 
 
-def _with_variances(classes: Iterable[tuple[Segments, Weight]]) -> Iterable[tuple[Segments, Weight]]:
-    """Each edge of S brings 1 or -mu^2. Those that bring 1 are a smaller S, with the other vertices still shared.
+def _with_variances(classes: Iterable[tuple[Segments, Weight]], slope: int) -> Iterable[tuple[Segments, Weight]]:
+    """Each edge of S brings 1 or slope mu^2. Those that bring 1 are a smaller S, with the other vertices still shared.
 
     The classes come in increasing order of their edges, so one pass along S, edge by edge, serves them all.
     """
@@ -139,7 +139,7 @@ def _with_variances(classes: Iterable[tuple[Segments, Weight]]) -> Iterable[tupl
     choices: _Choices = {0: {(0, 0, False, False): 1}}
     for m, group in groupby(classes, key=lambda item: item[0].edges):
         if m:
-            choices = _one_edge_more(choices)
+            choices = _one_edge_more(choices, slope)
         for (_, covered, exposed, roots, _), count in group:
             if not count:
                 continue
@@ -160,16 +160,16 @@ def _with_variances(classes: Iterable[tuple[Segments, Weight]]) -> Iterable[tupl
     return found.items()
 
 
-def _one_edge_more(choices: _Choices) -> _Choices:
-    """The new edge starts a segment or goes on with the last one, and it brings -mu^2 or is chosen."""
+def _one_edge_more(choices: _Choices, slope: int) -> _Choices:
+    """The new edge starts a segment or goes on with the last one, and it brings slope mu^2 or is chosen."""
     longer: _Choices = defaultdict(lambda: defaultdict(int))
     for segments, table in choices.items():
         for (kept, inside, first, last), signed in table.items():
             starting = longer[segments + 1]
-            starting[kept, inside, first, False] -= signed
+            starting[kept, inside, first, False] += slope * signed
             starting[kept + 1, inside, first or segments == 0, True] += signed
             if segments:
                 going_on = longer[segments]
-                going_on[kept, inside, first, False] -= signed
+                going_on[kept, inside, first, False] += slope * signed
                 going_on[kept + 1, inside + 1 if last else inside, first, True] += signed
     return longer

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from fractions import Fraction
 from functools import reduce
+from itertools import product
 from math import lcm
 from operator import add
 from typing import Any
@@ -15,11 +16,16 @@ from estimators.families import Family, as_family, walk
 
 from . import chains, layered
 from .algebra import FallingSum, Ring, horner
-from .matchings import blocks
+from .matchings import blocks, sorts_of_pair
 from .overlaps import Weight, vertices
+from .rooms import Room, is_one_size
 from .routes import second_moments
 from .setting import dimension
 from .shape import affordable_summands, comparable
+
+Free = tuple[str | None, ...]  # the sorts of some free vertices
+
+_ROUTES = ("auto", "closed", "subsets", "shapes")
 
 # Rough costs, for refusing a job at once.
 _MICROSECONDS_TO_COUNT = 1  # one shape, in an array
@@ -34,8 +40,8 @@ def size(family: Family, n: Any = None) -> Expr:
     ----------
     family : Family
         The polynomial P.
-    n : int or sympy.Expr, optional
-        The dimension; by default the symbol n.
+    n : int, sympy.Expr or dict, optional
+        The number of vertices, or {sort: number}. By default the symbol n, or one such as n_row for each sort.
 
     Returns
     -------
@@ -48,7 +54,15 @@ def size(family: Family, n: Any = None) -> Expr:
     >>> size(cycle(4))
     n*(n - 3)*(n - 2)*(n - 1)/8
     """
-    return _count(dict(as_family(family).densities()), dimension(n, family.roots) - family.roots)
+    if is_one_size([as_family(family)], n):
+        return _count(dict(family.densities()), dimension(n, family.roots) - family.roots)
+    room = Room([family], n)
+    if family.root_sorts is None:
+        return _count(dict(family.densities()), room.of_all)
+    copies: dict[Free, Fraction] = defaultdict(Fraction)
+    for template, _ in family.templates:
+        copies[template.sorts[template.roots :]] += Fraction(1, template.automorphisms)
+    return room.total(copies)
 
 
 def shape_counts(family: Family, other: Family | None = None) -> dict[tuple[int, int], int]:
@@ -75,9 +89,10 @@ def shape_counts(family: Family, other: Family | None = None) -> dict[tuple[int,
     {(0, 0): 1, (0, 1): 2, (1, 1): 2, (1, 2): 1, (3, 2): 1}
     """
     other = comparable(family, other)
-    lengths = [chains.lengths(side) for side in (family, other)] if family.roots else [None]
+    are_plain = not family.unusual and not other.unusual
+    lengths = [chains.lengths(side) for side in (family, other)] if are_plain and family.roots else [None]
     counts: Counter[tuple[int, int]] = Counter()
-    if all(lengths) or layered.applies(family, other):
+    if all(lengths) or (are_plain and layered.applies(family, other)):
         if all(lengths):  # shapes do not depend on the weights
             family, other = (reduce(add, map(walk, side or ())) for side in lengths)
         for key, by_size in _densities(family, other, route="auto").items():
@@ -95,18 +110,19 @@ def pair_counts(
 ) -> dict[tuple[int, int], Expr]:
     """How many ordered pairs of copies in [n] have k shared edges and r shared free vertices.
 
-    It reaches as far as the second moment does, since no shape is listed.
+    For plain families it reaches as far as the second moment does, since no shape is listed. For any others it reaches
+    as far as `shape_counts`. Shared edges are counted as in `Shape`.
 
     Parameters
     ----------
     family : Family
         The polynomial P.
-    n : int or sympy.Expr, optional
-        The dimension; by default the symbol n.
+    n : int, sympy.Expr or dict, optional
+        The number of vertices, or {sort: number}. By default the symbol n, or one such as n_row for each sort.
     other : Family, optional
         The family of the second copy; by default the same. It must agree in order, in roots and in being ordered.
     route : {"auto", "closed", "subsets", "shapes"}
-        How the pairs of copies are classed. All give the same value.
+        How the pairs of copies are classed. All give the same value, and "shapes" serves any family.
 
     Returns
     -------
@@ -119,9 +135,30 @@ def pair_counts(
     {(0, 0): (n - 3)*(n - 2), (2, 1): n - 2}
     """
     other = comparable(family, other)
-    others = dimension(n, family.roots) - family.roots
-    counts = {key: _count(by_size, others) for key, by_size in sorted(_densities(family, other, route).items())}
-    return {key: count for key, count in counts.items() if count != 0}
+    if route not in _ROUTES:
+        raise ValueError(f"route must be one of {', '.join(_ROUTES)}, not {route!r}")
+    if trait := family.unusual or other.unusual:
+        if route not in ("auto", "shapes"):
+            raise ValueError(f"the route {route!r} needs plain families, but one has {trait}: use route='auto'")
+        room = Room([family, other], n)
+        counts = {key: room.total(by_sorts) for key, by_sorts in _listed_pairs(family, other).items()}
+    else:
+        others = dimension(n, family.roots) - family.roots if is_one_size([family], n) else Room([family], n).of_all
+        counts = {key: _count(by_size, others) for key, by_size in _densities(family, other, route).items()}
+    return {key: count for key, count in sorted(counts.items()) if count != 0}
+
+
+def _listed_pairs(family: Family, other: Family) -> dict[tuple[int, int], dict[Free, Any]]:
+    """For each (k, r), the coefficient of the placements of some free vertices in the number of pairs."""
+    pairs: dict[tuple[int, int], dict[Free, Any]] = defaultdict(lambda: defaultdict(int))
+    for first, second in product(*affordable_summands(family, other, _MICROSECONDS_TO_COUNT)):
+        weight = first.weight * second.weight * Fraction(1, first.automorphisms * second.automorphisms)
+        for block in blocks(first, second):
+            sorts = sorts_of_pair(first, second, block.places[0].tolist())  # a block's classes have as many of each
+            free = tuple(sorted(sorts[family.roots :], key=str))
+            for k in np.unique(block.shared_edges).tolist():
+                pairs[k, block.shared_vertices][free] += weight * int(block.matchings[block.shared_edges == k].sum())
+    return pairs
 
 
 def _densities(family: Family, other: Family, route: str) -> dict[tuple[int, int], dict[int, Weight]]:

@@ -1,9 +1,10 @@
 """Pairs of copies up to isomorphism: the partial matchings of two templates' vertices, modulo their automorphisms."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import chain, permutations
-from math import comb, factorial
+from itertools import chain, permutations, product
+from math import comb, factorial, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,10 @@ from .symmetry import Permutation, generators, orbits, subset_orbits
 HOPELESS = 60
 _COUNTLESS = 1e99
 _MOST_DOUBLINGS = 99  # of a cost, likewise
+_MOST_SIZES = 100_000  # of the shared set, with many sorts; each brings a block, so more are past any limit too
+_MOST_DIGITS = 15  # of a permutation that is coded in 64 bits
+
+Sizes = tuple[int, ...]  # how many vertices of a set have each sort
 
 
 class Block(NamedTuple):
@@ -37,14 +42,41 @@ class _Subset(NamedTuple):
 
 def count_classes(firsts: Sequence[Summand], seconds: Sequence[Summand]) -> float:
     """An estimate of the number of classes, which is exact if no template has a symmetry."""
-
-    def subsets(side: Sequence[Summand], k: int) -> float:
-        return sum(max(comb(p.free, k) / p.automorphisms, 1) for p in side if k <= p.free)
-
-    most = min(max(p.free for p in firsts), max(p.free for p in seconds))
-    if most >= HOPELESS:
+    if min(max(p.free for p in firsts), max(p.free for p in seconds)) >= HOPELESS:
         return _COUNTLESS
-    return sum(subsets(firsts, k) * subsets(seconds, k) * factorial(k) for k in range(most + 1))
+    sorts = _sorts_to_keep(firsts, seconds)
+
+    def free(p: Summand) -> Sizes:
+        return _sizes(p, range(p.roots, len(p.degrees)), sorts)
+
+    def subsets(side: Sequence[Summand], sizes: Sizes) -> float:
+        counts = ((prod(map(comb, free(p), sizes)), p.automorphisms) for p in side)
+        return sum(max(count / automorphisms, 1) for count, automorphisms in counts if count)
+
+    ours, theirs = (map(max, zip(*map(free, side), strict=True)) for side in (firsts, seconds))
+    shared = [range(min(most) + 1) for most in zip(ours, theirs, strict=True)]
+    if prod(map(len, shared)) > _MOST_SIZES:
+        return _COUNTLESS
+    return sum(subsets(firsts, k) * subsets(seconds, k) * prod(map(factorial, k)) for k in product(*shared))
+
+
+def most_bijections(firsts: Sequence[Summand], seconds: Sequence[Summand]) -> int:
+    """A bound on the length of the tables of bijections that `blocks` makes."""
+    sorts = _sorts_to_keep(firsts, seconds)
+    sides = ([_sizes(p, range(p.roots, len(p.degrees)), sorts) for p in side] for side in (firsts, seconds))
+    return min(max(prod(factorial(min(k, HOPELESS)) for k in sizes) for sizes in side) for side in sides)
+
+
+def _sorts_to_keep(firsts: Sequence[Summand], seconds: Sequence[Summand]) -> list[str]:
+    """The sorts that a matching must respect: none, if the vertices of either side range over all."""
+    ours, theirs = ({sort for p in side for sort in p.sorts if sort is not None} for side in (firsts, seconds))
+    return sorted(ours | theirs) if ours and theirs else []
+
+
+def _sizes(summand: Summand, vertices: Sequence[int], sorts: Sequence[str]) -> Sizes:
+    if not sorts:
+        return (len(vertices),)
+    return tuple(map([summand.sorts[v] for v in vertices].count, sorts))
 
 
 def afford_classes(name: str, microseconds: float) -> None:
@@ -58,28 +90,55 @@ def afford_classes(name: str, microseconds: float) -> None:
 def blocks(alpha: Summand, beta: Summand) -> Iterator[Block]:
     """Every class of pairs of a copy of alpha and a copy of beta, with the most shared vertices first."""
     roots, size = alpha.roots, len(alpha.degrees)
-    # An edge is coded as one number, whose digits are its vertices.
-    base = size + beta.free
-    digits = np.array([base**k for k in range(len(alpha.edges[0]))], dtype=object)
-    if base * digits[-1] <= np.iinfo(np.int64).max:
-        digits = digits.astype(np.int64)
-    edges = np.array(beta.edges)
-    ours = np.array(alpha.edges) @ digits
+    sorts, shared_edges = _sorts_to_keep([alpha], [beta]), _SharedEdges(alpha, beta)
     for k in range(min(alpha.free, beta.free), -1, -1):
-        for left in _subsets(alpha)[k]:
-            for right in _subsets(beta)[k]:
-                bijections, counts = _bijections(k, left.moves, right.moves)
-                places = np.empty((len(counts), len(beta.degrees)), dtype=np.int16)
-                alone = [v for v in range(roots, len(beta.degrees)) if v not in right.members]
-                places[:, :roots] = range(roots)
-                places[:, alone] = range(size, size + len(alone))
-                places[:, right.members] = np.array(left.members, dtype=np.int16)[bijections]
-                may_be_shared = ~np.isin(edges, alone).any(axis=1)
-                images = places[:, edges[may_be_shared]]
-                codes = (images if alpha.ordered else np.sort(images)) @ digits
-                shared = (codes[..., None] == ours).sum(axis=(1, 2))
-                matchings = counts * (left.orbit * right.orbit)
-                yield Block(places, matchings, shared_edges=shared, shared_vertices=k)
+        for left, right in product(_subsets(alpha)[k], _subsets(beta)[k]):
+            sizes = _sizes(alpha, left.members, sorts)
+            if sizes != _sizes(beta, right.members, sorts):
+                continue
+            bijections, counts = _bijections(sizes, left.moves, right.moves)
+            places = np.empty((len(counts), len(beta.degrees)), dtype=np.int16)
+            alone = [v for v in range(roots, len(beta.degrees)) if v not in right.members]
+            places[:, :roots] = range(roots)
+            places[:, alone] = range(size, size + len(alone))
+            places[:, right.members] = np.array(left.members, dtype=np.int16)[bijections]
+            matchings = counts * (left.orbit * right.orbit)
+            yield Block(places, matchings, shared_edges=shared_edges(places, alone), shared_vertices=k)
+
+
+def sorts_of_pair(alpha: Summand, beta: Summand, places: Sequence[int]) -> tuple[str | None, ...]:
+    """The sort of each vertex of two copies: what either of them states."""
+    sorts = dict(enumerate(alpha.sorts))
+    for place, sort in zip(places, beta.sorts, strict=True):
+        if sorts.get(place) is None:
+            sorts[place] = sort
+    return tuple(sorts[v] for v in range(len(sorts)))
+
+
+class _SharedEdges:
+    """Counts the edges that two copies have in one channel, each as often as both have it."""
+
+    def __init__(self, alpha: Summand, beta: Summand) -> None:
+        # An edge is coded as one number, whose digits are its vertices.
+        base = len(alpha.degrees) + beta.free
+        self.digits = np.array([base**k for k in range(alpha.order)], dtype=object)
+        if base * self.digits[-1] <= np.iinfo(np.int64).max:
+            self.digits = self.digits.astype(np.int64)
+        ours, theirs = (Counter(zip(p.channels, p.edges, strict=True)) for p in (alpha, beta))
+        our_edges, self.edges = (
+            np.array([edge for _, edge in side], dtype=int).reshape(-1, alpha.order) for side in (ours, theirs)
+        )
+        self.codes, self.ordered = our_edges @ self.digits, alpha.ordered
+        # What an edge of beta adds if it falls on one of alpha.
+        times = [[min(theirs[f], ours[e]) if e[0] == f[0] else 0 for e in ours] for f in theirs]
+        self.times = np.array(times, dtype=np.uint32).reshape(len(theirs), len(ours))
+
+    def __call__(self, places: Array, alone: Sequence[int]) -> Array:
+        may_be_shared = ~np.isin(self.edges, alone).any(axis=1)
+        images = places[:, self.edges[may_be_shared]]
+        codes = (images if self.ordered else np.sort(images)) @ self.digits
+        falls_on = codes[..., None] == self.codes
+        return np.einsum("kfe,fe->k", falls_on, self.times[may_be_shared])
 
 
 @lru_cache(maxsize=1024)
@@ -100,17 +159,26 @@ def _subsets(summand: Summand) -> list[list[_Subset]]:
 
 
 @lru_cache(maxsize=256)
-def _bijections(k: int, after: tuple[Permutation, ...], before: tuple[Permutation, ...]) -> tuple[Array, Array]:
-    """The permutations of k things up to some moves of their images and of their arguments, with the classes' sizes."""
-    every = _permutations(k)
-    digits = k ** np.arange(k - 1, -1, -1)
+def _bijections(sizes: Sizes, after: tuple[Permutation, ...], before: tuple[Permutation, ...]) -> tuple[Array, Array]:
+    """The permutations within runs of these sizes, up to moves of their images and arguments; and the classes' sizes."""
+    every, k = _permutations(sizes), sum(sizes)
+    if not after and not before:
+        return every, np.ones(len(every), dtype=np.int64)
+    digits = np.array([k**place for place in reversed(range(k))], dtype=np.int64 if k <= _MOST_DIGITS else object)
     moved = chain((np.array(move, dtype=np.int8)[every] for move in after), (every[:, move] for move in before))
     codes = every @ digits  # increasing
-    least, sizes = orbits(len(every), [np.searchsorted(codes, image @ digits).astype(np.int32) for image in moved])
-    return every[least], sizes
+    least, counts = orbits(len(every), [np.searchsorted(codes, image @ digits).astype(np.int32) for image in moved])
+    return every[least], counts
 
 
 @cache
-def _permutations(k: int) -> Array:
-    flat = np.fromiter(chain.from_iterable(permutations(range(k))), dtype=np.int8)
-    return flat.reshape(factorial(k), k)
+def _permutations(sizes: Sizes) -> Array:
+    """Those that keep each of some consecutive runs, in lexicographic order."""
+    *earlier, k = sizes
+    start = sum(earlier)
+    flat = np.fromiter(chain.from_iterable(permutations(range(start, start + k))), dtype=np.int8)
+    last = flat.reshape(factorial(k), k)
+    if not earlier:
+        return last
+    first = _permutations(tuple(earlier))
+    return np.hstack([np.repeat(first, len(last), axis=0), np.tile(last, (len(first), 1))])

@@ -4,7 +4,7 @@ Write Y = mu + W with mu = lam prod x. Since P is multilinear and the entries of
 
     E[chi_alpha chi_beta | x] = sum over sets S of shared edges of  Var(W)^S  mu^(alpha - S)  mu^(beta - S),
 
-where Var(W) is 1 under the additive model and 1 - mu^2 under the binary one.
+where Var(W) = 1 + slope mu^2. The slope is 0 for additive noise, and -1 for entries that are signs.
 """
 
 from collections import Counter, defaultdict
@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from math import comb, prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from estimators.core.limits import afford_steps
 from estimators.families import Family
@@ -59,16 +59,16 @@ class Summand(NamedTuple):
     roots: int
     marked: int  # the first vertices, which no symmetry moves: the roots, even once they are summed over
     degrees: tuple[int, ...]
-    weight: Fraction
+    weight: Any  # a Fraction, in a plain family
     automorphisms: int
+    order: int
+    ordered: bool
+    sorts: tuple[str | None, ...]  # of each vertex; None if it ranges over all
+    channels: tuple[int, ...]  # of each edge
 
     @property
     def free(self) -> int:
         return len(self.degrees) - self.roots
-
-    @property
-    def ordered(self) -> bool:
-        return len(self.blocks[0]) > 1
 
     @property
     def edges(self) -> tuple[tuple[int, ...], ...]:
@@ -76,11 +76,13 @@ class Summand(NamedTuple):
 
     @property
     def tagged(self) -> list[TaggedEdge]:
-        return [(0, edge) for edge in self.blocks]
+        return list(zip(self.channels, self.blocks, strict=True))
 
     @property
     def colors(self) -> list[int]:
-        return [min(v, self.marked) for v in range(len(self.degrees))]
+        """One for each marked vertex, and one for the other vertices of each sort, which stand together."""
+        others = self.sorts[self.marked :]
+        return [*range(self.marked), *(self.marked + others.index(sort) for sort in others)]
 
     @property
     def mean(self) -> Overlap:
@@ -102,6 +104,10 @@ def summands(family: Family, projected: bool = False) -> list[Summand]:
             degrees=tuple(slots[v] for v in range(template.vertices)),
             weight=weight,
             automorphisms=template.automorphisms,
+            order=family.order,
+            ordered=family.ordered,
+            sorts=template.sorts or (None,) * template.vertices,
+            channels=template.channels or (0,) * len(template.blocks),
         )
         found.append(summand)
     return found
@@ -162,8 +168,12 @@ def coincidences(left: Profile, right: Profile) -> Iterator[tuple[int, Profile, 
         yield vertices(joined), union(ours, theirs, joined), ways
 
 
-def squares(edges: Sequence[Sequence[int]], exponents: Sequence[int]) -> Counter[tuple[int, tuple[int, ...]]]:
-    """Expand x^exponents times the product over the edges of (1 + t x^(2 edge)): {(power of t, exponents): count}."""
+def squares(
+    edges: Sequence[Sequence[int]], exponents: Sequence[int], coefficient: int
+) -> dict[tuple[int, tuple[int, ...]], int]:
+    """Expand x^exponents prod over the edges of (1 + coefficient t x^(2 edge)): {(power of t, exponents): count}."""
+    if coefficient == 0:
+        return {(0, tuple(exponents)): 1}
     degrees = Counter(v for edge in edges for v in edge).values()
     afford_steps(
         f"expanding a product over {len(edges)} shared edges",
@@ -176,7 +186,7 @@ def squares(edges: Sequence[Sequence[int]], exponents: Sequence[int]) -> Counter
             raised = list(powers)
             for v in edge:
                 raised[v] += 2
-            terms[t + 1, tuple(raised)] += count
+            terms[t + 1, tuple(raised)] += coefficient * count
     return terms
 
 

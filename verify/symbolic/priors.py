@@ -1,10 +1,10 @@
 """Exact moments of the prior on a coordinate of x."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
-from math import comb
+from math import comb, inf
 from typing import Any
 
 from sympy import Add, Dummy, Expr, Integer, Matrix, Mul, exp, factor, sqrt
@@ -25,7 +25,6 @@ class Prior:
 
     source: Law | tuple[tuple[int, Expr], ...] | Callable[[int], Any]
     n: Expr | None = None  # what the name n stands for in a function's moments
-    binary: tuple[Expr, int] | None = None  # lam and the order of a binary model, which bound a function's moments
     role: str = "prior"  # what messages call the law
 
     @staticmethod
@@ -59,10 +58,7 @@ class Prior:
         if isinstance(self.source, Law):
             return _law_moment(self.source, k, self.role)
         if callable(self.source):
-            moment = _given_moment(k, self.source(k), self.n, self.role)
-            if self.binary:
-                _check_binary_moment(k, moment, *self.binary)
-            return moment
+            return _given_moment(k, self.source(k), self.n, self.role)
         table = dict(self.source)
         if k not in table:
             raise MissingMoment(
@@ -70,39 +66,18 @@ class Prior:
             )
         return table[k]
 
-    def in_binary_model(self, lam: Expr, order: int) -> "Prior":
-        """The prior, unless lam times a product of `order` of its values can exceed 1."""
+    def reached(self, order: int) -> Iterator[tuple[int, Any]]:
+        """Pairs (k, c) where the k-th power of a product of `order` draws is known to reach |c|."""
         if isinstance(self.source, tuple):
-            for k, moment in self.source:
-                _check_binary_moment(k, moment, lam, order)
+            yield from ((k, moment**order) for k, moment in self.source)
         elif hasattr(self.source, "atoms"):
             law: Any = self.source
             largest = max(abs(atom) for atom, p in zip(law.atoms, law.probabilities, strict=True) if p)
-            scale = sqrt(exact("a scale", law.scale_squared))
-            check_binary_mean(lam * (exact("an atom", largest) * scale) ** order)
+            yield 1, (exact("an atom", largest) * sqrt(exact("a scale", law.scale_squared))) ** order
         elif isinstance(self.source, Gaussian | StudentT | Pareto | LogNormal):
-            if lam.is_number and lam != 0:
-                raise ValueError(f"{_NO_BINARY_MODEL}, but {self.source} is unbounded: use a bounded prior")
-        elif isinstance(self.source, Law):
-            _check_binary_moment(2, self.moment(2), lam, order)
-        else:  # a function's moments are checked as they are asked for
-            return replace(self, binary=(lam, order))
-        return self
-
-
-_NO_BINARY_MODEL = "under the binary model lam prod x is the mean of a sign, so it must lie between -1 and 1"
-
-
-def check_binary_mean(mean: Expr) -> None:
-    """Refuse a value of lam prod x that no entry of +1 or -1 has as its mean."""
-    if (abs(mean) - 1).is_positive:
-        raise ValueError(f"{_NO_BINARY_MODEL}, but it reaches {abs(mean)}: lam cannot be so large for this spike")
-
-
-def _check_binary_moment(k: int, moment: Expr, lam: Expr, order: int) -> None:
-    """The mean of (lam prod x)^k is at most 1 if lam prod x is."""
-    if (abs(lam**k * moment**order) - 1).is_positive:
-        raise ValueError(f"{_NO_BINARY_MODEL}, so with E[x^{k}] = {moment}, lam cannot be {lam}")
+            yield 1, inf
+        else:
+            yield 2, self.moment(2) ** order
 
 
 def _given_moment(k: int, value: Any, n: Expr | None, role: str) -> Expr:

@@ -90,8 +90,8 @@ class RankOneQuestion:
         return {term.times_roots(): weight for term, weight in census.items()} if self.aimed else census
 
     def _second(self) -> Census:
-        binary, signs = self.setting.binary, self.setting.spike.signs
-        return second_moments(self.family, self.other, self.route, projected=self.projected, binary=binary, signs=signs)
+        slope, signs = self.setting.slope, self.setting.spike.signs
+        return second_moments(self.family, self.other, self.route, projected=self.projected, slope=slope, signs=signs)
 
     def _target(self, power: int = 1) -> Expr:
         """The product of x over the roots, to a power; under a prior, the mean of the target's square."""

@@ -5,6 +5,7 @@ from functools import lru_cache
 from estimators.families import Family
 
 from . import chains, layered, shape, subsets
+from .classes import MICROSECONDS_A_MOMENT
 from .matchings import count_classes
 from .overlaps import Census, summands
 
@@ -13,13 +14,17 @@ _KEPT = 64  # censuses of each route: room for the families that one claim goes 
 
 
 def second_moments(
-    family: Family, other: Family, route: str = "auto", *, projected: bool = False, binary: bool = False, signs: bool
+    family: Family, other: Family, route: str = "auto", *, projected: bool = False, slope: int = 0, signs: bool
 ) -> Census:
-    """The census of E[P Q]. With `signs`, it is valid only where x^2 = 1. It is shared, so it must not be changed."""
-    variances = binary and not signs  # whether the variance of the noise differs from edge to edge
+    """The census of E[P Q], where an entry of mean mu has variance 1 + slope mu^2. It is shared: do not change it.
+
+    With `signs`, it is valid only where x^2 = 1. All edges then have one variance, which is left to `totals`.
+    """
+    if signs:
+        slope = 0
     if route in ("auto", "closed"):
         are_chains = chains.lengths(family) and chains.lengths(other)
-        if are_chains or (layered.applies(family, other) and not variances):
+        if are_chains or (layered.applies(family, other) and not slope):
             route = "closed"
         elif route == "closed":
             raise ValueError(
@@ -27,24 +32,24 @@ def second_moments(
                 "(under the binary model, that last for a spike of signs only): use route='auto'"
             )
         else:
-            route = _cheaper(family, other, projected, variances)
+            route = _cheaper(family, other, projected, slope)
     if route == "shapes":
-        return _by_shapes(family, other, projected=projected, binary=binary, signs=signs)
+        return _by_shapes(family, other, projected=projected, slope=slope, signs=signs)
     if route == "subsets":
-        return _by_subsets(family, other, projected, variances)
-    terms = family.degree**3 if variances else family.degree**2
+        return _by_subsets(family, other, projected, slope)
+    terms = family.degree**3 if slope else family.degree**2
     by_formula = _by_large_formula if terms > _MOST_KEPT_TERMS else _by_formula
-    return by_formula(family, other, projected, variances)
+    return by_formula(family, other, projected, slope)
 
 
-def _cheaper(family: Family, other: Family, projected: bool, variances: bool) -> str:
+def _cheaper(family: Family, other: Family, projected: bool, slope: int) -> str:
     firsts, seconds = summands(family, projected), summands(other, projected)
-    by_subsets = subsets.cost(firsts if family == other else firsts + seconds, variances)
-    return "shapes" if shape.MICROSECONDS_A_MOMENT * count_classes(firsts, seconds) < by_subsets else "subsets"
+    by_subsets = subsets.cost(firsts if family == other else firsts + seconds, slope)
+    return "shapes" if MICROSECONDS_A_MOMENT * count_classes(firsts, seconds) < by_subsets else "subsets"
 
 
-def _closed(family: Family, other: Family, projected: bool, variances: bool) -> Census:
-    return layered.census(family, projected) if family.layers else chains.census(family, other, projected, variances)
+def _closed(family: Family, other: Family, projected: bool, slope: int) -> Census:
+    return layered.census(family, projected) if family.layers else chains.census(family, other, projected, slope)
 
 
 _by_formula = lru_cache(maxsize=_KEPT)(_closed)

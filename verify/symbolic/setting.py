@@ -1,18 +1,34 @@
-"""The keywords that all the moments share, checked and made exact."""
+"""A model of rank one as the fast routes take it: the keywords that all the moments share, checked and made exact."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from sympy import Add, Expr, Integer, Mul, Symbol, ordered
 
 from estimators.core.inputs import integer
+from estimators.models.laws import Law
+from estimators.models.signals import Spiked, SpikedSigns
 
 from .algebra import exact, with_dimension
-from .priors import Prior, check_binary_mean
+from .planted.reading import Reading
+from .priors import Prior
 
 Values = tuple[tuple[Expr, Expr], ...]  # with their multiplicities
+RankOne = type[Spiked] | type[SpikedSigns]  # the models that the fast routes serve
+
+SHORT_NAMES: dict[str, RankOne] = {"additive": Spiked, "binary": SpikedSigns}
+
+
+def _slope(kind: RankOne) -> int:
+    """The coefficient of mu^2 in the variance of an entry of mean mu. It is all that the fast routes ask of a model."""
+    model, mu = kind(lam=1), Symbol("mu")
+    variance = Reading(model, n=2).entry_moment((2,), model.kinds[0], latents=[mu, 1]) - mu**2
+    return int((variance - 1) / mu**2)
+
+
+SLOPES = {kind: _slope(kind) for kind in SHORT_NAMES.values()}
 
 
 @dataclass(frozen=True)
@@ -26,14 +42,15 @@ class Spike:
     def signs(self) -> bool:
         return all(value in (1, -1) for value in (*self.roots, *(value for value, _ in self.others)))
 
-    def largest_product(self, order: int) -> Expr:
-        """The largest |prod x| over `order` distinct indices, among the values that are numbers; 0 if too few are."""
+    def reached(self, order: int) -> Iterator[tuple[int, Expr]]:
+        """As for a `Prior`: the largest |prod x| over `order` distinct indices, among the values that are numbers."""
         sizes = [abs(value) for value in self.roots if value.is_number]
         for value, count in self.others:
             if value.is_number:
                 usable = min(int(count), order) if count.is_number else order
                 sizes += [abs(value)] * usable
-        return Mul(*sorted(sizes)[-order:]) if len(sizes) >= order else Integer(0)
+        if len(sizes) >= order:
+            yield 1, Mul(*sorted(sizes)[-order:])
 
 
 @dataclass(frozen=True)
@@ -42,7 +59,8 @@ class Setting:
     lam: Expr
     spike: Prior | Spike
     roots: int  # how many are held fixed
-    binary: bool = False
+    order: int
+    model: RankOne
     colors: int | None = None
     diagonal: bool = False  # two roots at one index, where P is zero
 
@@ -59,7 +77,7 @@ class Setting:
         model: str = "additive",
         colors: int | None = None,
     ) -> "Setting":
-        binary = is_binary(model)
+        kind = named_model(model)
         lam = Symbol("lam") if lam is None else exact("lam", lam)
         places = _places(at, roots)
         if x is not None and prior is not None:
@@ -73,8 +91,6 @@ class Setting:
         spike: Prior | Spike
         if values is None:
             spike = Prior.of("rademacher" if prior is None else prior, named_n)
-            if binary:
-                spike = spike.in_binary_model(lam, order)
         else:
             if not all(value.is_Rational and count.is_Rational for value, count in values):
                 values = _checked((with_dimension(v, named_n), with_dimension(count, named_n)) for v, count in values)
@@ -82,16 +98,30 @@ class Setting:
             if (length - n).expand() != 0:
                 raise ValueError(f"x has {length} entries, but n = {n}")
             n, spike = length, _spike(values, places)
-            if binary:
-                check_binary_mean(lam * spike.largest_product(order))
+        kind.check_means(lam, spike.reached(order))
         diagonal = len(set(places)) < roots
-        return Setting(n=n, lam=lam, spike=spike, roots=roots, binary=binary, colors=colors, diagonal=diagonal)
+        return Setting(
+            n=n, lam=lam, spike=spike, roots=roots, order=order, model=kind, colors=colors, diagonal=diagonal
+        )
+
+    @property
+    def slope(self) -> int:
+        """The variance of an entry of mean mu is 1 + slope mu^2."""
+        return SLOPES[self.model]
+
+    def moment(self, k: int) -> Expr:
+        """Moment k of the prior. Those that a function gives can be held against the model only as they come."""
+        assert isinstance(self.spike, Prior)
+        moment = self.spike.moment(k)
+        if callable(self.spike.source) and not isinstance(self.spike.source, Law):
+            self.model.check_means(self.lam, [(k, moment**self.order)])
+        return moment
 
 
-def is_binary(model: str) -> bool:
-    if model not in ("additive", "binary"):
-        raise ValueError(f"model must be 'additive' or 'binary', not {model!r}")
-    return model == "binary"
+def named_model(name: str) -> RankOne:
+    if not isinstance(name, str) or name not in SHORT_NAMES:
+        raise ValueError(f"model must be 'additive' or 'binary', or a Model such as Spiked(lam), not {name!r}")
+    return SHORT_NAMES[name]
 
 
 def symbol_n(*expressions: Any) -> Symbol:

@@ -1,38 +1,40 @@
-"""Shapes: the isomorphism classes of ordered pairs of copies, and the moment of a pair."""
+"""Shapes: the isomorphism classes of ordered pairs of copies."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
-from math import comb, factorial
-from typing import Any, NamedTuple
+from math import factorial
+from typing import Any
 
-from sympy import Expr, Integer, Mul
+from sympy import Expr
 
-from estimators.families import Family, as_family, as_plain
+from estimators.families import Family, as_family
+from estimators.models.model import Model
 
-from .algebra import exact, falling
-from .matchings import HOPELESS, afford_classes, blocks, count_classes
-from .overlaps import Census, Overlap, Summand, profile, squares, summands, vertices, whole
-from .priors import check_binary_mean
-from .setting import Setting, Spike, dimension, entries, is_binary
-from .totals import total
+from .algebra import falling
+from .classes import MICROSECONDS_A_MOMENT, Terms, classes_of, expanded
+from .matchings import HOPELESS, afford_classes, blocks, count_classes, most_bijections, sorts_of_pair
+from .overlaps import Census, Overlap, Summand, summands, whole
+from .rooms import Room, is_one_size
+from .setting import dimension
+from .targets import Target
 
 Edges = tuple[tuple[int, ...], ...]
-Terms = tuple[tuple[Overlap, int], ...]
 
 # Rough costs for each shape, for refusing a job at once.
-MICROSECONDS_A_MOMENT = 30
 _MICROSECONDS_TO_LIST = 3
 _MICROSECONDS_TO_PLAN = 20  # the least for each bijection of the free vertices, of which a table is made
+_MICROSECONDS_A_PAIR = 200  # the least for each pair of templates
 
 
-class _Pair(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Pair:
     first: Summand
     second: Summand
     alpha: Edges
     beta: Edges  # in its own numbering
+    families: tuple[Family, Family] = field(compare=False)
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -44,16 +46,21 @@ class Shape:
     Attributes
     ----------
     shared_edges : int
-        How many edges lie in both copies.
+        How many edges lie in both copies, in the same channel. One that repeats counts as often as both have it.
     shared_vertices : int
         How many vertices do, not counting the roots.
     alpha, beta : tuple of tuple of int
-        The edges of the two copies, on the vertices 0..vertices-1 with the roots first.
+        The edges of the two copies, on the vertices 0..vertices-1 with the roots first. An edge is listed as often
+        as it repeats.
+    sorts : tuple
+        The sort of each vertex; None for one that ranges over all sorts.
+    channels : pair of tuple of int
+        Which data set each edge of alpha reads, and each edge of beta.
     vertices, roots : int
         How many the pair has.
     ordered : bool
         Whether the order within an edge matters.
-    weight : Fraction
+    weight : Fraction or sympy.Expr
         The product of the two templates' weights.
     automorphisms : int
         The number of relabellings that fix the roots and keep each copy.
@@ -95,7 +102,7 @@ class Shape:
         return len(self._pair.first.degrees) + self._pair.second.free - self.shared_vertices
 
     @property
-    def weight(self) -> Fraction:
+    def weight(self) -> Fraction | Expr:
         """The product of the two templates' weights."""
         return self._pair.first.weight * self._pair.second.weight
 
@@ -104,19 +111,48 @@ class Shape:
         """The number of relabellings that fix the roots and map alpha to alpha and beta to beta."""
         return self._pair.first.automorphisms * self._pair.second.automorphisms // self._matchings
 
-    def count(self, n: Any = None) -> Expr:
-        """The number of pairs of the class in [n], with the roots fixed."""
+    @property
+    def sorts(self) -> tuple[str | None, ...]:
+        """The sort of each vertex; None for one that ranges over all sorts."""
+        return sorts_of_pair(self._pair.first, self._pair.second, self._places)
+
+    @property
+    def channels(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """Which data set each edge of alpha reads, and each edge of beta."""
+        return self._pair.first.channels, self._pair.second.channels
+
+    def count(self, n: Any = None, *, model: Model | None = None) -> Expr:
+        """The number of pairs of the class, with the roots fixed.
+
+        n is a number, a symbol or {sort: size}. Given a model, it is read for that model's sorts, as in `moment`.
+        """
+        if isinstance(model, Model) or not is_one_size(self._pair.families, n):
+            room = Room(self._pair.families, n, model if isinstance(model, Model) else None)
+            return room.total({self.sorts[self.roots :]: Fraction(1, self.automorphisms)})
         return falling(dimension(n, self.roots) - self.roots, self.vertices - self.roots) / self.automorphisms
 
     def moment(
-        self, *, lam: Any = None, prior: Any = None, x: Any = None, at: Any = None, model: str = "additive"
+        self,
+        *,
+        n: Any = None,
+        lam: Any = None,
+        prior: Any = None,
+        x: Any = None,
+        at: Any = None,
+        model: Model | str = "additive",
     ) -> Expr:
-        """The mean of E[chi_alpha chi_beta] over the class. E[P^2] is the sum of weight * count * moment."""
-        setting = Setting.of(self.roots, len(self.alpha[0]), lam=lam, prior=prior, x=x, at=at, model=model)
-        return class_mean(self.terms(setting.binary, setting.spike.signs), setting)
+        """The mean of E[chi_alpha chi_beta] over the class. E[P^2] is the sum of weight * count * moment.
 
-    def terms(self, binary: bool, signs: bool, *, noise: bool = True) -> Terms:
-        """E[chi_alpha chi_beta | x], expanded in powers of lam and x; or the same product without the noise."""
+        The keywords are those of `mean`. For a fixed x, or for vertices that range over several sorts, the mean
+        depends on n, and an empty class is refused. `shape_shares` gives the whole product, for every shape.
+        """
+        return classes_of(self._pair.families, model, target=None, n=n, lam=lam, prior=prior, x=x, at=at).moment(self)
+
+    def terms(self, slope: int = 0, signs: bool = False, *, noise: bool = True) -> Terms:
+        """For plain families: E[chi_alpha chi_beta | x] in powers of lam and x; or the same without the noise.
+
+        An entry of mean mu has variance 1 + slope mu^2. With `signs`, the terms are valid only where x^2 = 1.
+        """
         first, second = self._pair.first, self._pair.second
         exponents = [*first.degrees, *[0] * (second.free - self.shared_vertices)]
         for place, degree in zip(self._places, second.degrees, strict=True):
@@ -128,62 +164,23 @@ class Shape:
         untouched = sorted(d for v, d in enumerate(exponents) if v not in touched)
         powers = (*(exponents[v] for v in touched), *untouched)
         sizes = (self.roots, first.free, second.free, len(first.blocks) + len(second.blocks))
-        return _terms(renumbered, powers, sizes, binary, signs)
+        return expanded(renumbered, powers, sizes, slope, signs)
 
-    def separate_terms(self) -> tuple[Terms, Terms]:
-        """E[chi_alpha | x] and E[chi_beta | x], each times x at every root."""
-        first, second = self._pair.first.mean.times_roots(), self._pair.second.mean.times_roots()
-        return ((first, 1),), ((second, 1),)
+    def means(self) -> tuple[Overlap, Overlap]:
+        """For plain families: E[chi_alpha | x] and E[chi_beta | x]."""
+        return self._pair.first.mean, self._pair.second.mean
 
     def __repr__(self) -> str:
-        return f"Shape(alpha={self.alpha}, beta={self.beta}, roots={self.roots})"
-
-
-@lru_cache(maxsize=1 << 14)
-def _terms(shared: Edges, exponents: tuple[int, ...], sizes: tuple[int, ...], binary: bool, signs: bool) -> Terms:
-    roots, first, second, edges = sizes
-    k, slots = len(shared), Counter(v for edge in shared for v in edge)
-    bare = tuple(d - 2 * slots[v] for v, d in enumerate(exponents))
-    if signs:  # x^2 = 1, so only the number of squared means matters
-        expansion = {(t, bare): comb(k, t) for t in range(k + 1)}
-    else:
-        expansion = {(0, bare): 1} if binary else squares(shared, bare)
-    terms: Counter[Overlap] = Counter()
-    for (t, powers), count in expansion.items():
-        noise = k - t  # the other t shared edges carry the signal twice
-        term = Overlap(
-            signal=edges - 2 * noise,
-            noise=noise,
-            roots=powers[:roots],
-            inner=profile(powers[roots:]),
-            left=(),
-            right=(),
-            sizes=(first, second),
-        )
-        terms[term] += count
-    return tuple(sorted(terms.items()))
-
-
-@lru_cache(maxsize=1 << 14)
-def class_mean(terms: Terms, setting: Setting) -> Expr:
-    """The mean of some terms over the placements of their vertices."""
-    if not isinstance(setting.spike, Spike):
-        return total(dict(terms), setting, placed=False)
-    any_term, _ = terms[0]
-    free = vertices(any_term.inner)
-    placements = falling(setting.n - setting.roots, free)
-    if placements == 0:
-        raise ValueError(
-            f"the class has {free + setting.roots} vertices, so it is empty for an x of {setting.n} entries"
-        )
-    return total(dict(terms), setting) / placements
+        sorts = f", sorts={self.sorts}" if any(self.sorts) else ""
+        channels = f", channels={self.channels}" if any(map(any, self.channels)) else ""
+        return f"Shape(alpha={self.alpha}, beta={self.beta}, roots={self.roots}{sorts}{channels})"
 
 
 def shapes(family: Family, other: Family | None = None) -> Iterator[Shape]:
     """Every isomorphism class of ordered pairs of copies with the same roots.
 
     With f free vertices there are about sum over k of C(f, k)^2 k! / |Aut|^2 classes for each pair of templates, at a
-    few microseconds each. That serves up to f = 9; more is refused.
+    few microseconds each. That serves up to f = 9; more is refused. Any family will do; a product is multiplied out.
 
     Parameters
     ----------
@@ -206,6 +203,52 @@ def shapes(family: Family, other: Family | None = None) -> Iterator[Shape]:
     return affordable_shapes(family, comparable(family, other), _MICROSECONDS_TO_LIST)
 
 
+def shape_shares(
+    family: Family,
+    other: Family | None = None,
+    *,
+    n: Any = None,
+    lam: Any = None,
+    prior: Any = None,
+    x: Any = None,
+    at: Any = None,
+    model: Model | str = "additive",
+    target: Target | None = None,
+    centered: bool = False,
+) -> Iterator[tuple[Shape, Expr]]:
+    """Every shape with its share of E[P^2], weight * count * moment, or with its share of the variance.
+
+    Parameters
+    ----------
+    family : Family
+        The polynomial P.
+    other : Family, optional
+        A second polynomial Q, for the shares of E[P Q] or of the covariance.
+    n, lam, prior, x, at, model, target : optional
+        As in `mean`.
+    centered : bool, optional
+        Give the shares of the variance: from each pair's moment, take the product of its copies' means, as
+        `covariance` does.
+
+    Returns
+    -------
+    iterator of (Shape, sympy.Expr)
+        In the order of `shapes`. The shares add up to `second_moment`, or if `centered`, to `variance`.
+
+    Examples
+    --------
+    >>> from estimators import ErdosRenyi, cycle
+    >>> shares = shape_shares(cycle(3), n=10, model=ErdosRenyi(0.5), centered=True)
+    >>> [(shape.shared_edges, share) for shape, share in shares]
+    [(3, 105/8), (1, 315/8), (0, 0), (0, 0)]
+    """
+    other = comparable(family, other)
+    affordable_summands(family, other, MICROSECONDS_A_MOMENT)  # before the model multiplies a product out
+    classes = classes_of([family, other], model, target, n=n, lam=lam, prior=prior, x=x, at=at)
+    every = affordable_shapes(family, other, classes.microseconds)
+    return ((shape, classes.share(shape, centered)) for shape in every)
+
+
 def comparable(family: Family, other: Family | None) -> Family:
     """The second family of a pair, checked to read the same data as the first."""
     family, other = as_family(family), as_family(family if other is None else other)
@@ -221,86 +264,37 @@ def affordable_summands(
     family: Family, other: Family, microseconds: float, projected: bool = False
 ) -> tuple[list[Summand], list[Summand]]:
     """The two families' summands, unless their shapes are too many to spend `microseconds` on each."""
-    family, other = as_plain(family, "a list of shapes"), as_plain(other, "a list of shapes")
-    free = min(family.vertices, other.vertices) - family.roots
-    bijections = factorial(min(free, HOPELESS))
-    afford_classes(str(family), max(microseconds, _MICROSECONDS_TO_PLAN) * bijections)  # before any template is listed
+    ours, theirs = family.root_sorts, other.root_sorts
+    if ours is None or theirs is None:  # before any template is listed
+        free = min(family.vertices, other.vertices) - family.roots
+        afford_classes(str(family), max(microseconds, _MICROSECONDS_TO_PLAN) * factorial(min(free, HOPELESS)))
+    elif ours != theirs:
+        raise ValueError(f"the roots are given different sorts: {ours} and {theirs}")
     firsts, seconds = summands(family, projected), summands(other, projected)
-    afford_classes(str(family), microseconds * count_classes(firsts, seconds))
+    afford_classes(str(family), _MICROSECONDS_TO_PLAN * most_bijections(firsts, seconds))
+    pairs = _MICROSECONDS_A_PAIR * len(firsts) * len(seconds)
+    afford_classes(str(family), pairs + microseconds * count_classes(firsts, seconds))
     return firsts, seconds
 
 
 def affordable_shapes(family: Family, other: Family, microseconds: float, projected: bool = False) -> Iterator[Shape]:
     firsts, seconds = affordable_summands(family, other, microseconds, projected)
+    pairs = (_Pair(first, second, first.edges, second.edges, (family, other)) for first in firsts for second in seconds)
     return (
         Shape(shared, block.shared_vertices, pair, tuple(places), matchings)
-        for pair in (_Pair(first, second, first.edges, second.edges) for first in firsts for second in seconds)
+        for pair in pairs
         for block in blocks(pair.first, pair.second)
         for places, matchings, shared in zip(*(column.tolist() for column in block[:3]), strict=True)
     )
 
 
-def census(family: Family, other: Family, projected: bool, binary: bool, signs: bool) -> Census:
+def census(family: Family, other: Family, projected: bool, slope: int, signs: bool) -> Census:
     """The route through the shapes: plain, and the cheapest for dense templates on few vertices."""
     densities: dict[tuple[Terms, Fraction, int], int] = Counter()
     for shape in affordable_shapes(family, other, MICROSECONDS_A_MOMENT, projected):
-        densities[shape.terms(binary, signs), shape.weight, shape.automorphisms] += 1
+        densities[shape.terms(slope, signs), shape.weight, shape.automorphisms] += 1
     found: Census = defaultdict(int)
     for (terms, weight, automorphisms), classes in densities.items():
         for term, count in terms:
             found[term] += whole(weight * classes * count / automorphisms)
-    return found
-
-
-def pair_moment(
-    alpha: Iterable[Any], beta: Iterable[Any], x: Any, lam: Any, *, model: str = "additive", ordered: bool | None = None
-) -> Expr:
-    """E[chi_alpha chi_beta] for a fixed x: lam prod x for each unshared edge, and E[Y^2] for each shared one.
-
-    Parameters
-    ----------
-    alpha, beta : sequence
-        Each copy as a list of edges, or as the vertices of a walk. Vertices are indices into x.
-    x : sequence or dict
-        The spike, as its entries or as {value: multiplicity}.
-    lam : number or sympy.Expr
-        The signal strength.
-    model : {"additive", "binary"}
-        Under "additive", E[Y^2] = 1 + (lam prod x)^2. Under "binary" it is 1.
-    ordered : bool, optional
-        Whether the order within an edge matters. By default a matrix is symmetric and a tensor is ordered.
-
-    Returns
-    -------
-    sympy.Expr
-        The exact moment.
-
-    Examples
-    --------
-    >>> from sympy import symbols
-    >>> pair_moment([0, 1, 2], [(1, 0), (1, 3)], symbols("a b c d"), symbols("lam"))
-    b**2*c*d*lam**2*(a**2*b**2*lam**2 + 1)
-    """
-    first, second = _edge_set(alpha, ordered), _edge_set(beta, ordered)
-    lam = exact("lam", lam)
-    values = entries(x, set().union(*first, *second))
-    binary = is_binary(model)
-    means = {edge: Mul(lam, *(values[v] for v in edge)) for edge in first | second}
-    if binary:
-        for mean in means.values():
-            check_binary_mean(mean)
-    squared = (Integer(1) if binary else 1 + means[edge] ** 2 for edge in first & second)
-    return Mul(*(means[edge] for edge in first ^ second), *squared)
-
-
-def _edge_set(copy: Iterable[Any], ordered: bool | None) -> set[tuple[Any, ...]]:
-    items: Sequence[Any] = list(copy)
-    walk = not all(isinstance(item, Iterable) for item in items)
-    edges = list(zip(items, items[1:], strict=False)) if walk else [tuple(edge) for edge in items]
-    found = set()
-    for edge in edges:
-        keeps_its_order = len(edge) > 2 if ordered is None else ordered
-        found.add(edge if keeps_its_order else tuple(sorted(edge)))
-    if len(found) < len(edges):
-        raise ValueError(f"{items} repeats an edge, so its moment depends on more than the variance of the noise")
     return found

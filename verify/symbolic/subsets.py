@@ -28,12 +28,12 @@ _TABULATED = 14  # sets whose unions go in one table, of 2^14 entries
 # Rough costs in microseconds, for choosing a route and for refusing a job at once.
 _SUBSET_OF_A_CHAIN, _SUBSET_OF_ANY = 20, 150  # to class one; a template with degrees up to 2 has few kinds of piece
 _ORBIT = 4  # for each subset of a symmetric template, to find its orbit
-_SIGNED_SUBSET = 10  # under the binary model, for each subset of each subset
+_SIGNED_SUBSET = 10  # where the variances differ, for each subset of each subset
 _PRODUCT, _EXPANDED_PRODUCT = 10, 200  # of two remainders
 _MOST_EDGES = 500  # so that 3^edges is still a float
 
 
-def cost(side: Sequence[Summand], variances: bool) -> float:
+def cost(side: Sequence[Summand], slope: int) -> float:
     """The planned microseconds for the subsets of some templates."""
     total = 0.0
     for summand in side:
@@ -43,29 +43,29 @@ def cost(side: Sequence[Summand], variances: bool) -> float:
         total += orbits * (_SUBSET_OF_A_CHAIN if max(summand.degrees) <= 2 else _SUBSET_OF_ANY)
         if summand.automorphisms > 1:
             total += subsets * _ORBIT
-        if variances:
+        if slope:
             total += _SIGNED_SUBSET * 3.0**edges / summand.automorphisms
     return total
 
 
-def census(family: Family, other: Family, projected: bool, variances: bool) -> Census:
-    """With `variances`, the binary model's 1 - mu^2 on each edge of S is multiplied out."""
+def census(family: Family, other: Family, projected: bool, slope: int) -> Census:
+    """The variance 1 + slope mu^2 on each edge of S is multiplied out."""
     firsts, seconds = summands(family, projected), summands(other, projected)
     afford_steps(
         f"summing over the edge subsets of {family}",
-        cost(firsts if other == family else firsts + seconds, variances),
+        cost(firsts if other == family else firsts + seconds, slope),
         "use about 20 edges at most; walks, cycles and the tensor families of width 1 have closed forms",
     )
     pieces = Pieces(firsts[0])
     scale = lcm(*((p.weight / p.automorphisms).denominator for p in firsts + seconds))
     ours = _classes(firsts, pieces, scale)
     theirs = ours if other == family else _classes(seconds, pieces, scale)
-    products = _Products(pieces, variances)
+    products = _Products(pieces, slope)
     common = ours.keys() & theirs.keys()
     pairs = sum(len(ours[forms]) * len(theirs[forms]) for forms in common)
     afford_steps(
         f"pairing the edge subsets of {family}",
-        pairs * (_EXPANDED_PRODUCT if variances else _PRODUCT),
+        pairs * (_EXPANDED_PRODUCT if slope else _PRODUCT),
         "use a smaller or more regular template",
     )
     found: dict[Overlap, int] = defaultdict(int)
@@ -149,8 +149,8 @@ def _unions(sets: Sequence[int]) -> Callable[[int], int]:
 class _Products:
     """Sums, over the automorphisms of S, what two residues leave on its vertices together."""
 
-    def __init__(self, pieces: Pieces, expand: bool) -> None:
-        self.pieces, self.expand = pieces, expand
+    def __init__(self, pieces: Pieces, slope: int) -> None:
+        self.pieces, self.slope = pieces, slope
         self.one: Expansion = {(0, (0,) * pieces.roots, ()): 1}
         self._alike, self._single = cache(self._alike), cache(self._single)  # type: ignore[method-assign]
 
@@ -178,12 +178,12 @@ class _Products:
     def _single(self, form: int, ours: Residue, theirs: Residue) -> Expansion:
         roots = self.pieces.roots
         orbit, automorphisms = self.pieces.orbit(form, theirs)
-        edges = [sum(blocks, ()) for _, blocks in self.pieces.forms[form]] if self.expand else []
+        edges = [sum(blocks, ()) for _, blocks in self.pieces.forms[form]] if self.slope else []
         result: Expansion = defaultdict(int)
         for image in orbit:
             exponents = (0,) * roots + tuple(map(sum, zip(ours, image, strict=True)))
-            for (t, powers), count in squares(edges, exponents).items():  # the binary model's variances, 1 - mu^2
-                result[t, powers[:roots], profile(powers[roots:])] += (-1) ** t * count * (automorphisms // len(orbit))
+            for (t, powers), count in squares(edges, exponents, self.slope).items():
+                result[t, powers[:roots], profile(powers[roots:])] += count * (automorphisms // len(orbit))
         return result
 
 

@@ -67,18 +67,18 @@ class Totals:
         if isinstance(setting.spike, Spike):
             summed = self._fixed(frames, strength, Placements(self.ring, setting.spike, _exponents(terms)))
         else:
-            moments = {k: setting.spike.moment(k) for k in _exponents(terms)}
+            moments = {k: setting.moment(k) for k in _exponents(terms)}
             summed = self._independent(frames, strength, moments, placed)
         return FallingSum(summed.terms, summed.denominator * scale * below)
 
     def _strength(self, terms: list[Overlap]) -> tuple[Strength, int]:
         powers, below = self.ring.powers(self.setting.lam, sorted({term.signal for term in terms}))
-        if not (self.setting.binary and self.setting.spike.signs):
+        if not (self.setting.slope and self.setting.spike.signs):
             return lambda signal, noise: powers[signal], below
-        # With a spike of signs, a route leaves the binary model's variance 1 - lam^2 to be multiplied in here.
+        # With a spike of signs, a route leaves the variance 1 + slope lam^2 to be multiplied in here.
         top = max(term.noise for term in terms)
         square, unit = self.ring.powers(self.setting.lam, [0, 2])
-        variance = unit - square[2]
+        variance = unit + self.setting.slope * square[2]
         variances = [(variance**k if k else 1) * unit ** (top - k) for k in range(top + 1)]
         return lambda signal, noise: powers[signal] * variances[noise], below * unit**top
 

@@ -93,7 +93,7 @@ def power_below_sharp(k: int, r: int) -> int:
 @cache
 def shape_by_expansion() -> dict[Any, Any]:
     """One shape for each expansion of E[χ_α χ_β | x] in λ and x. Shapes with the same one have the same moment."""
-    return {shape.terms(binary=False, signs=False): shape for shape in pair_shapes().values()}
+    return {shape.terms(): shape for shape in pair_shapes().values()}
 
 
 @cache
@@ -105,7 +105,7 @@ def moment_of_expansion(terms: Any, gamma: int, lam: Fraction) -> Fraction:
 
 def moment_of_pair(alpha: Edges, beta: Edges, gamma: int, lam: Fraction) -> Fraction:
     """E[χ_α χ_β] for a prior with E x⁴ = Γ."""
-    return moment_of_expansion(pair_shapes()[alpha, beta].terms(binary=False, signs=False), gamma, lam)
+    return moment_of_expansion(pair_shapes()[alpha, beta].terms(), gamma, lam)
 
 
 def moment_is_within(

@@ -1,6 +1,6 @@
 """A model at given sizes, with its parameters and the moments of its laws made exact."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import product
@@ -17,7 +17,7 @@ from estimators.models.model import Model, Powers, Sorts
 from estimators.models.noise import ExampleA5, Noise
 
 from ..algebra import exact, simple_exponents
-from ..priors import Prior, check_binary_mean
+from ..priors import Prior
 
 Support = list[tuple[Any, Expr]]  # the values of a latent, with their chances
 
@@ -51,13 +51,10 @@ class Reading(Arithmetic):
     def moment(self, law: Any, k: int, role: str) -> Expr:
         return self.value(f"moment {k} of the {role}", self.prior(law, role).moment(k))
 
-    def check_sign_mean(self, lam: Any, prior: Any, order: int) -> None:
+    def reached(self, prior: Any, order: int) -> Iterable[tuple[int, Expr]]:
         if isinstance(prior, Discrete):
-            values = [abs(self.value("a value", value)) for value, _ in self.support(prior) or []]
-            for value in values:
-                check_binary_mean(self.value("lam", lam) * value**order)
-        else:
-            self.prior(prior, "prior").in_binary_model(self.value("lam", lam), order).moment(2)
+            return [(1, self.value("a value", value) ** order) for value, _ in self.support(prior) or []]
+        return self.prior(prior, "prior").reached(order)
 
     def entry_moment(self, powers: Powers, sorts: Sorts, latents: Sequence[Any]) -> Expr:
         """The model's moment for indices of these sorts, in any order; 0 if there is no such entry."""
