@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 def claims() -> "tuple[Claim, ...]":
-    """Every built-in claim, by the names of the packages. `pytest -m lemma` and the command both read this."""
+    """Every built-in claim, by the names of the packages, with the project's own findings last."""
     from verify.harness.claims import distinct
 
     found: list[Claim] = []
@@ -18,4 +18,4 @@ def claims() -> "tuple[Claim, ...]":
         if not hasattr(package, "CLAIMS"):
             raise ValueError(f"{package.__name__} lists no claims: its __init__.py needs CLAIMS = collect(...)")
         found += package.CLAIMS
-    return distinct(found)
+    return distinct(sorted(found, key=lambda claim: claim.source.own))

@@ -72,7 +72,7 @@ def execute(claims: Sequence[Claim], run: Run, jobs: int | None, scheduler: str 
         "claims_file": run.claims_file,
         "seconds": round(time.perf_counter() - start, 3),
         "environment": environment(),
-        "not_covered": [topic for source in sources for topic in source.not_covered],
+        "not_covered": [topic for source in sources if not source.own for topic in source.not_covered],
         **pooled(results[claim.id] for claim in claims),
         "certificates": certificates,
     }

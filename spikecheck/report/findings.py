@@ -52,10 +52,15 @@ class Answer:
 
 
 class Findings:
-    def __init__(self, results: Plain) -> None:
+    """Those on the texts; or with `own`, the findings that stand apart from them."""
+
+    def __init__(self, results: Plain, *, own: bool = False) -> None:
         results = migrated(results)
         self._results = results
-        self.claims: dict[str, Plain] = {claim["id"]: claim for claim in results["claims"]}
+        self.are_own = own
+        self.whole_run: dict[str, Plain] = {claim["id"]: claim for claim in results["claims"]}
+        apart = sources.own_findings(results)
+        self.claims = {name: claim for name, claim in self.whole_run.items() if (name in apart) == own}
         self.built_in = not results.get("claims_file")
         self.totals = Counter(claim["verdict"] for claim in self.claims.values())
         self.main = [claim for claim in self.claims.values() if claim["main"]]
@@ -119,7 +124,9 @@ class Findings:
     @cached_property
     def sources(self) -> dict[str, Plain]:
         """By citation, the sources of which more than that is known."""
-        return {source["citation"]: source for source in sources.recorded(self._results)}
+        cited = {claim["source"] for claim in self.claims.values()}
+        known = sources.recorded(self._results)
+        return {source["citation"]: source for source in known if source["citation"] in cited}
 
     @property
     def caveats(self) -> list[str]:
@@ -133,7 +140,7 @@ class Findings:
     def not_covered(self) -> dict[str, list[str]]:
         """The topics by citation; or under "", if the run does not say whose they are."""
         topics = {citation: source["not_covered"] for citation, source in self.sources.items() if source["not_covered"]}
-        if not topics and self._results.get("not_covered"):
+        if not topics and not self.are_own and self._results.get("not_covered"):
             return {"": self._results["not_covered"]}
         return topics
 
@@ -159,21 +166,21 @@ class Findings:
     def graph(self) -> nx.DiGraph:
         """An arrow from each claim to those that use it. Claims outside the run are nodes too."""
         graph = nx.DiGraph()
-        graph.add_nodes_from(self.claims)
-        graph.add_edges_from((used, name) for name, claim in self.claims.items() for used in claim["depends"])
+        graph.add_nodes_from(self.whole_run)
+        graph.add_edges_from((used, name) for name, claim in self.whole_run.items() for used in claim["depends"])
         return graph
 
     def supports(self, claim: Plain) -> list[Plain]:
         """The claims of this run that `claim` rests on, directly or not."""
         names = nx.ancestors(self.graph, claim["id"])
-        return [other for name, other in self.claims.items() if name in names]
+        return [other for name, other in self.whole_run.items() if name in names]
 
     def users(self, claim: Plain) -> list[Plain]:
-        return [self.claims[name] for name in self.graph[claim["id"]]]
+        return [self.whole_run[name] for name in self.graph[claim["id"]]]
 
     def absent(self, claim: Plain) -> list[str]:
         """What `claim` rests on that this run left out."""
-        return sorted(nx.ancestors(self.graph, claim["id"]) - self.claims.keys())
+        return sorted(nx.ancestors(self.graph, claim["id"]) - self.whole_run.keys())
 
     def reached(self, claim: Plain) -> list[Plain]:
         """The main theorems that rest on `claim`."""

@@ -17,9 +17,9 @@ from .mathml import label, rich
 
 def render(results: Plain) -> str:
     """The page for the contents of a results.json. The same results always give the same text."""
-    findings = Findings(results)
-    support = Support(formula for claim in findings.claims.values() for formula in findings.formulas(claim))
-    return _environment().get_template("page.html").render(run=results, found=findings, support=support)
+    findings, own = Findings(results), Findings(results, own=True)
+    support = Support(formula for claim in findings.whole_run.values() for formula in findings.formulas(claim))
+    return _environment().get_template("page.html").render(run=results, found=findings, own=own, support=support)
 
 
 @cache

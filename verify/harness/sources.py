@@ -60,6 +60,9 @@ class Source:
         A warning for the report's first screen and for the letter.
     paraphrased : bool, optional
         Whether the claims give its prose in their own words, and only its formulas exactly. The report says so.
+    own : bool, optional
+        Whether its claims are your own findings, and no text's. Beside the claims of a text they get a section of
+        their own, and stay out of its counts, headlines and errata. One that fails still fails the run.
 
     Examples
     --------
@@ -79,6 +82,7 @@ class Source:
     atlas: Atlas | None = None
     caveat: str = ""
     paraphrased: bool = False
+    own: bool = False
 
     def __post_init__(self) -> None:
         _require_text("the citation of a source", self.citation)
