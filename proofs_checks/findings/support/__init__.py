@@ -1,0 +1,1 @@
+"""What the findings share: the exact moments, and the enumerations that witness them."""
