@@ -1,26 +1,26 @@
-"""`evaluate`: by Möbius inversion wherever that can be planned, and otherwise, at small n, by a sum over subsets."""
+"""`evaluate`: `data` checks the input and finds its layout, and `routes` chooses how each part is computed."""
 
-from functools import partial
+from collections.abc import Mapping
 from math import log10
 from typing import Any
 
 import numpy as np
 
-from ..core import inputs
 from ..core.inputs import Array
-from ..exact.evaluation import as_items, floats_by_inversion, integers_by_inversion
+from ..exact.evaluation import as_items
 from ..exact.kernels import per_item
-from ..exact.planning import MOST_FOR_SUBSETS, can_plan
+from ..exact.layout import Layout, check_numbers
 from ..exact.rounded import Scaled
-from ..families import Family, as_plain
-from ..families.gaps import fill_unread_gaps
+from ..families import Family, as_family
+from . import routes
+from .data import checked_data
 
 _LARGEST_EXPONENT = 1024  # of a float64
 _SMALLEST_EXPONENT = -1030  # below it, a subnormal result has too few digits
 _SAFE_EXPONENT = 400  # a mantissa's norm lies within 2^-440 and 2^512, so this much more stays in range
 
 
-def evaluate(family: Family, Y: Any) -> Any:
+def evaluate(family: Family, Y: Any, *, sorts: Mapping[Any, int] | None = None, channels: int | None = None) -> Any:
     """The polynomial P(Y), exactly on integers and to a guaranteed accuracy on floats.
 
         P = sum over templates T of weight(T) / |Aut T| * sum over injections, roots fixed, of prod Y[edge]
@@ -28,17 +28,23 @@ def evaluate(family: Family, Y: Any) -> Any:
     Parameters
     ----------
     family : Family
-        The polynomial, such as `walk(6)`.
+        The polynomial, such as `walk(6)`. Its weights must be numbers.
     Y : array_like
-        A matrix or tensor with equal sides, symmetric unless the family is ordered. Leading axes are a batch.
-        An entry with a repeated index may be NaN or missing, unless the family reads it.
+        A matrix or tensor with equal sides, symmetric unless the family is ordered, or a table with an axis for each
+        sort. Leading axes are a batch. An entry with a repeated index may be NaN or missing, unless the family reads
+        it.
+    sorts : dict, optional
+        The size of each sort, in the order of a table's axes or of the runs of indices in a square. Without it, Y is a
+        table of the sorts "row" and "column" if the family has those sorts or the two sides differ.
+    channels : int, optional
+        The number of data sets, which lie along an axis of Y after those of the batch.
 
     Returns
     -------
     number or array
-        A scalar, a vector, or a matrix with a zero diagonal, by the number of roots; zero if n is too small to hold a
-        copy. On floats, each item has a relative error of at most 1e-6 in the Frobenius norm. On integers the result
-        is exact: int64 if it fits, else Python integers, or Fractions if the weights require them.
+        With an axis for each root, over its sort or else over all vertices; zero where two roots coincide, and if there
+        is no room for a copy. On floats, each item has a relative error of at most 1e-6 in the Frobenius norm. On
+        integers the result is exact: int64 if it fits, else Python integers, or Fractions if the weights require them.
 
     Raises
     ------
@@ -58,37 +64,24 @@ def evaluate(family: Family, Y: Any) -> Any:
     >>> Y = [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
     >>> evaluate(walk(2), Y).tolist(), evaluate(cycle(3), Y)
     ([[0, 6, 3], [6, 0, 2], [3, 2, 0]], 6)
+    >>> evaluate(cycle(4), [[1, 2, 3], [4, 5, 6]]), evaluate(cycle(3) ** 2 + 1, Y)
+    (292, 37)
     """
-    family = as_plain(family, "evaluate")
-    Y = inputs.tensor(Y, family.order, batch=True, keep_integers=True, fill=partial(fill_unread_gaps, family))
-    batch, n = Y.shape[: -family.order], Y.shape[-1]
-    P = _floats(scaled(family, Y), family) if Y.dtype.kind == "f" else _integers(family, Y)
-    return P.reshape(batch + (n,) * family.roots) if batch or family.roots else P.item()
+    check_numbers(as_family(family))
+    Y, layout = checked_data(family, Y, sorts, channels)
+    batch = Y.shape[: -len(layout.item_shape(family.order))]
+    items = as_items(family, Y, layout)
+    if Y.dtype.kind == "f":
+        P = _floats(routes.floats(family, items, layout), family)
+    else:
+        P = routes.integers(family, items, layout)
+    return P.reshape(batch + P.shape[1:]) if batch or family.roots else P.item()
 
 
 def scaled(family: Family, Y: Array) -> Scaled:
-    """P of each item of a finite float array, with a flat batch axis, as a mantissa and an exponent."""
-    if _goes_by_subsets(family, Y):
-        from .subsets import floats_by_subsets  # color coding loads numba
-
-        return floats_by_subsets(family, as_items(family, Y))
-    return floats_by_inversion(family, Y)
-
-
-def _integers(family: Family, Y: Array) -> Array:
-    if _goes_by_subsets(family, Y):
-        from .subsets import by_subsets
-
-        return by_subsets(family, as_items(family, Y))
-    return integers_by_inversion(family, Y)
-
-
-def _goes_by_subsets(family: Family, Y: Array) -> bool:
-    """Whether the family, of one degree, is too large to plan, while n is small enough to go through its subsets."""
-    n_is_small = family.vertex_counts[0] <= Y.shape[-1] <= MOST_FOR_SUBSETS
-    if not Y.size or not n_is_small or can_plan(family):
-        return False
-    return bool(family.layers) or len({len(template.blocks) for template, _ in family.factored}) == 1
+    """P of each item of a finite float array with equal sides, as a mantissa and an exponent."""
+    layout = Layout((Y.shape[-1],))
+    return routes.floats(family, as_items(family, Y, layout), layout)
 
 
 def _floats(P: Scaled, family: Family) -> Array:

@@ -1,6 +1,6 @@
 """Running a schedule, in any arithmetic."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Generic, Protocol, TypeVar
 
@@ -9,8 +9,8 @@ import numpy as np
 from ..core.inputs import Array
 from ..core.limits import limits
 from .kernels import SMALL_SIDE, subscripts, zero_diagonals
-from .networks import Indices
-from .program import Step
+from .layout import Layout
+from .program import Load, Source, Step
 from .schedule import Schedule
 
 _WARM_BYTES = 31 * 2**20  # just below 32 MiB, the most that glibc adapts to; untouched, so never resident
@@ -18,7 +18,7 @@ _CACHED_ENTRIES = 2**16  # in the largest tensor of a batch: half a MiB
 _CACHED_SMALL_ENTRIES = 2**17  # the same for small items, whose loops run along the batch
 
 T = TypeVar("T")
-Loads = Mapping[Indices, Array]  # by pattern, with a leading batch axis
+Loads = Mapping[Load, Array]  # each with a leading batch axis
 
 
 class Arithmetic(Protocol[T]):
@@ -33,33 +33,47 @@ class Arithmetic(Protocol[T]):
     def concatenate(self, parts: Sequence[T], axis: int) -> T: ...
 
 
-def read(Y: Array, pattern: Indices) -> Array:
-    """A view of Y[item, v[pattern[0]], v[pattern[1]], ...] with an axis for each v; 1 for the empty pattern."""
-    if not pattern:
-        return np.ones(len(Y), dtype=Y.dtype)
-    return np.einsum(subscripts((pattern,), tuple(range(max(pattern) + 1))), Y)
+def _view(Y: Array, load: Load, layout: Layout) -> Array:
+    """What a step loads from each item, but for the zeros at equal indices."""
+    if load.source == Source.ENTRIES:
+        block = layout.block(Y, tuple(load.sorts[axis] for axis in load.pattern), load.channel)
+        return np.einsum(subscripts((load.pattern,), tuple(range(len(load.sorts)))), block)
+    shape = layout.shape(load.sorts)
+    constant = np.eye(*shape, dtype=Y.dtype) if load.source == Source.IDENTITY else np.ones(shape, dtype=Y.dtype)
+    return np.broadcast_to(constant, (len(Y), *shape))
 
 
-def entries_read(Y: Array, schedule: Schedule) -> Loads:
-    """Copies of the entries that the program loads, in the type of Y."""
-    return {pattern: zero_diagonals(read(Y, pattern).copy()) for pattern in schedule.program.patterns}
+def entries_read(Y: Array, schedule: Schedule, copy: Callable[[Array], Array] = np.ndarray.copy) -> Loads:
+    """Copies of the tensors that the program loads, by default in the type of Y."""
+    loads = {load: copy(_view(Y, load, schedule.layout)) for load in schedule.program.loads}
+    for load, array in loads.items():
+        if load.source != Source.IDENTITY:
+            zero_diagonals(array, load.sorts)
+    return loads
 
 
 def batch_size(schedule: Schedule) -> int:
     """How many items to run at once: enough to spread the cost of a Python call, few enough to stay in cache."""
     if schedule.sliced:
         return 1
-    cached_entries = _CACHED_SMALL_ENTRIES if schedule.n <= SMALL_SIDE else _CACHED_ENTRIES
+    cached_entries = _CACHED_SMALL_ENTRIES if schedule.layout.sizes[-1] <= SMALL_SIDE else _CACHED_ENTRIES
     in_cache = cached_entries // schedule.largest
     in_half_the_memory = int(limits().memory // (2 * schedule.bytes))
     return max(1, min(in_cache, in_half_the_memory))
 
 
-def run(schedule: Schedule, arithmetic: Arithmetic[T], loads: Mapping[Indices, T]) -> T:
+def run(schedule: Schedule, arithmetic: Arithmetic[T], loads: Mapping[Load, T]) -> T:
     """The program's last step. The loads are left as they are."""
     # Once it has freed a large block, glibc keeps twice as much, and temporaries no longer fault in fresh pages.
     np.empty(min(schedule.bytes * batch_size(schedule), _WARM_BYTES), dtype=np.uint8)
-    return _Run(schedule, arithmetic).everything(loads)
+    if not schedule.rows:
+        return _Run(schedule, arithmetic).everything(loads)
+    parts = []
+    for start in range(0, schedule.layout.n, schedule.rows):
+        rows = (slice(None), slice(start, start + schedule.rows))
+        cut = {load: arithmetic.window(tensor, rows) for load, tensor in loads.items() if load.is_cut}
+        parts.append(_Run(schedule, arithmetic).everything({**loads, **cut}))
+    return arithmetic.concatenate(parts, axis=1)
 
 
 class _Run(Generic[T]):
@@ -67,12 +81,12 @@ class _Run(Generic[T]):
         self.schedule, self.steps, self.arithmetic = schedule, schedule.program.steps, arithmetic
         self.stored: dict[int, T] = {}
 
-    def everything(self, loads: Mapping[Indices, T]) -> T:
+    def everything(self, loads: Mapping[Load, T]) -> T:
         """Compute the stored steps in order, freeing each after its last use, and return the last."""
         for number in self.schedule.order:
             step, freed = self.steps[number], self.schedule.freed_after[number]
-            if not step.operands:
-                self.stored[number] = loads[step.pattern]
+            if step.load:
+                self.stored[number] = loads[step.load]
             elif all(operand in self.stored for operand, _ in step.operands):
                 first, last = step.operands[0][0], step.operands[-1][0]
                 is_load = not self.steps[first].operands
@@ -95,7 +109,7 @@ class _Run(Generic[T]):
             where = (slice(None), *(slice(r.start, r.stop) for r in ranges))
             return self.arithmetic.window(self.stored[number], where)
         step = self.steps[number]
-        ranges += (range(self.schedule.n),) * (step.indices - len(ranges))
+        ranges += tuple(map(range, self.schedule.sides[number][len(ranges) :]))
         slicing = self.schedule.slicing(number, tuple(map(len, ranges)))
         i, block = slicing.along, slicing.block
         if i is None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .mobius import Expansion, Reading, terms
 from .networks import Indices, Network, Split, estimate, pass_cost, splits, transposed, unlabelled, vertices_of
-from .program import Step, TensorProgram
+from .program import Load, Step, TensorProgram
 
 Sum = Mapping[Network, Fraction]
 _LOOKAHEAD = 3  # splits deep that a price looks for work already done
@@ -47,10 +47,12 @@ class _Builder:
         self.known: dict[Network, Value] = {}
         self.prices: dict[tuple[Network, int], float] = {}
 
-    def emit(self, rank: int, values: Sequence[Value], weight: Fraction | None = None, pattern: Indices = ()) -> Value:
+    def emit(
+        self, rank: int, values: Sequence[Value], weight: Fraction | None = None, load: Load | None = None
+    ) -> Value:
         """Append a step, unless it is there already. The operands' scales are left to the caller."""
         operands = tuple((v.step, tuple(sorted(v.axes)) if v.step in self.symmetric else v.axes) for v in values)
-        number = self.steps.setdefault(Step(rank, operands, weight, pattern), len(self.steps))
+        number = self.steps.setdefault(Step(rank, operands, weight, load), len(self.steps))
         return Value(Fraction(1), number, tuple(range(rank)))
 
     def add(self, first: Value | None, second: Value) -> Value:
@@ -68,10 +70,9 @@ class _Builder:
         if len(vertices) > net.rank:
             whole = self.single(Network(net.edges, len(vertices)))
             return self.emit(net.rank, [whole]).times(whole.scale)
-        for weight, slots in self.readings[net.edges[0][0]]:
-            axes = tuple(dict.fromkeys(slots))
-            load = self.emit(net.rank, [], pattern=tuple(map(axes.index, slots)))
-            total = self.add(total, load.at(axes).at(vertices).times(weight))
+        for weight, load, axes in self.readings[net.edges[0][0]]:
+            loaded = self.emit(net.rank, [], load=load)
+            total = self.add(total, loaded.at(axes).at(vertices).times(weight))
         assert total is not None
         return total
 

@@ -19,7 +19,7 @@ _LONG_SUM = 1000  # a sum with more terms goes in two stages, so that fewer roun
 
 def batched(array: Array) -> Array:
     """A float copy to compute with. Many small items are laid out with the batch innermost."""
-    if array.ndim > 1 and array.shape[-1] <= SMALL_SIDE and len(array) >= _LONG_BATCH:
+    if array.ndim > 1 and max(array.shape[1:]) <= SMALL_SIDE and len(array) >= _LONG_BATCH:
         return np.moveaxis(np.array(np.moveaxis(array, 0, -1), dtype=float, order="C"), -1, 0)
     return np.array(array, dtype=float, order="C")
 
@@ -29,12 +29,13 @@ def per_item(values: Array, like: Array) -> Array:
     return values.reshape((-1,) + (1,) * (like.ndim - 1))
 
 
-def zero_diagonals(array: Array) -> Array:
-    """Set to zero, in place, the entries of each item that have two equal indices."""
-    every = np.arange(array.shape[-1]) if array.ndim > 2 else ()
+def zero_diagonals(array: Array, sorts: Indices = ()) -> Array:
+    """Set to zero, in place, the entries of each item that have two equal indices; given `sorts`, of one sort."""
     for last in range(2, array.ndim):
         for first in range(1, last):
-            array[tuple(every if axis in (first, last) else slice(None) for axis in range(array.ndim))] = 0
+            if not sorts or sorts[first - 1] == sorts[last - 1]:
+                every = np.arange(array.shape[last])
+                array[tuple(every if axis in (first, last) else slice(None) for axis in range(array.ndim))] = 0
     return array
 
 

@@ -3,7 +3,7 @@
     sum over injections of f = sum over partitions of prod over parts of (-1)^(size-1) (size-1)! * sum of f/partition
 
 Every edge reads a tensor that is zero wherever two of its vertices coincide, so only the partitions that keep each
-edge's vertices apart contribute.
+edge's vertices apart contribute. Vertices of different sorts never coincide.
 """
 
 from collections import Counter, defaultdict
@@ -17,12 +17,13 @@ from ..families import Family, Template
 from ..families.canonical import Blocks
 from ..families.partitions import fewest_partitions_given, partitions_given
 from ..families.template import block_orders
-from .networks import Indices, Network, network, relabel, vertices_of
+from .layout import sort_numbers
+from .networks import Indices, Network, network, relabel, sorts_of, vertices_of
+from .program import Load, Source
 
-# The tensor on an edge, as (weight, slots) pairs: Z[v] is the sum of weight * Y[v[slots[0]], v[slots[1]], ...].
-# The empty slots stand for the constant 1, which pads every template to the family's degree.
-Reading = tuple[tuple[int, Indices], ...]
-ONE: Reading = ((1, ()),)
+# The tensor on an edge, as (weight, load, axes): Z[v] is the sum of weight * load[v[axes[0]], v[axes[1]], ...].
+Reading = tuple[tuple[int, Load, Indices], ...]
+_PADDING: Reading = ((1, Load(Source.PADDING), ()),)
 
 
 class Expansion(NamedTuple):
@@ -35,24 +36,48 @@ def expansion(family: Family) -> Expansion:
     tags: dict[Reading, int] = {}
     templates, degree = [], family.degree
     for template, coefficient in family.factored:
-        edges = [_read(edge, family.ordered) for edge in template.blocks]
-        edges += [(ONE, ())] * (degree - len(edges))
+        sorts = sort_numbers(template)
+        channels = [channel for channel, _ in template.entries]
+        edges = [_read(*edge, sorts, family.ordered) for edge in zip(template.blocks, channels, strict=True)]
+        edges += [(_PADDING, ())] * (degree - len(edges))
+        edges += [_ones((v,), sorts) for v in template.isolated]
+        edges = edges or [_ones((), sorts)]
         tagged = [(tags.setdefault(reading, len(tags)), groups) for reading, groups in edges]
         templates.append((Network(relabel(tagged, _search_order(template)), family.roots), coefficient))
     return Expansion(tuple(tags), tuple(templates))
 
 
-def _read(edge: Blocks, ordered: bool) -> tuple[Reading, Blocks]:
+def _read(edge: Blocks, channel: int, sorts: Indices, ordered: bool) -> tuple[Reading, Blocks]:
     """An edge's tensor, and its distinct vertices in groups that the tensor treats alike."""
 
     def role(v: int) -> list[int]:
-        return [-block.count(v) for block in edge]
+        return [sorts[v], *(-block.count(v) for block in edge)]
 
     vertices = sorted(set(chain(*edge)), key=role)
     blocks = tuple(tuple(sorted(map(vertices.index, block))) for block in edge)
     orders = Counter(tuple(chain(*order)) for order in (block_orders(blocks) if ordered else [blocks]))
-    reading = tuple((weight, slots) for slots, weight in sorted(orders.items()))
-    return reading, tuple(tuple(group) for _, group in groupby(vertices, role))
+    reading = []
+    for slots, weight in sorted(orders.items()):
+        axes = tuple(dict.fromkeys(slots))
+        its_sorts = tuple(sorts[vertices[axis]] for axis in axes)
+        load = Load(Source.ENTRIES, its_sorts, pattern=tuple(map(axes.index, slots)), channel=channel)
+        reading.append((weight, load, axes))
+    return tuple(reading), _by_sort([tuple(group) for _, group in groupby(vertices, role)], sorts)
+
+
+def _ones(vertices: Indices, sorts: Indices) -> tuple[Reading, Blocks]:
+    """The tensor 1, on one vertex or on none: it stands in for an edge where there is none."""
+    load = Load(Source.ONES, tuple(sorts[v] for v in vertices))
+    return ((1, load, tuple(range(len(vertices)))),), _by_sort([(v,) for v in vertices], sorts)
+
+
+def _by_sort(groups: Sequence[Indices], sorts: Indices) -> Blocks:
+    """Groups in the order of their sorts, with an empty block from each sort to the next."""
+    blocks: list[Indices] = []
+    for group in groups:
+        blocks += [()] * (sorts[group[0]] - blocks.count(()))
+        blocks.append(group)
+    return tuple(blocks)
 
 
 def _search_order(template: Template) -> dict[int, int]:
@@ -67,13 +92,18 @@ def _search_order(template: Template) -> dict[int, int]:
 def _conflicts(template: Network) -> list[set[int]]:
     """For each vertex, the earlier ones that it may not merge with."""
     groups = [tuple(range(template.rank)), *map(vertices_of, template.edges)]
-    vertices = range(max(chain(*groups)) + 1)
-    return [{u for group in groups if v in group for u in group if u < v} for v in vertices]
+    sorts = sorts_of(template.edges)
+    groups += [(u, v) for u in sorts for v in sorts if sorts[u] < sorts[v]]
+    return [{u for group in groups if v in group for u in group if u < v} for v in range(len(sorts))]
 
 
 def fewest_partitions(template: Network) -> float:
-    """A lower bound on the number of partitions; exact if chordal."""
-    return fewest_partitions_given(map(len, _conflicts(template)))
+    """A lower bound on the number of partitions; exact if chordal. Each sort is partitioned by itself."""
+    sorts = sorts_of(template.edges)
+    by_sort = defaultdict(list)
+    for v, earlier in enumerate(_conflicts(template)):
+        by_sort[sorts[v]].append(sum(1 for u in earlier if sorts[u] == sorts[v]))
+    return prod(map(fewest_partitions_given, by_sort.values()))
 
 
 def partitions(template: Network) -> Iterator[Indices]:

@@ -5,7 +5,7 @@ A float is an integer times a power of two, so the input is scaled to integers w
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import gcd, lcm, log2, perm, prod
+from math import lcm, log2, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +15,13 @@ from ..core.integers import FLOAT_BITS, digits_of, primes_covering, remainders, 
 from ..core.limits import afford
 from ..core.residues import balanced, integers_of, powers_of_two, radices, reduce_modulo
 from . import kernels
+from .counts import most_repeats, unit_and_mass
 from .execution import Loads, batch_size, entries_read, run
-from .networks import vertices_of
-from .planning import Plan, expanded
-from .program import Step
+from .planning import Plan
+from .program import Source, Step
 from .rounded import Scaled, binary
 
+_SAFE_DEGREE = 500  # this power of a number between 1/2 and 1 is a normal float
 _ZERO_SHIFT = 2000  # stands for the exponent of 0: above that of any float, so it is never the lowest
 
 
@@ -45,18 +46,20 @@ def exact_integers(plan: Plan, Y: Array, waiting: int = 0) -> Array:
 
 def exact_floats(plan: Plan, Y: Array, waiting: int = 0) -> Scaled:
     """P of each item of a float batch, rounded only at the end."""
-    odd, shifts = {}, {}
-    for pattern, load in entries_read(Y, plan.schedule).items():
-        odd[pattern], shifts[pattern] = _odd_parts(load)
+    integers, shifts = dict(entries_read(Y, plan.schedule)), {}
+    for load, array in integers.items():
+        if load.scales:
+            integers[load], shifts[load] = _odd_parts(array)
 
     # Each item is its own common factor, common * 2**lowest, times integers; for noise on a lattice these are small.
     lowest = _rows(shifts.values()).min(axis=1)
-    common = np.maximum(np.gcd.reduce(_rows(odd.values()), axis=1), 1)
-    for pattern, whole in odd.items():
-        shifts[pattern] = np.where(whole, shifts[pattern] - kernels.per_item(lowest, whole), 0)
-        whole //= kernels.per_item(common, whole)
-    logs = [np.log2(np.maximum(np.abs(odd[pattern]), 1)) + shifts[pattern] for pattern in odd]
-    digits, primes, unit = _digits(plan, odd, shifts=shifts, logs=logs, waiting=waiting)
+    common = np.maximum(np.gcd.reduce(_rows(integers[load] for load in shifts), axis=1), 1)
+    for load in shifts:
+        odd = integers[load]
+        shifts[load] = np.where(odd, shifts[load] - kernels.per_item(lowest, odd), 0)
+        odd //= kernels.per_item(common, odd)
+    logs = [np.log2(np.maximum(np.abs(array), 1)) + shifts.get(load, 0) for load, array in integers.items()]
+    digits, primes, unit = _digits(plan, integers, shifts=shifts, logs=logs, waiting=waiting)
 
     # Add up the digits on the scale of each item's highest nonzero one, and put the common factor back.
     mantissas, exponents = map(np.array, zip(*(binary(unit * radix) for radix in radices(primes)), strict=True))
@@ -64,8 +67,19 @@ def exact_floats(plan: Plan, Y: Array, waiting: int = 0) -> Scaled:
     top = np.where(nonzero, exponents[:, None], exponents[0]).max(axis=0)
     weights = np.ldexp(mantissas[:, None], np.minimum(exponents[:, None] - top, 0))
     fraction, exponent = np.frexp(common)
-    mantissa = np.einsum("pi...,pi->i...", digits, weights * fraction**plan.family.degree)
-    return Scaled(mantissa, top + plan.family.degree * (lowest + exponent))
+    degree = plan.family.degree
+    factor, power = _power(fraction, degree)
+    mantissa = np.einsum("pi...,pi->i...", digits, weights * factor)
+    return Scaled(mantissa, top + degree * (lowest + exponent) + power)
+
+
+def _power(fractions: Array, degree: int) -> tuple[Array, Array]:
+    """fractions**degree as a mantissa and an exponent, since for a long walk it would underflow."""
+    mantissa, exponent = np.ones_like(fractions), np.zeros(len(fractions), dtype=np.int64)
+    for done in range(0, degree, _SAFE_DEGREE):
+        mantissa, shift = np.frexp(mantissa * fractions ** min(_SAFE_DEGREE, degree - done))
+        exponent += shift
+    return mantissa, exponent
 
 
 def _odd_parts(values: Array) -> tuple[Array, Array]:
@@ -88,51 +102,41 @@ def _digits(plan: Plan, integers: Loads, shifts: Loads, logs: Sequence[Array], w
     If these items are the first of `waiting`, the limit on time is applied to them all.
     """
     family, schedule, items = plan.family, plan.schedule, len(logs[0])
-    unit, mass = _unit_and_mass(plan)
-    bits = _largest_product_bits(integers, logs, family.degree) + log2(mass)
+    unit, mass = unit_and_mass(family, schedule.layout)
+    bits = _largest_product_bits(integers, logs, family.degree, most_repeats(family)) + log2(mass)
 
     scale = schedule.program.scale / unit
     steps = schedule.program.steps
-    longest = plan.n ** max(step.indices - step.rank for step in steps)
+    longest = max(prod(sides[step.rank :]) for step, sides in zip(steps, schedule.sides, strict=True))
     denominators = lcm(scale.denominator, *(step.weight.denominator for step in steps if step.weight))
+    results = items * schedule.layout.volume(schedule.root_sorts)
     primes = primes_covering(bits, longest, avoid=denominators)
     afford(
         f"exact arithmetic for {family} at n = {plan.n}, modulo {len(primes)} primes,",
         flops=len(primes) * max(items, waiting) * plan.flops,
-        memory=plan.memory + 8 * items * (len(primes) * plan.n**family.roots + 4 * plan.n**family.order),
+        memory=plan.memory + 8 * (len(primes) * results + 4 * max(array.size for array in integers.values())),
         instead="use a smaller n or batch, a shorter length, or color_coding",
     )
 
     def residues(some: Sequence[int]) -> Array:
         field = _Residues(some, items)
-        loads = {pattern: field.of_integers(integers[pattern], shifts.get(pattern)) for pattern in integers}
+        loads = {load: field.of_integers(array, shifts.get(load)) for load, array in integers.items()}
         last = run(schedule, field, loads)
-        P = kernels.zero_diagonals(field.reduce(last * field.of_fraction(scale, last)))
+        P = kernels.zero_diagonals(field.reduce(last * field.of_fraction(scale, last)), schedule.root_sorts)
         return P.reshape(len(some), items, *P.shape[1:])
 
     together = max(1, batch_size(schedule) // items)
     return Digits(digits_of(residues, primes, together), primes, unit)
 
 
-def _largest_product_bits(integers: Loads, logs: Sequence[Array], degree: int) -> float:
-    """P is multilinear, so no product exceeds that of the largest entries; only the constant can occur twice."""
-    constants = [log for pattern, log in zip(integers, logs, strict=True) if not pattern]
-    sizes = _rows([*logs, *constants * degree])
+def _largest_product_bits(integers: Loads, logs: Sequence[Array], degree: int, repeats: int) -> float:
+    """No product exceeds that of the largest entries, each taken `repeats` times; the padding may occur more often."""
+    padding = [log for load, log in zip(integers, logs, strict=True) if load.source == Source.PADDING]
+    sizes = _rows([*logs, *padding * degree])
     count = min(degree, sizes.shape[1])
-    largest = np.partition(sizes, -count, axis=1)[:, -count:]
-    return largest.sum(axis=1).max()
-
-
-def _unit_and_mass(plan: Plan) -> tuple[Fraction, int]:
-    """The largest number that divides every coefficient, and the number of products in P, weighted in that unit."""
-    readings, templates = expanded(plan.family)
-    unit = Fraction(gcd(*(c.numerator for _, c in templates)), lcm(*(c.denominator for _, c in templates)))
-    mass = 0
-    for (edges, roots), coefficient in templates:
-        free = 1 + max(v for edge in edges for v in vertices_of(edge)) - roots
-        orders = prod(sum(weight for weight, _ in readings[tag]) for tag, _ in edges)
-        mass += int(abs(coefficient) / unit) * orders * perm(plan.n - roots, free)
-    return unit, mass
+    largest = np.sort(np.partition(sizes, -count, axis=1)[:, -count:], axis=1)[:, ::-1]
+    times_taken = np.clip(degree - repeats * np.arange(largest.shape[1]), 0, repeats)
+    return (largest @ times_taken).max()
 
 
 class _Residues:

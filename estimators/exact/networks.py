@@ -16,6 +16,7 @@ Indices = tuple[int, ...]
 # Alternatives are compared at this side, so that one program serves every n. A pass over memory costs as much for
 # each entry as this many operations inside a matrix product.
 _SIDE, PASS = 300, 30
+_LONGER = 3  # a vertex of any sort but the smallest is taken to have so many times as many values
 # A split may cost this many times the cheapest, in the hope that other terms share it.
 _SLACK, _MOST_SPLITS = 2.2, 12
 _CACHE = 2**16  # answers that each step of the search remembers
@@ -24,7 +25,8 @@ _CACHE = 2**16  # answers that each step of the search remembers
 class Network(NamedTuple):
     """The product of the tensors on `edges`, summed over all values of every vertex but the first `rank`.
 
-    An edge's tag names its tensor, and its blocks are the groups of axes in which that tensor is symmetric.
+    An edge's tag names its tensor, and its blocks are the groups of axes in which that tensor is symmetric. An empty
+    block stands between one sort and the next.
     """
 
     edges: Form
@@ -43,6 +45,17 @@ class Split(NamedTuple):
 
 def vertices_of(edge: TaggedEdge) -> Indices:
     return sum(edge[1], ())
+
+
+def sorts_of(edges: Form) -> dict[int, int]:
+    """The sort of each vertex."""
+    return {v: blocks[:b].count(()) for _, blocks in edges for b, block in enumerate(blocks) for v in block}
+
+
+def _long(net: Network) -> int:
+    """The vertices that are not of the smallest sort."""
+    long = [blocks[blocks.index(()) :] for _, blocks in net.edges if () in blocks]
+    return _union(1 << v for blocks in long for block in blocks for v in block)
 
 
 def relabel(edges: Iterable[TaggedEdge], label: Sequence[int] | dict[int, int]) -> Form:
@@ -104,16 +117,20 @@ def pass_cost(rank: int) -> float:
     return float(PASS * _SIDE**rank)
 
 
-def _step_cost(left: int, right: int, axes: int) -> float:
-    indices = (left | right).bit_count()
+def _volume(indices: int, long: int) -> float:
+    return float(_SIDE ** indices.bit_count() * _LONGER ** (indices & long).bit_count())
+
+
+def _step_cost(left: int, right: int, axes: int, long: int) -> float:
+    volume = _volume(left | right, long)
     only_left, only_right, summed = left & ~right, right & ~left, left & right & ~axes
     if only_left and only_right and summed:  # a matrix product, and one pass of the mean size of its three tensors
-        return 2.0 * _SIDE**indices + sum(pass_cost(mask.bit_count()) for mask in (left, right, axes)) / 3
-    return pass_cost(indices)
+        return 2 * volume + sum(PASS * _volume(mask, long) for mask in (left, right, axes)) / 3
+    return PASS * volume
 
 
 @lru_cache(maxsize=_CACHE)
-def _eliminate(masks: frozenset[int], axes: int) -> tuple[float, int]:
+def _eliminate(masks: frozenset[int], axes: int, long: int) -> tuple[float, int]:
     """The cost, and its exponent, of summing out one vertex after another, the cheapest first."""
     options = []
     for v in _members(_union(masks) & ~axes):
@@ -121,21 +138,21 @@ def _eliminate(masks: frozenset[int], axes: int) -> tuple[float, int]:
         bag = _union(touching)
         # The sum is a matrix product if two of the neighbors never meet in one tensor.
         product = any(_union([mask for mask in touching if mask >> u & 1]) != bag for u in _members(bag))
-        size = bag.bit_count()
-        cost = 2.0 * _SIDE**size + pass_cost(size - 1) if product else pass_cost(size)
-        options.append((cost, size, v, bag))
+        volume = _volume(bag, long)
+        cost = 2 * volume + PASS * _volume(bag & ~(1 << v), long) if product else PASS * volume
+        options.append((cost, bag.bit_count(), v, bag))
     if not options:  # only axes are left, and several tensors on them take one entrywise product
-        rank = axes.bit_count()
-        return (pass_cost(rank) if len(masks) > 1 else 0.0), rank
+        return (PASS * _volume(axes, long) if len(masks) > 1 else 0.0), axes.bit_count()
     cost, size, v, bag = min(options)
     untouched = [mask for mask in masks if not mask >> v & 1]
-    later, exponent = _eliminate(frozenset([bag & ~(1 << v), *untouched]), axes)
+    later, exponent = _eliminate(frozenset([bag & ~(1 << v), *untouched]), axes, long)
     return cost + later, max(size, exponent)
 
 
+@lru_cache(maxsize=_CACHE)
 def estimate(net: Network) -> tuple[float, int]:
     """A quick estimate of the cost of one network alone, and of the exponent of n in it."""
-    return _eliminate(frozenset(map(_mask, net.edges)), (1 << net.rank) - 1)
+    return _eliminate(frozenset(map(_mask, net.edges)), (1 << net.rank) - 1, _long(net))
 
 
 def _pieces(masks: Sequence[int], cut: int) -> list[tuple[int, int]]:
@@ -171,15 +188,15 @@ def _sides(masks: Sequence[int], axes: int) -> Iterator[int]:
 
 
 @lru_cache(maxsize=_CACHE)
-def _cheap_sides(masks: tuple[int, ...], axes: int) -> list[tuple[int, int, int, float]]:
+def _cheap_sides(masks: tuple[int, ...], axes: int, long: int) -> list[tuple[int, int, int, float]]:
     """The cheapest bipartitions: one side's edges, the indices of each side, and the cost of joining them."""
     everything, options = (1 << len(masks)) - 1, []
     for side in {min(side, everything ^ side) for side in _sides(masks, axes)} - {0}:
         one, other = (frozenset([masks[e] for e in _members(edges)]) for edges in (side, everything ^ side))
         a, b = _union(one), _union(other)
         left, right = a & (axes | b), b & (axes | a)
-        cost = _step_cost(left, right, axes)
-        total = cost + _eliminate(one, left)[0] + _eliminate(other, right)[0]
+        cost = _step_cost(left, right, axes, long)
+        total = cost + _eliminate(one, left, long)[0] + _eliminate(other, right, long)[0]
         options.append((total, (side, left, right, cost)))
     options.sort()
     return [option for total, option in options[:_MOST_SPLITS] if total <= _SLACK * options[0][0]]
@@ -189,7 +206,8 @@ def _cheap_sides(masks: tuple[int, ...], axes: int) -> list[tuple[int, int, int,
 def splits(net: Network) -> tuple[Split, ...]:
     """The cheap last steps for a network of two or more edges, with either side as the factor."""
     found = {}
-    for side, left, right, cost in _cheap_sides(tuple(map(_mask, net.edges)), (1 << net.rank) - 1):
+    masks = tuple(map(_mask, net.edges))
+    for side, left, right, cost in _cheap_sides(masks, (1 << net.rank) - 1, _long(net)):
         one = [edge for e, edge in enumerate(net.edges) if side >> e & 1]
         other = [edge for e, edge in enumerate(net.edges) if not side >> e & 1]
         for factor, a, rest, b in ((one, left, other, right), (other, right, one, left)):

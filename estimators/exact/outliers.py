@@ -1,4 +1,4 @@
-"""A few wild entries, by multilinearity: P is affine in each entry, so two tame values of it determine the rest.
+"""A few wild entries, in a multilinear family: P is affine in each entry, so two tame values of it determine the rest.
 
     P(entry = w)  =  (1 + w/s)/2 * P(entry = s)  +  (1 - w/s)/2 * P(entry = -s)
 
@@ -15,7 +15,7 @@ from ..core.inputs import Array
 from ..families import Family
 from .execution import entries_read
 from .networks import Indices
-from .rounded import ROUNDOFF, Rounded, Scaled, run_rounded
+from .rounded import ROUNDOFF, TRUSTED, Rounded, Scaled, run_rounded
 from .schedule import Schedule
 
 _MOST_WILD = 4  # 2^4 runs; twice as many would cost as much as exact arithmetic
@@ -23,7 +23,7 @@ _WEIGHT_ROUNDINGS = 4  # allowed for in each factor of a corner's weight
 _WORTH_TAMING, _SURELY_WILD = 1.3, 8  # in units of the size that replaces a wild entry
 
 
-def interpolate(family: Family, schedule: Schedule, Y: Array) -> Scaled | None:
+def interpolate(family: Family, schedule: Schedule, Y: Array, tolerance: float = TRUSTED) -> Scaled | None:
     """P of one input, as a batch of one, or None if a few wild entries are not what spoils it."""
     # More wild entries than fit in one copy would have a zero coefficient, of which only the error is seen.
     most = min(_MOST_WILD, family.degree, max(1, family.vertices // family.order))
@@ -34,17 +34,19 @@ def interpolate(family: Family, schedule: Schedule, Y: Array) -> Scaled | None:
     for count in range(max(len(surely_wild), 1), most + 1):
         tame = max(harmless, sizes[count])
         worthwhile = sizes[0] > _WORTH_TAMING * tame and sizes[count - 1] > tame
-        if worthwhile and (found := _from_corners(family, schedule, Y, wild=positions[:count], tame=tame)):
+        if worthwhile and (found := _from_corners(family, schedule, Y, positions[:count], tame, tolerance)):
             return found
     return None
 
 
-def _from_corners(family: Family, schedule: Schedule, Y: Array, wild: list[Indices], tame: float) -> Scaled | None:
+def _from_corners(
+    family: Family, schedule: Schedule, Y: Array, wild: list[Indices], tame: float, tolerance: float
+) -> Scaled | None:
     """P from its values with each wild entry set to +-tame, if the guard trusts it."""
     values, exponents = np.frexp([Y[index] for index in wild])
     fraction, exponent = frexp(tame)
     ratios, shifts = values / fraction, exponents - exponent  # w/s is ratio * 2**shift
-    total, error = np.zeros((1, *Y.shape[: family.roots])), 0.0
+    total, error = np.zeros((1,) + (len(Y),) * family.roots), 0.0
     Y = Y.copy()
     for signs in product((1.0, -1.0), repeat=len(wild)):
         for index, sign in zip(wild, signs, strict=True):
@@ -54,7 +56,7 @@ def _from_corners(family: Family, schedule: Schedule, Y: Array, wild: list[Indic
         weight = np.prod((np.ldexp(1.0, -shifts) + signs * ratios) / 2)
         total += weight * corner.array
         error += abs(weight) * (corner.error + _WEIGHT_ROUNDINGS * len(wild) * ROUNDOFF * corner.norm)
-    return Scaled(total, power + shifts.sum()) if Rounded(total, error).trusted() else None
+    return Scaled(total, power + shifts.sum()) if Rounded(total, error).trusted(tolerance) else None
 
 
 def _same_entry(family: Family, index: Indices) -> Iterable[Indices]:
@@ -66,7 +68,7 @@ def _largest_entries(
     family: Family, schedule: Schedule, Y: Array, count: int
 ) -> tuple[list[Indices], list[float], float]:
     """The positions and sizes of the largest entries that P reads, and a size that does no harm among the rest."""
-    loads = {pattern: np.abs(load[0]) for pattern, load in entries_read(Y[None], schedule).items() if pattern}
+    loads = {load.pattern: np.abs(array[0]) for load, array in entries_read(Y[None], schedule).items() if load.pattern}
     positions, sizes = [], []
     for _ in range(count):
         pattern = max(loads, key=lambda pattern: loads[pattern].max())

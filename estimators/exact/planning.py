@@ -1,22 +1,26 @@
 """`plan`: the program that evaluates a family, its schedule at a given n, and the refusal of what is too large."""
 
 from bisect import bisect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain, islice, takewhile
 from math import comb
+from typing import Any
 
 from ..core.inputs import integer
-from ..core.limits import TooLarge, afford, capped, limits
-from ..families import Family, as_plain
+from ..core.limits import TooLarge, afford, afford_steps, capped, limits
+from ..families import Family, as_family
 from ..families.partitions import fewest_partitions_given
+from ..families.walks import Walks
 from .cache import stored_program
 from .factoring import compile_program
+from .layout import Layout, check_numbers, distinct_factors, fits_a_table, parts
 from .mobius import Expansion, expansion, fewest_partitions, partitions, quotient
 from .networks import estimate
 from .program import TensorProgram
 from .schedule import Schedule
+from .walks import walk_program, walk_steps
 
 # Planning is charged to the limit on operations at this rate; by default that allows 20,000 partitions.
 _FLOPS_PER_PARTITION = 5e8
@@ -33,6 +37,10 @@ _LARGEST_SIDE = 2**40  # that advice may name; `bisect` needs a range whose leng
 _MEMORY_WORTH_DOUBLING = 2**29  # slices save memory but may repeat work: half a GiB is worth doubling the time
 _MODEST_FLOPS = 1e11  # a second or two
 _SLICE_ENTRIES = 2**18  # small enough to stay in cache, large enough for full-speed products
+_LONGEST_BY_TEMPLATES = 8  # a longer walk has too many to plan
+_QUICK_TRANSFER = 1e10  # flops of a recursion that is over sooner than the planning of templates
+_MICROSECONDS_A_STEP = 200  # to write and schedule a step of a program for walks, and to run it once
+_MOST_AXES = 20  # of the state in such a program
 MOST_FOR_SUBSETS = 20  # the largest n at which `evaluate` goes through all 2^n subsets instead
 _OTHERWISE = "a shorter length, or color_coding"
 
@@ -45,8 +53,8 @@ class Plan:
     ----------
     family : Family
         The polynomial.
-    n : int
-        The side of the input.
+    n : int or dict
+        The side of the input, or the size of each sort.
     terms : int
         The terms of the Möbius sum, with isomorphic quotients merged.
     steps : int
@@ -75,7 +83,7 @@ class Plan:
     """
 
     family: Family
-    n: int
+    n: int | Mapping[str, int]
     terms: int
     steps: int
     products: int
@@ -99,11 +107,11 @@ class Plan:
             "peak memory": f"{capped(self.memory) / 2**20:.4g} MiB{' (in slices)' if self.sliced else ''}",
         }
         if not self.fits:
-            lines["too large"] = _what_fits(self.family, self.n)
+            lines["too large"] = _what_fits(self)
         return "\n".join([f"{self.family} at n = {self.n}", *(f"  {name:<12} {text}" for name, text in lines.items())])
 
 
-def plan(family: Family, n: int) -> Plan:
+def plan(family: Family, n: int | Mapping[Any, int]) -> Plan:
     """The cost of `evaluate(family, Y)` for one Y of side n, found without evaluating anything.
 
     The program does not depend on n, and is made once for each family; one that takes long is kept on disk.
@@ -112,13 +120,14 @@ def plan(family: Family, n: int) -> Plan:
     ----------
     family : Family
         The polynomial.
-    n : int
-        The side of Y.
+    n : int or dict
+        The side of Y, or the size of each sort. As many sorts as Y has axes stand for a table, unless the family
+        has an edge within a sort.
 
     Returns
     -------
     Plan
-        The cost, even if it does not fit the limits.
+        The cost, even if it does not fit the limits. For a product it is that of the distinct factors together.
 
     Raises
     ------
@@ -132,8 +141,73 @@ def plan(family: Family, n: int) -> Plan:
     >>> cost.terms, cost.exponent, cost.fits
     (75, 3, True)
     """
-    _afford_planning(as_plain(family, "plan"))
-    return replace(_plan(family, integer("n", n), limits().memory), family=family)  # equal families differ in name
+    check_numbers(as_family(family))
+    layout = _layout_for(family, n)
+    pieces = [part for factor in distinct_factors(family) for part in parts(factor, layout)]
+    if not pieces:
+        raise ValueError(f"{family} is zero on a table, so there is nothing to plan")
+    plans = [_chosen_plan(part.family, part.layout) for part in pieces]
+    return replace(
+        max(plans, key=lambda each: each.flops),
+        family=family,
+        n=_as_given(layout),
+        terms=sum(each.terms for each in plans),
+        steps=sum(each.steps for each in plans),
+        products=sum(each.products for each in plans),
+        exponent=max(each.exponent for each in plans),
+        flops=sum(each.flops for each in plans),
+        memory=max(each.memory for each in plans),
+    )
+
+
+def _layout_for(family: Family, n: Any) -> Layout:
+    if not isinstance(n, Mapping):
+        if family.root_sorts is not None:
+            raise ValueError(f"{family} has sorts, so n must map each sort to its size, not be {n!r}")
+        return Layout((integer("n", n),))
+    layout = Layout.of_sorts(n)
+    is_table = len(n) == family.order and (family.root_sorts is None or fits_a_table(family))
+    return replace(layout, is_table=is_table)
+
+
+def _as_given(layout: Layout) -> int | Mapping[str, int]:
+    return dict(zip(layout.names, layout.sides, strict=True)) if layout.names else layout.n
+
+
+def _chosen_plan(family: Family, layout: Layout) -> Plan:
+    """The plan by templates, or for walks by their own program unless templates are better."""
+    if isinstance(family, Walks) and not _templates_are_better(family, layout):
+        return _walk_plan(family, layout)
+    _afford_planning(family)
+    return replace(_plan(family, layout, limits().memory), family=family)  # equal families differ in name
+
+
+def _templates_are_better(walks: Walks, layout: Layout) -> bool:
+    """Walks that remember more than two steps have a costly recursion, which short ones can avoid."""
+    if walks.memory <= 2 or walks.length > _LONGEST_BY_TEMPLATES:
+        return False
+    recursion = _walk_plan(walks, layout)
+    if (recursion.fits and recursion.flops <= _QUICK_TRANSFER) or not can_plan(walks):
+        return False
+    return not recursion.fits or _plan(walks, layout, limits().memory).flops < recursion.flops
+
+
+def _walk_plan(walks: Walks, layout: Layout) -> Plan:
+    if walks.memory >= _MOST_AXES:
+        raise TooLarge(f"{walks} needs a tensor with {walks.memory + 1} axes: use a smaller k")
+    afford_steps(
+        f"planning {walks}",
+        _MICROSECONDS_A_STEP * walk_steps(walks.length, walks.memory),
+        instead="use a shorter length",
+    )
+    return _costs(walks, _walk_schedule(walks.length, walks.memory, walks.closed, layout))
+
+
+@lru_cache(maxsize=32)
+def _walk_schedule(length: int, memory: int, closed: bool, layout: Layout) -> Schedule:
+    program = walk_program(length, memory, closed=closed, on_table=layout.is_table)
+    # Each state is used twice, so to recompute it in slices would double the work at every step.
+    return Schedule(program, layout, stored=max(step.rank for step in program.steps), slice_entries=_SLICE_ENTRIES)
 
 
 def can_plan(family: Family) -> bool:
@@ -145,17 +219,19 @@ def can_plan(family: Family) -> bool:
     return True
 
 
-def affordable_plan(family: Family, n: int, items: int = 1) -> Plan:
+def affordable_plan(family: Family, layout: Layout, items: int = 1) -> Plan:
     """The plan for a batch of `items` inputs, or `TooLarge` with its cost and what would fit."""
-    job = f"evaluating {family} at n = {n}" + (f" on {items:,} inputs" if items > 1 else "")
-    if _afford_planning(family) > _QUICK or family.degree > _PLAIN_EDGES:  # do not plan at length only to refuse
+    job = f"evaluating {family} at n = {layout}" + (f" on {items:,} inputs" if items > 1 else "")
+    is_slow = not isinstance(family, Walks) and (_afford_planning(family) > _QUICK or family.degree > _PLAIN_EDGES)
+    if is_slow:  # do not plan at length only to refuse
+        n = layout.sizes[0]
         exponent = _least_exponent(family)
         if not limits().allow(2 * n**exponent):
             most = _largest(n, lambda m: limits().allow(2 * m**exponent))
             afford(f"{job}, for one term alone,", flops=2 * n**exponent, instead=f"use n < {most}, {_OTHERWISE}")
-    found = _plan(family, n, limits().memory)
+    found = _chosen_plan(family, layout)
     if not limits().allow(items * found.flops, found.memory):
-        instead = f"pass {int(limits().flops // found.flops):,} at a time" if found.fits else _what_fits(family, n)
+        instead = f"pass {int(limits().flops // found.flops):,} at a time" if found.fits else _what_fits(found)
         afford(job, flops=items * found.flops, memory=found.memory, instead=instead)
     return found
 
@@ -203,13 +279,16 @@ def _program(family: Family) -> TensorProgram:
 
 
 @lru_cache(maxsize=256)
-def _plan(family: Family, n: int, memory: float) -> Plan:
-    program = _program(family)
-    schedule = _best_schedule(program, family.order, n, memory)
+def _plan(family: Family, layout: Layout, memory: float) -> Plan:
+    return _costs(family, _best_schedule(_program(family), family.order, layout, memory))
+
+
+def _costs(family: Family, schedule: Schedule) -> Plan:
+    program = schedule.program
     work = [step for step in program.steps if step.operands]
     return Plan(
         family=family,
-        n=n,
+        n=_as_given(schedule.layout),
         terms=program.terms,
         steps=len(work),
         products=sum(1 for step in work if step.is_matrix_product),
@@ -221,14 +300,17 @@ def _plan(family: Family, n: int, memory: float) -> Plan:
     )
 
 
-def _best_schedule(program: TensorProgram, order: int, n: int, memory: float) -> Schedule:
+def _best_schedule(program: TensorProgram, order: int, layout: Layout, memory: float) -> Schedule:
     """The best balance of time and memory among the schedules that fit; if none does, the smallest."""
-    highest = max(order, *(step.rank for step in program.steps))
+    n = layout.sizes[-1]
+    whole = max(order, program.steps[-1].rank)  # neither the input nor the result is ever in slices
+    highest = max(whole, *(step.rank for step in program.steps))
+    input_entries = max(layout.volume(load.sorts) for load in program.loads) if layout.names else n**order
     schedules = []
-    for slice_entries in (max(_SLICE_ENTRIES, n**order), n**order):
+    for slice_entries in (max(_SLICE_ENTRIES, input_entries), input_entries):
         # A tensor that is no larger than a slice is always stored whole.
-        lowest = max(rank for rank in range(order, highest + 1) if n**rank <= slice_entries)
-        schedules += [Schedule(program, n, stored, slice_entries) for stored in range(lowest, highest + 1)]
+        lowest = max((rank for rank in range(whole, highest + 1) if n**rank <= slice_entries), default=whole)
+        schedules += [Schedule(program, layout, stored, slice_entries) for stored in range(lowest, highest + 1)]
     fitting = [schedule for schedule in schedules if schedule.bytes <= memory]
     if not fitting:
         return min(schedules, key=lambda schedule: schedule.bytes)
@@ -299,9 +381,14 @@ def _largest(n: int, fits: Callable[[int], bool]) -> int:
     return bisect(range(1, min(n, _LARGEST_SIDE)), False, key=lambda m: not fits(m))
 
 
-def _what_fits(family: Family, n: int) -> str:
+def _what_fits(found: Plan) -> str:
     """Advice for a plan that is beyond the limits."""
-    exponent = _plan(family, n, limits().memory).exponent
-    beyond = int(limits().flops ** (1 / exponent)) + 1
-    most = _largest(min(n, beyond), lambda m: _plan(family, m, limits().memory).fits)
+    family, layout = found.family, found.schedule.layout
+    if layout.names or len(family.factors) > 1:
+        return "use smaller data or a smaller family"
+    beyond = int(limits().flops ** (1 / max(found.exponent, 1))) + 1
+    if isinstance(family, Walks):
+        most = _largest(min(layout.n, beyond), lambda m: _walk_plan(family, Layout((m,))).fits)
+        return f"use n <= {most}, a shorter length or a smaller k"
+    most = _largest(min(layout.n, beyond), lambda m: _plan(family, Layout((m,)), limits().memory).fits)
     return f"use n <= {most}, {_OTHERWISE}" if most >= family.vertices else f"use {_OTHERWISE}"

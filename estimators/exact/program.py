@@ -1,6 +1,8 @@
 """A straight-line program of tensor operations: what planning produces and every arithmetic runs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -8,18 +10,42 @@ from typing import NamedTuple
 from .networks import Indices
 
 
+class Source(IntEnum):
+    """What a step loads. The first two are of degree 1, and are rescaled with the data."""
+
+    ENTRIES = 0
+    PADDING = 1  # the number 1, which pads every template to the family's degree
+    ONES = 2  # 1 at distinct indices
+    IDENTITY = 3
+
+
+class Load(NamedTuple):
+    """A tensor with axes of these sorts. Entries are Y[v[pattern[0]], v[pattern[1]], ...] at distinct v, and else 0."""
+
+    source: Source
+    sorts: Indices = ()
+    pattern: Indices = ()
+    channel: int = 0
+    is_cut: bool = False  # whether its first axis is the first root, in a program that runs for some rows at a time
+
+    @property
+    def scales(self) -> bool:
+        """Whether it is rescaled with the data."""
+        return self.source <= Source.PADDING
+
+
 @dataclass(frozen=True)
 class Step:
     """One tensor, with the axes 0..rank-1, from earlier ones. An operand is a step's number and an index for each axis.
 
-    With no operands it loads Y[v[pattern[0]], v[pattern[1]], ...] at distinct v, and zero elsewhere. With a `weight`
-    it is first + weight * second. Otherwise it is the product of its operands, summed over the indices from `rank` on.
+    It is a `load`, or with a `weight` it is first + weight * second. Otherwise it is the product of its operands,
+    summed over the indices from `rank` on.
     """
 
     rank: int
     operands: tuple[tuple[int, Indices], ...] = ()
     weight: Fraction | None = None
-    pattern: Indices = ()
+    load: Load | None = None
 
     @cached_property
     def indices(self) -> int:
@@ -40,6 +66,15 @@ class TensorProgram(NamedTuple):
     terms: int  # of the Möbius sum, after merging
 
     @property
-    def patterns(self) -> list[Indices]:
-        """What it loads from Y."""
-        return [step.pattern for step in self.steps if not step.operands]
+    def loads(self) -> list[Load]:
+        return [step.load for step in self.steps if step.load]
+
+    def spread(self, of_axes: Callable[[Load], Indices]) -> list[Indices]:
+        """From something known of each load's axes, such as their sorts, the same of each index of each step."""
+        found: list[Indices] = []
+        for step in self.steps:
+            of_index = dict(enumerate(of_axes(step.load))) if step.load else {}
+            for operand, indices in step.operands:
+                of_index.update(zip(indices, found[operand], strict=False))
+            found.append(tuple(of_index[i] for i in range(step.indices)))
+        return found

@@ -16,14 +16,14 @@ import numpy as np
 from ..core.inputs import Array
 from ..core.magnitudes import MOST_SHIFT
 from . import kernels
-from .execution import read, run
+from .execution import entries_read, run
 from .networks import Indices
 from .program import Step
 from .schedule import Schedule
 
 ROUNDOFF = 2.0**-53
-_TRUSTED = 1e-7  # the estimated relative error up to which a result stands; the promise is 1e-6
-_UNDERFLOW = 2.0**-440  # more than underflow can cost the result or its estimate, when no entry exceeds 1
+TRUSTED = 1e-7  # the estimated relative error up to which a result stands; the promise is 1e-6
+UNDERFLOW = 2.0**-440  # more than underflow can cost the result or its estimate, when no entry exceeds 1
 _WIDEST_WEIGHT = 2**60  # a weight beyond this, or below its reciprocal, leaves the item to exact arithmetic
 _ALIGNED = 30  # of a long sum's roundings, one in this many is assumed to go the same way
 
@@ -72,9 +72,9 @@ class Rounded:
                 self._gains[axes] = largest**0.5
         return self._gains[axes]
 
-    def trusted(self) -> Any:
+    def trusted(self, tolerance: float = TRUSTED) -> Any:
         """For each item, whether its relative error is within the promise."""
-        return (self.error + _UNDERFLOW <= _TRUSTED * self.norm) & (self.norm < np.inf)
+        return (self.error + UNDERFLOW <= tolerance * self.norm) & (self.norm < np.inf)
 
 
 class _Rounding:
@@ -135,15 +135,16 @@ def _shared(indices: Indices, others: Indices) -> Indices:
 @np.errstate(all="ignore")  # whatever overflows is not trusted
 def run_rounded(schedule: Schedule, degree: int, Y: Array) -> tuple[Rounded, Array]:
     """For each item of Y, a mantissa of the polynomial with its error, and the exponent of 2 that goes with it."""
-    loads = {p: kernels.zero_diagonals(kernels.batched(read(Y, p))) for p in schedule.program.patterns}
+    loads = entries_read(Y, schedule, copy=kernels.batched)
     # Scale each item by a power of two, so that its largest entry is just below 1.
-    extremes = [f(load, axis=tuple(range(1, load.ndim))) for load in loads.values() for f in (np.max, np.min)]
+    data = [array for load, array in loads.items() if load.scales]
+    extremes = [f(array, axis=tuple(range(1, array.ndim))) for array in data for f in (np.max, np.min)]
     _, largest_exponent = np.frexp(np.abs(extremes).max(axis=0))
     shift = np.maximum(largest_exponent, -MOST_SHIFT).astype(np.int64)
-    for load in loads.values():
-        load *= kernels.per_item(np.ldexp(1.0, -shift), load)
-    last = run(schedule, _Rounding(), {pattern: Rounded(load) for pattern, load in loads.items()})
+    for array in data:
+        array *= kernels.per_item(np.ldexp(1.0, -shift), array)
+    last = run(schedule, _Rounding(), {load: Rounded(array) for load, array in loads.items()})
     mantissa, exponent = binary(schedule.program.scale)
     last.array *= mantissa
-    result = Rounded(kernels.zero_diagonals(last.array), abs(mantissa) * last.error)
+    result = Rounded(kernels.zero_diagonals(last.array, schedule.root_sorts), abs(mantissa) * last.error)
     return result, degree * shift + exponent

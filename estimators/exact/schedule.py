@@ -3,8 +3,9 @@
 from math import prod
 from typing import NamedTuple
 
+from .layout import Layout
 from .networks import PASS, Indices
-from .program import TensorProgram
+from .program import Load, TensorProgram
 
 _TEMPORARIES = 3  # copies of its largest tensor that a step may make
 
@@ -22,12 +23,17 @@ class Schedule:
     """Steps of rank up to `stored` are kept whole until their last use.
 
     The others never exist whole: a step that needs one recomputes it in slices of at most `slice_entries` entries.
+    A program with cut loads is instead run whole for `rows` values of its first root at a time.
     """
 
-    def __init__(self, program: TensorProgram, n: int, stored: int, slice_entries: int) -> None:
-        self.program, self.n, self.stored, self.slice_entries = program, n, stored, slice_entries
+    def __init__(self, program: TensorProgram, layout: Layout, stored: int, slice_entries: int) -> None:
+        self.program, self.layout, self.stored, self.slice_entries = program, layout, stored, slice_entries
         self._slicings: dict[tuple[int, Indices], Slicing] = {}
         steps = program.steps
+        self.rows = self._rows_at_a_time()
+        self.root_sorts = program.spread(lambda load: load.sorts)[-1][: steps[-1].rank]
+        self.sides = program.spread(self._shape)  # of each step's indices, kept or summed
+        volumes = [prod(sides[: step.rank]) for step, sides in zip(steps, self.sides, strict=True)]
         self.order = [number for number, step in enumerate(steps) if step.rank <= stored]
         self.sliced = len(self.order) < len(steps)
 
@@ -41,16 +47,32 @@ class Schedule:
         self.freed_after = {number: [k for k in reads[number] if last_use[k] == number] for number in self.order}
 
         self.flops = self.entries = 0
-        live = sum(n**step.rank for step in steps if not step.operands)  # the loads are held throughout
+        live = sum(volumes[k] for k, step in enumerate(steps) if step.load)  # the loads are held throughout
         for number in self.order:
-            slicing = self.slicing(number, (n,) * steps[number].indices)
+            slicing = self.slicing(number, self.sides[number])
             self.flops += slicing.flops
             self.entries = max(self.entries, live + slicing.entries)
             if steps[number].operands:
-                live += n ** steps[number].rank
-            live -= sum(n ** steps[k].rank for k in self.freed_after[number] if steps[k].operands)
+                live += volumes[number]
+            live -= sum(volumes[k] for k in self.freed_after[number] if steps[k].operands)
+        if self.rows:
+            self.sliced = True
+            self.flops *= (layout.n + self.rows - 1) // self.rows
+            self.entries += (len(program.loads) + 2) * layout.n**2  # the whole loads, and the result twice
         self.bytes = 8 * self.entries  # at the peak
-        self.largest = n ** max(steps[number].rank for number in self.order)
+        self.largest = max(volumes[number] for number in self.order)
+
+    def _rows_at_a_time(self) -> int | None:
+        """As many as keep the largest step within a slice; None if the program is not cut, or need not be."""
+        if not any(load.is_cut for load in self.program.loads):
+            return None
+        one_row = self.layout.n ** (max(step.rank for step in self.program.steps) - 1)
+        rows = max(1, self.slice_entries // one_row)
+        return rows if rows < self.layout.n else None
+
+    def _shape(self, load: Load) -> Indices:
+        shape = self.layout.shape(load.sorts)
+        return (self.rows, *shape[1:]) if load.is_cut and self.rows else shape
 
     def slicing(self, number: int, sizes: Indices) -> Slicing:
         """The cheapest way to compute a step whose indices run over ranges of these sizes."""
@@ -75,7 +97,7 @@ class Schedule:
         held = peak = 0
         for volume, operand, indices in unstored:
             kept = tuple(sizes[i] for i in indices)
-            summed = (self.n,) * (steps[operand].indices - len(indices))
+            summed = self.sides[operand][len(indices) :]
             part = self.slicing(operand, kept + summed)
             flops += part.flops
             peak = max(peak, held + part.entries)

@@ -7,6 +7,7 @@ from typing import Any
 from ..core.inputs import Array, fill_diagonal_gaps
 from .family import Family
 from .template import block_orders
+from .walks import Walks
 
 
 def fill_unread_gaps(family: Family, Y: Any) -> Array:
@@ -22,7 +23,8 @@ def fill_unread_gaps(family: Family, Y: Any) -> Array:
 
 def _repeating_edges(family: Family) -> Iterator[tuple[int, ...]]:
     """Each edge that repeats a vertex, in every order in which it is read. Nothing is listed until it is asked for."""
-    edges = {edge for template, _ in family.factored for edge in template.blocks}
+    factors = [factor for factor in family.factors if not isinstance(factor, Walks)]  # a walk never stays put
+    edges = {edge for factor in factors for template, _ in factor.factored for edge in template.blocks}
     for edge in edges:
         if len(set(chain(*edge))) < family.order:
             yield from {tuple(chain(*order)) for order in block_orders(edge)}

@@ -10,6 +10,9 @@ from ..core.inputs import Array, fill_diagonal_gaps, integer, numbers, symmetric
 from ..core.integers import bit_length, exactly, moduli_for, reduced
 from ..core.limits import afford
 from ..core.magnitudes import in_range
+from ..exact.evaluation import as_items, floats_by_inversion, integers_by_inversion
+from ..exact.layout import Layout
+from ..families import nonbacktracking_walk
 from .messages import Matrix, entries_of, step_cost, typical_growth, walk_sum
 from .sparse import SparsePlusRankOne
 
@@ -19,7 +22,7 @@ _PROBES = 2  # one random vector could miss an error by being nearly orthogonal 
 _CALL_FLOPS = 200_000  # what a matrix product is charged beside its arithmetic, however small it is
 
 
-def nonbacktracking_matrix(Y: Any, length: int, *, closed: bool = False) -> Array:
+def nonbacktracking_matrix(Y: Any, length: int, *, k: int = 2, closed: bool = False) -> Array:
     """N[i, j] = the sum, over the walks i = v_0, ..., v_length = j, of the product of Y along the walk.
 
     A walk never stays put (v_t != v_(t+1)) and never turns straight back (v_t != v_(t+2)). The cost is about
@@ -31,8 +34,11 @@ def nonbacktracking_matrix(Y: Any, length: int, *, closed: bool = False) -> Arra
         A symmetric matrix. Its diagonal is never read, and may be NaN or missing.
     length : int
         The number of steps.
+    k : int, default 2
+        Positions at most k steps apart hold different vertices. Any other k than 2 gives the value of
+        `nonbacktracking_walk(length, k)`, at the cost that `plan` states: at most length * n^(k + 1) above 2.
     closed : bool, default False
-        Whether the diagonal holds the closed walks. Otherwise it is zero.
+        Whether the diagonal holds the closed walks, which needs k = 2. Otherwise it is zero.
 
     Returns
     -------
@@ -47,6 +53,10 @@ def nonbacktracking_matrix(Y: Any, length: int, *, closed: bool = False) -> Arra
     length = integer("length", length)
     Y = walk_data(Y.toarray() if isinstance(Y, SparsePlusRankOne) else Y, keep_integers=True)
     n = len(Y)
+    if integer("k", k) != 2:
+        if closed:
+            raise ValueError(f"closed=True works only with k = 2, not with k = {k}")
+        return _with_memory(Y, length, k)
     if Y.dtype.kind == "f":
         afford_matrix(n, length)
         N = float_matrix(Y, length)
@@ -55,6 +65,17 @@ def nonbacktracking_matrix(Y: Any, length: int, *, closed: bool = False) -> Arra
     if not closed:
         np.fill_diagonal(N, 0)
     return in_range(N, NAME, length, Y) if N.dtype.kind == "f" else N
+
+
+def _with_memory(Y: Array, length: int, k: int) -> Array:
+    """The matrix for any k, by the engine of `evaluate`."""
+    family, layout = nonbacktracking_walk(length, k), Layout((len(Y),))
+    items = as_items(family, Y, layout)
+    if Y.dtype.kind != "f":
+        return integers_by_inversion(family, items, layout)[0]
+    mantissa, exponent = floats_by_inversion(family, items, layout)
+    with np.errstate(over="ignore", under="ignore"):
+        return in_range(np.ldexp(mantissa[0], exponent[0]), NAME, length, Y)
 
 
 def nonbacktracking_operator(Y: Any, length: int) -> LinearOperator:

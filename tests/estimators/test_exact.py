@@ -86,7 +86,7 @@ def unscaled(mantissa, exponent):
 
 def in_slices(family, n, entries):
     whole = plan(family, n)
-    schedule = Schedule(whole.schedule.program, n, family.order, entries)
+    schedule = Schedule(whole.schedule.program, whole.schedule.layout, family.order, entries)
     return replace(whole, schedule=schedule)
 
 
@@ -304,7 +304,7 @@ def test_data_symmetric_up_to_rounding_is_read_at_sorted_indices(name):
         (walk(2), np.stack([np.ones((4, 4)), np.tri(4)]), r"not symmetric: entry \(1, 0, 1\)"),
         (walk(2), np.full((4, 4), np.nan), "NaN"),
         (walk(2), np.full((4, 4), np.inf), "infinity"),
-        (walk(2), np.ones((4, 5)), "square"),
+        (tensor_detection(2, 3), np.ones((4, 5)), "square"),
         (walk(2), np.ones((4, 4), complex), "real"),
         (tensor_recovery(3, 2), np.ones((5, 5)), "order 3"),
         ("walk", np.ones((4, 4)), "must be a Family"),
@@ -319,7 +319,7 @@ def test_bad_input(family, Y, message):
 @pytest.mark.parametrize("name", ["walk4", "triangle", "definition-3.1"])
 @pytest.mark.parametrize("weight", [1, Fraction(-1, 3)])
 def test_the_sum_over_subsets_agrees_with_brute_force(monkeypatch, name, kind, weight):
-    monkeypatch.setattr("estimators.evaluation.can_plan", lambda family: False)
+    monkeypatch.setattr("estimators.evaluation.routes.can_plan", lambda family: False)
     monkeypatch.setattr(evaluation, "affordable_plan", None)
     family, Y, expected = case(name, kind)
     assert_close(evaluate(weight * family, Y), np.asarray(weight * expected), 0 if Y.dtype.kind == "i" else 1e-6)
