@@ -14,9 +14,11 @@ from .evaluation import evaluate as evaluate
 from .exact import Plan as Plan
 from .exact import plan as plan
 from .families import Family as Family
+from .families import GraphMatrix as GraphMatrix
 from .families import Template as Template
 from .families import closed_walk as closed_walk
 from .families import cycle as cycle
+from .families import kikuchi_trace as kikuchi_trace
 from .families import nonbacktracking_walk as nonbacktracking_walk
 from .families import tensor_detection as tensor_detection
 from .families import tensor_recovery as tensor_recovery
@@ -27,6 +29,7 @@ from .kikuchi import kikuchi_operator as kikuchi_operator
 from .kikuchi import refute as refute
 from .kikuchi import voting_matrix as voting_matrix
 from .linalg.spectral import round_matrix as round_matrix
+from .models.circle import Circle as Circle
 from .models.graphs import BlockModel as BlockModel
 from .models.graphs import CorrelatedGraphs as CorrelatedGraphs
 from .models.graphs import ErdosRenyi as ErdosRenyi
