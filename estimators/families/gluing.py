@@ -84,11 +84,11 @@ class Gluer:
         total = factors[0]
         for k in range(1, len(factors)):
             _check_matchings(max(map(self.free, total), default=0), max(map(self.free, factors[k])))
-            afford_steps(job, self._forecast(total, factors[k:], laters[k:], microseconds_each), _INSTEAD)
+            afford_steps(job, self.forecast(total, factors[k:], laters[k:], microseconds_each), _INSTEAD)
             total = self._times(total, factors[k], laters[k])
         return total
 
-    def _forecast(self, total: Sum, factors: Sequence[Sum], laters: Sequence[int], microseconds_each: float) -> float:
+    def forecast(self, total: Sum, factors: Sequence[Sum], laters: Sequence[int], microseconds_each: float) -> float:
         """About how many microseconds the remaining multiplications take, from a few pairs in each.
 
         It stops counting once they are past the limit.

@@ -1,16 +1,17 @@
 """Densities of a graph whose model gives the chance of each set of edges."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from math import prod
 from typing import Any
 
-from sympy import sympify
+from sympy import Expr, Piecewise, sympify
 
 from estimators.core.limits import afford_steps
 from estimators.families import Template
-from estimators.models.graphs import Edges, GraphByDensity
+from estimators.models.graphs import Edges, GraphByDensity, Piece, unlabeled
 from estimators.models.model import Powers, Sorts
 
 from ..targets import Target
@@ -29,24 +30,38 @@ class SuppliedDensities(Densities):
             raise ValueError(f"{reading.model} is an undirected graph, so it needs an unordered family")
         super().__init__(reading, ring, ordered)
         self.graph = graph
+        self.steps: dict[Fraction, Element] = {}  # unknowns that are 1 where the parameter exceeds the key, and else 0
+        self.parameter: Any = None
         self.of_component, self.of_template = cache(self._of_component), cache(self._of_template)
 
     def __call__(self, edges: Multigraph, sorts: Sequence[str], aim: Any = None) -> Element:
         choices = []
         for edge, powers in edges.items():
             absent, gain = self.kernel(powers, tuple(sorts[v] for v in edge))
-            choices.append([(taken, c) for taken, c in (((), absent), ((edge,), gain)) if c != 0])
+            choices.append([(taken, c) for taken, c in (((edge,), gain), ((), absent)) if c != 0])
         microseconds = _MICROSECONDS_A_SUBSET * prod(map(len, choices))
         afford_steps("summing over the sets of a hypergraph's edges", microseconds, "use fewer edges")
         self.work += microseconds
         total = 0
-        for choice in product(*choices):
+        for choice in product(*choices):  # all the edges first, so that a graph beyond reach is refused at once
             present = [edge for taken, _ in choice for edge in taken]
             total += prod(c for _, c in choice) * prod(map(self.of_component, _components(present)))
         return total
 
+    def in_pieces(self, value: Element, written: Callable[[Element], Expr]) -> Expr:
+        """A value with one formula for each range of the parameter, and no step function left in any."""
+        walls = sorted(self.steps)
+        whole = self.ring.context.constant(0) + value
+        formulas = [
+            whole.subs({str(self.steps[wall]): 1 if wall in walls[:passed] else 0 for wall in walls})
+            for passed in range(len(walls) + 1)
+        ]
+        changes = zip(walls, pairwise(formulas), strict=True)
+        earlier = [(written(before), self.parameter <= wall) for wall, (before, after) in changes if before != after]
+        return Piecewise(*earlier, (written(formulas[-1]), True))
+
     def is_zero(self, powers: Powers, sorts: Sorts) -> bool:
-        return False
+        return all(part == 0 for part in self.kernel(powers, sorts))
 
     def _kernel(self, powers: Powers, sorts: Sorts) -> tuple[Element, Element]:
         absent, present = (
@@ -58,12 +73,19 @@ class SuppliedDensities(Densities):
         raise ValueError(f"{self.reading.model} gives only the chances of sets of edges, so it takes no target")
 
     def _of_component(self, edges: Edges) -> Element:
-        number = {v: k for k, v in enumerate(sorted({v for edge in edges for v in edge}))}
-        blocks = [(tuple(number[v] for v in edge),) for edge in edges]
-        return self.of_template(Template.of(blocks, vertices=len(number), roots=0))
+        return self.of_template(unlabeled(edges))
 
     def _of_template(self, template: Template) -> Element:
-        return self.ring(self.reading.value("a density", self.graph.density(template.edges, self.reading)))
+        pieces = self.graph.pieces(template.edges, self.reading)
+        values = [self.ring(self.reading.value("a density", piece.value)) for piece in pieces]
+        jumps = zip(pieces[1:], pairwise(values), strict=True)
+        return values[0] + sum(self._step(piece) * (after - before) for piece, (before, after) in jumps)
+
+    def _step(self, piece: Piece) -> Element:
+        if piece.start not in self.steps:
+            self.parameter = piece.parameter
+            self.steps[piece.start] = self.ring.unknown(Piecewise((1, piece.parameter > piece.start), (0, True)))
+        return self.steps[piece.start]
 
 
 def _components(edges: Sequence[tuple[int, ...]]) -> list[Edges]:
