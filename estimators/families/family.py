@@ -9,10 +9,10 @@ from typing import Any
 
 from ..core.inputs import integer
 from .layers import Layers
-from .template import Template, as_blocks
-from .terms import Terms, Weight, as_weight, is_weight, merged, orders, with_ordered_edges
+from .notation import parsed
+from .template import Template
+from .terms import Terms, Weight, as_weight, is_weight, merged, normal, orders, with_ordered_edges
 
-_EDGES_SHOWN = 20  # in a family's name, which every message about it holds
 _MOST_FACTORS = 255  # in a power; nothing can be done with more
 
 
@@ -70,29 +70,8 @@ class Family:
         ordered: bool = False,
         sorts: Mapping[Hashable, Hashable] | None = None,
     ) -> None:
-        nodes = []
-        if hasattr(edges, "is_directed"):
-            nodes, edges, ordered = list(edges), edges.edges(), ordered or edges.is_directed()
-        try:
-            edges, roots = [tuple(edge) for edge in edges], tuple(roots)
-            names = dict.fromkeys([*roots, *(v for edge in edges for v in edge)])
-        except TypeError:
-            raise ValueError("edges must be tuples of vertices or a networkx graph, and roots a tuple") from None
-        if lonely := [v for v in nodes if v not in names]:
-            raise ValueError(f"vertex {lonely[0]!r} lies on no edge, and is no root")
-        if not edges or len({len(edge) for edge in edges}) > 1 or len(edges[0]) < 2:
-            raise ValueError(
-                "a family needs at least one edge, and all edges need the same number (2 or more) of slots"
-            )
-        if len(set(roots)) < len(roots):
-            raise ValueError(f"the roots of a family are distinct; got {roots}")
-        index = {v: k for k, v in enumerate(names)}
-        numbered = [tuple(index[v] for v in edge) for edge in edges]
-        blocks = [as_blocks(edge, ordered) for edge in numbered]
-        template = Template.of(blocks, vertices=len(index), roots=len(roots), sorts=_sort_of_each(list(names), sorts))
-        self.order, self.roots, self.ordered = len(edges[0]), len(roots), bool(ordered)
-        options = (", ordered=True" if ordered else "") + (f", sorts={dict(sorts)}" if sorts else "")
-        self.name = f"Family({_listed(edges)}, roots={roots}{options})"
+        template, self.ordered, self.name = parsed(edges, roots, ordered, sorts)
+        self.order, self.roots = len(template.edges[0]), template.roots
         self.factored = ((template, Fraction(1, template.automorphisms)),)
 
     @staticmethod
@@ -299,12 +278,17 @@ class Family:
     def __hash__(self) -> int:
         return hash(self._key)
 
-    @property
+    @cached_property
     def _key(self) -> Hashable:
-        return self.layers or (self.ordered, self.factored)
+        return self.layers or (self.order, self.ordered, tuple((t, normal(c)) for t, c in self.factored))
 
     def __repr__(self) -> str:
         return self.name
+
+    def _repr_svg_(self) -> str:
+        from .notebook import family_svg  # which loads networkx
+
+        return family_svg(self)
 
 
 class Product(Family):
@@ -345,6 +329,14 @@ class Product(Family):
     def unusual(self) -> str | None:
         return "several factors"
 
+    def symmetrized(self) -> Family:
+        if not self.ordered:
+            return self
+        return Product.of(tuple(factor.symmetrized() for factor in self.factors), f"({self}).symmetrized()")
+
+    def on(self, channel: int) -> Family:
+        return Product.of(tuple(factor.on(channel) for factor in self.factors), f"({self}).on({channel})")
+
     def _scaled(self, weight: Weight, name: str) -> Family:
         first, *others = self.factors
         return Product.of((first * weight, *others), name)
@@ -361,21 +353,3 @@ def as_plain(family: Any, job: str) -> Family:
     if trait := as_family(family).unusual:
         raise ValueError(f"{job} takes only plain multilinear families, but {family} has {trait}")
     return family
-
-
-def _sort_of_each(vertices: list[Hashable], sorts: Mapping[Hashable, Hashable] | None) -> list[str]:
-    if sorts is None:
-        return []
-    if not isinstance(sorts, Mapping):
-        raise ValueError(f"sorts must map each vertex to its sort, as in {{'i': 'row', 'j': 'column'}}, not {sorts!r}")
-    if missing := [v for v in vertices if v not in sorts]:
-        raise ValueError(f"sorts must name the sort of every vertex, but lacks {missing[0]!r}")
-    if unknown := [v for v in sorts if v not in vertices]:
-        raise ValueError(f"sorts names {unknown[0]!r}, which is no vertex of the family")
-    return [str(sorts[v]) for v in vertices]
-
-
-def _listed(edges: list[tuple[Hashable, ...]]) -> str:
-    if len(edges) <= _EDGES_SHOWN:
-        return str(edges)
-    return f"[{edges[0]}, {edges[1]}, ... {len(edges):,} edges]"

@@ -116,6 +116,11 @@ class Template:
         """The template with each edge replaced by another, on the same vertices and channels."""
         return Template.of(blocks, self.vertices, self.roots, self.sorts, self.channels)
 
+    def _repr_svg_(self) -> str:
+        from .notebook import template_svg  # which loads networkx
+
+        return template_svg(self)
+
     def order_one_edge(self) -> Iterator["Template"]:
         """Replace the first edge with a block of several slots by each of its orders; (w, w) counts twice."""
         k = next((e for e, edge in enumerate(self.blocks) if any(len(block) > 1 for block in edge)), 0)

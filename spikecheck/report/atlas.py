@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from estimators.families import drawing as sketches
 from estimators.families.layers import Layers
 
-from . import sketches
 from .curves import Plain
 
 

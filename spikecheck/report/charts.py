@@ -9,12 +9,12 @@ import numpy as np
 from markupsafe import Markup
 
 from estimators.core.inputs import Array
+from estimators.core.svg import Point, at, line, picture, tag
 from verify.harness.values import LARGEST_FLOAT
 
 from .curves import Curve, Plain, shade
 from .prose import powers
 from .scales import Scale
-from .svg import Point, at, line, picture, tag
 from .wording import number
 
 # Outlines about the origin, as relative paths.

@@ -10,9 +10,10 @@ import numpy as np
 from markupsafe import Markup
 from scipy.optimize import isotonic_regression
 
+from estimators.core.svg import at, picture, tag
+
 from .curves import Plain
 from .findings import Findings
-from .svg import at, picture, tag
 from .wording import named
 
 Columns = list[list[Hashable]]

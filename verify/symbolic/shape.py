@@ -170,6 +170,11 @@ class Shape:
         """For plain families: E[chi_alpha | x] and E[chi_beta | x]."""
         return self._pair.first.mean, self._pair.second.mean
 
+    def _repr_svg_(self) -> str:
+        from estimators.families.notebook import shape_svg  # which loads networkx
+
+        return shape_svg(self)
+
     def __repr__(self) -> str:
         sorts = f", sorts={self.sorts}" if any(self.sorts) else ""
         channels = f", channels={self.channels}" if any(map(any, self.channels)) else ""

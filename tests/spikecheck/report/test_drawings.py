@@ -9,9 +9,10 @@ from PIL import Image
 
 import estimators as est
 import verify
+from estimators.families.drawing import layered_edges
 from estimators.families.template import Template
 from spikecheck import sources
-from spikecheck.report import charts, plots, sketches
+from spikecheck.report import charts, plots
 from spikecheck.report.atlas import shape_plate, template_plate
 from spikecheck.report.curves import curves
 from spikecheck.report.mathml import rich
@@ -117,7 +118,7 @@ def test_a_drawn_template_belongs_to_its_family(family):
     layers = family.layers
     blocks = [
         (edge[: layers.blocks[s]], edge[layers.blocks[s] :])
-        for (s, _), layer in zip(layers.joins, sketches.layered_edges(layers), strict=True)
+        for (s, _), layer in zip(layers.joins, layered_edges(layers), strict=True)
         for edge in layer
     ]
     assert Template.of(blocks, family.vertices, family.roots) in dict(family.factored)
