@@ -6,6 +6,8 @@ from .proofs.processes import Step as Step
 from .proofs.proving import prove as prove
 from .symbolic import Advantage as Advantage
 from .symbolic import BestEstimator as BestEstimator
+from .symbolic import Region as Region
+from .symbolic import Regions as Regions
 from .symbolic import Shape as Shape
 from .symbolic import advantage as advantage
 from .symbolic import best_estimator as best_estimator
@@ -14,12 +16,14 @@ from .symbolic import correlation as correlation
 from .symbolic import covariance as covariance
 from .symbolic import cumulant as cumulant
 from .symbolic import dominant_shapes as dominant_shapes
+from .symbolic import exponent as exponent
 from .symbolic import latex as latex
 from .symbolic import leading_term as leading_term
 from .symbolic import mean as mean
 from .symbolic import moment as moment
 from .symbolic import pair_counts as pair_counts
 from .symbolic import pair_moment as pair_moment
+from .symbolic import regions as regions
 from .symbolic import second_moment as second_moment
 from .symbolic import shape_counts as shape_counts
 from .symbolic import shape_shares as shape_shares

@@ -7,6 +7,10 @@ from .best import best_estimator as best_estimator
 from .counts import pair_counts as pair_counts
 from .counts import shape_counts as shape_counts
 from .counts import size as size
+from .exponents.diagram import Region as Region
+from .exponents.diagram import Regions as Regions
+from .exponents.diagram import regions as regions
+from .exponents.formula import exponent as exponent
 from .moments import bias as bias
 from .moments import correlation as correlation
 from .moments import covariance as covariance

@@ -9,11 +9,14 @@ from typing import Any
 import sympy
 from sympy import Add, Dummy, Expr, Integer, Mul, Symbol
 
-from estimators.families import Family
+from estimators.families import Family, as_family
+from estimators.models.model import Model
 
 from .algebra import exact, tidy
-from .setting import symbol_n
+from .planted.reading import Reading
+from .setting import Setting, symbol_n
 from .shape import Shape, shape_shares
+from .targets import Target
 
 Order = tuple[Expr, ...]  # the powers of n, log n, log log n, and so on
 Term = tuple[Expr, Order]  # with its coefficient
@@ -60,14 +63,18 @@ def leading_term(expression: Any, n: Symbol | Sequence[Symbol] | None = None) ->
     sizes = _default_sizes(expression) if n is None else list(n) if isinstance(n, list | tuple) else [n]
     if not sizes or not all(isinstance(size, Symbol) for size in sizes):
         raise ValueError(f"the leading term is taken in a symbol, or in a list of them, not in {n!r}")
-    named = {str(size): size for size in sizes}
-    expression = expression.xreplace({symbol: named.get(str(symbol), symbol) for symbol in expression.free_symbols})
-    first, *others = named.values()
-    if not others:
-        return _leading_term(expression, first)
-    ratios = {size: Dummy(positive=True) for size in others}
-    term = _leading_term(expression.xreplace({size: ratio * first for size, ratio in ratios.items()}), first)
-    return tidy(term.xreplace({ratio: size / first for size, ratio in ratios.items()}))
+    in_first, ratios = _in_proportion(expression, sizes)
+    term = _leading_term(in_first, sizes[0])
+    return tidy(term.xreplace(ratios)) if ratios else term
+
+
+def _in_proportion(expression: Expr, sizes: Sequence[Symbol]) -> tuple[Expr, dict[Symbol, Expr]]:
+    """The expression with every size as a multiple of the first, and what each of those multiples stands for."""
+    first = sizes[0]
+    ratios = {size: Dummy(positive=True) for size in sizes if str(size) != str(first)}
+    named = {str(first): first} | {str(size): ratio * first for size, ratio in ratios.items()}
+    replaced = expression.xreplace({symbol: named.get(str(symbol), symbol) for symbol in expression.free_symbols})
+    return replaced, {ratio: size / first for size, ratio in ratios.items()}
 
 
 def _default_sizes(expression: Expr) -> list[Symbol]:
@@ -230,12 +237,13 @@ def dominant_shapes(
     family: Family,
     other: Family | None = None,
     *,
-    n: Symbol | None = None,
+    n: Any = None,
     lam: Any = None,
     prior: Any = None,
     x: Any = None,
     at: Any = None,
-    model: str = "additive",
+    model: Model | str = "additive",
+    target: Target | None = None,
     centered: bool = False,
 ) -> list[Shape]:
     """The shapes whose share of E[P^2], weight * count * moment, has the highest order in n. Every shape is visited.
@@ -246,10 +254,11 @@ def dominant_shapes(
         The polynomial P.
     other : Family, optional
         A second polynomial Q, for the shares of E[P Q].
-    n : sympy.Symbol, optional
-        What grows; by default the symbol n.
-    lam, prior, x, at, model : optional
-        As in `mean`. `lam` and the prior may depend on n.
+    n : sympy.Symbol or dict, optional
+        What grows; by default the symbol n. With several sorts it is {sort: size}, in terms of n; sizes that are other
+        symbols, as the default ones are, grow in fixed proportions.
+    lam, prior, x, at, model, target : optional
+        As in `mean`. The parameters may depend on n, with numbers as its exponents; for symbols, see `regions`.
     centered : bool, optional
         Rank the shares of the variance instead.
 
@@ -265,25 +274,36 @@ def dominant_shapes(
     >>> dominant_shapes(cycle(3), n=n, lam=snr / sympy.sqrt(n), centered=True)
     [Shape(alpha=((0, 1), (0, 2), (1, 2)), beta=((0, 1), (0, 2), (1, 2)), roots=0)]
     """
-    growing = symbol_n(lam, *(prior.values() if isinstance(prior, dict) else ())) if n is None else n
-    if isinstance(x, dict) and n is None:
-        growing = sympy.sympify(sum(x.values()))
-    if not isinstance(growing, Symbol):
-        raise ValueError(f"shapes dominate only as n grows, so n must be a symbol, not {growing}")
+    setting: dict[str, Any] = {"n": n, "lam": lam, "prior": prior, "x": x, "at": at, "model": model}
+    sizes = growing_symbols(family, **setting)
 
     @cache
     def order(share: Expr) -> Order | None:
-        term = leading_term(share, growing)
+        in_first, _ = _in_proportion(share, sizes)
+        term = _leading_term(in_first, sizes[0])
         try:
-            return None if term == 0 else _leading(term, growing)[1]
+            return None if term == 0 else _leading(term, sizes[0])[1]
         except _Subtle:
-            raise ValueError(
-                f"cannot rank the order of {term}: let lam and the prior be powers of n and log n"
-            ) from None
+            raise ValueError(f"cannot rank the order of {term}: let the parameters be powers of n and log n") from None
 
     by_order: dict[Any, list[Shape]] = defaultdict(list)
-    shares = shape_shares(family, other, n=growing, lam=lam, prior=prior, x=x, at=at, model=model, centered=centered)
-    for shape, share in shares:
-        by_order[order(share)].append(shape)
+    for shape, share in shape_shares(family, other, target=target, centered=centered, **setting):
+        if share != 0:
+            _, without_number = share.as_coeff_Mul()
+            by_order[order(without_number)].append(shape)
     by_order.pop(None, None)
     return by_order[max(by_order)] if by_order else []
+
+
+def growing_symbols(family: Family, *, n: Any = None, model: Model | str = "additive", **setting: Any) -> list[Symbol]:
+    """What grows in a setting: the symbol named n if the sizes hold it, and otherwise every symbol in them."""
+    if isinstance(model, Model):
+        sizes = list(Reading(model, n).sizes.values())
+    else:
+        family = as_family(family)
+        spike = {name: setting.get(name) for name in ("lam", "prior", "x", "at")}
+        sizes = [Setting.of(family.roots, family.order, n=n, model=model, **spike).n]
+    symbols = list(dict.fromkeys(symbol for size in sizes for symbol in sympy.ordered(size.free_symbols)))
+    if not symbols:
+        raise ValueError(f"terms dominate only as n grows, so n must be a symbol, not {', '.join(map(str, sizes))}")
+    return [symbol for symbol in symbols if str(symbol) == "n"] or symbols
