@@ -14,7 +14,7 @@ from itertools import combinations, product
 from math import factorial, prod
 from typing import Any
 
-from ..core.limits import afford_steps
+from ..core.limits import TooLarge, afford_steps
 from .gluing import Gluer, Sum
 from .products import as_template
 from .template import Template, as_blocks
@@ -25,6 +25,8 @@ ROW, COLUMN = 1, 2  # the channels of the marks at place 0; the data's channel i
 _MICROSECONDS_A_DIAGRAM = 150  # for its canonical form; shared among the gluings that give it
 _MICROSECONDS_TO_PACK = 50
 _LEAST_GROWTH = 3  # of the number of diagrams, with each further factor that brings a new vertex
+
+_INSTEAD = "use a lower power or smaller matrices (a trace is in reach up to about 12 vertices that move)"
 
 Entry = tuple[int, tuple[int, ...]]  # the channel and the vertices of an edge or a mark
 Role = tuple[tuple[int, ...], str]  # a vertex's place in each index that is summed over, or -1; and its sort
@@ -109,7 +111,13 @@ class Diagrams:
         for k, (roles, count) in enumerate(pairs.most_common()):
             stands_for = pairs.total() / count if k == 0 else 1  # the largest part is forecast for the whole
             gluer = Gluer(self.order, self.ordered, roots=len(roles), sorts=sorts)
-            glued = gluer.product([ours[roles], theirs[roles]], job, _MICROSECONDS_A_DIAGRAM * growth * stands_for)
+            microseconds_each = _MICROSECONDS_A_DIAGRAM * growth * stands_for
+            try:
+                glued = gluer.product([ours[roles], theirs[roles]], job, microseconds_each)
+            except TooLarge as refusal:  # whose advice is about moments
+                raise TooLarge(
+                    f"{job} has too many templates: {_INSTEAD}, or raise the limit with estimators.cost_limits"
+                ) from refusal
             for packed, weight in glued.items():
                 entries, ranks = gluer.unpack(packed)
                 every_sort = [sort for _, sort in roles] + [sorts[rank] for rank in ranks] if sorts else []
@@ -128,13 +136,12 @@ class Diagrams:
             entries = [entry for entry in diagram.entries if _side(entry[0]) not in sides]
             by_role = _by_role(diagram, sides)
             roles = tuple(role for role, vertices in by_role.items() for _ in vertices)
-            if in_every_order:
+            classes, repeats = [[vertices] for vertices in by_role.values()], 1
+            if in_every_order:  # orders that differ by an exchange of twins are taken once, with their number
                 classes = [_twins(vertices, entries) for vertices in by_role.values()]
-            else:
-                classes = [[vertices] for vertices in by_role.values()]
-            repeats = prod(factorial(len(twins)) for each in classes for twins in each) if in_every_order else 1
-            orders = prod(factorial(len(vertices)) for vertices in by_role.values()) // repeats if in_every_order else 1
-            afford_steps(job, _MICROSECONDS_TO_PACK * orders * len(terms), "use a lower level or power")
+                repeats = prod(factorial(len(twins)) for each in classes for twins in each)
+                orders = prod(factorial(len(vertices)) for vertices in by_role.values()) // repeats
+                afford_steps(job, _MICROSECONDS_TO_PACK * orders * len(terms), _INSTEAD)
             gluer = Gluer(self.order, self.ordered, roots=len(roles), sorts=sorts)
             for arrangement in product(*map(_arrangements, classes)):
                 roots = [v for part in arrangement for v in part]

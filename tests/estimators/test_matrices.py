@@ -78,7 +78,6 @@ def test_traces_of_random_graph_matrices(seed):
     sort_of = ["u", "u", "u", "v", "v"]
     Y = integer_data(len(sort_of), order, ordered, rng)
     height, breadth = rng.integers(1, 3), rng.integers(0, 3)
-    # Two shapes that differ by a relabeling of their edges have the same sorts on their indices.
     rows, columns = (rng.permutation(3)[:size].tolist() for size in (height, breadth))
     pairs = []
     for vertices in (3, 4 if breadth == 2 else 3):
@@ -113,6 +112,12 @@ def test_symbolic_multiples_and_closed_walks():
     assert ((Y / c) ** 3).trace() == est.closed_walk(3) / c**3
 
 
+def test_a_trace_is_evaluated_as_any_family():
+    Y = integer_data(7, 4, ordered=False, rng=np.random.default_rng(1)).astype(float)
+    M = est.kikuchi_operator(Y, 3) @ np.eye(35)
+    assert est.evaluate(kikuchi_trace(4, 3, 3), Y) == pytest.approx(np.trace(M @ M @ M))
+
+
 EDGE, TALL = GraphMatrix(["ab"], "a", "b"), GraphMatrix(["ab", "bc"], "ab", "c")
 
 
@@ -141,5 +146,5 @@ def test_bad_input_is_named(call, message):
     "call", [lambda: (EDGE**30).trace(), lambda: ((TALL @ TALL.T) ** 8).trace(), lambda: kikuchi_trace(4, 3, 20)]
 )
 def test_a_trace_beyond_reach_is_refused(call):
-    with pytest.raises(est.TooLarge):
+    with pytest.raises(est.TooLarge, match="use a lower power"):
         call()

@@ -3,16 +3,21 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from math import prod
+from operator import add
 from typing import NamedTuple
 
+import numpy as np
 import sympy
 from sympy import Add, Expr, Mul, Symbol
+
+from estimators.core.inputs import Array
 
 from .planted.ring import Element, Polynomials
 
 Counts = tuple[int, ...]  # a number for each size
 
 _MOST_ROOTS = 6  # that are tried when their number is not given
+_ROUNDING = 1e-6  # more than a linear program leaves on a whole number
 
 
 class OverlapSum(NamedTuple):
@@ -55,7 +60,7 @@ def in_falling_factorials(polynomial: Element, tops: Sequence[Element]) -> dict[
                 rest, finer[*counts, v] = divmod(rest, top - v)
                 v += 1
         terms = finer
-    return dict(terms.items())
+    return {counts: coefficient for counts, coefficient in terms.items() if coefficient != 0}
 
 
 class _Quotient:
@@ -86,44 +91,51 @@ class _Quotient:
                 self.inner *= factor**power
         self.denominator = Mul(*outer)
 
-        in_parameters = ring.expanded(self.inner).free_symbols
-        self.is_scale = [size in in_parameters for size in sizes]
-        for unknown, is_scale in zip(self.unknowns, self.is_scale, strict=True):
-            if is_scale:  # restore the first factor of (n)_v, which has cancelled against a parameter's 1 / n
-                self.above *= unknown
-                self.inner *= unknown
+        # A symbolic power, such as n^-b, never merges with a factor n, and so needs no care.
+        divisors = (ring.expanded(factor).as_base_exp() for factor, _ in factors)
+        merging = {base for base, power in divisors if power.is_Rational}
+        self.is_scale = [size in merging and size in scales for size in sizes]
+        self.parts = self._by_scale()
+
+        # Restore the factors n of the counts that have cancelled against a parameter's 1 / n.
+        fewest = [min(column) for column in zip(*self.parts, strict=True)]
+        lifts = [max(1 - low, 0) if is_scale else 0 for low, is_scale in zip(fewest, self.is_scale, strict=True)]
+        lift = prod(map(pow, self.unknowns, lifts))
+        self.inner *= lift
+        self.parts = {tuple(map(add, powers, lifts)): part * lift for powers, part in self.parts.items()}
 
     def numerators(self, roots: Counts) -> dict[Counts, Element]:
         """The coefficient of each overlap, times `inner`."""
         tops = [unknown - count for unknown, count in zip(self.unknowns, roots, strict=True)]
         total: dict[Counts, Element] = defaultdict(int)
-        for powers, part in self._by_scale(roots).items():
-            scale = prod(map(pow, self.unknowns, powers))
+        for powers, part in self.parts.items():
+            # Without roots, one factor n is the first of (n)_v, and belongs to no parameter.
+            taken = [power - 1 if power and not count else power for power, count in zip(powers, roots, strict=True)]
+            scale = prod(map(pow, self.unknowns, taken))
             for counts, coefficient in in_falling_factorials(part / scale, tops).items():
                 total[counts] += coefficient * scale
         return {counts: coefficient for counts, coefficient in total.items() if coefficient != 0}
 
-    def _by_scale(self, roots: Counts) -> dict[Counts, Element]:
-        """Split `above` by the power of each size that the parameters bring.
+    def _by_scale(self) -> dict[Counts, Element]:
+        """Split `above` by the power of each size that divides all the terms with one monomial in the parameters.
 
-        With p = a / n, each monomial in the parameters has a power of n of its own. It is the one that divides all the
-        monomial's terms, but for the single factor n with which (n)_v begins.
+        With p = a / n, that power is affine in the monomial's exponents. Only the affine part is taken, since a count
+        may have factors n of its own, as the square of (n)_3 has.
         """
-        sorts = len(roots)
-        if not any(self.is_scale):
+        sorts = len(self.unknowns)
+        if not any(self.is_scale) or self.above == 0:
             return {(0,) * sorts: self.above}
         by_monomial: dict[Counts, dict] = defaultdict(dict)
         for exponents, coefficient in self.above.terms():
             by_monomial[exponents[sorts:]][exponents] = coefficient
+        powers = np.zeros((len(by_monomial), sorts), dtype=int)
+        for k in np.flatnonzero(self.is_scale):
+            lowest = [int(min(exponents[k] for exponents in terms)) for terms in by_monomial.values()]
+            powers[:, k] = _affine_below(list(by_monomial), lowest)
         parts: dict[Counts, dict] = defaultdict(dict)
-        for terms in by_monomial.values():
-            powers = []
-            for k in range(sorts):
-                lowest = int(min(exponents[k] for exponents in terms))
-                own = 1 if roots[k] == 0 else 0
-                powers.append(lowest - own if self.is_scale[k] else 0)
-            parts[tuple(powers)].update(terms)
-        return {powers: self.ring.context.from_dict(terms) for powers, terms in parts.items()}
+        for row, terms in zip(powers.tolist(), by_monomial.values(), strict=True):
+            parts[tuple(row)].update(terms)
+        return {row: self.ring.context.from_dict(terms) for row, terms in parts.items()}
 
     def coefficient(self, numerator: Element) -> Expr:
         """numerator / inner, in lowest terms and factored."""
@@ -132,6 +144,15 @@ class _Quotient:
         divisor, below = self.ring.expression(self.inner / common).as_content_primitive()
         sign, rest = (above / below).as_coeff_Mul()
         return _tidy_product(sign * content / divisor, list(Mul.make_args(rest)))
+
+
+def _affine_below(points: list[Counts], bounds: list[int]) -> Array:
+    """The largest affine function under some bounds, rounded down. Any values under them would give a true formula."""
+    from scipy.optimize import linprog  # which is slow to load
+
+    design = np.array([[1, *map(int, point)] for point in points])
+    fit = linprog(-design.sum(axis=0), A_ub=design, b_ub=bounds, bounds=(None, None))
+    return np.minimum(np.floor(design @ fit.x + _ROUNDING), bounds)
 
 
 def _tidy_product(constant: Expr, factors: list[Expr]) -> Expr:

@@ -62,15 +62,16 @@ def latex(
         An exact result. The symbol lam is written as the Greek letter.
     overlaps : bool, default False
         Whether to write it as a sum over v of a factored coefficient times (n - roots)_v, with one such factor for each
-        size. The powers of n that come of a parameter such as a / n stay in the coefficients. Any other denominator
-        that holds a size divides the whole sum.
+        size. The powers of n that come of a parameter such as a / n stay in the coefficients; keep a
+        symbolic, since with a number for it they cannot be told from the counts. Any other denominator that holds a
+        size divides the whole sum.
     sizes : symbol or name, or several, optional
         The symbols that count vertices. By default they are those named n, N, m or M, or like n_row or n1; and if there
         are none of those, the ones declared to be integers.
     roots : int or dict, optional
         For `overlaps`, the number of roots, or {size: number}. By default it is the number that gives the fewest terms.
     width : int, optional
-        Break the formula into lines of about so many printed characters, in amsmath's `aligned`. 70 suits a page.
+        Break the formula into lines of about so many printed characters, in amsmath's `aligned`. 55 suits a page.
 
     Returns
     -------
@@ -200,7 +201,7 @@ def _pieces(expression: Expr, room: float) -> Pieces:
     if expression.is_Add:
         terms = map(_sign_and_rest, expression.as_ordered_terms())
         return _signed_sum((is_negative, _factor(term, room)) for is_negative, term in terms)
-    if expression.is_Pow and expression.base.is_Add:
+    if expression.is_Pow and (expression.base.is_Add or expression.base.is_Mul):
         return _bracketed(_pieces(expression.base, room), power=expression.exp)
     if expression.is_Mul:
         is_negative, rest = _sign_and_rest(expression)
@@ -238,7 +239,8 @@ def _divided(above: Pieces, below: Expr, room: float) -> Pieces:
     if _length(_written(below)) <= room / 2:
         times = r" \cdot " if above[0][0].isdigit() else " "
         return [rf"\frac{{1}}{{{_written(below)}}}{times}{above[0]}", *above[1:]]
-    first, *others = _bracketed(_pieces(below, room), power=-1)
+    base, power = below.as_base_exp()
+    first, *others = _bracketed(_pieces(base, room), -power)
     return [*above, rf"\times {first}", *others]
 
 
@@ -250,7 +252,8 @@ def _bracketed(pieces: Pieces, power: Any = 1) -> Pieces:
 
 def _length(formula: str) -> int:
     """About how many characters a formula prints as. It overrates fractions, and so errs toward short lines."""
-    return len([token for token in _TOKEN.findall(formula) if token not in _TAKES_NO_ROOM])
+    printed = [token for token in _TOKEN.findall(formula) if token not in _TAKES_NO_ROOM]
+    return len(printed) + printed.count("+") + printed.count("-")  # a sign has space around it
 
 
 def _in_lines(pieces: Pieces, room: float) -> str:
