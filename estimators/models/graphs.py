@@ -3,22 +3,21 @@
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.inputs import Array, integer
+from ..families.template import Template
 from .arithmetic import Arithmetic, probability, surely
 from .edges import adjacency, independent_edges
-from .latents import Discrete
+from .latents import NO_LATENT, Discrete
 from .layout import Block, Sorts
 from .model import VERTEX, Model, Powers
 from .parameters import called, check_symmetric, every_kind, sort_names, square_table
 from .sampling import Latents, Sampler, Vertices, looked_up
 
 Edges = tuple[tuple[int, ...], ...]
-
-_NO_LATENT = Discrete({0: 1})
 
 
 class IndependentEdges(Model):
@@ -106,7 +105,7 @@ class ErdosRenyi(IndependentEdges):
     """
 
     def __init__(self, p: Any, order: int = 2) -> None:
-        self.p, self.order, self.latents = p, integer("order", order, minimum=2), {VERTEX: _NO_LATENT}
+        self.p, self.order, self.latents = p, integer("order", order, minimum=2), {VERTEX: NO_LATENT}
         self.name = called(self, p, order=order)
         self.check(Arithmetic())
 
@@ -175,7 +174,7 @@ class CorrelatedGraphs(Model):
     channels = 2
 
     def __init__(self, p: Any, r: Any) -> None:
-        self.p, self.r, self.order, self.latents = p, r, 2, {VERTEX: _NO_LATENT}
+        self.p, self.r, self.order, self.latents = p, r, 2, {VERTEX: NO_LATENT}
         self.name = called(self, p, r)
         self.check(Arithmetic())
 
@@ -216,6 +215,21 @@ class CorrelatedGraphs(Model):
         return u < one, (one - both <= u) & (u < 2 * one - both)
 
 
+class Piece(NamedTuple):
+    """A formula for a density. It holds once the parameter exceeds `start`, until the next piece starts."""
+
+    value: Any
+    parameter: Any = None
+    start: Fraction = Fraction(0)
+
+
+def unlabeled(edges: Sequence[tuple[int, ...]]) -> Template:
+    """A set of edges up to isomorphism, on the vertices 0, 1, ..."""
+    number = {v: k for k, v in enumerate(sorted({v for edge in edges for v in edge}))}
+    blocks = [(tuple(number[v] for v in edge),) for edge in edges]
+    return Template.of(blocks, vertices=len(number), roots=0)
+
+
 class GraphByDensity(Model):
     """A random graph, invariant under relabeling, that is given by the chance of every set of edges.
 
@@ -245,7 +259,7 @@ class GraphByDensity(Model):
             raise ValueError(f"draw must be a function of a generator and n, not {draw!r}")
         if not callable(density):
             raise ValueError(f"density must be a function of a tuple of edges, not {density!r}")
-        self._density, self.order, self.latents = density, integer("order", order, minimum=2), {VERTEX: _NO_LATENT}
+        self._density, self.order, self.latents = density, integer("order", order, minimum=2), {VERTEX: NO_LATENT}
         self._draw, self.name = draw, "GraphByDensity(...)"
 
     @property
@@ -256,14 +270,21 @@ class GraphByDensity(Model):
         """The chance that all these edges are present."""
         return probability(f"the density of {edges}", self._density(edges), arithmetic)
 
+    def pieces(self, edges: Edges, arithmetic: Arithmetic) -> list[Piece]:
+        """The density, in the order of a parameter's ranges if it has a formula on each."""
+        return [Piece(self.density(edges, arithmetic))]
+
     def entry_moment(self, powers: Powers, kind: Sorts, latents: Sequence[Any], arithmetic: Arithmetic) -> Any:
         """Here the one latent is the entry itself."""
         (present,) = latents
         return present
 
-    def draw_dense(self, sampler: Sampler) -> tuple[Array, Latents]:
+    def check_undirected(self, sampler: Sampler) -> None:
         if sampler.ordered:
             raise ValueError(f"{self} is an undirected graph, so it has no ordered sample")
+
+    def draw_dense(self, sampler: Sampler) -> tuple[Array, Latents]:
+        self.check_undirected(sampler)
         Y, z = self.draw_graphs(sampler)
         return Y, {VERTEX: Vertices(z)}
 

@@ -82,6 +82,8 @@ class Moments:
         return f"Moments({self.given})"
 
 
+NO_LATENT = Discrete({0: 1})  # for a model whose vertices are all alike
+
 Scalar = Discrete | Moments | Law
 Latent = Scalar | tuple[Scalar, ...]  # a tuple holds the laws of independent coordinates
 

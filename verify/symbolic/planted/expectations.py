@@ -129,6 +129,12 @@ class Expectations:
         return all(self.densities.is_zero(powers, kind) for powers in means for kind in self.model.kinds)
 
     def expression(self, value: Element) -> Expr:
+        """A value in a form to be read; piecewise, if the model's densities are."""
+        if isinstance(self.densities, SuppliedDensities) and self.densities.steps:
+            return self.densities.in_pieces(value, self._over_overlaps).xreplace(self.reading.users_symbols)
+        return self._over_overlaps(value)
+
+    def _over_overlaps(self, value: Element) -> Expr:
         """A value as its common factors times a sum over overlaps, each a falling factorial times a coefficient."""
         terms = self.by_overlap(value)
         if not terms:
