@@ -1,176 +1,196 @@
-"""What `shapes` and `moments` print, as text, LaTeX or JSON."""
+"""What `shapes`, `moments` and `advantage` print."""
 
-import json
-import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import Any
 
 import sympy
+from sympy import Expr
 
 import verify
-from estimators import Family, TooLarge
-from verify.symbolic.printing import every_digit
+from estimators import Family, Model, TooLarge
+from estimators.families.walks import Walks
+from verify.symbolic.asymptotics import growing_symbols
+from verify.symbolic.exponents.names import spelled
+from verify.symbolic.shape import shape_shares
+
+from . import notation
+from .diagrams import Diagram, N, range_note
+from .printout import Printout, Table
+from .setting import Options
 
 MOST_SHAPES = 20_000  # rows; each takes a fraction of a millisecond to print
-_WIDEST = 40  # a longer cell does not widen its column, and a longer number is shown as a decimal in a text table
-_DIGITS_BESIDE, _DIGITS_INSTEAD = 6, 12  # of a decimal beside the exact number, and in place of it
-
-_SYMBOLS = {
-    "size": r"\#\,\text{copies}",
-    "mean": r"\text{mean}",
-    "second_moment": r"\mathbb{E}[P^2]",
-    "variance": r"\text{variance}",
-    "null_variance": r"\mathbb{E}_{\lambda = 0}[P^2]",
-    "correlation": r"\text{correlation}",
-}
-_ESCAPES = {c: "\\" + c for c in "&%$#_{}"} | {
-    "\\": r"\textbackslash{}",
-    "^": r"\^{}",
-    "~": r"\~{}",
-    "<": "$<$",
-    ">": "$>$",
-    "|": "$|$",
-}
 
 
-@dataclass(frozen=True)
-class Printout:
-    family: Family
-    notes: Sequence[str]  # the normalization and the setting, in words
-    name: str  # "moments", whose rows are pairs of a name and a value; or what each row is
-    columns: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-
-
-def moments(family: Family, setting: dict[str, Any], leading: bool) -> Printout:
-    n = setting["n"]
-    if leading and not n.is_Symbol:
-        raise ValueError(f"--leading lets n grow, so n must be a symbol, not {n}")
-    null: dict[str, Any] = setting | {"lam": 0}
-    values = {
-        "size": verify.size(family, n),
-        "mean": verify.mean(family, **setting),
-        "second_moment": verify.second_moment(family, **setting),
-        "variance": verify.variance(family, **setting),
-        "null_variance": verify.variance(family, **null),
+def moments(
+    family: Family, options: Options, *, flags: dict[str, bool], cumulant: int | None, leading: bool, diagram: Diagram
+) -> Printout:
+    """`flags` holds `colored` and `projected`."""
+    setting, null = options.keywords(family)
+    growing = growing_symbols(family, **setting) if leading else []
+    if not leading:
+        diagram.refuse("--leading")
+    values = _size(family, setting) | {
+        "mean": verify.mean(family, **setting, **flags),
+        "second_moment": verify.second_moment(family, **setting, **flags),
+        "variance": verify.variance(family, **setting, **flags),
     }
-    if values["second_moment"] != 0:
-        values["correlation"] = verify.correlation(family, **setting)
-    fixed = setting["x"] is not None or setting["projected"] or not family.roots
-    notes = [
-        *_notes(family, setting),
-        f"mean = E[P{'' if fixed else ' times x at each root'}], and the variance is what the mean leaves of E[P^2].",
+    if cumulant is not None:
+        if any(flags.values()):
+            raise ValueError("--cumulant goes with neither --colored nor --projected")
+        without_target = {key: value for key, value in setting.items() if key != "target"}
+        values[f"cumulant_{cumulant}"] = verify.cumulant(family, cumulant, **without_target)
+    if not options.is_short:
+        values["null_mean"] = verify.mean(family, **null, **flags)
+    values["null_variance"] = verify.variance(family, **null, **flags)
+    if values["second_moment"] != 0 and (options.is_short or "target" in setting):
+        values["correlation"] = verify.correlation(family, **setting, **flags)
+
+    notes = [*_notes(family, setting | flags), *_what_is_estimated(family, options, setting | flags)]
+    if not options.is_short:
+        notes.append(f"The null is {null['model']}.")
+    if leading and diagram.applies(values.values()):
+        ranges = diagram.ranges(values.values())
+        exponents = {name: verify.exponent(value, N, where=ranges) for name, value in values.items()}
+        table = Table.of_values("exponents", {f"{name}_exponent": power for name, power in exponents.items()})
+        return Printout("family", family, [*notes, range_note(ranges)], [table])
+    if leading:
+        values = {name: verify.leading_term(value, growing) for name, value in values.items()}
+        sizes = " and ".join(map(str, growing))
+        notes.append(f"Leading terms as {sizes} {'grows' if len(growing) == 1 else 'grow in proportion'}.")
+    is_plain = options.is_short and not family.unusual
+    return Printout("family", family, notes, [Table.of_values("moments", values)], null_is_lam_zero=is_plain)
+
+
+def _size(family: Family, setting: dict[str, Any]) -> dict[str, Expr]:
+    """The number of copies, unless some of them lie where the model has no entries."""
+    model = setting["model"]
+    if isinstance(model, Model) and len(model.sorts) > 1:
+        if family.root_sorts is None:
+            return {}
+        n = setting["n"]
+        return {"size": verify.size(family, dict(zip(model.sorts, n, strict=False)) if isinstance(n, list) else n)}
+    return {"size": verify.size(family, setting["n"])}
+
+
+def _what_is_estimated(family: Family, options: Options, setting: dict[str, Any]) -> list[str]:
+    if not options.is_short and "target" not in setting:
+        return []
+    is_plain_mean = options.x is not None or setting["projected"] or not family.roots
+    times = "" if is_plain_mean else f" times {options.target or 'x at each root'}"
+    return [
+        f"mean = E[P{times}], and the variance is what the mean leaves of E[P^2].",
         "The correlation is not squared.",
     ]
-    if leading:
-        values = {name: verify.leading_term(value, n) for name, value in values.items()}
-        notes.append(f"Leading terms as {n} grows.")
-    return Printout(family, notes, name="moments", columns=("quantity", "value"), rows=list(values.items()))
 
 
-def shapes(family: Family, setting: dict[str, Any], dominant: str | None) -> Printout:
+def shapes(family: Family, options: Options, dominant: str | None, diagram: Diagram) -> Printout:
+    setting, _ = options.keywords(family)
     found: Iterable[verify.Shape]
     if dominant:
-        found = verify.dominant_shapes(family, centered=dominant == "variance", **setting)
+        centered = dominant == "variance"
+        growing_symbols(family, **setting)  # which refuses a fixed n
+        if diagram.applies([verify.second_moment(family, **setting)]):
+            tables, notes = diagram.tables(dict(shape_shares(family, centered=centered, **setting)))
+            what = f"The shapes that dominate the {dominant.replace('-', ' ')}."
+            return Printout("family", family, [*_notes(family, setting), what, *notes], tables)
+        found = verify.dominant_shapes(family, centered=centered, **setting)
     else:
+        diagram.refuse("--dominant")
         found = verify.shapes(family)
     listed = list(islice(found, MOST_SHAPES + 1))
     if len(listed) > MOST_SHAPES:
         raise TooLarge(
             f"{family} has over {MOST_SHAPES:,} shapes: use --counts, --dominant, or verify.shapes in Python"
         )
-    n = setting["n"]
-    model = {key: value for key, value in setting.items() if key != "n"}
     verify.mean(family, **setting)  # checks the keywords even if no shape fits in [n]
+    of_pair = {key: value for key, value in setting.items() if key != "target"}
+    model = None if options.is_short else setting["model"]
     rows = [
-        (s.shared_edges, s.shared_vertices, s.alpha, s.beta, sympy.Rational(s.weight), count, s.moment(**model))
+        {"shared_edges": s.shared_edges, "shared_vertices": s.shared_vertices, "alpha": s.alpha, "beta": s.beta}
+        | _marks(s, family)
+        | {"weight": sympy.S(s.weight), "count": count, "moment": s.moment(**of_pair)}
         for s in listed
-        if (count := s.count(n)) != 0
+        if (count := s.count(setting["n"], model=model)) != 0
     ]
     notes = [
         *_notes(family, setting),
         "E[P^2] is the sum over all shapes of weight * count * moment. Roots are numbered first, and are not counted "
         "among the shared vertices.",
     ]
-    columns = ("shared_edges", "shared_vertices", "alpha", "beta", "weight", "count", "moment")
-    return Printout(family, notes, name="shapes", columns=columns, rows=rows)
+    plain = ("shared_edges", "shared_vertices", "alpha", "beta", "weight", "count", "moment")
+    table = Table("shapes", tuple(rows[0]) if rows else plain, [tuple(row.values()) for row in rows])
+    return Printout("family", family, notes, [table])
+
+
+def _marks(shape: verify.Shape, family: Family) -> dict[str, Any]:
+    """The sorts of a shape's vertices and the channels of its edges, if its family has them."""
+    marks: dict[str, Any] = {}
+    if family.root_sorts is not None:
+        marks["sorts"] = list(shape.sorts)
+    if family.unusual and any(template.channels for template, _ in family.factored):
+        marks["channels"] = ["".join(map(str, channels)) for channels in shape.channels]
+    return marks
 
 
 def counts(family: Family) -> Printout:
     rows = [(k, r, classes) for (k, r), classes in verify.shape_counts(family).items()]
     notes = ["Classes of ordered pairs of copies, in any large enough n. Shared vertices do not include the roots."]
-    return Printout(family, notes, name="counts", columns=("shared_edges", "shared_vertices", "shapes"), rows=rows)
+    return Printout("family", family, notes, [Table("counts", ("shared_edges", "shared_vertices", "shapes"), rows)])
+
+
+def advantage(options: Options, degree: int, basis: str, *, terms: bool, diagram: Diagram) -> Printout:
+    """The best test or, if the options hold a target, the best estimator."""
+    model, null = options.models()
+    over = f"over the polynomials f of degree at most {degree}, in the basis '{basis}'"
+    best: Any
+    if options.target is None:
+        if options.at is not None:
+            raise ValueError("--at gives the sorts of the roots, so it goes with --estimate")
+        best = verify.advantage(model, null, degree, n=options.sizes, basis=basis)
+        name, values, total = "advantage", {"squared_advantage": best.squared}, best.squared
+        notes = [f"The null is {null}.", f"The squared advantage is the most of E[f]^2 / E_null[f^2] {over}."]
+    else:
+        if options.null is not None:
+            raise ValueError("give --null, for the best test, or --estimate, for the best estimator; not both")
+        target = notation.target(options.target)
+        best = verify.best_estimator(model, degree, n=options.sizes, target=target, at=options.places, basis=basis)
+        name, values, total = "estimator", {"mmse": best.mmse, "explained": best.explained}, best.explained
+        notes = [
+            f"The target is {options.target}, in the latents of the roots, which are numbered first.",
+            f"mmse is the least of E[(f - target)^2] {over}, and explained is E[target^2] less that.",
+        ]
+    tables = [Table.of_values(name, values)]
+    if terms:
+        tables.append(_shares(best.terms))
+        notes.append("The templates' shares add up to it.")
+        if model.channels > 1:
+            notes.append("A prime marks an edge of the second graph.")
+    if diagram.applies([total]):
+        more, more_notes = diagram.tables(dict(best.terms))
+        tables, notes = tables + more, notes + more_notes
+    return Printout("model", model, notes, tables)
+
+
+def _shares(terms: Mapping[Any, Expr]) -> Table:
+    rows = [(len(template.edges), template.vertices, spelled(template), share) for template, share in terms.items()]
+    return Table("terms", ("degree", "vertices", "template", "share"), sorted(rows, key=lambda row: row[:3]))
 
 
 def _notes(family: Family, setting: dict[str, Any]) -> list[str]:
     fixed = " with the roots fixed" if family.roots else ""
-    notes = [f"P sums the product of Y over the edges of each copy{fixed}, once a copy. It is not rescaled."]
+    if isinstance(family, Walks):
+        notes = [f"P sums the product of Y over the steps of each walk{fixed}. It is not rescaled."]
+    else:
+        notes = [f"P sums the product of Y over the edges of each copy{fixed}, once a copy. It is not rescaled."]
     if setting.get("colored"):
         notes.append(f"Only the copies count that are colorful in a uniform coloring with {family.vertices} colors.")
     if setting.get("projected") and family.roots:
         notes.append("P here stands for its sum over all places of the roots, times x at each root.")
+    if isinstance(setting["model"], Model):
+        return [*notes, f"Y follows {setting['model']}."]
     spike = "x is fixed" if setting["x"] is not None else f"x is i.i.d. with prior {setting['prior'] or 'rademacher'}"
-    noise = "variance 1" if setting["model"] == "additive" else "values +1 and -1"
+    additive = "Gaussian noise of variance 1" if family.unusual else "variance 1"
+    noise = additive if setting["model"] == "additive" else "values +1 and -1"
     entries = "Ordered entries" if family.ordered else "Y is symmetric, and its distinct entries"
     return [*notes, f"{entries} are independent given x, with mean ({setting['lam']}) prod x and {noise}; {spike}."]
-
-
-def show(table: Printout, style: str) -> None:
-    with every_digit():
-        print({"table": _text, "latex": _latex, "json": _json}[style](table))
-
-
-def _edges(edges: Iterable[Iterable[int]]) -> str:
-    return " ".join("-".join(map(str, edge)) for edge in edges)
-
-
-def _text(table: Printout) -> str:
-    def cell(value: Any) -> str:
-        if isinstance(value, tuple):
-            return _edges(value)
-        text = str(value)
-        if isinstance(value, sympy.Expr) and value.is_number:
-            if len(text) > _WIDEST:
-                return f"about {value.evalf(_DIGITS_INSTEAD)} (--json has every digit)"
-            return text if value.is_Integer else f"{text} = {value.evalf(_DIGITS_BESIDE)}"
-        return text
-
-    lines = [[name.replace("_", " ") for name in table.columns], *([cell(v) for v in row] for row in table.rows)]
-    widths = [max(len(text) for text in column if len(text) <= _WIDEST) for column in zip(*lines, strict=True)]
-    aligned = ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
-    return "\n".join([str(table.family), *table.notes, "", *aligned])
-
-
-def _latex(table: Printout) -> str:
-    def escape(text: str) -> str:
-        return "".join(_ESCAPES.get(c, c) for c in text)
-
-    def cell(value: Any) -> str:
-        return _edges(value) if isinstance(value, tuple) else f"${verify.latex(value)}$"
-
-    words = [rf"\texttt{{{escape(str(table.family))}}}.", *map(escape, table.notes)]
-    words.append(r"Here $(a)_k = a (a - 1) \cdots (a - k + 1)$.")
-    if table.name == "moments":
-        rows = [f"{_SYMBOLS[name]} &= {verify.latex(value)}" for name, value in table.rows]
-        return "\n".join([*words, r"\begin{align*}", " \\\\\n".join(rows), r"\end{align*}"])
-    head = " & ".join(name.replace("_", " ") for name in table.columns) + r" \\ \hline"
-    rows = [" & ".join(map(cell, row)) + r" \\" for row in table.rows]
-    return "\n".join([*words, "", rf"\begin{{tabular}}{{{'l' * len(table.columns)}}}", head, *rows, r"\end{tabular}"])
-
-
-def _json(table: Printout) -> str:
-    def cell(value: Any) -> Any:
-        if not isinstance(value, sympy.Expr):
-            return value
-        number = float(value) if value.is_number else math.inf
-        fits = math.isfinite(number) and (number != 0 or value == 0)
-        return {"exact": str(value), "latex": verify.latex(value), "float": number if fits else None}
-
-    content: Any
-    if table.name == "moments":
-        content = {name: cell(value) for name, value in table.rows}
-    else:
-        content = [dict(zip(table.columns, map(cell, row), strict=True)) for row in table.rows]
-    return json.dumps({"family": str(table.family), "normalization": " ".join(table.notes), table.name: content})
