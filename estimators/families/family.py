@@ -215,6 +215,15 @@ class Family:
         ]
         return self._derived(terms, f"{self}.on({channel})")
 
+    def subs(self, values: Mapping[Any, Any]) -> "Family":
+        """The family with these values in place of the symbols in its weights."""
+        if len(self.factors) > 1:
+            return Product.of(tuple(factor.subs(values) for factor in self.factors), self.name)
+        if self.layers:
+            return self
+        terms = [(t, c if isinstance(c, Fraction) else as_weight(c.subs(values))) for t, c in self.factored]
+        return self._derived(terms, f"{self}.subs({values})")
+
     def _check_matches(self, other: "Family", verb: str) -> None:
         if (self.order, self.roots, self.ordered) != (other.order, other.roots, other.ordered):
             raise ValueError(f"families {verb} only if they agree in order, in number of roots, and in being ordered")

@@ -31,12 +31,21 @@ def is_weight(value: Any) -> bool:
 
 
 def as_weight(value: Any) -> Weight:
-    """A number as a Fraction, and a symbolic expression as it is."""
+    """A number as a Fraction, and a symbolic expression with its floats as the decimals that they print as."""
     if is_symbolic(value):
         if value.is_finite is False or (value.is_number and not value.is_real):
             raise ValueError(f"a weight must be real and finite, not {value}")
-        return value
+        return _without_floats(value)
     return rational("a weight", value if isinstance(value, Real) else float(value))
+
+
+def _without_floats(value: Any) -> Any:
+    """Those in exponents and in the arguments of functions stay, since they never decide whether weights cancel."""
+    if value.is_Float:
+        return Fraction(str(value))
+    if value.is_Add or value.is_Mul:
+        return value.func(*map(_without_floats, value.args))
+    return value.func(_without_floats(value.base), value.exp) if value.is_Pow else value
 
 
 def merged(terms: Iterable[tuple[Template, Weight]]) -> Terms:
@@ -44,16 +53,23 @@ def merged(terms: Iterable[tuple[Template, Weight]]) -> Terms:
     total: dict[Template, Weight] = defaultdict(Fraction)
     for template, weight in terms:
         total[template] += weight
-    weights = ((template, _normal(total[template])) for template in sorted(total))
+    weights = ((template, _cancelled(total[template])) for template in sorted(total))
     return tuple(term for term in weights if term[1] != 0)
 
 
-def _normal(weight: Weight) -> Weight:
+def normal(weight: Weight) -> Weight:
+    """A form that equal weights share, if they are ratios of polynomials."""
+    if isinstance(weight, Fraction):
+        return weight
+    return weight.expand() if weight.is_polynomial() else weight.cancel()
+
+
+def _cancelled(weight: Weight) -> Weight:
     """A symbolic weight may have cancelled to a number."""
     if isinstance(weight, Fraction):
         return weight
-    expanded = weight.expand()
-    return as_weight(expanded) if is_fraction(expanded) else weight
+    simplest = normal(weight) if weight.is_Add else weight.expand()
+    return as_weight(simplest) if is_fraction(simplest) else weight
 
 
 def orders(template: Template) -> int:

@@ -1,7 +1,6 @@
 """Densities where the latents take finitely many values: sum out one vertex at a time."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from itertools import combinations, count
 from math import prod
@@ -14,9 +13,8 @@ from estimators.core.inputs import Array
 from estimators.core.limits import afford_steps
 from estimators.models.model import Powers, Sorts
 
-from ..priors import check_moments
 from ..targets import Target
-from .densities import Densities, Multigraph, not_symmetric
+from .densities import Densities, Multigraph, nearly_equal, not_symmetric
 from .reading import Reading, Support
 from .ring import Element, Polynomials, length
 
@@ -48,7 +46,10 @@ class FiniteDensities(Densities):
         self._summed = lru_cache(maxsize=_KEPT_SUMS)(self._sum_out)
 
     def __call__(self, edges: Multigraph, sorts: Sequence[str], aim: Table | None = None) -> Element:
-        factors = [(self.kernel(powers, tuple([sorts[v] for v in edge])), edge) for edge, powers in edges.items()]
+        kernels = self.kernels(edges, sorts)
+        if kernels is None:
+            return 0
+        factors = list(zip(kernels, edges, strict=True))
         if aim is not None:
             factors.append((aim, tuple(range(aim.values.ndim))))
         neighbors: list[set[int]] = [set() for _ in sorts]
@@ -88,23 +89,21 @@ class FiniteDensities(Densities):
         moments = self._tabulated(lambda latents: self._checked_moment(powers, sorts, latents), sorts)
         for first, second in combinations(range(len(sorts)), 2):
             if sorts[first] == sorts[second] and not self.ordered:
-                differences = moments - moments.swapaxes(first, second)
-                if any(expand(difference) != 0 for difference in differences.flat):
+                swapped = moments.swapaxes(first, second)
+                if any(not nearly_equal(*pair) for pair in zip(moments.flat, swapped.flat, strict=True)):
                     raise not_symmetric(self.reading, powers)
         return self._table(moments)
 
     def _checked_moment(self, powers: Powers, sorts: Sorts, latents: Sequence[Any]) -> Expr:
-        """A moment, unless it and the others up to it, or up to the second, are those of no law."""
-        moment = expand(self.reading.entry_moment(powers, sorts, latents))
-        if len(powers) == 1 and moment.is_number and self.reading.has_entry(sorts):
-            known = {}
-            for k in range(1, max(powers[0], 2) + 1):
-                with suppress(ValueError):  # one that is missing or infinite rules nothing out
-                    known[k] = expand(self.reading.entry_moment((k,), sorts, latents))
-            try:
-                check_moments(known, variable="Y")
-            except ValueError as error:
-                raise ValueError(f"this model cannot exist: given the latents {tuple(latents)}, {error}") from None
+        try:
+            moment = expand(self.reading.entry_moment(powers, sorts, latents))
+        except (TypeError, ZeroDivisionError) as error:
+            raise ValueError(
+                f"moment(k, *latents) fails for k = {sum(powers)} and the latents {tuple(latents)}, which it gets as "
+                f"exact numbers (so use the functions of sympy or math, not of numpy): {error!r}"
+            ) from error
+        if moment.is_number:
+            self.check_exists(powers, sorts, latents)
         return moment
 
     def _aim(self, target: Target, power: int, sorts: Sorts) -> Table:

@@ -23,21 +23,22 @@ class GeneralQuestion:
         self, family: Family, other: Family, expectations: Expectations, scales: Callable[[], tuple[Expr, Expr]] | None
     ) -> None:
         self.family, self.other, self.E, self.scales = family, other, expectations, scales
+        expectations.reading.postpone_missing_moments()
 
     def mean(self) -> Expr:
-        return self.E.expression(self.E([self.family], target_power=1))
+        return self._written(self.E([self.family], target_power=1))
 
     def second_moment(self) -> Expr:
-        return self.E.expression(self.E([self.family, self.other]))
+        return self._written(self.E([self.family, self.other]))
 
     def covariance(self) -> Expr:
         both = self.E([self.family, self.other])
         scale = self.E([], target_power=2)
-        written = self.E.expression(scale)
+        written = self._written(scale)
         if written == 0:
-            return self.E.expression(both)
+            return self._written(both)
         ours, theirs = (self.E([family], target_power=1) for family in (self.family, self.other))
-        scaled = self.E.expression(both * scale - ours * theirs)
+        scaled = self._written(both * scale - ours * theirs)
         return scaled / written if written.is_number else tidy(scaled / written)
 
     def bias(self) -> Expr:
@@ -48,11 +49,11 @@ class GeneralQuestion:
 
     def alignment(self) -> tuple[Expr, Expr]:
         """E<P, X> and E|P|^2 E|X|^2."""
-        above, below = self.scales() if self.scales else (1, self.E.expression(self.E([], target_power=2)))
+        above, below = self.scales() if self.scales else (1, self._written(self.E([], target_power=2)))
         return above * self.mean(), below * self.second_moment()
 
     def moment(self, k: int) -> Expr:
-        return self.E.expression(self.E([self.family**k]))
+        return self._written(self.E([self.family**k]))
 
     def cumulant(self, k: int) -> Expr:
         # The highest moment first, so that a job past the limits is refused before any other work.
@@ -60,4 +61,7 @@ class GeneralQuestion:
         cumulants: dict[int, Element] = {}
         for j in range(1, k + 1):  # a moment is the sum, over the partitions of its factors, of products of cumulants
             cumulants[j] = moments[j] - sum(comb(j - 1, i - 1) * cumulants[i] * moments[j - i] for i in range(1, j))
-        return self.E.expression(cumulants[k])
+        return self._written(cumulants[k])
+
+    def _written(self, value: Element) -> Expr:
+        return self.E.reading.complete(self.E.expression(value))

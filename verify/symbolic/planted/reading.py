@@ -7,17 +7,20 @@ from itertools import product
 from math import prod
 from typing import Any
 
-from sympy import Add, Expr, Integer, Symbol, sqrt, sympify
+import numpy as np
+from sympy import Add, Dummy, Expr, Integer, Rational, Symbol, nan, sqrt, sympify, zoo
+from sympy.logic.boolalg import BooleanAtom
 
 from estimators.core.inputs import integer
 from estimators.families.terms import is_weight
 from estimators.models.arithmetic import Arithmetic, probability
 from estimators.models.latents import Discrete, Latent, Moments
-from estimators.models.model import Model, Powers, Sorts
+from estimators.models.model import MissingMoment, Model, Powers, Sorts
 from estimators.models.noise import ExampleA5, Noise
 
 from ..algebra import exact, simple_exponents
 from ..priors import Prior
+from .written import Written
 
 Support = list[tuple[Any, Expr]]  # the values of a latent, with their chances
 
@@ -28,14 +31,19 @@ class Reading(Arithmetic):
     def __init__(self, model: Model, n: Any) -> None:
         if not isinstance(model, Model):
             raise ValueError(f"model must be a Model, such as estimators.Spiked(lam), not {model!r}")
+        n = n.tolist() if isinstance(n, np.ndarray) else n
         self.model, self.sizes = model, _sizes(model.sorts, n)
         self.named = _names(self.sizes, one_for_all=not isinstance(n, Mapping | list | tuple) and n is not None)
         self.takes_users_symbols = n is None
         self.users_symbols: dict[Expr, Expr] = {}  # for each default size, its namesake among the parameters
         self.prior = cache(self._prior)
+        self._originals: dict[Any, Any] = {}  # each latent value, as the user wrote it
+        self._stand_ins: dict[str, Dummy] | None = None  # for each missing moment, by the message that names it
         model.check(self)
 
     def value(self, name: str, parameter: Any) -> Expr:
+        if isinstance(parameter, bool | np.bool_ | BooleanAtom):
+            return Integer(1 if parameter else 0)
         value = exact(name, parameter)
         namesakes = {symbol: self.named[str(symbol)] for symbol in value.free_symbols if str(symbol) in self.named}
         if self.takes_users_symbols:
@@ -49,7 +57,23 @@ class Reading(Arithmetic):
         return self.sizes[sort]
 
     def moment(self, law: Any, k: int, role: str) -> Expr:
-        return self.value(f"moment {k} of the {role}", self.prior(law, role).moment(k))
+        try:
+            return self.value(f"moment {k} of the {role}", self.prior(law, role).moment(k))
+        except MissingMoment as error:
+            if self._stand_ins is None:
+                raise
+            return self._stand_ins.setdefault(str(error), Dummy(real=True))
+
+    def postpone_missing_moments(self) -> None:
+        """From now on a symbol stands in for a moment that a law lacks, since it may cancel. See `complete`."""
+        self._stand_ins = {}
+
+    def complete(self, result: Expr) -> Expr:
+        """A result, unless it depends on a missing moment."""
+        for message, symbol in (self._stand_ins or {}).items():
+            if result.has(symbol) and result.expand().has(symbol):
+                raise MissingMoment(message)
+        return result
 
     def reached(self, prior: Any, order: int) -> Iterable[tuple[int, Expr]]:
         if isinstance(prior, Discrete):
@@ -62,14 +86,19 @@ class Reading(Arithmetic):
             if sorted(kind) == sorted(sorts):
                 of_sort = {sort: iter([x for x, s in zip(latents, sorts, strict=True) if s == sort]) for sort in kind}
                 arranged = [next(of_sort[sort]) for sort in kind]
-                return sympify(self.model.entry_moment(powers, kind, arranged, self))
+                if not self.model.is_polynomial:
+                    arranged = list(map(self.as_written, arranged))
+                moment = sympify(self.model.entry_moment(powers, kind, arranged, self))
+                if moment.has(zoo, nan):
+                    raise ValueError(f"{self.model} divides by zero at the sizes {self.sizes}")
+                return moment
         return Integer(0)
 
     def has_entry(self, sorts: Sorts) -> bool:
         return any(sorted(kind) == sorted(sorts) for kind in self.model.kinds)
 
     def support(self, latent: Latent) -> Support | None:
-        """The values that a latent takes, as a model's functions are given them; or None if they are not few."""
+        """The values that a latent takes, with their chances; or None if they are not few."""
         if isinstance(latent, tuple):
             parts = [self.support(coordinate) for coordinate in latent]
             if None in parts:
@@ -86,14 +115,25 @@ class Reading(Arithmetic):
             return None
         return [(value, chance) for value, chance in pairs if chance != 0]
 
+    def as_written(self, latent: Any) -> Any:
+        """A latent in the form in which a user's function compares, hashes and computes it as the user expects."""
+        if isinstance(latent, tuple):
+            return tuple(map(self.as_written, latent))
+        if not isinstance(latent, Rational | Fraction):
+            return latent
+        written = Written(latent.numerator, latent.denominator)
+        written.original = self._originals.get(Fraction(written))
+        return written.original if isinstance(written.original, bool) else written
+
     def _latent_value(self, value: Any) -> Any:
-        """An integer can index a list and divides exactly; a Fraction equals the float that the user wrote for it."""
         if isinstance(value, tuple):
             return tuple(map(self._latent_value, value))
         if not is_weight(value):
             return value
-        number = self.value("a latent value", int(value) if isinstance(value, bool) else value)
-        return Fraction(number.p, number.q) if number.is_Rational and not number.is_Integer else number
+        number = self.value("a latent value", value)
+        if number.is_Rational and not isinstance(value, Expr):
+            self._originals[Fraction(number.p, number.q)] = value
+        return number
 
     def _prior(self, law: Any, role: str) -> Prior:
         n = self.named.get("n")
