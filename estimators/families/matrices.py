@@ -1,6 +1,6 @@
 """Matrices whose entries are polynomials in the data, and their traces as families."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from copy import copy
 from fractions import Fraction
 from math import factorial
@@ -66,9 +66,14 @@ class GraphMatrix:
         ordered: bool = False,
         sorts: Mapping[Hashable, Hashable] | None = None,
     ) -> None:
+        edges = list(edges) if isinstance(edges, Iterator) else edges  # since they are read twice
+        words = [index for index in (rows, columns) if isinstance(index, str) and len(index) > 1]
         rows, columns = _index("rows", rows), _index("columns", columns)
         roots = list(dict.fromkeys(rows + columns))
         family = Family(edges, roots, ordered, sorts)
+        names = set(edges) if hasattr(edges, "is_directed") else {v for edge in edges for v in edge}
+        if mistaken := [word for word in words if word in names]:
+            raise ValueError(f"an index is a tuple of vertices: for the one vertex {mistaken[0]!r}, write it in a list")
         ((template, _),) = family.factored  # in which the roots keep their order
         row_places, column_places = ({roots.index(v): k for k, v in enumerate(index)} for index in (rows, columns))
         self._diagrams = _diagrams_of(family.order, family.ordered)

@@ -45,6 +45,7 @@ _STYLE = """
 & polygon.sorted:not(.filled) { fill: currentColor; }
 & rect.sorted { stroke: currentColor; stroke-width: 2.5; }
 & .patch { fill: currentColor; stroke: currentColor; stroke-width: 17; stroke-linejoin: round; opacity: .35; }
+& .patch.dashed { fill: none; stroke-width: 1.7; stroke-dasharray: 5 3; opacity: 1; }
 """ + "".join(f"& .s{k} {{ color: {color}; }}\n" for k, color in enumerate(_SERIES))
 
 

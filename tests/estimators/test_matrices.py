@@ -54,7 +54,10 @@ def test_the_trace_of_cai_and_potechins_matrix():
 def test_the_mean_trace_of_the_fourth_power_of_a_kikuchi_matrix():
     trace = kikuchi_trace(4, 2, 4)
     assert [verify.mean(trace, n=n, model=SIGNS[4]) for n in (5, 6)] == [150, 990]
-    assert [verify.mean(trace, model=SIGNS[4]).subs("n", n) for n in (5, 6)] == [150, 990]
+    # At level 2, a closed walk has each edge an even number of times only if it retraces a tree.
+    n = sympy.Symbol("n")
+    rows, degree = n * (n - 1) / 2, (n - 2) * (n - 3) / 2
+    assert sympy.expand(verify.mean(trace, model=SIGNS[4]) - rows * degree * (2 * degree - 1)) == 0
 
 
 @pytest.mark.parametrize(
@@ -126,6 +129,7 @@ EDGE, TALL = GraphMatrix(["ab"], "a", "b"), GraphMatrix(["ab", "bc"], "ab", "c")
     [
         (lambda: GraphMatrix(["ab"], "aa", "b"), "distinct"),
         (lambda: GraphMatrix(["ab"], 0, 1), "rows must be a tuple"),
+        (lambda: GraphMatrix([("u1", "v1")], "u1", "v1"), "for the one vertex 'u1'"),
         (lambda: TALL.trace(), "needs a square matrix"),
         (lambda: TALL**2, "needs a square matrix"),
         (lambda: EDGE @ TALL, "columns of 1 vertex, but .* rows of 2 vertices"),
