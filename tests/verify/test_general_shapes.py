@@ -20,6 +20,7 @@ FORK = est.Family(["ia", "ib"], sorts={"i": "row", "a": "column", "b": "column"}
 THROUGH = est.Family(["ia", "ja"], roots="i", sorts={"i": "row", "j": "row", "a": "column"})
 SQUARE = est.Family(["ia", "aj", "jb", "bi"], sorts={"i": "row", "j": "row", "a": "column", "b": "column"})
 PATH = est.Family([(0, 1), (1, 2)])
+LONG = est.Family([(v, v + 1) for v in range(17)], sorts={v: v // 3 for v in range(18)})
 TABLE = {"row": 2, "column": 3}
 
 COIN = est.Discrete({2: F(1, 3), -1: F(2, 3)})
@@ -146,13 +147,13 @@ def test_the_share_of_each_overlap_is_the_sum_over_its_listed_pairs(family, mode
 @pytest.mark.parametrize("model", ["additive", "binary"])
 @pytest.mark.parametrize("family", [est.walk(3), est.nonbacktracking_walk(4)], ids=str)
 def test_the_short_names_serve_any_family(family, model):
-    x, options = [1, F(1, 2), -1, F(1, 2)], {"lam": F(2, 3), "model": model}
+    x, options = [-1, F(1, 2), -1, F(1, 2)], {"lam": F(2, 3), "model": model}
     listed = sum(
         weight * verify.pair_moment([e for _, e in alpha], [e for _, e in beta], x, **options)
         for alpha, beta, weight, _ in pairs(family, family, [None] * len(x))
     )
     assert sum(share for _, share in verify.shape_shares(family, x=x, **options)) == listed
-    for spike in {"x": x}, {"n": 5, "prior": {2: F(1, 2), **dict.fromkeys(range(3, 13), F(1, 2)), 1: F(1, 2)}}:
+    for spike in {"x": x}, {"n": 5, "prior": lambda k: F(1, 2)}:
         shares = verify.shape_shares(family, centered=True, **spike, **options)
         assert sum(share for _, share in shares) == verify.variance(family, **spike, **options)
 
@@ -164,6 +165,24 @@ def test_symbolic_sizes(family):
     assert sp.expand(sp.cancel(total) - verify.second_moment(family, model=model)) == 0
     rows, columns = sp.symbols("n_row n_column")
     assert verify.size(FORK) == rows * columns * (columns - 1) / 2
+
+
+def test_sorts_let_larger_templates_be_listed():
+    sorts = {"i": "row", **dict.fromkeys(range(5), "column"), **dict.fromkeys(range(5, 10), "tube")}
+    star = est.Family([("i", leaf) for leaf in range(10)], sorts=sorts)
+    counts, copies = verify.pair_counts(star, n=7), 7 * 21 * 21
+    assert sum(counts.values()) == verify.size(star, n=7) ** 2 == copies**2
+    assert counts[10, 11] == copies
+
+
+def test_an_ordered_family_takes_a_fixed_spike():
+    family, x = est.Family([(0, 1), (0, 1), (1, 0), (1, 2)], ordered=True), [1, 2, 2]
+    listed = sum(
+        verify.pair_moment([e for _, e in alpha], [e for _, e in beta], x, 1, ordered=True)
+        for alpha, beta, _, _ in pairs(family, family, [None] * len(x))
+    )
+    assert sum(share for _, share in verify.shape_shares(family, x=x, lam=1)) == listed
+    assert verify.second_moment(family, x=x, lam=1) == listed
 
 
 def test_a_repeated_edge_brings_a_higher_moment():
@@ -182,6 +201,7 @@ def test_a_repeated_edge_brings_a_higher_moment():
         (lambda: verify.pair_counts(DOUBLED, route="subsets"), "a repeated edge"),
         (lambda: verify.pair_counts(TRIANGLE, route="fast"), "route must be"),
         (lambda: verify.shapes(THROUGH, est.Family(["ab"], roots="a", sorts={"a": "column", "b": "row"})), "sorts"),
+        (lambda: verify.shapes(LONG), "listing the shapes"),
         (lambda: verify.shapes(est.closed_walk(14)), "listing the shapes"),
         (lambda: verify.shape_shares(TRIANGLE**5, model=BLOCKS), "listing the shapes"),
         (lambda: next(verify.shapes(FORK)).moment(), "has the sort"),

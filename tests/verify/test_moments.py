@@ -18,7 +18,7 @@ from verify.brute import outcomes
 from verify.brute.copies import copies
 from verify.brute.outcomes import RawLaw
 from verify.symbolic import chains
-from verify.symbolic.algebra import FallingSum
+from verify.symbolic.algebra import FallingSum, Ring
 from verify.symbolic.priors import Prior
 from verify.symbolic.subsets import _unions
 
@@ -341,3 +341,11 @@ def test_falling_sums_with_different_terms_are_subtracted():
 
 def test_a_tensor_family_of_order_2_is_told_from_a_chain_without_listing_its_templates():
     assert chains.lengths(tensor_detection(2, 999)) is None  # its templates are too large to list
+
+
+def test_factors_keep_their_large_integer_coefficients():
+    a, b = sp.symbols("a b")
+    ring = Ring(capacity=2)
+    (s, t), _ = ring.embed([a, b])
+    value = FallingSum({0: -6 * s * (3 * s + 10**19 * t) * (3 * s + 2 * t)})
+    assert ring.expression(value, sp.Integer(1)) == sp.Mul(-6, a, 3 * a + 10**19 * b, 3 * a + 2 * b)

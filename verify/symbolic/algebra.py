@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, cmp_to_key, reduce
 from math import comb, factorial, gcd, lcm, perm, prod
-from operator import sub
+from operator import itemgetter
 from typing import Any
 
 import sympy
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mpoly, fmpz_mpoly_ctx
 from sympy import Add, Expr, Integer, Mul, Rational
-from sympy.polys.rings import PolyRing
 
 from estimators.core.inputs import rational
 
@@ -152,15 +152,18 @@ class FallingSum:
 
 
 class Ring:
-    """Integer polynomials in up to `capacity` values that are not rational, which it treats as unknowns."""
+    """Integer polynomials in up to `capacity` values that are not rational, which it treats as unknowns.
+
+    A value is never multiplied out, so a result keeps the user's own expressions, and their number has no limit.
+    """
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.unknowns: dict[Expr, int] = {}
 
     @cached_property
-    def polynomials(self) -> PolyRing:
-        return PolyRing(f"t:{self.capacity}", sympy.ZZ)
+    def polynomials(self) -> fmpz_mpoly_ctx:
+        return fmpz_mpoly_ctx.get(("t", self.capacity), "lex")
 
     def embed(self, values: Iterable[Expr]) -> tuple[list[Element], int]:
         """The values, as elements over one common denominator."""
@@ -172,7 +175,7 @@ class Ring:
         if value == 1:
             return 1
         number = self.unknowns.setdefault(value, len(self.unknowns))
-        return self.polynomials.gens[number]
+        return self.polynomials.gen(number)
 
     def powers(self, value: Expr, exponents: Sequence[int]) -> tuple[dict[int, Element], int]:
         """Some powers of a value, over one common denominator. Even powers of a square root stay rational."""
@@ -196,46 +199,47 @@ class Ring:
             content = gcd(*terms.values())
             common, cofactors = Integer(1), {V: Integer(c // content) for V, c in terms.items()}
         else:
-            content, common, cofactors = self._factor({V: self.polynomials(c) for V, c in terms.items()})
+            zero = self.polynomials.constant(0)
+            content, common, cofactors = self._factor({V: zero + c for V, c in terms.items()})
         linear = [N - k for k in range(max(terms))]
         rest = Add(*(Mul(c, *linear[lowest:V]) for V, c in cofactors.items()))
         result = Mul(Rational(content, falling_sum.denominator), common, *linear[:lowest], rest)
         surds = self.unknowns and result.is_number and not any(value.has(Add) for value in self.unknowns)
         return sympy.expand(result) if surds else result
 
-    def _factor(self, terms: dict[int, Element]) -> tuple[int, Expr, dict[int, Expr]]:
+    def _factor(self, terms: dict[int, fmpz_mpoly]) -> tuple[int, Expr, dict[int, Expr]]:
         """The integer and the polynomial that divide every term, and what is left of each."""
-        content = gcd(*(int(k) for c in terms.values() for k in c.values()))
-        least = tuple(map(min, zip(*(monomial for c in terms.values() for monomial in c), strict=True)))
-        terms = {
-            V: c.new({tuple(map(sub, monomial, least)): k // content for monomial, k in c.items()})
-            for V, c in terms.items()
-        }
-        monomial = self._nested([(least, 1)])
-        if not self._is_small([term for c in terms.values() for term in c.items()]):
-            return content, monomial, {V: self._nested(c.items()) for V, c in terms.items()}
-        common = reduce(lambda a, b: a.gcd(b), terms.values())
-        return content, monomial * self._factored(common), {V: self._factored(c // common) for V, c in terms.items()}
+        divisor = reduce(fmpz_mpoly.gcd, (c.term_content() for c in terms.values()))  # a monomial
+        content = int(divisor.leading_coefficient())
+        monomial = self._nested(divisor / content)
+        terms = {V: c / divisor for V, c in terms.items()}
+        if not self._is_small(list(terms.values())):
+            return content, monomial, {V: self._nested(c) for V, c in terms.items()}
+        common = reduce(fmpz_mpoly.gcd, terms.values())
+        return content, monomial * self._factored(common), {V: self._factored(c / common) for V, c in terms.items()}
 
-    def _is_small(self, terms: Sequence[tuple[tuple[int, ...], int]]) -> bool:
+    def _is_small(self, polynomials: Sequence[fmpz_mpoly]) -> bool:
         return (
-            len(terms) <= _MOST_TERMS
+            sum(map(len, polynomials)) <= _MOST_TERMS
             and len(self.unknowns) <= _MOST_UNKNOWNS
             and not all(value.is_number for value in self.unknowns)
-            and all(sum(monomial) <= _MOST_DEGREE and abs(c) <= _LARGEST for monomial, c in terms)
+            and all(p.total_degree() <= _MOST_DEGREE and max(map(abs, p.coeffs())) <= _LARGEST for p in polynomials)
         )
 
-    def _factored(self, polynomial: Element) -> Expr:
-        constant, factors = polynomial.factor_list()
-        return Mul(Integer(constant), *(self._nested(factor.items()) ** k for factor, k in factors))
+    def _factored(self, polynomial: fmpz_mpoly) -> Expr:
+        # Over the integers, python-flint 0.9 overflows as it sorts factors with large coefficients.
+        rationals = fmpq_mpoly_ctx.from_context(self.polynomials)
+        constant, factors = rationals.from_dict(polynomial.to_dict()).factor()  # primitive, with integer coefficients
+        return Mul(Integer(int(constant)), *(self._nested(factor) ** int(k) for factor, k in factors))
 
-    def _nested(self, terms: Iterable[tuple[tuple[int, ...], int]]) -> Expr:
+    def _nested(self, polynomial: fmpz_mpoly | fmpq_mpoly) -> Expr:
         """A polynomial, collected in the powers of the first unknown."""
         first, *others = self.unknowns or [Integer(1)]
         groups = defaultdict(list)
-        for monomial, c in terms:
-            groups[monomial[0]].append((c, Mul(*map(pow, others, monomial[1:]))))
-        add = _add_monomials if all(value.is_Symbol for value in others) else _add_products
+        for (k, *exponents), c in polynomial.terms():
+            powers = [value ** int(j) for value, j in zip(others, exponents, strict=False) if j]
+            groups[int(k)].append((Integer(int(c)), powers))
+        add = sum_of_monomials if all(value.is_Symbol for value in others) else _sum_of_products
         return Add(*(first**k * add(group) for k, group in groups.items()))
 
 
@@ -248,18 +252,22 @@ def _period(value: Expr) -> int:
     return 1
 
 
-def _add_products(terms: Iterable[tuple[int, Expr]]) -> Expr:
-    return Add(*(c * value for c, value in terms))
+def _sum_of_products(terms: Sequence[tuple[Expr, Sequence[Expr]]]) -> Expr:
+    return Add(*(c * Mul(*factors) for c, factors in terms))
 
 
-def _add_monomials(terms: Iterable[tuple[int, Expr]]) -> Expr:
-    """The same expression for distinct monomials in symbols, without sympy's costly deductions on each integer."""
-    products = []
-    for c, monomial in terms:
-        if monomial == 1:
-            products.append(Integer(c))
-        elif c == 1:
-            products.append(monomial)
-        else:
-            products.append(Mul(Integer(c), *Mul.make_args(monomial), evaluate=False))
-    return Add(*sorted(products, key=cmp_to_key(Expr.compare)), evaluate=False)
+def sum_of_monomials(terms: Sequence[tuple[Expr, Sequence[Expr]]]) -> Expr:
+    """What Add and Mul would make of distinct monomials in symbols, without their costly search for simplifications."""
+    in_order = cmp_to_key(Expr.compare)
+    rank = {factor: k for k, factor in enumerate(sorted({f for _, factors in terms for f in factors}, key=in_order))}
+    constant = [c for c, factors in terms if not factors]
+    # sympy's own comparison is slow, so a plain key first brings the terms nearly into its order.
+    keyed = []
+    for c, factors in terms:
+        if factors:
+            factors = sorted(factors, key=rank.__getitem__)
+            arguments = factors if c == 1 else [c, *factors]
+            key = len(arguments), c == 1, not c.is_Integer, c.p, c.q, [rank[factor] for factor in factors]
+            keyed.append((key, Mul._from_args(arguments, is_commutative=True)))
+    products = [product for _, product in sorted(keyed, key=itemgetter(0))]
+    return Add._from_args(constant + sorted(products, key=in_order), is_commutative=True)

@@ -84,10 +84,8 @@ def expanded(shared: "Edges", exponents: tuple[int, ...], sizes: tuple[int, ...]
     roots, first, second, edges = sizes
     k, slots = len(shared), Counter(v for edge in shared for v in edge)
     bare = tuple(d - 2 * slots[v] for v, d in enumerate(exponents))
-    if signs:  # x^2 = 1, so only the number of squared means matters, and `totals` multiplies the variances in
-        expansion = {(t, bare): comb(k, t) for t in range(k + 1)}
-    else:
-        expansion = squares(shared, bare, coefficient=1 + slope)
+    # Where x^2 = 1 only the number of squared means matters, and `totals` multiplies the variances in.
+    expansion = {(t, bare): comb(k, t) for t in range(k + 1)} if signs else squares(shared, bare, 1 + slope)
     terms: Counter[Overlap] = Counter()
     for (t, powers), count in expansion.items():
         noise = k - t  # the other t shared edges carry the signal twice

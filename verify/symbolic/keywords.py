@@ -46,7 +46,7 @@ def short_form(
         return None
     if any(_repeats_a_vertex(family) for family in families):
         return None
-    if target is not None and not is_product(target, families[0].roots):
+    if target is not None and not _is_product(target, families[0].roots):
         return None
     reading = Reading(model, keywords["n"])
     if isinstance(model, Spiked) and [reading.moment(model.noise, k, "noise") for k in (1, 2)] != [0, 1]:
@@ -107,7 +107,7 @@ def _repeats_a_vertex(family: Family) -> bool:
     return any(len(set(edge)) < len(edge) for template, _ in family.factored for edge in template.edges)
 
 
-def is_product(target: Target, roots: int) -> bool:
+def _is_product(target: Target, roots: int) -> bool:
     """Whether a target is the product of the roots' latents, on symbols and where a test such as x == y would show."""
     points = [[Dummy() for _ in range(roots)], *([value] * roots for value in (-1, 0, 1))]
     try:

@@ -1,6 +1,6 @@
 """Pairs of copies up to isomorphism: the partial matchings of two templates' vertices, modulo their automorphisms."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain, permutations, product
@@ -19,7 +19,7 @@ from .symmetry import Permutation, generators, orbits, subset_orbits
 HOPELESS = 60
 _COUNTLESS = 1e99
 _MOST_DOUBLINGS = 99  # of a cost, likewise
-_MOST_SIZES = 100_000  # of the shared set, with many sorts; each brings a block, so more are past any limit too
+_MOST_SIZES = 100_000  # of the shared set, with many sorts; more would be slow even to plan
 _MOST_DIGITS = 15  # of a permutation that is coded in 64 bits
 
 Sizes = tuple[int, ...]  # how many vertices of a set have each sort
@@ -40,8 +40,8 @@ class _Subset(NamedTuple):
     moves: tuple[Permutation, ...]  # what the automorphisms that keep the set do to the positions in `members`
 
 
-def count_classes(firsts: Sequence[Summand], seconds: Sequence[Summand]) -> float:
-    """An estimate of the number of classes, which is exact if no template has a symmetry."""
+def count_classes(firsts: Sequence[Summand], seconds: Sequence[Summand], each_block: float = 0) -> float:
+    """An estimate of the number of classes, exact if no template has a symmetry; plus `each_block` for each block."""
     if min(max(p.free for p in firsts), max(p.free for p in seconds)) >= HOPELESS:
         return _COUNTLESS
     sorts = _sorts_to_keep(firsts, seconds)
@@ -57,7 +57,8 @@ def count_classes(firsts: Sequence[Summand], seconds: Sequence[Summand]) -> floa
     shared = [range(min(most) + 1) for most in zip(ours, theirs, strict=True)]
     if prod(map(len, shared)) > _MOST_SIZES:
         return _COUNTLESS
-    return sum(subsets(firsts, k) * subsets(seconds, k) * prod(map(factorial, k)) for k in product(*shared))
+    blocks = ((subsets(firsts, k) * subsets(seconds, k), prod(map(factorial, k))) for k in product(*shared))
+    return sum(count * (classes + each_block) for count, classes in blocks)
 
 
 def most_bijections(firsts: Sequence[Summand], seconds: Sequence[Summand]) -> int:
@@ -92,10 +93,7 @@ def blocks(alpha: Summand, beta: Summand) -> Iterator[Block]:
     roots, size = alpha.roots, len(alpha.degrees)
     sorts, shared_edges = _sorts_to_keep([alpha], [beta]), _SharedEdges(alpha, beta)
     for k in range(min(alpha.free, beta.free), -1, -1):
-        for left, right in product(_subsets(alpha)[k], _subsets(beta)[k]):
-            sizes = _sizes(alpha, left.members, sorts)
-            if sizes != _sizes(beta, right.members, sorts):
-                continue
+        for sizes, left, right in _alike_subsets(alpha, beta, k, sorts):
             bijections, counts = _bijections(sizes, left.moves, right.moves)
             places = np.empty((len(counts), len(beta.degrees)), dtype=np.int16)
             alone = [v for v in range(roots, len(beta.degrees)) if v not in right.members]
@@ -103,7 +101,19 @@ def blocks(alpha: Summand, beta: Summand) -> Iterator[Block]:
             places[:, alone] = range(size, size + len(alone))
             places[:, right.members] = np.array(left.members, dtype=np.int16)[bijections]
             matchings = counts * (left.orbit * right.orbit)
-            yield Block(places, matchings, shared_edges=shared_edges(places, alone), shared_vertices=k)
+            yield Block(places, matchings, shared_edges=shared_edges(places), shared_vertices=k)
+
+
+def _alike_subsets(
+    alpha: Summand, beta: Summand, k: int, sorts: Sequence[str]
+) -> Iterator[tuple[Sizes, _Subset, _Subset]]:
+    """The pairs of sets of k vertices that have as many of each sort."""
+    theirs = defaultdict(list)
+    for right in _subsets(beta)[k]:
+        theirs[_sizes(beta, right.members, sorts)].append(right)
+    for left in _subsets(alpha)[k]:
+        sizes = _sizes(alpha, left.members, sorts)
+        yield from ((sizes, left, right) for right in theirs[sizes])
 
 
 def sorts_of_pair(alpha: Summand, beta: Summand, places: Sequence[int]) -> tuple[str | None, ...]:
@@ -119,8 +129,9 @@ class _SharedEdges:
     """Counts the edges that two copies have in one channel, each as often as both have it."""
 
     def __init__(self, alpha: Summand, beta: Summand) -> None:
+        self.size = len(alpha.degrees)
         # An edge is coded as one number, whose digits are its vertices.
-        base = len(alpha.degrees) + beta.free
+        base = self.size + beta.free
         self.digits = np.array([base**k for k in range(alpha.order)], dtype=object)
         if base * self.digits[-1] <= np.iinfo(np.int64).max:
             self.digits = self.digits.astype(np.int64)
@@ -133,8 +144,9 @@ class _SharedEdges:
         times = [[min(theirs[f], ours[e]) if e[0] == f[0] else 0 for e in ours] for f in theirs]
         self.times = np.array(times, dtype=np.uint32).reshape(len(theirs), len(ours))
 
-    def __call__(self, places: Array, alone: Sequence[int]) -> Array:
-        may_be_shared = ~np.isin(self.edges, alone).any(axis=1)
+    def __call__(self, places: Array) -> Array:
+        """The number for each row of a block."""
+        may_be_shared = (places[0, self.edges] < self.size).all(axis=1)
         images = places[:, self.edges[may_be_shared]]
         codes = (images if self.ordered else np.sort(images)) @ self.digits
         falls_on = codes[..., None] == self.codes
@@ -160,7 +172,7 @@ def _subsets(summand: Summand) -> list[list[_Subset]]:
 
 @lru_cache(maxsize=256)
 def _bijections(sizes: Sizes, after: tuple[Permutation, ...], before: tuple[Permutation, ...]) -> tuple[Array, Array]:
-    """The permutations within runs of these sizes, up to moves of their images and arguments; and the classes' sizes."""
+    """The permutations within runs of these sizes, up to moves of their images and arguments, with their numbers."""
     every, k = _permutations(sizes), sum(sizes)
     if not after and not before:
         return every, np.ones(len(every), dtype=np.int64)

@@ -56,7 +56,8 @@ def _with_parameters(function: Function) -> Function:
 
 def _not_negative(name: str, value: Expr) -> Expr:
     """Not every impossible model shows in its keywords, such as a function that gives the moments of no law."""
-    if value.is_number and value.is_negative:
+    is_negative = value.p < 0 if value.is_Rational else value.is_number and value.is_negative  # deductions are slow
+    if is_negative:
         raise ValueError(
             f"this model cannot exist, since its {name} would be negative: check the moments of the prior "
             "and of the entries, and under the binary model, that |lam prod x| is at most 1 on every edge"

@@ -36,11 +36,14 @@ class Placements:
         self.scale = scale * self.below
         self.listed = all(count == 1 for _, count in spike.others)
         self.roots = len(spike.roots)
-        merged: dict[tuple[Element, ...], Element] = {}  # v and -v are one value if every exponent is even
+        # The powers and the multiplicity of each value; v and -v are one value if every exponent is even.
+        merged: dict[tuple[int | str, ...], tuple[dict[int, Element], Element]] = {}
         for row, count in zip(self.powers[self.roots :], counts, strict=True):
-            merged[tuple(row.values())] = merged.get(tuple(row.values()), 0) + count
-        self.counts = list(merged.values())
-        self.columns = {d: [row[k] for row in merged] for k, d in enumerate(self.exponents)}
+            key = tuple(power if isinstance(power, int) else str(power) for power in row.values())  # flint has no hash
+            _, earlier = merged.get(key, (row, 0))
+            merged[key] = row, earlier + count
+        self.counts = [count for _, count in merged.values()]
+        self.columns = {d: [row[d] for row, _ in merged.values()] for d in self.exponents}
         # For each profile, M and every M_v.
         self.known: dict[Profile, tuple[Element, list[Element]]] = {(): (1, [1] * len(merged))}
 

@@ -126,8 +126,10 @@ def named_model(name: str) -> RankOne:
 
 def symbol_n(*expressions: Any) -> Symbol:
     """The first symbol named n in some expressions, whatever its assumptions, or else a plain one."""
-    symbols = (symbol for part in expressions if isinstance(part, Expr) for symbol in ordered(part.free_symbols))
-    return next((symbol for symbol in symbols if str(symbol) == "n"), Symbol("n"))
+    for part in expressions:
+        if isinstance(part, Expr) and (namesakes := [symbol for symbol in part.free_symbols if str(symbol) == "n"]):
+            return next(ordered(namesakes)) if len(namesakes) > 1 else namesakes[0]
+    return Symbol("n")
 
 
 def _dimension_and_name(n: Any, *, lam: Expr, prior: Any, values: Values | None, roots: int) -> tuple[Expr, Expr]:

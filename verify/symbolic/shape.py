@@ -25,7 +25,7 @@ Edges = tuple[tuple[int, ...], ...]
 # Rough costs for each shape, for refusing a job at once.
 _MICROSECONDS_TO_LIST = 3
 _MICROSECONDS_TO_PLAN = 20  # the least for each bijection of the free vertices, of which a table is made
-_MICROSECONDS_A_PAIR = 200  # the least for each pair of templates
+_MICROSECONDS_A_BLOCK = 50  # beside its shapes
 
 
 @dataclass(frozen=True, slots=True)
@@ -277,8 +277,8 @@ def affordable_summands(
         raise ValueError(f"the roots are given different sorts: {ours} and {theirs}")
     firsts, seconds = summands(family, projected), summands(other, projected)
     afford_classes(str(family), _MICROSECONDS_TO_PLAN * most_bijections(firsts, seconds))
-    pairs = _MICROSECONDS_A_PAIR * len(firsts) * len(seconds)
-    afford_classes(str(family), pairs + microseconds * count_classes(firsts, seconds))
+    classes = count_classes(firsts, seconds, each_block=_MICROSECONDS_A_BLOCK / microseconds)
+    afford_classes(str(family), microseconds * classes)
     return firsts, seconds
 
 

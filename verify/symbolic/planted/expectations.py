@@ -17,6 +17,7 @@ from estimators.models.graphs import GraphByDensity
 from estimators.models.model import MissingMoment, Model, Sorts, uncentered
 
 from ..algebra import falling
+from ..keywords import FixedSpike
 from ..targets import Target, product_of_roots
 from .densities import Densities, Multigraph
 from .finite import FiniteDensities
@@ -46,7 +47,7 @@ class Expectations:
     ) -> None:
         self.reading, self.ring = Reading(model, n), Polynomials()
         self.model, self.root_sorts, self.target = model, root_sorts, target
-        if ordered and len(model.sorts) > 1:
+        if ordered and len(model.sorts) > 1 and not isinstance(model, FixedSpike):
             raise ValueError(f"{model} has several sorts, which tell an entry's indices apart: use an unordered family")
         if target is not None and not callable(target):
             raise ValueError(f"target must be a function of the roots' latents, as in lambda x: x, not {target!r}")

@@ -1,9 +1,8 @@
 """Exact values as polynomials with rational coefficients, in whatever is not rational about them."""
 
 from collections.abc import Sequence
-from functools import cmp_to_key, reduce
+from functools import reduce
 from math import gcd, lcm
-from operator import itemgetter
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
@@ -11,7 +10,7 @@ from sympy import Add, Expr, Integer, Mul, Rational, expand
 
 from estimators.core.limits import TooLarge, afford_steps
 
-from ..algebra import tidy
+from ..algebra import sum_of_monomials, tidy
 
 Element = Any  # an int, a rational or a polynomial of python-flint; they mix freely
 
@@ -64,7 +63,7 @@ class Polynomials:
             for exponents, c in element.terms()
         ]
         if self._has_only_symbols(element):
-            return _sum_of_monomials(terms)
+            return sum_of_monomials(terms)
         return Add(*(Mul(c, *factors) for c, factors in terms))
 
     def expression(self, element: Element) -> Expr:
@@ -102,20 +101,3 @@ def length(element: Element) -> int:
 
 def _rational(number: int | fmpq) -> Expr:
     return Integer(number) if isinstance(number, int) else Rational(int(number.p), int(number.q))
-
-
-def _sum_of_monomials(terms: Sequence[tuple[Expr, Sequence[Expr]]]) -> Expr:
-    """What Add and Mul would make of distinct monomials in symbols, without their costly search for simplifications."""
-    in_order = cmp_to_key(Expr.compare)
-    rank = {factor: k for k, factor in enumerate(sorted({f for _, factors in terms for f in factors}, key=in_order))}
-    constant = [c for c, factors in terms if not factors]
-    # sympy's own comparison is slow, so a plain key first brings the terms nearly into its order.
-    keyed = []
-    for c, factors in terms:
-        if factors:
-            factors = sorted(factors, key=rank.__getitem__)
-            arguments = factors if c == 1 else [c, *factors]
-            key = len(arguments), c == 1, not c.is_Integer, c.p, c.q, [rank[factor] for factor in factors]
-            keyed.append((key, Mul._from_args(arguments, is_commutative=True)))
-    products = [product for _, product in sorted(keyed, key=itemgetter(0))]
-    return Add._from_args(constant + sorted(products, key=in_order), is_commutative=True)
