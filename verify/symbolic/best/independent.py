@@ -156,7 +156,7 @@ class IndependentNull:
         every: list[Series] = [{(counts_of(self.E, []), Integer(1)): 1}]
         if self.only_trees:
             return every + connected
-        # The series of all templates is the exponential of the connected ones': d every[d] = sum k connected[k] every[d-k].
+        # All templates are the exponential of the connected ones, so d every[d] = sum of k connected[k] every[d - k].
         for d in range(1, self.degree + 1):
             total: Series = defaultdict(int)
             for k in range(1, d + 1):

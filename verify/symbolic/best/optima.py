@@ -17,8 +17,8 @@ from estimators.families.terms import as_weight, is_weight
 from estimators.models.model import Model, Sorts
 from estimators.models.signals import Spiked
 
-from ..planted.reading import Reading
 from ..keywords import sorts_of_roots
+from ..planted.reading import Reading
 from ..targets import Target, product_of_roots
 from .results import Advantage, BestEstimator, Optimum
 

@@ -20,7 +20,7 @@ _MOST_RADICALS = 8  # the dimension of a field over the rationals
 _MICROSECONDS_A_BIT_OPERATION = 5e-4  # of the size^3 * bits that a rational system takes
 _MICROSECONDS_A_TERM = 0.05  # of a minor, in one step of elimination, for each row of the minor
 _MICROSECONDS_A_WRITTEN_TERM = 300
-SYMBOLIC_INSTEAD = "give rational numbers for n and the parameters; with symbols, about 10 templates fit (degree 2, or trees of 3 edges)"
+SYMBOLIC_INSTEAD = "give rational numbers for n and the parameters (with symbols, about 10 templates fit)"
 
 
 @dataclass(frozen=True)
