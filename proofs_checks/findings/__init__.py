@@ -2,6 +2,6 @@
 
 from verify.harness import collect
 
-from . import bias, correlation, multiplicity, tangles, typical
+from . import best, bias, correlation, multiplicity, tangles, typical
 
-CLAIMS = collect(multiplicity, bias, correlation, tangles, typical)
+CLAIMS = collect(multiplicity, bias, correlation, tangles, typical, best)

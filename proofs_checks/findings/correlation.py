@@ -16,7 +16,6 @@ from .support.enumeration import second_moment_by_pairs
 from .support.exact import first_order, gain, lam, m, n, need_lengths, s, second_moment
 
 FIRST_ORDER = {4: 2 / s, 5: 6 / s + 2 / s**2, 6: 16 / s + 6 / s**2}  # by length, the limit of n times the gain
-PROVED = ({"length": 4}, {"length": 5})
 
 u, v, w = sympy.symbols("u v w", nonnegative=True)  # the slack in each hypothesis, so that its range is a cone
 
@@ -81,24 +80,25 @@ def change_of_sign() -> Figure:
     title="At short lengths the two kinds of walks differ by order 1/n",
     source=SOURCE,
     hypotheses="The noise has a fourth moment. The expansion holds $s$ and the moments fixed.",
-    finite_form="Identities in all symbols, at each of `lengths`. The full profile adds length 6.",
-    full={"lengths": (4, 5, 6)},
-    most={"lengths": 6},
+    finite_form="In all symbols. The limit at length 6 and the signs at length 5 are left to the full profile.",
+    full={"lengths": (4, 5, 6), "proved": (4, 5)},
+    most={"lengths": 6, "proved": 5},
 )
-def walk_correlation(lengths: tuple[int, ...] = (4, 5)) -> Iterator[object]:
+def walk_correlation(lengths: tuple[int, ...] = (4, 5), proved: tuple[int, ...] = (4,)) -> Iterator[object]:
     r"""Let the gain be the ratio of $E[P x_i x_j]^2 / E[P^2]$ for non-backtracking walks to that for self-avoiding
     ones, less 1. Times $n$, it tends to $2/s$, $6/s + 2/s^2$ and $16/s + 6/s^2$ at lengths 4, 5 and 6, whatever $m_3$
     and $m_4$. At lengths 4 and 5 it is free of $m_3$, and for $s \ge 1$: positive if $n \ge 10 s^\ell$ and
     $m_4 \le n/s$; negative if $m_4 \ge 3n/s$ and $n \ge 20$; and negative for every noise if
     $3^\ell \le n \le s^\ell$, where the spike is strong enough for the walks to correlate well."""
-    need_lengths(lengths)
+    need_lengths(lengths + proved)
     yield exhaustive("Listing all pairs of walks gives E[P²]", grid(length=lengths), pairs_give_the_second_moment)
     on_pure_noise = second_moment(est.nonbacktracking_walk(4), strength=0)
     yield symbolic("E[P²] at length 4, on pure noise", on_pure_noise, (n - 2) * (n * (n - 3) + m(4)))
     yield exhaustive("The first order of the gain", grid(length=lengths), leads_by)
     yield control(exhaustive("With the other sign", grid(length=lengths), partial(leads_by, factor=-1)))
-    scope = "for all n, s and m₄ in that range, at lengths 4 and 5. Trusted: the exact moments, which are tested."
-    signed = partial(proof, cases=PROVED, scope=scope, covers="main")
+    at = " and ".join(map(str, proved))
+    scope = f"for all n, s and m₄ in that range, at ℓ = {at}. Trusted: the exact moments, which are tested."
+    signed = partial(proof, cases=list(grid(length=proved)), scope=scope, covers="main")
     wrong = partial(is_ahead, room=1)
     yield signed("Ahead for a weak spike and light tails", is_ahead, wrong=wrong, variant="From n = s^ℓ on")
     wrong = partial(is_behind_for_heavy_tails, factor=1)

@@ -3,10 +3,10 @@
 from verify.harness import Source
 
 STILL_OPEN = (
-    r"A guarantee for non-backtracking walks at the lengths that recovery needs, of order $\log n$. The findings show "
-    "that the second moment over all outcomes cannot give one; that the estimator works there is only sampled.",
+    r"A guarantee for non-backtracking walks at the lengths that recovery needs, of order $\log n$. A plain second "
+    "moment is infinite there for some noises; that the estimator works all the same is only sampled.",
     "The comparison with self-avoiding walks beyond length 6, and for spikes other than random signs.",
-    "The second moment of long walks in the presence of a spike. The bound on tangles is for pure noise.",
+    "The second moment of long walks beside a spike. The bound on tangles is for pure noise, and a fixed $d$.",
 )
 
 SOURCE = Source(

@@ -35,7 +35,8 @@ from .support.exact import d, first_order, n, need_lengths, s
 GAIN = {4: 2 / s - 1 / d, 5: 6 / s + 2 / s**2 - 3 / d - 1 / d**2}  # by length, the limit of n times the gain
 DEGREE = 4  # d, where it is a number
 LONGEST = 80  # of the walks in the figure
-SIZES = (100, 1000, 10_000)  # n, in the figure
+TAKEOVER = {100: 24, 1000: 40, 10_000: 60}  # by n, a length from which small tangles dominate at that d
+SIZES = tuple(TAKEOVER)
 
 
 def only_a_path_has_no_cycle(length: int) -> Comparison:
@@ -118,7 +119,7 @@ def shares(lengths: tuple[int, ...]) -> Table:
 
 def takeover() -> Figure:
     """The excess against the length."""
-    lengths = range(4, LONGEST + 1, 4)
+    lengths = range(8, LONGEST + 1, 4)
     curves = [Series(f"n = {size}", lengths, [log10(excess(size, length)) for length in lengths]) for size in SIZES]
     level = Series("the number of walks", [lengths[0], lengths[-1]], [0, 0], dashed=True)
     return Figure(
@@ -141,7 +142,7 @@ ARGUMENT = r"""An edge taken $j$ times has a moment of order at most $n^{j/2-1}$
     "walk-tangles",
     title="Tangles decide the second moment of long walks only",
     source=SOURCE,
-    hypotheses="The noise is that of Example A.5, with $d$ and $s$ fixed.",
+    hypotheses="The noise is that of Example A.5, with $d$ and $s$ fixed. A tangle is a pair of walks with a cycle.",
     finite_form="Exact shares at short lengths, and exact lower bounds up to length 80. The note argues the rest.",
     asymptotic=True,
     full={"lengths": (4, 5, 6)},
@@ -162,8 +163,8 @@ def walk_tangles(lengths: tuple[int, ...] = (4, 5)) -> Iterator[object]:
     )
     yield exhaustive("The gain over self-avoiding walks", grid(length=GAIN), gains)
     yield exhaustive("Summing over small graphs agrees", grid(length=[4, 5, 6], size=[5, 20]), cliques_give_a_part)
-    long = list(grid(size=SIZES, length=range(68, LONGEST + 1)))
-    yield exhaustive("From length 68 on, tangles on 5 vertices dominate", long, tangles_dominate)
+    long = [{"size": size, "length": length} for size in SIZES for length in range(TAKEOVER[size], LONGEST + 1)]
+    yield exhaustive("From these lengths on, tangles on 5 vertices dominate", long, tangles_dominate)
     yield control(exhaustive("At length 10 already", grid(size=SIZES, length=[10]), tangles_dominate))
     yield exhaustive("The bound from one clique", grid(size=SIZES, length=range(4, LONGEST + 1)), one_clique_is_a_bound)
     yield shares(lengths)

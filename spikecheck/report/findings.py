@@ -124,9 +124,9 @@ class Findings:
     @cached_property
     def sources(self) -> dict[str, Plain]:
         """By citation, the sources of which more than that is known."""
-        cited = {claim["source"] for claim in self.claims.values()}
+        apart = {self.whole_run[name]["source"] for name in sources.own_findings(self._results)}
         known = sources.recorded(self._results)
-        return {source["citation"]: source for source in known if source["citation"] in cited}
+        return {source["citation"]: source for source in known if (source["citation"] in apart) == self.are_own}
 
     @property
     def caveats(self) -> list[str]:
