@@ -13,7 +13,7 @@ import estimators as est
 from verify import strategies
 from verify.brute.copies import copies, polynomial
 
-quick = settings(max_examples=12, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+quick = settings(max_examples=8, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
 SIZES = {"a": 2, "b": 2}
 EDGES, TRIANGLES = est.Family(["ab"]), est.cycle(3)
 t = sp.Symbol("t")

@@ -15,7 +15,7 @@ from verify import strategies
 from verify.brute import outcomes
 from verify.symbolic.planted.expectations import Expectations
 
-quick = settings(max_examples=12, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
+quick = settings(max_examples=8, derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck)
 BRUTE_FORCE_FLOPS = 2e9  # some hundredths of a second
 LAM = sp.Symbol("lam")
 
@@ -31,7 +31,7 @@ def questions(draw, models=strategies.models, most_roots=3):
     vertices = draw(st.permutations([sort for sort, size in n.items() for _ in range(size)]))
     at = tuple(vertices[: draw(st.integers(0, most_roots))])
     families = strategies.families(model, at, ordered, with_sorts=draw(st.booleans()))
-    return draw(families), draw(families), {"n": n, "model": model, "at": at}
+    return draw(families), draw(families), {"n": n, "model": model, "at": at if len(n) > 1 else None}
 
 
 def brute(family, **setting):

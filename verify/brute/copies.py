@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations, pairwise, permutations, product
 from math import prod
 from typing import Any, NamedTuple
@@ -50,15 +51,13 @@ def copies(family: Family, n: int, at: Sequence[int] | None = None) -> dict[Copy
 def placed_copies(family: Family, sorts: Sequence[str], at: Sequence[int]) -> Mapping[Placed, Any]:
     """Each copy of any family with its roots `at`, and its weight. `sorts` holds the sort of each of the n vertices."""
     if isinstance(family, Walks):
-        return Counter(
-            _placed(visited, [(0, step) for step in pairwise(visited)], ordered=False)
-            for visited in _walks(family, len(sorts), at)
-        )
+        steps = [(0, positions) for positions in pairwise(range(family.length + 1))]
+        return Counter(_placed(visited, steps, ordered=False) for visited in _walks(family, len(sorts), at))
     found = {}
     for template, weight in family.templates:
+        entries = template.entries
         for place in _places(tuple(at), template.free, len(sorts)):
             if not template.sorts or template.sorts == tuple(sorts[v] for v in place):
-                entries = [(channel, tuple(place[v] for v in edge)) for channel, edge in template.entries]
                 found[_placed(place, entries, family.ordered)] = weight
     return found
 
@@ -102,7 +101,7 @@ def polynomial(
         total = Fraction()
         for copy, weight in placed_copies(factor, sort_of, at).items():
             if coloring is None or is_colorful(copy, coloring):
-                total += weight * prod(map(entry, copy.entries))
+                total += prod(map(entry, copy.entries), start=weight)
         return total
 
     P = np.full([len(axis) for axis in axes], Fraction(), dtype=object)
@@ -122,7 +121,7 @@ def _layout(
         sizes = dict(zip(("row", "column"), shape, strict=True))
     sorts = vertex_sorts(sizes or {"vertex": shape[0]})
     if set(shape) == {len(sorts)}:
-        return sorts, lambda entry: values[entry.channel, *entry.edge]
+        return sorts, {Entry(index[0], index[1:]): value for index, value in values.items()}.__getitem__
     if sizes is None or tuple(sizes.values()) != shape:
         raise ValueError(f"data of shape {shape} do not have the sorts {sizes}")
 
@@ -139,9 +138,15 @@ def _places(at: tuple[int, ...], free: int, n: int) -> Iterator[tuple[int, ...]]
     return (at + others for others in permutations([v for v in range(n) if v not in at], free))
 
 
-def _placed(vertices: Sequence[int], entries: Sequence[tuple[int, Edge]], ordered: bool) -> Placed:
-    listed = (Entry(channel, edge if ordered else tuple(sorted(edge))) for channel, edge in entries)
-    return Placed(frozenset(vertices), tuple(sorted(listed)))
+def _placed(place: Sequence[int], entries: Sequence[tuple[int, Edge]], ordered: bool) -> Placed:
+    """The copy in which each v of some entries lies at place[v]."""
+    placed = [_entry(channel, tuple([place[v] for v in edge]), ordered) for channel, edge in entries]
+    return Placed(frozenset(place), tuple(sorted(placed)))
+
+
+@lru_cache(maxsize=4096)
+def _entry(channel: int, edge: Edge, ordered: bool) -> Entry:
+    return Entry(channel, edge if ordered else tuple(sorted(edge)))
 
 
 def _walks(family: Walks, n: int, at: Sequence[int]) -> Iterator[tuple[int, ...]]:
