@@ -5,6 +5,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 from math import prod
+from typing import Any
 
 import estimators as est
 import verify
@@ -24,12 +25,12 @@ def skewed(j: int) -> Fraction:
 
 
 @cache
-def entry(sign: int, power: int) -> Fraction:
+def entry(sign: int, power: int) -> Any:
     """E[Y^power] for an entry whose spike has this sign."""
     return entry_moment(power, sign * STRENGTH, skewed)
 
 
-def mean_given(x: tuple[int, ...], length: int, k: int) -> Fraction:
+def mean_given(x: tuple[int, ...], length: int, k: int) -> Any:
     """E[P | x] for the ends 0 and 1, walk by walk."""
     every_walk = walks(length, k, named=len(x), most=len(x))
     return sum(prod(entry(x[a] * x[b], j) for (a, b), j in traversed(walk).items()) for walk in every_walk)

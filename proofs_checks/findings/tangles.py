@@ -74,7 +74,7 @@ def on_pure_noise(length: int) -> Any:
 def shares_add_up(formula: Any, length: int) -> Comparison:
     """The shares of the pairs with one cycle give the first order of the exact excess over self-avoiding walks."""
     self_avoiding = sympy.ff(n - 2, length - 1)
-    one_cycle = sum(count * formula(length, c, e) for (c, e), count in tangles(length).items() if c == 1)
+    one_cycle: Any = sum(count * formula(length, c, e) for (c, e), count in tangles(length).items() if c == 1)
     return equal(verify.leading_term(on_pure_noise(length) / self_avoiding - 1, n), one_cycle.subs(d, DEGREE))
 
 

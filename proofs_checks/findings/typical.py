@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from math import log10, sqrt
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,7 @@ GOOD, POOR = 0.5, 0.25  # mean overlaps. That of PCA under Gaussian noise tends 
 ORDINARY, HUGE = 100, 10**11  # mean squares, in units of n^(ℓ − 1)
 
 HEAVY, SPARSE, TANGLED = "Student t(3)", "Example A.5", "Example A.5 with a triangle"
-NOISES = {HEAVY: "student-t(3)", SPARSE: est.ExampleA5(DEGREE), TANGLED: est.ExampleA5(DEGREE)}
+NOISES: dict[str, Any] = {HEAVY: "student-t(3)", SPARSE: est.ExampleA5(DEGREE), TANGLED: est.ExampleA5(DEGREE)}
 
 
 def estimates(noise: str, snr: float, rng: np.random.Generator) -> tuple[list[Array], Array]:

@@ -59,4 +59,4 @@ def small_tangles(n: int, d: Fraction, longest: int, most: int = 5) -> list[Frac
     for free in range(most - 1):
         on_fewer = sum(comb(free, fewer) * part for fewer, part in spanning.items())
         spanning[free] = np.array(within(free + 2, d / n, longest)) - on_fewer
-    return list(sum(comb(n - 2, free) * part for free, part in spanning.items()))
+    return list(np.sum([comb(n - 2, free) * part for free, part in spanning.items()], axis=0))
