@@ -206,7 +206,7 @@ class CorrelatedGraphs(Model):
         one, both = self.chances(sampler.numbers)
         either = min(float(2 * one - both), 1)
         union = independent_edges(sampler, {(VERTEX, VERTEX): np.array([[either]])}, z)
-        u = sampler.rng.uniform(0, either, union.shape[1])
+        u = sampler.rng.uniform(0, either, size=int(union.shape[1]))
         return tuple(adjacency(sampler, union[:, kept]) for kept in self._in_each(u, sampler.numbers)), z
 
     def _in_each(self, u: Array, arithmetic: Arithmetic) -> tuple[Array, Array]:
@@ -300,7 +300,8 @@ class GraphByDensity(Model):
         if not (is_symmetric and np.isin(given, (0, 1)).all()):
             raise ValueError("draw(rng, n) must give a symmetric array of 0s and 1s")
         (block,) = sampler.layout.blocks
-        return sampler.layout.assemble([given[(..., *block.index)]], leading=sampler.batch), z
+        entries: tuple[Any, ...] = (..., *block.index)
+        return sampler.layout.assemble([given[entries]], leading=sampler.batch), z
 
     def draw_sparse(self, sampler: Sampler) -> tuple[Any, Latents]:
         raise ValueError(f"sparse=True needs edges that are independent given the latents, unlike those of {self}")

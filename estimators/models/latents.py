@@ -97,6 +97,10 @@ def as_latent(spec: Any) -> Latent:
 
 def as_spike_law(spec: Any, role: str) -> Scalar:
     """The law of a spike's coordinate, where a dict with only positive integers as keys is a table of moments."""
+    if isinstance(spec, Mapping | Discrete):
+        values = spec.values if isinstance(spec, Discrete) else tuple(spec)
+        if not all(map(is_weight, values)):
+            raise ValueError(f"the values of the {role} must be numbers or sympy expressions, not {values}")
     if not isinstance(spec, Mapping):
         return _as_scalar(spec, role)
     if not all(isinstance(key, Integral) and int(key) > 0 for key in spec):

@@ -1,15 +1,14 @@
 """A model: a latent value at each vertex, and entries that are independent given those values."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
-from itertools import combinations, product
+from itertools import product
 from math import comb, prod
 from typing import Any
 
 import numpy as np
 
-from ..core.inputs import Array, Rng, integer, numbers
+from ..core.inputs import Array, Rng, integer
 from ..families.terms import is_weight
 from .arithmetic import Arithmetic, surely
 from .edges import adjacency, independent_edges
@@ -17,8 +16,8 @@ from .latents import Discrete, Latent, Moments, as_latent
 from .laws import Law
 from .layout import Block, Sorts
 from .numeric import ROUNDING
-from .sampling import Latents, Sampler, latents_at, looked_up
-from .two_point import MOMENTS_NEEDED, TwoPoint, two_point
+from .sampling import Latents, Sampler, looked_up
+from .two_point import TELLING_MOMENTS, moments_at, two_point
 
 __all__ = ["VERTEX", "Centered", "MissingMoment", "Model", "Powers", "Sorts", "uncentered"]
 
@@ -206,14 +205,16 @@ class Model:
 
     def draw_entries(self, sampler: Sampler, block: Block, z: Latents) -> Array:
         """A block's entries given the latents, with leading axes for the batch and for several channels."""
-        shape = sampler.batch + block.shape
         if block.kind in self._draws:
-            return self._drawn_by_user(sampler, block, z)
+            return sampler.draw_with(self._draws[block.kind], block, z, self.channels)
+        if self.channels > 1:
+            raise ValueError("a sample of several channels needs Model(..., draw=), which gives an array for each")
         if all(z[sort].support for sort in block.kind):
-            low, high, chance = (looked_up(part, block, z) for part in self._tabulated_law(sampler, block.kind, z))
+            tables = two_point(self._tabulated_moments(sampler, block.kind, z))
+            low, high, chance = (looked_up(table, block, z) for table in tables)
         else:
-            low, high, chance = self._law_at(sampler, block, z)
-        return np.where(sampler.rng.random(shape) < chance, high, low)
+            low, high, chance = two_point(moments_at(self._moments[block.kind], sampler, block, z))
+        return np.where(sampler.rng.random(chance.shape) < chance, high, low)
 
     def draw_sparse(self, sampler: Sampler) -> tuple[Any, Latents]:
         """The data as a sparse array, and the latents."""
@@ -227,61 +228,21 @@ class Model:
         """The chance of an edge, for all values of its ends' latents."""
         if self.channels > 1:
             raise ValueError(f"sparse=True takes one channel, or CorrelatedGraphs, but {self} has {self.channels}")
-        moments = self._tabulated_moments(sampler, kind, z)
-        if not all(np.allclose(m.astype(float), moments[0].astype(float), rtol=ROUNDING, atol=0) for m in moments):
+        mean, *higher = moments = self._tabulated_moments(sampler, kind, z)
+        if any((abs(moment - mean) > ROUNDING * abs(mean)).any() for moment in higher):
             raise ValueError(f"sparse=True needs entries that are 0 or 1, unlike those of {self}")
         two_point(moments)  # which refuses a chance outside [0, 1]
-        return moments[0].astype(float).clip(0, 1)
-
-    def _drawn_by_user(self, sampler: Sampler, block: Block, z: Latents) -> Array:
-        shape = sampler.batch + block.shape
-        whole = replace(block, vertices=tuple(np.broadcast_arrays(*block.vertices)))
-        drawn = np.asarray(self._draws[block.kind](sampler.rng, *latents_at(whole, z)))
-        expected = (self.channels, *shape) if self.channels > 1 else shape
-        if drawn.shape != expected:
-            raise ValueError(f"draw must give an entry for each of the latents, of shape {expected}, not {drawn.shape}")
-        drawn = numbers(drawn, "what draw gives") if drawn.size else drawn
-        return np.moveaxis(drawn, 0, len(sampler.batch)) if self.channels > 1 else drawn
+        return mean.astype(float).clip(0, 1)
 
     def _tabulated_moments(self, sampler: Sampler, kind: Sorts, z: Latents) -> list[Array]:
         tables = []
-        for k in self._telling_moments():
+        for k in TELLING_MOMENTS:
             moment = partial(self.entry_moment, (k,), kind, arithmetic=sampler.numbers)
             try:
                 tables.append(sampler.tabulate(moment, kind, z))
             except MissingMoment as error:
                 raise ValueError(f"without draw=, a sample needs the first four moments: {error}") from error
         return tables
-
-    def _tabulated_law(self, sampler: Sampler, kind: Sorts, z: Latents) -> TwoPoint:
-        return two_point(self._tabulated_moments(sampler, kind, z))
-
-    def _law_at(self, sampler: Sampler, block: Block, z: Latents) -> TwoPoint:
-        """Moments are polynomials in latents that take many values, so they can be given whole arrays."""
-
-        def moment(k: int, latents: Sequence[Any]) -> Array:
-            try:
-                values = np.asarray(self._moments[block.kind](k, *latents))
-            except (LookupError, TypeError, ValueError) as error:
-                raise ValueError(f"without draw=, moment({k}, ...) must take arrays of latents: {error!r}") from error
-            if values.dtype == object:
-                values = np.frompyfunc(partial(sampler.numbers.value, f"moment {k} of an entry"), 1, 1)(values)
-            return np.broadcast_to(np.asarray(values, dtype=float), sampler.batch + block.shape)
-
-        latents = latents_at(block, z)
-        moments = {k: moment(k, latents) for k in self._telling_moments()}
-        for first, second in combinations(range(self.order), 2):
-            if block.kind[first] == block.kind[second]:
-                swapped = list(latents)
-                swapped[first], swapped[second] = latents[second], latents[first]
-                for k, values in moments.items():
-                    sampler.check_symmetric(values, moment(k, swapped))
-        return two_point(list(moments.values()))
-
-    def _telling_moments(self) -> range:
-        if self.channels > 1:
-            raise ValueError("a sample of several channels needs Model(..., draw=), which gives an array for each")
-        return range(1, MOMENTS_NEEDED + 1)
 
     def _by_kind(self, given: Any, name: str) -> dict[Sorts, Callable[..., Any]]:
         if not isinstance(given, Mapping):

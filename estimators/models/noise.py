@@ -64,6 +64,11 @@ class Noise(ABC):
         return W
 
 
+def _first_law(index: Index, x: Array) -> int:
+    """Unlike a lambda, it can be pickled."""
+    return 0
+
+
 @dataclass(frozen=True)
 class ByEntry(Noise):
     """Noise in which a rule picks each entry's law, and may look at the spike.
@@ -84,7 +89,7 @@ class ByEntry(Noise):
     """
 
     choices: Sequence[Law]
-    rule: Callable[[Index, Array], Any] = lambda index, x: 0
+    rule: Callable[[Index, Array], Any] = _first_law
 
     def __post_init__(self) -> None:
         if not self.choices or not all(isinstance(law, Law) for law in self.choices):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import product
-from math import prod
+from math import inf, nextafter, prod
 from typing import Any
 
 from ..core.inputs import integer
@@ -51,12 +51,13 @@ class Numbers(Arithmetic):
             return list(zip(map(self._latent_value, latent.values), latent.probabilities, strict=True))
         return None
 
-    def check_sign_mean(self, lam: Any, prior: Any, order: int) -> None:
-        strength = self.value("lam", lam)
-        if strength and isinstance(prior, Gaussian | StudentT | Pareto | LogNormal):
-            raise ValueError(f"{_MEAN_OF_A_SIGN}, but {prior} is unbounded: use a bounded prior")
-        for value, _ in self.support(prior) or []:
-            check_mean_of_sign(strength * self.value("a value of the prior", value) ** order)
+    def reached(self, prior: Any, order: int) -> list[tuple[int, Any]]:
+        if isinstance(prior, Gaussian | StudentT | Pareto | LogNormal):
+            return [(1, inf)]
+        if isinstance(prior, FiniteLaw):  # whose values are square roots
+            square = max(atom**2 for atom in prior.atoms) * prior.scale_squared
+            return [(2, square**order)] if order % 2 else [(1, square ** (order // 2))]
+        return [(1, value**order) for value, _ in self.support(prior) or []]
 
     def _substituted(self, name: str, expression: Any) -> Any:
         if unknown := sorted({str(symbol) for symbol in expression.free_symbols} - set(self.named)):
@@ -67,7 +68,8 @@ class Numbers(Arithmetic):
         number = expression.subs({symbol: self.named[str(symbol)] for symbol in expression.free_symbols})
         if not number.is_real:
             raise ValueError(f"{name} must be real and finite, but {expression} is {number} at these sizes")
-        return number if number.is_Rational else float(number)
+        # Rounded toward 0, so that a bound which is met exactly still holds.
+        return number if number.is_Rational else nextafter(float(number), 0)
 
     def _latent_value(self, value: Any) -> Any:
         """A whole number is an int, which can index a list. A label stays as it is."""
@@ -77,14 +79,6 @@ class Numbers(Arithmetic):
             return value
         number = self.value("a latent value", value)
         return int(number) if number.denominator == 1 else number
-
-
-_MEAN_OF_A_SIGN = "this model cannot exist: lam prod x is the mean of a sign, so it must lie between -1 and 1"
-
-
-def check_mean_of_sign(mean: Any) -> None:
-    if abs(mean) > 1 + ROUNDING:
-        raise ValueError(f"{_MEAN_OF_A_SIGN}, but it reaches {float(abs(mean)):.6g}")
 
 
 def _sizes(sorts: Sequence[str], n: Any) -> dict[str, int]:

@@ -1,7 +1,7 @@
 """What every model's samples share: the request, the latents at the vertices, and the steps of a draw."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
 from math import prod
@@ -80,6 +80,18 @@ class Sampler:
                 "give a law, its name, or {value: chance}"
             )
         return Vertices(law.sample(shape, self.rng))  # type: ignore[union-attr]
+
+    def draw_with(self, draw: Callable[..., Any], block: Block, z: Latents, channels: int) -> Array:
+        """A block's entries from a user's function, which is given latents of the shape that it must return."""
+        whole = replace(block, vertices=tuple(np.broadcast_arrays(*block.vertices)))
+        drawn = np.asarray(draw(self.rng, *latents_at(whole, z)))
+        shape = self.batch + block.shape
+        expected = (channels, *shape) if channels > 1 else shape
+        if drawn.shape != expected:
+            raise ValueError(f"draw must give an entry for each of the latents, of shape {expected}, not {drawn.shape}")
+        if drawn.dtype.kind not in "biuf" or not np.isfinite(drawn).all():
+            raise ValueError("draw must give finite real numbers, as an array of floats, integers or booleans")
+        return np.moveaxis(drawn, 0, len(self.batch)) if channels > 1 else drawn
 
     def tabulate(self, function: Callable[[Sequence[Any]], Any], kind: Sorts, z: Latents) -> Array:
         """A function of the latents of an entry's indices, at all their values, with an axis for each index."""

@@ -12,7 +12,7 @@ from .latents import Latent, as_noise_law, as_spike_law
 from .layout import Block, Sorts
 from .model import VERTEX, Model, Powers
 from .noise import Noise
-from .numeric import check_mean_of_sign
+from .numeric import ROUNDING
 from .parameters import called, check_symmetric, every_kind, sort_names, square_table
 from .sampling import Latents, Sampler, latents_at
 
@@ -285,5 +285,6 @@ class SpikedSigns(Model):
 
     def draw_entries(self, sampler: Sampler, block: Block, z: Latents) -> Array:
         mean = prod(latents_at(block, z), start=float(sampler.numbers.value("lam", self.lam)))
-        check_mean_of_sign(np.max(np.abs(mean), initial=0))  # a user's law does not tell its range beforehand
+        if (largest := np.max(np.abs(mean), initial=0)) > 1 + ROUNDING:  # a user's law does not tell its range before
+            self.check_means(1, [(1, largest)])
         return np.where(sampler.rng.uniform(-1, 1, np.shape(mean)) < mean, 1.0, -1.0)

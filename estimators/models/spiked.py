@@ -1,7 +1,7 @@
 """The spiked Wigner and spiked tensor models, and the overlap by which an estimate is judged."""
 
 from functools import lru_cache
-from math import sqrt
+from math import prod, sqrt
 from typing import Any
 
 import numpy as np
@@ -122,10 +122,7 @@ def spiked_tensor(
         index, position = np.indices((n,) * order, sparse=True), None
     T = noise.sample(index, x, random)
     if lam:
-        signal = lam * x[..., index[0]]
-        for i in index[1:]:
-            signal = signal * x[..., i]
-        T += signal
+        T += prod((x[..., i] for i in index), start=lam)
     if position is not None:
         T = np.take(T, position, axis=-1)
     return T, x
