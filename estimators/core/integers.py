@@ -73,6 +73,8 @@ def reduced(array: Array, modulus: int) -> Array:
 
 def times(integers: Array, unit: Fraction) -> Array:
     """integers * unit, exactly: integers if every product is one, else Fractions."""
+    if unit == 1:
+        return integers
     if unit.numerator > 1 or unit.denominator >= _INT64_BOUND:
         integers = integers.astype(object)
     if (integers % unit.denominator).any():

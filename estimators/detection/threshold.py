@@ -38,7 +38,7 @@ def threshold(Y: Any, variance: float | None, *, length: int | None = None, widt
 
     def family_of(length: int) -> Family:
         family = tensor_detection(order, length, width)
-        return _on_symmetric_data(family) if symmetric else family
+        return family.symmetrized() if symmetric else family
 
     check_reach(n, 1 if length is None else length, width)
     if length is None:
@@ -52,18 +52,9 @@ def threshold(Y: Any, variance: float | None, *, length: int | None = None, widt
     mantissa, exponent = scaled(family_of(length), Y)
     # Identifying entries only raises E P^2, so the symmetric case bounds any partial symmetry.
     tied = symmetric or _ties(Y, list(permutations(range(order)))[1:])
-    second_moment = (_on_symmetric_data(family) if tied else family).null_variance(n)
-    second_moment *= Fraction(variance) ** family.degree
+    second_moment = (family.symmetrized() if tied else family).null_variance(n) * Fraction(variance) ** family.degree
     z = _standardize(mantissa[0], exponent[0], second_moment)
     return Detection(z, cantelli(z), null_of(variance, tied), "saw")
-
-
-def _on_symmetric_data(family: Family) -> Family:
-    """The symmetrized family, if it is still multilinear: otherwise it has a mean under the null."""
-    symmetrized = family.symmetrized()
-    if symmetrized.unusual:
-        raise ValueError(f"{family} reads one entry twice on symmetric data, so it is not multilinear there")
-    return symmetrized
 
 
 def linear_time(Y: Any, variance: float | None) -> Detection:

@@ -70,7 +70,13 @@ def evaluate(family: Family, Y: Any, *, sorts: Mapping[Any, int] | None = None, 
     check_numbers(as_family(family))
     Y, layout = checked_data(family, Y, sorts, channels)
     batch = Y.shape[: -len(layout.item_shape(family.order))]
-    items = as_items(family, Y, layout)
+    try:
+        items = as_items(family, Y, layout)
+    except ValueError as asymmetry:
+        if layout.names or family.order > 2:
+            raise
+        as_table = {"row": layout.n, "column": layout.n}
+        raise ValueError(f"{asymmetry}. If Y is a table, pass sorts={as_table}") from None
     if Y.dtype.kind == "f":
         P = _floats(routes.floats(family, items, layout), family)
     else:
@@ -80,7 +86,7 @@ def evaluate(family: Family, Y: Any, *, sorts: Mapping[Any, int] | None = None, 
 
 def scaled(family: Family, Y: Array) -> Scaled:
     """P of each item of a finite float array with equal sides, as a mantissa and an exponent."""
-    layout = Layout((Y.shape[-1],))
+    layout = Layout.square(Y.shape[-1])
     return routes.floats(family, as_items(family, Y, layout), layout)
 
 

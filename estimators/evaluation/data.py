@@ -25,7 +25,7 @@ def checked_data(family: Family, Y: Any, sorts: Any, channels: int | None) -> tu
         Y = inputs.numbers(Y, keep_integers=True, order=1)  # order 1, since a table has no symmetry
     else:
         Y = inputs.tensor(Y, family.order, batch=True, keep_integers=True, fill=partial(fill_unread_gaps, family))
-    layout = layout or Layout((Y.shape[-1],))
+    layout = layout or Layout.square(Y.shape[-1])
     _check_channels(family, Y.shape, channels)
     return Y, layout if channels is None else replace(layout, channels=int(channels))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import lru_cache
 from math import gcd, lcm, perm, prod
 
 from ..families import Family, Template
@@ -32,6 +33,11 @@ def unit_and_mass(family: Family, layout: Layout) -> tuple[Fraction, int]:
     """The largest number that divides every coefficient, and a bound on the products in P, weighted in that unit."""
     if isinstance(family, Walks):
         return Fraction(1), layout.n**family.length
+    return _unit_and_mass(family, layout)
+
+
+@lru_cache(maxsize=256)
+def _unit_and_mass(family: Family, layout: Layout) -> tuple[Fraction, int]:
     coefficients = [coefficient for _, coefficient in family.factored]
     unit = Fraction(gcd(*(c.numerator for c in coefficients)), lcm(*(c.denominator for c in coefficients)))
     mass = 0

@@ -32,8 +32,7 @@ def floats_by_inversion(family: Family, Y: Array, layout: Layout, tolerance: flo
             result, P.exponent[items] = run_rounded(plan.schedule, family.degree, Y[items])
             P.mantissa[items], trusted[items] = result.array, result.trusted(tolerance)
         # 2. Interpolation, for those that a few wild entries spoil.
-        is_one_square = not layout.names and layout.channels is None
-        if plan.flops >= _WORTH_INTERPOLATING and is_one_square and most_repeats(plan.family) == 1:
+        if plan.flops >= _WORTH_INTERPOLATING and _can_interpolate(family, layout):
             for item in np.flatnonzero(~trusted):
                 if found := interpolate(family, plan.schedule, Y[item], tolerance):
                     P.mantissa[item], P.exponent[item] = found.mantissa[0], found.exponent[0]
@@ -44,6 +43,11 @@ def floats_by_inversion(family: Family, Y: Array, layout: Layout, tolerance: flo
             some = spoiled[start : start + size]
             P.mantissa[some], P.exponent[some] = exact_floats(plan, Y[some], waiting=len(spoiled) - start)
     return P
+
+
+def _can_interpolate(family: Family, layout: Layout) -> bool:
+    """Whether P is affine in each entry of one square."""
+    return not layout.names and layout.channels is None and most_repeats(family) == 1
 
 
 def integers_by_inversion(family: Family, Y: Array, layout: Layout) -> Array:

@@ -30,6 +30,11 @@ class Layout:
     is_table: bool = False  # each sort has an axis; otherwise every axis holds all the sorts, in runs
     channels: int | None = None  # the length of an axis of data sets, before the others
 
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def square(n: int) -> "Layout":
+        return Layout((n,))
+
     @classmethod
     def of_sorts(cls, sorts: Any) -> "Layout":
         """The runs that a mapping from sorts to sizes describes."""
@@ -41,7 +46,7 @@ class Layout:
     def __str__(self) -> str:
         return str(dict(zip(self.names, self.sides, strict=True)) if self.names else self.n)
 
-    @property
+    @cached_property
     def n(self) -> int:
         """The number of vertices of all sorts."""
         return sum(self.sides)
@@ -118,7 +123,7 @@ def result_shape(family: Family, layout: Layout) -> Indices:
 def parts(family: Family, layout: Layout) -> list[Part]:
     """The nonzero parts of a family of one factor. There are several only for roots without sorts, on a table."""
     whole = (slice(None),) * family.roots
-    if family.root_sorts is None and not layout.is_table:
+    if not layout.is_table and family.root_sorts is None:
         return [Part(family, layout.without_sorts(), whole)]
     if isinstance(family, Walks) and family.closed:  # on a table, where they alternate between the sorts
         return [] if family.length % 2 else [Part(family, layout, whole)]

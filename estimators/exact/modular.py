@@ -134,9 +134,11 @@ def _largest_product_bits(integers: Loads, logs: Sequence[Array], degree: int, r
     padding = [log for load, log in zip(integers, logs, strict=True) if load.source == Source.PADDING]
     sizes = _rows([*logs, *padding * degree])
     count = min(degree, sizes.shape[1])
-    largest = np.sort(np.partition(sizes, -count, axis=1)[:, -count:], axis=1)[:, ::-1]
-    times_taken = np.clip(degree - repeats * np.arange(largest.shape[1]), 0, repeats)
-    return (largest @ times_taken).max()
+    largest = np.partition(sizes, -count, axis=1)[:, -count:]
+    if repeats == 1:
+        return largest.sum(axis=1).max()
+    times_taken = np.clip(degree - repeats * np.arange(largest.shape[1]), 0, repeats)  # from the largest down
+    return (np.sort(largest, axis=1)[:, ::-1] @ times_taken).max()
 
 
 class _Residues:

@@ -9,7 +9,7 @@ from math import comb
 from typing import Any
 
 from ..core.inputs import integer
-from ..core.limits import TooLarge, afford, afford_steps, capped, limits
+from ..core.limits import Limits, TooLarge, afford, afford_steps, capped, limits
 from ..families import Family, as_family
 from ..families.partitions import fewest_partitions_given
 from ..families.walks import Walks
@@ -149,7 +149,7 @@ def plan(family: Family, n: int | Mapping[Any, int]) -> Plan:
     plans = [_chosen_plan(part.family, part.layout) for part in pieces]
     return replace(
         max(plans, key=lambda each: each.flops),
-        family=family,
+        family=family,  # equal families differ in name
         n=_as_given(layout),
         terms=sum(each.terms for each in plans),
         steps=sum(each.steps for each in plans),
@@ -164,7 +164,7 @@ def _layout_for(family: Family, n: Any) -> Layout:
     if not isinstance(n, Mapping):
         if family.root_sorts is not None:
             raise ValueError(f"{family} has sorts, so n must map each sort to its size, not be {n!r}")
-        return Layout((integer("n", n),))
+        return Layout.square(integer("n", n))
     layout = Layout.of_sorts(n)
     is_table = len(n) == family.order and (family.root_sorts is None or fits_a_table(family))
     return replace(layout, is_table=is_table)
@@ -179,7 +179,7 @@ def _chosen_plan(family: Family, layout: Layout) -> Plan:
     if isinstance(family, Walks) and not _templates_are_better(family, layout):
         return _walk_plan(family, layout)
     _afford_planning(family)
-    return replace(_plan(family, layout, limits().memory), family=family)  # equal families differ in name
+    return _plan(family, layout, limits().memory)
 
 
 def _templates_are_better(walks: Walks, layout: Layout) -> bool:
@@ -222,18 +222,23 @@ def can_plan(family: Family) -> bool:
 def affordable_plan(family: Family, layout: Layout, items: int = 1) -> Plan:
     """The plan for a batch of `items` inputs, or `TooLarge` with its cost and what would fit."""
     job = f"evaluating {family} at n = {layout}" + (f" on {items:,} inputs" if items > 1 else "")
-    is_slow = not isinstance(family, Walks) and (_afford_planning(family) > _QUICK or family.degree > _PLAIN_EDGES)
-    if is_slow:  # do not plan at length only to refuse
-        n = layout.sizes[0]
-        exponent = _least_exponent(family)
-        if not limits().allow(2 * n**exponent):
-            most = _largest(n, lambda m: limits().allow(2 * m**exponent))
-            afford(f"{job}, for one term alone,", flops=2 * n**exponent, instead=f"use n < {most}, {_OTHERWISE}")
-    found = _chosen_plan(family, layout)
+    if isinstance(family, Walks):
+        found = _chosen_plan(family, layout)
+    else:
+        if _afford_planning(family) > _QUICK or family.degree > _PLAIN_EDGES:  # do not plan at length only to refuse
+            _afford_one_term(job, family, layout.sizes[0])
+        found = _plan(family, layout, limits().memory)
     if not limits().allow(items * found.flops, found.memory):
         instead = f"pass {int(limits().flops // found.flops):,} at a time" if found.fits else _what_fits(found)
         afford(job, flops=items * found.flops, memory=found.memory, instead=instead)
     return found
+
+
+def _afford_one_term(job: str, family: Family, n: int) -> None:
+    exponent = _least_exponent(family)
+    if not limits().allow(2 * n**exponent):
+        most = _largest(n, lambda m: limits().allow(2 * m**exponent))
+        afford(f"{job}, for one term alone,", flops=2 * n**exponent, instead=f"use n < {most}, {_OTHERWISE}")
 
 
 def check_reach(n: int, length: int, width: int) -> None:
@@ -319,8 +324,13 @@ def _best_schedule(program: TensorProgram, order: int, layout: Layout, memory: f
 
 def _afford_planning(family: Family) -> float:
     """The work of planning, counted in partitions, if that is within the limits."""
+    return _planning_work(family, limits())
+
+
+@lru_cache(maxsize=256)
+def _planning_work(family: Family, in_force: Limits) -> float:
     instead = f"use at most about 10 vertices, or color_coding (evaluate reaches further at n <= {MOST_FOR_SUBSETS})"
-    count = _count_partitions(family, int(min(limits().flops / _FLOPS_PER_PARTITION, _MOST_COUNTED)))
+    count = _count_partitions(family, int(min(in_force.flops / _FLOPS_PER_PARTITION, _MOST_COUNTED)))
     if count > _QUICK:
         afford(
             f"planning {family}, through at least {count:.3g} partitions of its {family.vertices} vertices,",
@@ -388,7 +398,7 @@ def _what_fits(found: Plan) -> str:
         return "use smaller data or a smaller family"
     beyond = int(limits().flops ** (1 / max(found.exponent, 1))) + 1
     if isinstance(family, Walks):
-        most = _largest(min(layout.n, beyond), lambda m: _walk_plan(family, Layout((m,))).fits)
+        most = _largest(min(layout.n, beyond), lambda m: _walk_plan(family, Layout.square(m)).fits)
         return f"use n <= {most}, a shorter length or a smaller k"
-    most = _largest(min(layout.n, beyond), lambda m: _plan(family, Layout((m,)), limits().memory).fits)
+    most = _largest(min(layout.n, beyond), lambda m: _plan(family, Layout.square(m), limits().memory).fits)
     return f"use n <= {most}, {_OTHERWISE}" if most >= family.vertices else f"use {_OTHERWISE}"

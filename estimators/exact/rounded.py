@@ -38,7 +38,7 @@ class Scaled(NamedTuple):
 def binary(value: Fraction | int) -> tuple[float, int]:
     """`math.frexp`, roughly, for a rational number of any size."""
     exponent = value.numerator.bit_length() - value.denominator.bit_length()
-    return float(value / Fraction(2) ** exponent), exponent
+    return (value.numerator << max(-exponent, 0)) / (value.denominator << max(exponent, 0)), exponent
 
 
 class Rounded:

@@ -1,8 +1,10 @@
 """Sums over walks that may revisit a vertex. Each partition of a walk's positions gives a template."""
 
 from collections import Counter
+from collections.abc import Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
+from typing import Any
 
 from ..core.inputs import integer
 from ..core.limits import TooLarge, capped, most_steps
@@ -115,6 +117,9 @@ class Walks(Family):
             (Template.of([(edge,) for edge in edges], vertices, self.roots), Fraction(walks))
             for (edges, vertices), walks in traversed.items()
         )
+
+    def subs(self, values: Mapping[Any, Any]) -> Family:
+        return self  # without listing its templates
 
     def _steps(self, part: tuple[int, ...]) -> tuple[tuple[int, ...], ...]:
         """The edges of the walk through these parts, with the roots numbered first."""

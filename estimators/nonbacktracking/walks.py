@@ -69,7 +69,7 @@ def nonbacktracking_matrix(Y: Any, length: int, *, k: int = 2, closed: bool = Fa
 
 def _with_memory(Y: Array, length: int, k: int) -> Array:
     """The matrix for any k, by the engine of `evaluate`."""
-    family, layout = nonbacktracking_walk(length, k), Layout((len(Y),))
+    family, layout = nonbacktracking_walk(length, k), Layout.square(len(Y))
     items = as_items(family, Y, layout)
     if Y.dtype.kind != "f":
         return integers_by_inversion(family, items, layout)[0]

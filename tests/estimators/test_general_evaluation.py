@@ -131,7 +131,7 @@ def test_a_square_table_is_never_guessed():
     as_table = evaluate(cycle(4), X, sorts={"row": 3, "column": 3})
     assert as_table == literal(cycle(4), [block_matrix(X)]) != 0
     assert (evaluate(WEDGE, X) == (X @ X.T) * (1 - np.eye(3, dtype=int))).all()
-    with pytest.raises(ValueError, match="not symmetric"):
+    with pytest.raises(ValueError, match="not symmetric.*If Y is a table, pass sorts="):
         evaluate(cycle(4), draw("integers", (3, 3), 0, symmetric=False))
 
 
@@ -242,6 +242,17 @@ def test_templates_and_the_recursion_agree_on_walks():
     for family in (nonbacktracking_walk(5, k=3), nonbacktracking_walk(5), closed_walk(6)):
         assert np.array_equal(evaluate(2 * family, Y), 2 * evaluate(family, Y))
     assert plan(nonbacktracking_walk(5, k=3), 1000).exponent == 3  # by templates
+
+
+def test_symbolic_weights_evaluate_once_they_are_numbers():
+    c, Y = sympy.Symbol("c"), draw("integers", (5, 5), 0)
+    family = (c * cycle(3) + c**2) * cycle(4)
+    assert evaluate(family.subs({c: 3}), Y) == (3 * evaluate(cycle(3), Y) + 9) * evaluate(cycle(4), Y)
+
+
+@pytest.mark.parametrize(("order", "length"), [(2, 3), (3, 2), (4, 3), (5, 2)])
+def test_the_shortest_statistics_of_detect_stay_multilinear_on_symmetric_data(order, length):
+    assert est.tensor_detection(order, length).symmetrized().unusual is None
 
 
 def test_a_very_long_walk_keeps_its_scale():
