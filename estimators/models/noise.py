@@ -95,6 +95,9 @@ class ByEntry(Noise):
         if not self.choices or not all(isinstance(law, Law) for law in self.choices):
             raise ValueError("ByEntry needs a list of laws, such as [Gaussian(), StudentT(3)]")
 
+    def __hash__(self) -> int:
+        return hash((*self.choices, self.rule))  # `choices` may be a list
+
     def laws(self, n: int) -> Sequence[Law]:
         return self.choices
 
