@@ -6,7 +6,7 @@ from math import gcd, lcm
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
-from sympy import Add, Expr, Integer, Mul, Rational, expand
+from sympy import Add, Expr, Integer, Mul, Pow, Rational, expand
 
 from estimators.core.limits import TooLarge, afford_steps
 
@@ -72,7 +72,11 @@ class Polynomials:
             return self.expanded(element)
         if not self._has_only_symbols(element):
             value = self.expanded(element)
-            return expand(value) if value.is_number else tidy(value)
+            if value.is_number:
+                return expand(value)
+            # sympy would factor in each root such as n^(1/12), in which the degree runs to hundreds.
+            has_high_root = any(r.q > 2 for power in value.atoms(Pow) for r in power.exp.atoms(Rational))
+            return value if has_high_root else tidy(value)
         if len(element) > _MOST_FACTORED_TERMS:
             return self.expanded(element)
         constant, factors = element.factor()
