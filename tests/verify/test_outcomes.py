@@ -1,13 +1,16 @@
 """Sums over every outcome, on cases that can be done by hand."""
 
 from fractions import Fraction as F
+from itertools import combinations, product
 
+import numpy as np
 import pytest
 import sympy as sp
 
 import verify
-from estimators import ByEntry, ExampleA6, FiniteLaw, TooLarge, walk
+from estimators import ByEntry, ExampleA6, FiniteLaw, PlantedSubgraph, TooLarge, walk
 from verify.brute import outcomes
+from verify.brute.copies import polynomial
 from verify.brute.outcomes import Dependent, RawLaw
 
 X = {"x": [1, 2, -1, 1], "lam": F(1, 2)}
@@ -35,6 +38,19 @@ def test_irrational_scales_stay_exact():
 def test_bad_noise_breaks_the_formulas(noise, first_holds, second_holds):
     assert (outcomes.mean(walk(2), noise=noise, **X) == verify.mean(walk(2), **X)) == first_holds
     assert (outcomes.second_moment(walk(2), noise=noise, **X) == verify.second_moment(walk(2), **X)) == second_holds
+
+
+def test_multiplying_out_gives_the_mean_over_every_graph():
+    family, edges, total = (walk(2) + walk(1) - 1) ** 3, list(combinations(range(3), 2)), 0
+    for planted, present in product(product([0, 1], repeat=3), repeat=2):
+        A, chance = np.zeros((3, 3), dtype=int), F(1, 8)
+        for (i, j), value in zip(edges, present, strict=True):
+            p = F(3, 4) if planted[i] and planted[j] else F(1, 5)
+            A[i, j] = A[j, i] = value
+            chance *= p if value else 1 - p
+        total += chance * planted[0] * polynomial(family, 2 * A - 1)[0, 1]
+    model = PlantedSubgraph(0.5, 0.2, 0.75).centered(0.5, scale=0.5)
+    assert outcomes.mean(family, n=3, model=model, target=lambda x, y: x) == total
 
 
 def test_what_cannot_be_listed_is_refused():

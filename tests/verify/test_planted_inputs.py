@@ -8,6 +8,7 @@ import sympy as sp
 
 import estimators as est
 import verify
+from verify.brute import outcomes
 
 EDGE = est.Family(["ab"], roots="ab")
 FOURTH_POWERS = est.Family(["ab"] * 4)
@@ -31,10 +32,11 @@ GAUSSIAN_MOMENTS = [1, 0, 1, 0, 3]
         pytest.param((True, False), lambda x, y: x is True and y is True, F(1, 4), id="truth values"),
     ],
 )
-def test_a_function_of_the_latents_means_what_it_says(values, chance, expected):
+@pytest.mark.parametrize("mean", [verify.mean, outcomes.mean], ids=["gluing", "brute"])
+def test_a_function_of_the_latents_means_what_it_says(mean, values, chance, expected):
     latent = dict.fromkeys(values, 0.5)
-    assert verify.mean(EDGE, model=est.Model(latent, lambda k, x, y: chance(x, y))) == expected
-    assert verify.mean(EDGE, model=est.Model(latent, lambda k, x, y: 1), target=chance) == expected
+    assert mean(EDGE, n=2, model=est.Model(latent, lambda k, x, y: chance(x, y))) == expected
+    assert mean(EDGE, n=2, model=est.Model(latent, lambda k, x, y: 1), target=chance) == expected
 
 
 def test_a_wishart_model_needs_a_column():

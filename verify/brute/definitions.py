@@ -6,7 +6,9 @@ from itertools import product
 from math import prod
 from typing import Any
 
+import numpy as np
 import sympy
+from sympy.logic.boolalg import BooleanAtom
 
 from estimators.core.inputs import integer
 from estimators.families.terms import is_weight
@@ -17,6 +19,7 @@ from estimators.models.model import Centered, Model, uncentered
 from estimators.models.noise import Noise
 from estimators.models.signals import Additive, SpikedSigns, VarianceProfile, Wishart
 
+from ..written import Originals
 from .copies import Edge, Entry, vertex_sorts
 from .expansions import Expansion, Value, averaged, exact, simplest, terms_of, to_sympy
 
@@ -38,7 +41,8 @@ class Definition:
         self.model, self.key = model, key
         self.sizes = _sizes(model, n if x is None or n is not None else len(x))
         self.sorts = vertex_sorts(self.sizes)
-        self.number, self.law_moment = cache(self._number), cache(self._law_moment)
+        self.originals = Originals()
+        self.law_moment = cache(self._law_moment)
         self._given_latents = cache(partial(self._moment, model))
         self._continuous: dict[sympy.Dummy, Any] = {}  # the law of each latent that is left as an unknown
         if x is None:
@@ -136,17 +140,21 @@ class Definition:
         for sort in kind:
             v = next(v for v in waiting if self.sorts[v] == sort)
             waiting.remove(v)
-            latents.append(z[v])
+            latents.append(self.originals.written(z[v]))
         powers = tuple(channels.count(channel) for channel in range(model.channels))
         return exact(self.number(model._moments[kind](powers if model.channels > 1 else powers[0], *latents)))
 
     def _kind(self, edge: Edge) -> tuple[str, ...] | None:
         return next((kind for kind in self.model.kinds if sorted(kind) == sorted(self.sorts[v] for v in edge)), None)
 
-    def _number(self, parameter: Any) -> sympy.Expr:
+    def number(self, parameter: Any) -> sympy.Expr:
         """A parameter made exact, with the sizes in place of their names."""
+        if isinstance(parameter, np.bool_ | BooleanAtom):
+            return sympy.Integer(1 if parameter else 0)
         if not isinstance(parameter, sympy.Expr):
             return to_sympy(parameter)
+        if parameter.is_Rational:
+            return parameter
         sizes = {f"n_{sort}": size for sort, size in self.sizes.items()}
         if len(set(self.sizes.values())) == 1:
             sizes["n"] = next(iter(self.sizes.values()))
@@ -157,7 +165,10 @@ class Definition:
     def _latent(self, value: Any) -> Any:
         if isinstance(value, tuple):
             return tuple(map(self._latent, value))
-        return self.number(value) if is_weight(value) else value
+        if not is_weight(value):
+            return value
+        self.originals.remember(value, self.number(value))
+        return self.number(value)
 
     def _support(self, law: Any) -> Support:
         if isinstance(law, tuple):

@@ -167,7 +167,9 @@ def _moment(
     statistic = sum(prod(polynomial(f, counted) for f in families) * times for counted, times in kept.items())
 
     def aim(z: Latents) -> Value:
-        return 1 if target is None else exact(definition.number(target(*(z[v] for v in places[0]))))
+        if target is None:
+            return 1
+        return exact(definition.number(target(*(definition.originals.written(z[v]) for v in places[0]))))
 
     return _mean(definition, lambda z: statistic, aim) / kept.total()
 

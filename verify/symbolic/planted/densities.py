@@ -71,7 +71,7 @@ class Densities:
 
     def target_value(self, target: Target, latents: Sequence[Any]) -> Expr:
         try:
-            value = target(*map(self.reading.as_written, latents))
+            value = target(*map(self.reading.originals.written, latents))
         except (TypeError, LookupError, ZeroDivisionError) as error:
             raise ValueError(
                 f"target must be a function of the latents of the {len(latents)} roots, and a polynomial in them "

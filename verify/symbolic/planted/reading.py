@@ -1,14 +1,13 @@
 """A model at given sizes, with its parameters and the moments of its laws made exact."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from fractions import Fraction
 from functools import cache
 from itertools import product
 from math import prod
 from typing import Any
 
 import numpy as np
-from sympy import Add, Dummy, Expr, Integer, Rational, Symbol, nan, sqrt, sympify, zoo
+from sympy import Add, Dummy, Expr, Integer, Symbol, nan, sqrt, sympify, zoo
 from sympy.logic.boolalg import BooleanAtom
 
 from estimators.core.inputs import integer
@@ -18,9 +17,9 @@ from estimators.models.latents import Discrete, Latent, Moments
 from estimators.models.model import MissingMoment, Model, Powers, Sorts
 from estimators.models.noise import ExampleA5, Noise
 
+from ...written import Originals
 from ..algebra import exact, simple_exponents
 from ..priors import Prior
-from .written import Written
 
 Support = list[tuple[Any, Expr]]  # the values of a latent, with their chances
 
@@ -37,7 +36,7 @@ class Reading(Arithmetic):
         self.takes_users_symbols = n is None
         self.users_symbols: dict[Expr, Expr] = {}  # for each default size, its namesake among the parameters
         self.prior = cache(self._prior)
-        self._originals: dict[Any, Any] = {}  # each latent value, as the user wrote it
+        self.originals = Originals()
         self._stand_ins: dict[str, Dummy] | None = None  # for each missing moment, by the message that names it
         model.check(self)
 
@@ -87,7 +86,7 @@ class Reading(Arithmetic):
                 of_sort = {sort: iter([x for x, s in zip(latents, sorts, strict=True) if s == sort]) for sort in kind}
                 arranged = [next(of_sort[sort]) for sort in kind]
                 if not self.model.is_polynomial:
-                    arranged = list(map(self.as_written, arranged))
+                    arranged = list(map(self.originals.written, arranged))
                 moment = sympify(self.model.entry_moment(powers, kind, arranged, self))
                 if moment.has(zoo, nan):
                     raise ValueError(f"{self.model} divides by zero at the sizes {self.sizes}")
@@ -115,24 +114,13 @@ class Reading(Arithmetic):
             return None
         return [(value, chance) for value, chance in pairs if chance != 0]
 
-    def as_written(self, latent: Any) -> Any:
-        """A latent in the form in which a user's function compares, hashes and computes it as the user expects."""
-        if isinstance(latent, tuple):
-            return tuple(map(self.as_written, latent))
-        if not isinstance(latent, Rational | Fraction):
-            return latent
-        written = Written(latent.numerator, latent.denominator)
-        written.original = self._originals.get(Fraction(written))
-        return written.original if isinstance(written.original, bool) else written
-
     def _latent_value(self, value: Any) -> Any:
         if isinstance(value, tuple):
             return tuple(map(self._latent_value, value))
         if not is_weight(value):
             return value
         number = self.value("a latent value", value)
-        if number.is_Rational and not isinstance(value, Expr):
-            self._originals[Fraction(number.p, number.q)] = value
+        self.originals.remember(value, number)
         return number
 
     def _prior(self, law: Any, role: str) -> Prior:

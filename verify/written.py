@@ -7,7 +7,7 @@ from math import isfinite
 from numbers import Real
 from typing import Any
 
-from sympy import Basic, Rational
+from sympy import Basic, Expr, Rational
 
 from estimators.core.inputs import rational
 
@@ -67,3 +67,24 @@ class Written(Fraction):
 
     def __hash__(self) -> int:
         return hash(Fraction(self) if self.original is None else self.original)
+
+
+class Originals:
+    """The latent values of a model, as the user wrote them."""
+
+    def __init__(self) -> None:
+        self._by_value: dict[Fraction, Any] = {}
+
+    def remember(self, original: Any, value: Expr) -> None:
+        if value.is_Rational and not isinstance(original, Expr):
+            self._by_value[Fraction(value.p, value.q)] = original
+
+    def written(self, latent: Any) -> Any:
+        """An exact latent in the form in which a user's function compares, hashes and computes it as expected."""
+        if isinstance(latent, tuple):
+            return tuple(map(self.written, latent))
+        if not isinstance(latent, Rational | Fraction):
+            return latent
+        written = Written(latent.numerator, latent.denominator)
+        written.original = self._by_value.get(Fraction(written))
+        return written.original if isinstance(written.original, bool) else written
