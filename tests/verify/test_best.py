@@ -325,12 +325,19 @@ def test_a_basis_of_families_may_be_dependent():
 
 
 def test_a_cube_adds_what_it_adds_to_the_fisher_information():
-    """For large n each path adds snr^2 an edge. With m4 = 6 and m6 = 90, a cube adds (m4 - 3)^2 / (m6 - m4^2) of that."""
+    """For large n a path adds snr^(2 length). A cube adds (m4 - 3)^2 / (m6 - m4^2) of what its edge does."""
     size, snr = 10**12, Rational(3, 2)
     paths = snr**2 + snr**4 + snr**6
     for noise, limit in ("gaussian", paths), ({3: 0, 4: 6, 5: 0, 6: 90}, paths + snr**2 / 6):
         best = verify.best_estimator(est.Spiked(snr / sqrt(size), noise=noise), 3, n=size, target=both)
         assert abs(size * best.explained - limit) < 1e-8
+
+
+def test_products_of_counts_give_the_advantage_with_a_hidden_alignment():
+    trees = [est.Family(edges) for edges in (["ab"], ["ab", "bc"], ["ab", "bc", "cd"], ["ab", "ac", "ad"])]
+    models = [est.CorrelatedGraphs(0.5, r).centered(0.5, 0.5) for r in (0.5, 0)]
+    best = verify.advantage(*models, 6, n=4, basis=[tree * tree.on(1) for tree in trees])
+    assert best.squared == 1 + sum(HALF ** (2 * tree.degree) for tree in trees)
 
 
 def test_a_target_is_read_at_every_value():

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import product
 from operator import add
 from typing import Any
 
-from sympy import Add, Dummy, Expr, Integer, cancel, count_ops, expand, factor, radsimp
+from sympy import Add, Dummy, Expr, Integer, construct_domain, count_ops, expand, factor
 
 from estimators.core.limits import afford_steps
 from estimators.models.arithmetic import Arithmetic
@@ -18,7 +17,7 @@ from ..planted.expectations import Expectations
 from .solving import vanishes
 
 _MICROSECONDS_A_PRODUCT = 50  # of two numbers, in sympy
-_MICROSECONDS_A_SQUARED_OPERATION = 100  # to cancel expressions, whose length multiplies with each degree
+_MICROSECONDS_A_CUBED_OPERATION = 100  # of the last norm, since symbolic ones multiply in length with each degree
 
 
 @dataclass(frozen=True)
@@ -45,31 +44,29 @@ def monomials(channels: int, degree: int, highest: int) -> list[Powers]:
 
 def orthogonalized(leading: Sequence[Powers], moment: Callable[[Powers], Expr]) -> Polynomials:
     """The Gram-Schmidt process, for an entry with these moments."""
-    moment = cache(moment)
+    products = sorted({_times(first, second) for first, second in product(leading, repeat=2)})
+    field, values = construct_domain([moment(powers) for powers in products], field=True, extension=True)
+    moments = dict(zip(products, values, strict=True))
 
-    def mean_with(powers: Powers, coefficients: dict[Powers, Expr]) -> Expr:
-        return _reduced(Add(*(c * moment(tuple(map(add, powers, other))) for other, c in coefficients.items())))
+    def mean_with(powers: Powers, polynomial: dict[Powers, Any]) -> Any:
+        return sum((c * moments[_times(powers, other)] for other, c in polynomial.items()), field.zero)
 
     found: Polynomials = {}
+    earlier: list[tuple[dict[Powers, Any], Any]] = []  # those whose norm is not 0, with it, in the field
     for powers in leading:
-        coefficients = {powers: Integer(1)}
-        for earlier in found.values():
-            if earlier.norm != 0:
-                share = mean_with(powers, earlier.coefficients) / earlier.norm
-                for other, c in earlier.coefficients.items():
-                    coefficients[other] = _reduced(coefficients.get(other, 0) - share * c)
-        coefficients = {other: c for other, c in coefficients.items() if c != 0}
-        norm = mean_with(powers, coefficients)
-        if norm.is_number and norm.is_negative:
-            raise ValueError(
-                "this model cannot exist: its moments give a polynomial in one entry a negative mean square"
-            )
-        found[powers] = Orthogonal(
-            coefficients, Integer(0) if vanishes(norm) else norm if norm.is_number else factor(norm)
-        )
+        polynomial = {powers: field.one}
+        for lower, lower_norm in earlier:
+            share = mean_with(powers, lower) / lower_norm
+            for other, c in lower.items():
+                polynomial[other] = polynomial.get(other, field.zero) - share * c
+        mean_square = mean_with(powers, polynomial)
+        norm = _checked_norm(field.to_sympy(mean_square))
+        if norm != 0:
+            earlier.append((polynomial, mean_square))
+        found[powers] = Orthogonal({other: field.to_sympy(c) for other, c in polynomial.items() if c}, norm)
         afford_steps(
             f"orthogonalizing the powers of an entry beyond {sum(powers)}",
-            _MICROSECONDS_A_SQUARED_OPERATION * int(count_ops(norm)) ** 2 * (len(leading) - len(found)) ** 3,
+            _MICROSECONDS_A_CUBED_OPERATION * (int(count_ops(norm)) * (len(leading) - len(found))) ** 3,
             f"use degree {sum(powers)}, or give numbers for the moments of the noise",
         )
     return found
@@ -139,7 +136,13 @@ def _symbols(choices: list[list[Any]]) -> set[Dummy]:
     return {x for latent in coordinates for x in latent if isinstance(x, Dummy)}
 
 
-def _reduced(value: Expr) -> Expr:
-    if value.is_Rational:
-        return value
-    return expand(radsimp(value)) if value.is_number else cancel(value)
+def _times(first: Powers, second: Powers) -> Powers:
+    return tuple(map(add, first, second))
+
+
+def _checked_norm(norm: Expr) -> Expr:
+    if vanishes(norm):
+        return Integer(0)
+    if norm.is_number and norm.is_negative:
+        raise ValueError("this model cannot exist: its moments give a polynomial in one entry a negative mean square")
+    return norm if norm.is_number else factor(norm)

@@ -24,7 +24,7 @@ from .templates import counts_of
 Tail = tuple[tuple[str, int], ...]  # the sort and the function of each vertex outside the core, in order
 Features = dict[Labels, dict[Tail, Element]]  # the coefficient of each head and tail
 
-_MICROSECONDS_A_CORE, _MICROSECONDS_A_FEATURE = 600, 8
+_MICROSECONDS_A_CORE, _MICROSECONDS_A_FEATURE = 600, 20
 
 
 class Core(NamedTuple):

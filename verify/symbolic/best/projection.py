@@ -45,7 +45,7 @@ class Projection:
         needed = [i for i, mean in enumerate(c) if mean != 0]
         if len(needed) > _MOST_WITH_SYMBOLS and not all(unknown.is_number for unknown in means.ring.unknowns):
             raise TooLarge(f"{len(needed):,} templates are too many to solve for in symbols: {SYMBOLIC_INSTEAD}")
-        rows = gram(squares, [squares.product([family]) for family in self.families.values()], needed)
+        rows = gram(squares, [squares.terms(family) for family in self.families.values()], needed)
 
         members, keys = sorted(rows), list(self.families)
         self.keys = [keys[i] for i in members]
