@@ -181,7 +181,7 @@ def _stated_models(draw: st.DrawFn, order: int, ordered: bool) -> Model:
     sorts = ["b"] if ordered else draw(st.sampled_from([["b"], ["b", "a"]]))
     latents = st.one_of(_two_values(), st.just("gaussian"), st.tuples(_two_values(), st.just("rademacher")))
     every = st.sampled_from(list(combinations_with_replacement(sorts, order)))
-    moments = {}
+    moments: dict[Any, Any] = {}
     for kind in draw(st.lists(every, min_size=1, unique=True)):
         of_sort = {sort: draw(_strengths()) for sort in sorts}
         weights = [draw(_strengths()) if ordered else of_sort[sort] for sort in kind]
@@ -226,7 +226,7 @@ def _templates(draw: st.DrawFn, model: Model, root_sorts: Sequence[str], ordered
         edge for edge in permutations(range(len(sort_of)), model.order) if sorted(sort_of[v] for v in edge) in kinds
     ]
     edges = draw(st.lists(st.sampled_from(possible), min_size=1, max_size=3))
-    sorts = {v: sort_of[v] for v in set(roots).union(*edges)} if with_sorts else None
+    sorts: Any = {v: sort_of[v] for v in set(roots).union(*edges)} if with_sorts else None
     return Family(edges, roots, ordered, sorts).on(draw(st.integers(0, model.channels - 1)))
 
 

@@ -65,7 +65,7 @@ class Written(Fraction):
             raise TypeError(f"{self} is not a whole number")
         return self.numerator
 
-    def __hash__(self) -> int:
+    def __hash__(self) -> int:  # type: ignore[override]
         return hash(Fraction(self) if self.original is None else self.original)
 
 

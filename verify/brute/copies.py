@@ -92,10 +92,10 @@ def polynomial(
         raise ValueError(f"{family} is a product, and a product of colorful copies need not be colorful")
     data = np.asarray(Y) if channels else np.asarray(Y)[np.newaxis]
     sort_of, entry = _layout(data, sorts, has_sorts=family.root_sorts is not None)
-    vertices = range(len(sort_of))
-    axes = [[v for v in vertices if sort_of[v] == sort] for sort in family.root_sorts or ()] or [
-        vertices
-    ] * family.roots
+    vertices = list(range(len(sort_of)))
+    axes = [vertices] * family.roots
+    if family.root_sorts:
+        axes = [[v for v in vertices if sort_of[v] == sort] for sort in family.root_sorts]
 
     def value(factor: Family, at: Sequence[int]) -> Any:
         total = Fraction()

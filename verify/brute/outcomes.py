@@ -126,7 +126,8 @@ def product_moment(family: Family, other: Family, **options: Any) -> sympy.Expr:
     With `colors`, only colorful copies count, and every coloring is summed over too. With `projected`, P and Q stand
     for their sums over all places of the roots, each place weighted by x at the roots. A `target` has no part in it.
     """
-    return _moment([family, other], **options | {"target": None})
+    options.pop("target", None)
+    return _moment([family, other], target=None, **options)
 
 
 def _moment(
@@ -158,7 +159,7 @@ def _moment(
         return sum(Expansion({c.entries: 1}) * definition.number(weight) for c, weight in found if c in counted)
 
     def polynomial(family: Family, counted: frozenset[Placed]) -> Value:
-        total = 0
+        total: Value = 0
         for place in places:
             value = prod(sum_of_copies(factor, place, counted) for factor in family.factors)
             total += value * Expansion({place: 1}) if projected else value  # an index stands for x there
@@ -179,10 +180,10 @@ def _mean(
 ) -> sympy.Expr:
     """The mean of a product of two functions of the latents, of which the first is a polynomial in the entries."""
     parts = cache(partial(_independent_parts, definition))
-    total = 0
+    total: Value = 0
     for z, chance in definition.outcomes():
         moment = cache(partial(definition.moment, z=z))
-        given_latents = 0
+        given_latents: Value = 0
         for monomial, value in terms_of(statistic(z)).items():
             draws, indices, constant = parts(monomial)
             factors = [*map(moment, draws), *(exact(z[v]) for v in indices), *constant]
