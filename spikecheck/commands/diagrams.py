@@ -18,13 +18,14 @@ from .printout import Table
 
 _PICTURES = (".png", ".svg", ".pdf")
 _DPI = 150
-N = Symbol("n")
+SYMBOLIC_EXPONENT = "a symbol in an exponent of n, as in rho = n^-a"
 
 
 @dataclass(frozen=True)
 class Diagram:
     """The options --where and --plot, and whether the output may be as long as the answer."""
 
+    sizes: object  # as --n gives them
     where: str | None = None
     plot: Path | None = None
     in_full: bool = False
@@ -35,11 +36,16 @@ class Diagram:
         if self.plot and self.plot.suffix.lower() not in _PICTURES:
             raise ValueError(f"--plot takes a file that ends in .png, .svg or .pdf, not {self.plot}")
 
+    @property
+    def n(self) -> Symbol:
+        """What grows."""
+        return self.sizes if isinstance(self.sizes, Symbol) else Symbol("n")
+
     def applies(self, values: Iterable[Expr]) -> bool:
         """Whether some exponent of n is a symbol. If none is, the options are refused."""
-        if exponent_symbols(values, N):
+        if exponent_symbols(values, self.n):
             return True
-        self.refuse("a symbol in an exponent of n, as in rho = n^-a")
+        self.refuse(SYMBOLIC_EXPONENT)
         return False
 
     def refuse(self, lacking: str) -> None:
@@ -48,17 +54,17 @@ class Diagram:
 
     def ranges(self, values: Iterable[Expr]) -> list[Relational]:
         """The stated conditions. A symbol that none of them bounds or fixes by itself is positive."""
-        symbols = exponent_symbols(values, N)
+        symbols = exponent_symbols(values, self.n)
         stated = [] if self.where is None else notation.ranges(self.where)
-        for symbol in sympy.ordered(set().union(*(relation.free_symbols for relation in stated)) - symbols):
-            raise ValueError(f"--where speaks of {symbol}, which stands in no exponent of n")
+        if strays := {symbol for relation in stated for symbol in relation.free_symbols} - symbols:
+            raise ValueError(f"--where speaks of {min(map(str, strays))}, which stands in no exponent of n")
         free = [symbol for symbol in sympy.ordered(symbols) if not any(_settles(r, symbol) for r in stated)]
         return [*stated, *(symbol > 0 for symbol in free)]
 
     def tables(self, terms: dict[object, Expr]) -> tuple[list[Table], list[str]]:
         """The regions of a sum, and the notes that go with them. The plot is written here."""
         ranges = self.ranges(terms.values())
-        regions = verify.regions(terms, N, where=ranges)
+        regions = verify.regions(terms, self.n, where=ranges)
         if self.plot:
             figure = regions.plot()
             prepare(self.plot)
@@ -67,9 +73,12 @@ class Diagram:
         rows = [
             (list(region.inequalities), region.exponent, self._dominant(region), region.leading) for region in regions
         ]
-        tables = [Table("regions", ("region", "exponent", "dominant", "leading_term"), rows)]
+        tables = [
+            Table.of_values("asymptotics", {"exponent": regions.exponent}),
+            Table("regions", ("region", "exponent", "dominant", "leading_term"), rows),
+        ]
         if regions.threshold:
-            rows = [(equation, list(ends)) for equation, *ends in regions.threshold]
+            rows = [(equation, ends) for equation, *ends in regions.threshold]
             tables.append(Table("threshold", ("exponent_zero", "where"), rows))
         return tables, [range_note(ranges)]
 

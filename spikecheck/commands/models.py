@@ -1,7 +1,7 @@
 """Models and laws as they are typed on a command line, each model with its natural null. The text is never run."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
@@ -17,23 +17,20 @@ Arguments = dict[str, Any]
 _DEEPEST = 8  # levels of a list, which is more than the order of any tensor in reach
 
 
-@dataclass(frozen=True)
-class Chances:
-    """A law on a few values, which may be formulas. It is a function from k to the k-th moment, and prints as typed."""
+class Chances(est.Discrete):
+    """A law on a few values, which may be formulas. It prints as it was typed."""
 
     text: str
-    pairs: tuple[tuple[sympy.Expr, sympy.Expr], ...]
 
-    def __post_init__(self) -> None:
-        self.discrete()  # which refuses the chances of no law
-
-    def discrete(self) -> est.Discrete:
-        if len(dict(self.pairs)) < len(self.pairs):
-            raise ValueError(f"the law {self.text} lists a value twice")
-        return est.Discrete(dict(self.pairs))
+    def __init__(self, text: str, pairs: Sequence[tuple[sympy.Expr, sympy.Expr]]) -> None:
+        if len(dict(pairs)) < len(pairs):
+            raise ValueError(f"the law {text} lists a value twice")
+        super().__init__(dict(pairs))
+        object.__setattr__(self, "text", text)
 
     def __call__(self, k: int) -> sympy.Expr:
-        return sympy.Add(*(chance * value**k for value, chance in self.pairs))
+        """The k-th moment, which is how `prior=` takes a law without a model object."""
+        return sympy.Add(*(chance * sympy.Pow(value, k) for value, chance in zip(self.values, self.given, strict=True)))
 
     def __repr__(self) -> str:
         return self.text
@@ -79,8 +76,6 @@ def _nested(read: Callable[[str], Any], text: str, depth: int = 0) -> Any:
 
 def _law_of_model(text: str) -> Any:
     found = law(text)
-    if isinstance(found, Chances):
-        return found.discrete()
     return est.Moments(found) if isinstance(found, dict) else found
 
 

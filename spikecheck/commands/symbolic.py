@@ -100,7 +100,7 @@ def shapes(
     from .setting import Options
 
     family, options, chosen = notation.family_of(given), Options.among(given), printout.Style.among(given)
-    diagram = Diagram(where, plot, in_full=chosen.format == "json")
+    diagram = Diagram(options.sizes, where, plot, in_full=chosen.format == "json")
     if counts and dominant:
         raise ValueError("give --counts or --dominant, not both")
     if counts:
@@ -151,7 +151,8 @@ def moments(
 
     family, options, chosen = notation.family_of(given), Options.among(given), printout.Style.among(given)
     flags = {"colored": colored, "projected": projected}
-    found = tables.moments(family, options, flags=flags, cumulant=cumulant, leading=leading, diagram=Diagram(where))
+    diagram = Diagram(options.sizes, where)
+    found = tables.moments(family, options, flags=flags, cumulant=cumulant, leading=leading, diagram=diagram)
     printout.show(found, chosen)
 
 
@@ -185,5 +186,5 @@ def advantage(
     from .setting import Options
 
     options, chosen = Options.among(given), printout.Style.among(given)
-    diagram = Diagram(where, plot, in_full=chosen.format == "json")
+    diagram = Diagram(options.sizes, where, plot, in_full=chosen.format == "json")
     printout.show(tables.advantage(options, degree, basis, terms=terms, diagram=diagram), chosen)

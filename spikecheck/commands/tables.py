@@ -10,12 +10,11 @@ from sympy import Expr
 import verify
 from estimators import Family, Model, TooLarge
 from estimators.families.walks import Walks
-from verify.symbolic.asymptotics import growing_symbols
+from verify.symbolic.asymptotics import SymbolicExponent, growing_symbols
 from verify.symbolic.exponents.names import spelled
-from verify.symbolic.shape import shape_shares
 
 from . import notation
-from .diagrams import Diagram, N, range_note
+from .diagrams import SYMBOLIC_EXPONENT, Diagram, range_note
 from .printout import Printout, Table
 from .setting import Options
 
@@ -51,7 +50,7 @@ def moments(
         notes.append(f"The null is {null['model']}.")
     if leading and diagram.applies(values.values()):
         ranges = diagram.ranges(values.values())
-        exponents = {name: verify.exponent(value, N, where=ranges) for name, value in values.items()}
+        exponents = {name: verify.exponent(value, diagram.n, where=ranges) for name, value in values.items()}
         table = Table.of_values("exponents", {f"{name}_exponent": power for name, power in exponents.items()})
         return Printout("family", family, [*notes, range_note(ranges)], [table])
     if leading:
@@ -89,12 +88,13 @@ def shapes(family: Family, options: Options, dominant: str | None, diagram: Diag
     found: Iterable[verify.Shape]
     if dominant:
         centered = dominant == "variance"
-        growing_symbols(family, **setting)  # which refuses a fixed n
-        if diagram.applies([verify.second_moment(family, **setting)]):
-            tables, notes = diagram.tables(dict(shape_shares(family, centered=centered, **setting)))
+        try:
+            found = verify.dominant_shapes(family, centered=centered, **setting)
+        except SymbolicExponent:
+            tables, notes = diagram.tables(dict(verify.shape_shares(family, centered=centered, **setting)))
             what = f"The shapes that dominate the {dominant.replace('-', ' ')}."
             return Printout("family", family, [*_notes(family, setting), what, *notes], tables)
-        found = verify.dominant_shapes(family, centered=centered, **setting)
+        diagram.refuse(SYMBOLIC_EXPONENT)
     else:
         diagram.refuse("--dominant")
         found = verify.shapes(family)
@@ -164,8 +164,8 @@ def advantage(options: Options, degree: int, basis: str, *, terms: bool, diagram
     if terms:
         tables.append(_shares(best.terms))
         notes.append("The templates' shares add up to it.")
-        if model.channels > 1:
-            notes.append("A prime marks an edge of the second graph.")
+    if model.channels > 1:
+        notes.append("The two graphs are aligned, and f may use that. A prime marks an edge of the second.")
     if diagram.applies([total]):
         more, more_notes = diagram.tables(dict(best.terms))
         tables, notes = tables + more, notes + more_notes

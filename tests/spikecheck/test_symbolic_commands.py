@@ -1,4 +1,5 @@
 import json
+import shlex
 from fractions import Fraction
 
 import pytest
@@ -67,6 +68,73 @@ def test_shapes_lists_counts_and_selects(cli):
 
 
 @pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("cycle(3) --model 'block-model([[.6, .2], [.2, .6]])' --center 2/5 -n 5", {"variance": "492/3125"}),
+        ("cycle(3) --model 'BlockModel([[.6, .2], [.2, .6]])' -n 5", {"null_mean": "16/25"}),
+        ("cycle(3) --model 'block-model([[1, 0], [0, 1]], sorts=[l, r])' -n 1,3", {"null_mean": "125/128"}),
+        ("cycle(3) --model circle(1/2) --center 1/2 --scale 1/2 -n 6", {"variance": "30", "null_variance": "20"}),
+        ("cycle(3) --model 'variance-profile(1/2, [[1, 2], [2, 3]])' -n 2,3", {"variance": "1281/8"}),
+        ("cycle(3) --model 'spiked([1, 1/2])' -n 5", {"mean": "45/4", "variance": "835/4"}),
+        ("cycle(3) --lam 0 --noise rademacher -n 6 --cumulant 4", {"cumulant_4": "320"}),
+        ("cycle(3) --model planted-clique --null erdos-renyi(1) -n 4", {"null_mean": "4", "null_variance": "0"}),
+        ("cycle(4) --model rectangular --lam 1/2 -n column=4,row=3", {"mean": "9/8", "variance": "225/4"}),
+        ("--edges a-b,a-b --sorts a=row,b=column --model rectangular(0) -n 3,4", {"size": "12", "variance": "24"}),
+        ("--edges a-b --channels 0,1 --model 'correlated-graphs(1/2, r)' --center 1/2 -n 2", {"mean": "r/4"}),
+        ("nonbacktracking-walk(4) --model 'spiked(0, noise=student-t(5))' -n 5", {"second_moment": "57"}),
+        ("closed-walk(2) --lam 0 --noise 3=0,4=m -n 2", {"mean": "2", "second_moment": "4*m"}),
+        ("walk(2) --model 'block-model([[.6, .2], [.2, .6]])' --target x==y -n 6", {"mean": "2/5"}),
+        ("walk(2) --prior sparse(1/n) --lam 1 -n 10", {"second_moment": "160"}),
+        ("walk(2) --prior '{-1: 1/2, 1: 1/2}' --noise gaussian --lam 1 -n 10", {"mean": "8"}),
+    ],
+)
+def test_moments_in_models(cli, line, expected):
+    printed = json.loads(cli("moments", *shlex.split(line), "--json").out)["moments"]
+    assert {name: printed[name]["exact"] for name in expected} == expected
+
+
+def test_shapes_in_a_model_add_up_to_the_second_moment(cli):
+    rows = json.loads(cli("shapes", "cycle(4)", "--model", "rectangular(1/2)", "--n", "3,4", "--json").out)["shapes"]
+    total = sum(Fraction(row["count"]["exact"]) * Fraction(row["moment"]["exact"]) for row in rows)
+    assert total == Fraction(225, 4) + Fraction(9, 8) ** 2
+
+
+@pytest.mark.parametrize(
+    ("line", "table", "name", "expected"),
+    [
+        ("planted-clique(1/2) -d 3 -n 5", "advantage", "squared_advantage", "1357/512"),
+        ("'planted-subgraph(1/2, q=1/2, p=1/4)' -d 3 -n 5", "advantage", "squared_advantage", "5923/4608"),
+        ("'spiked(1/2, sparse(1/4))' -d 4 -n 4", "advantage", "squared_advantage", "1743/1024"),
+        ("wishart(1/2) -d 4 -n 2,3", "advantage", "squared_advantage", "475/432"),
+        ("'spiked(1, bernoulli(1/2))' -d 1 -n 4 --estimate x", "estimator", "explained", "125/437"),
+    ],
+)
+def test_advantage_and_its_shares(cli, line, table, name, expected):
+    printed = json.loads(cli("advantage", *shlex.split(line), "--json").out)
+    assert printed[table][name]["exact"] == expected
+    assert sum(Fraction(row["share"]["exact"]) for row in printed["terms"]) == Fraction(expected)
+
+
+def test_symbolic_exponents_give_regions_and_a_plot(cli, tmp_path):
+    words = "advantage", "planted-clique(n^-a)", "--degree", 2
+    printed = json.loads(cli(*words, "--json", "--plot", "new/regions.png").out)
+    assert [(row["region"], row["dominant"]) for row in printed["regions"]] == [
+        (["a > 0", "a < 1/2"], ["2 × edge"]),
+        (["a > 1/2"], ["constant"]),
+    ]
+    assert (tmp_path / "new/regions.png").read_bytes().startswith(b"\x89PNG")
+    assert "a = 1/2" in cli(*words).out and r"2 $\times$ edge" in cli(*words, "--latex").out
+    assert "equal copies" in cli("shapes", "cycle(3)", "--lam", "n^-b", "--dominant", "variance").out
+    printed = json.loads(cli("moments", "walk(2)", "--lam", "n^-b", "--leading", "--where", "b > 1/4", "--json").out)
+    assert printed["exponents"]["correlation_exponent"]["exact"] == "1/2 - 2*b"
+
+
+def test_latex_as_a_sum_over_overlaps(cli):
+    out = cli("moments", "cycle(3)", "--model", "planted-clique", "--center", "1/2", "--scale", "1/2", "--overlaps").out
+    assert r"\frac{\rho^{4}}{2} (n)_{4} + \frac{1}{6} (n)_{3}" in out
+
+
+@pytest.mark.parametrize(
     ("words", "message"),
     [
         (["moments"], "name a family"),
@@ -85,6 +153,23 @@ def test_shapes_lists_counts_and_selects(cli):
         (["moments", "walk(3)", "--prior", "four=3"], "cannot read"),
         (["moments", "walk(3)", "--n", 9, "--leading"], "symbol"),
         (["moments", "walk(3)", "--json", "--latex"], "one format"),
+        (["moments", "cycle(3)", "--model", "clique"], "unknown model"),
+        (["moments", "cycle(3)", "--model", "planted-clique(2)"], "cannot exist"),
+        (["moments", "cycle(3)", "--model", "erdos-renyi(p, 2, 3)"], "takes p, order"),
+        (["moments", "cycle(3)", "--model", "spiked(open('made', 'w'))"], "cannot read"),
+        (["moments", "cycle(3)", "--model", "block-model"], "needs B"),
+        (["moments", "cycle(3)", "--model", "block-model([[p, q], [q, p])"], "brackets"),
+        (["moments", "cycle(3)", "--model", "spiked(1)", "--lam", 2], "at most once"),
+        (["moments", "cycle(3)", "--model", "circle", "--x", "1,1,1"], "--x goes only"),
+        (["moments", "cycle(3)", "--n", "3,4"], "one size"),
+        (["moments", "cycle(3)", "--sorts", "a=row"], "--edges"),
+        (["moments", "cycle(3)", "--target", "x"], "0 roots"),
+        (["moments", "cycle(3)", "--prior", "{0: 1/2, 1: 1/3}"], "sum to"),
+        (["advantage", "planted-clique", "-d", 1, "--null", "wishart"], "same sorts"),
+        (["advantage", "planted-clique", "-d", 1, "--plot", "a.png"], "symbol in an exponent"),
+        (["advantage", "planted-clique(n^-a)", "-d", 1, "--plot", "a.txt"], ".png"),
+        (["advantage", "planted-clique(n^-a)", "-d", 1, "--where", "c > 0"], "no exponent"),
+        (["advantage", "planted-clique(n^-a)", "-d", 1, "--where", "a"], "cannot read"),
         (["shapes", "walk(8)"], "--counts"),
         (["shapes", "walk(30)"], "free vertices"),
     ],

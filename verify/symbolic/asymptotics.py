@@ -27,6 +27,10 @@ _CONSTANT: Order = (Integer(0),) * _SCALES
 _GENERIC_START, _GENERIC_STEP = sympy.Rational(13, 11), sympy.Rational(2, 11)
 
 
+class SymbolicExponent(ValueError):
+    """No one term leads, since an exponent of n is a symbol."""
+
+
 class _Subtle(Exception):
     """The leading term cannot be read off the parts: they cancel, or are not powers of n."""
 
@@ -86,7 +90,7 @@ def _default_sizes(expression: Expr) -> list[Symbol]:
 def _leading_term(expression: Expr, n: Symbol) -> Expr:
     expression = without_factorials(expression)
     if any(power.base.has(n) and not power.exp.is_number for power in expression.atoms(sympy.Pow)):
-        raise ValueError(
+        raise SymbolicExponent(
             f"which term leads depends on the exponents of {n}: give them as numbers, or use exponent or regions"
         )
     try:

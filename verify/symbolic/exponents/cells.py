@@ -102,7 +102,7 @@ class Cell:
         """The walls that no others imply; or those that bound the face `on` one of them."""
         face = frozenset(ray for ray in self.rays if on is None or _dot(on, ray) == 0)
         sides: dict[frozenset[Vector], Vector] = {}
-        for wall in self.walls:
+        for wall in self.walls if on is None else [self.walls[0], *self.facets()]:
             sides.setdefault(frozenset(ray for ray in face if wall in self._touched[ray]), wall)
         sides.pop(face, None)
         largest = [wall for side, wall in sides.items() if not any(side < other for other in sides)]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import sympy
 from sympy import Add, Expr, Rational, Symbol
 from sympy.core.relational import Relational
 

@@ -1,4 +1,4 @@
-"""Short names for what dominates in a region: "triangle", "3 × edge", "copies sharing 2-path"."""
+"""Short names for what dominates in a region: "triangle", "3 × edge", "overlap in 2-path"."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ def _shape(shape: Shape) -> str:
     parts = [_graph(shared)] if shared else []
     if alone:
         parts.append("vertex" if alone == 1 else f"{alone} × vertex")
-    return f"copies sharing {' + '.join(parts)}" if parts else "disjoint copies"
+    return f"overlap in {' + '.join(parts)}" if parts else "disjoint copies"
 
 
 def _graph(edges: Edges) -> str:

@@ -141,11 +141,12 @@ class Leads:
     def _of_cancelling_sum(self, expression: Expr, cell: Cell) -> Iterator[Piece]:
         """Clear the denominators, and then the square roots, one at a time."""
         n = self.space.n
-        radicals = [power for power in sympy.ordered(expression.atoms(sympy.Pow)) if self.powers(power) is None]
-        if any(power.exp.is_negative and _is_outermost(power, expression) for power in radicals):
+        powers = (power for power in sympy.ordered(expression.atoms(sympy.Pow)) if power.exp.is_Rational)
+        radicals = [power for power in powers if self.powers(power) is None and _is_outermost(power, expression)]
+        if any(power.exp.is_negative for power in radicals):
             yield from self.pieces(self._over_one_denominator(expression), cell)
             return
-        roots = [power for power in radicals if (2 * power.exp).is_odd and _is_outermost(power, expression)]
+        roots = [power for power in radicals if (2 * power.exp).is_odd]
         if not roots:
             raise ValueError(
                 f"the leading terms of {expression} cancel, and what is left needs a series: "
@@ -180,7 +181,7 @@ class Leads:
         terms = [self._over_one_denominator(term) for term in expression.args]
         below: dict[Expr, Expr] = defaultdict(lambda: Integer(0))
         for factor in (factor for term in terms for factor in Mul.make_args(term)):
-            if factor.is_Pow and factor.exp.is_negative and self.powers(factor) is None:
+            if factor.is_Pow and factor.exp.is_Rational and factor.exp < 0 and self.powers(factor) is None:
                 below[factor.base] = max(below[factor.base], sympy.ceiling(-factor.exp))
         denominators = [base**power for base, power in below.items()]
         above = Add(*(Mul(term, *denominators) for term in terms))

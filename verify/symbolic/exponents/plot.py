@@ -2,23 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from math import ceil
 from textwrap import fill, shorten
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Polygon
 from matplotlib.ticker import MaxNLocator
-from sympy import Expr, latex
+from sympy import latex
 
 from .cells import Cell, Form
 from .diagram import Region, Regions, zero_side
 from .names import summary
 
 _COLORS = colormaps["Set3"].colors  # type: ignore[attr-defined]
+_OPACITY = 0.6
+_KEYS_A_COLUMN, _HEIGHT, _WIDTH, _WIDTH_A_COLUMN = 11, 5.6, 7, 2.6  # inches
 _THRESHOLD: dict[str, Any] = {"color": "#b2182b", "linewidth": 2.5, "solid_capstyle": "round", "zorder": 3}
 _BORDER: dict[str, Any] = {"edgecolor": "0.35", "linewidth": 0.7}
 _MARGIN = Fraction(1, 2)  # beyond the last corner, where the range has no end, as a share of the corners' spread
@@ -34,8 +38,9 @@ def draw(regions: Regions, ax: Axes | None) -> Figure:
             f"a plot needs one or two symbols in the exponents, but there are {len(symbols)}"
             + (f": fix some of {symbols} by equations, such as {symbols[-1]} = 1/2" if symbols else "")
         )
+    columns = ceil((len(regions) + 1) / _KEYS_A_COLUMN)
     if ax is None:
-        ax = Figure(figsize=(9.5, 5.6), layout="constrained").subplots()
+        ax = Figure(figsize=(_WIDTH + columns * _WIDTH_A_COLUMN, _HEIGHT), layout="constrained").subplots()
     window = _window(regions)
     cells = [_within(region.cell, window) for region in regions]
     ax.set(xlabel=f"${latex(symbols[0])}$", xlim=tuple(map(float, window[0])))
@@ -49,7 +54,7 @@ def draw(regions: Regions, ax: Axes | None) -> Figure:
 
     key: list[Any] = []
     for number, (region, outline) in enumerate(zip(regions, outlines, strict=True), start=1):
-        color = _COLORS[(number - 1) % len(_COLORS)]
+        color = to_rgba(_COLORS[(number - 1) % len(_COLORS)], alpha=_OPACITY)
         ax.add_patch(Polygon(outline, facecolor=color, zorder=0, **_BORDER))
         words = f"{number}:  {_power(region, regions)}\n{_dominant(region, _LEGEND_WIDTH)}"
         key.append(Patch(facecolor=color, label=words, **_BORDER))
@@ -61,7 +66,15 @@ def draw(regions: Regions, ax: Axes | None) -> Figure:
             ax.axvline(segment[0, 0], **_THRESHOLD)
     if segments:
         key.append(Line2D([], [], label="threshold: exponent 0", **_THRESHOLD))
-    ax.legend(handles=key, loc="upper left", bbox_to_anchor=(1.01, 1), frameon=False, fontsize=9, labelspacing=0.8)
+    ax.legend(
+        handles=key,
+        ncols=columns,
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        frameon=False,
+        fontsize=9,
+        labelspacing=0.8,
+    )
 
     figure = ax.figure.figure
     figure.draw_without_rendering()  # which settles the layout, so that labels can be measured
@@ -132,7 +145,7 @@ def _power(region: Region, regions: Regions) -> str:
 
 def _dominant(region: Region, width: int) -> str:
     words = summary(region.dominant, region.cancels)
-    if region.dominant == (region.leading,) and isinstance(region.leading, Expr):
+    if region.dominant == (region.leading,):
         words = f"term {words}"
     return fill(shorten(words, _LONGEST), width, break_on_hyphens=False).replace("$", r"\$")
 
@@ -148,7 +161,7 @@ def _label(ax: Axes, outline: np.ndarray, choices: Sequence[str]) -> None:
         text.set_text(words)
         for place in [center, *toward_corners]:
             text.set_position(place)
-            box = text.get_window_extent().padded(3)
+            box = text.get_window_extent().padded(5)
             is_clear = not any(line.intersects_bbox(box, filled=False) for line in lines)
             if is_clear and border.contains_points(box.corners()).all():
                 return
