@@ -121,3 +121,8 @@ def test_a_moment_that_does_not_matter_is_not_asked_for(family, n, model, expect
 def test_a_missing_moment_that_matters_is_named(model, n):
     with pytest.raises(ValueError, match="needs moment 4"):
         verify.variance(est.Family(["ab"] * 2), n=n, model=model)
+
+
+def test_a_target_that_leaves_the_product_at_one_value_is_not_taken_for_it():
+    model, star = est.Spiked(1, prior={0: 0.5, 2: 0.5}), est.Family(["ab"], roots="a")
+    assert verify.mean(star, n=3, model=model, target=lambda x: 6 if x == 2 else x) == 12

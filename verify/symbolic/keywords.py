@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain, product
 from math import prod
 from typing import TYPE_CHECKING, Any
 
-from sympy import Dummy, expand
+from sympy import Dummy, Integer, expand
 
 from estimators.families import Family
+from estimators.families.terms import is_weight
 from estimators.models.arithmetic import Arithmetic
 from estimators.models.latents import Discrete, Moments
 from estimators.models.model import VERTEX, Model, Powers, Sorts
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from .planted.expectations import Expectations
 
 Keywords = dict[str, Any]  # n, lam, prior, x and at
+
+_PROBES = (Integer(-1), Integer(0), Integer(1))  # symbols pass a test such as x == y without a word, and numbers do not
 
 
 def check_one_model(model: Model | str, target: Target | None, keywords: Keywords) -> None:
@@ -46,9 +50,9 @@ def short_form(
         return None
     if any(_repeats_a_vertex(family) for family in families):
         return None
-    if target is not None and not _is_product(target, families[0].roots):
-        return None
     reading = Reading(model, keywords["n"])
+    if target is not None and not is_product(target, reading, (VERTEX,) * families[0].roots):
+        return None
     if isinstance(model, Spiked) and [reading.moment(model.noise, k, "noise") for k in (1, 2)] != [0, 1]:
         return None
     prior = reading.prior(law, "prior").source if isinstance(law, Discrete) else law
@@ -107,11 +111,14 @@ def _repeats_a_vertex(family: Family) -> bool:
     return any(len(set(edge)) < len(edge) for template, _ in family.factored for edge in template.edges)
 
 
-def _is_product(target: Target, roots: int) -> bool:
-    """Whether a target is the product of the roots' latents, on symbols and where a test such as x == y would show."""
-    points = [[Dummy() for _ in range(roots)], *([value] * roots for value in (-1, 0, 1))]
+def is_product(target: Target, reading: Reading, root_sorts: Sorts) -> bool:
+    """Whether a target is the product of the roots' latents: at all their values if those are few, else on symbols."""
+    supports = [reading.support(reading.model.latents[sort]) for sort in root_sorts]
+    values = [[value for value, _ in support] if support else [Dummy(), *_PROBES] for support in supports]
+    if not all(is_weight(value) for value in chain(*values)):
+        return False
     try:
-        return all(expand(target(*point) - prod(point)) == 0 for point in points)
+        return all(expand(target(*map(reading.as_written, x)) - prod(x)) == 0 for x in product(*values))
     except (TypeError, LookupError, ArithmeticError):  # the general route says what is wrong, if anything is
         return False
 

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cached_property, partial
 from inspect import Parameter, signature
-from itertools import product
-from math import prod
 from typing import Any
 
 from sympy import Expr, expand
@@ -13,11 +11,11 @@ from sympy import Expr, expand
 from estimators.core.inputs import integer
 from estimators.families import Family, Template
 from estimators.families.family import as_family
-from estimators.families.terms import as_weight, is_weight
-from estimators.models.model import Model, Sorts
+from estimators.families.terms import as_weight
+from estimators.models.model import Model
 from estimators.models.signals import Spiked
 
-from ..keywords import sorts_of_roots
+from ..keywords import is_product, sorts_of_roots
 from ..planted.reading import Reading
 from ..targets import Target, product_of_roots
 from .results import Advantage, BestEstimator, Optimum
@@ -117,7 +115,7 @@ def best_estimator(
     constant = [(Template.of([], roots, roots), as_weight(1))]
     families = [Family.from_terms(constant, order=model.order, ordered=False, name="1")]
     root_sorts = sorts_of_roots(families if isinstance(members, str) else members, model, at)
-    if target is None or _is_product(target, reading, root_sorts):
+    if target is None or is_product(target, reading, root_sorts):
         target = product_of_roots  # which allows the quicker expansion in powers of the latents
     E = Expectations(model, n, root_sorts=root_sorts, ordered=_is_ordered(members), target=target)
     mean_square = E.expression(E([], target_power=2))
@@ -202,15 +200,6 @@ def _checked_basis(basis: Any, degree: int, roots: int) -> Basis:
         if family.ordered != families[0].ordered:
             raise ValueError("the families of a basis must all be ordered, or all unordered")
     return families
-
-
-def _is_product(target: Target, reading: Reading, root_sorts: Sorts) -> bool:
-    """Whether the roots' latents take few values, and the target is their product at all of them."""
-    supports = [reading.support(reading.model.latents[sort]) or [] for sort in root_sorts]
-    points = list(product(*([value for value, _ in support] for support in supports)))
-    if not points or not all(is_weight(value) for point in points for value in point):
-        return False
-    return all(target(*point) == prod(point) for point in points)
 
 
 def _is_ordered(basis: Basis) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count, product
+from itertools import product
 from math import prod
 from typing import Any
 
@@ -17,6 +17,7 @@ from estimators.models.graphs import GraphByDensity
 from estimators.models.model import MissingMoment, Model, Sorts, uncentered
 
 from ..algebra import falling
+from ..falling_sums import in_falling_factorials
 from ..keywords import FixedSpike
 from ..targets import Target, product_of_roots
 from .densities import Densities, Multigraph
@@ -137,33 +138,19 @@ class Expectations:
 
     def _over_overlaps(self, value: Element) -> Expr:
         """A value as its common factors times a sum over overlaps, each a falling factorial times a coefficient."""
-        terms = self.by_overlap(value)
+        sizes = [others for others in self.others if not others.is_number]
+        unknowns = [unknown for others, unknown in zip(self.others, self._others, strict=True) if others in sizes]
+        terms = in_falling_factorials(self.ring.context.constant(0) + value, unknowns)
         if not terms:
             return Integer(0)
         common = self.ring.common_factor(list(terms.values()))
         fewest = [min(column) for column in zip(*terms, strict=True)]
-        shared = Mul(*map(falling, self.others, fewest))
+        shared = Mul(*map(falling, sizes, fewest))
         summands = []
         for counts, coefficient in terms.items():
-            further = [falling(top - low, k - low) for top, low, k in zip(self.others, fewest, counts, strict=True)]
+            further = [falling(top - low, k - low) for top, low, k in zip(sizes, fewest, counts, strict=True)]
             summands.append(Mul(self.ring.expression(coefficient / common), *further))
         return Mul(self.ring.expression(common), shared, Add(*summands)).xreplace(self.reading.users_symbols)
-
-    def by_overlap(self, value: Element) -> dict[Counts, Element]:
-        """The coefficients of a value in the falling factorials of the symbolic sizes. They are unique to it."""
-        terms: dict[Counts, Element] = {(): self.ring.context.constant(0) + value}
-        for others, unknown in zip(self.others, self._others, strict=True):
-            finer: dict[Counts, Element] = {}
-            for counts, rest in terms.items():
-                for k in count():
-                    if others.is_number:
-                        rest, finer[*counts, k] = 0, rest
-                    else:
-                        rest, finer[*counts, k] = divmod(rest, unknown - k)
-                    if rest == 0:
-                        break
-            terms = finer
-        return {counts: coefficient for counts, coefficient in terms.items() if coefficient != 0}
 
     def _route(self, ordered: bool) -> Densities:
         base = uncentered(self.model)
