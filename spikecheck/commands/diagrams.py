@@ -78,17 +78,17 @@ class Diagram:
             Table("regions", ("region", "exponent", "dominant", "leading_term"), rows),
         ]
         if regions.threshold:
-            rows = [(equation, ends) for equation, *ends in regions.threshold]
-            tables.append(Table("threshold", ("exponent_zero", "where"), rows))
-        return tables, [range_note(ranges)]
+            parts = [(equation, ends) for equation, *ends in regions.threshold]
+            tables.append(Table("threshold", ("exponent_zero", "where"), parts))
+        return tables, [range_note(self.n, ranges)]
 
     def _dominant(self, region: verify.Region) -> str | list[str]:
         return list(map(name, region.dominant)) if self.in_full else summary(region.dominant, region.cancels)
 
 
-def range_note(ranges: Iterable[Relational]) -> str:
+def range_note(n: Symbol, ranges: Iterable[Relational]) -> str:
     return (
-        f"Exponents of n as it grows, for {', '.join(map(str, ranges))} (see --where). "
+        f"Exponents of {n} as it grows, for {', '.join(map(str, ranges))}. "
         "On a boundary between regions, leading terms may cancel."
     )
 

@@ -89,6 +89,8 @@ def _value(parameter: str, text: str) -> Any:
     if parameter.endswith("prior") or parameter == "noise":
         return _nested(_law_of_model, text)
     if parameter == "sorts":
+        if not text.startswith("["):
+            raise ValueError(f"sorts must be a list of names, such as [left, right], not {text!r}")
         return _nested(str, text)
     return _order(text) if parameter == "order" else _nested(formula, text)
 

@@ -103,7 +103,7 @@ def family(
     if edges is not None:
         if given:
             raise ValueError(f"--{next(iter(given))} belongs to a built-in family, not to --edges")
-        sort_of = None if sorts is None else assigned(sorts, "--sorts", example="a=row,b=column")
+        sort_of: Any = None if sorts is None else assigned(sorts, "--sorts", example="a=row,b=column")
         listed, named_roots = _edges(edges), re.findall(r"[^\s,;()]+", roots or "")
         if strays := [root for root in named_roots if not any(root in edge for edge in listed)]:  # most likely a slip
             raise ValueError(f"root {strays[0]!r} lies on no edge; if that is meant, make the Family in Python")
@@ -214,7 +214,11 @@ def target(text: str, roots: int | None = None) -> Callable[..., Any]:
         return 1 if values[0] == values[1] else 0
 
     # The library counts a target's arguments to find the number of roots.
-    by_roots = {1: lambda x: function(x), 2: lambda x, y: function(x, y), 3: lambda x, y, z: function(x, y, z)}
+    by_roots: dict[int, Callable[..., Any]] = {
+        1: lambda x: function(x),
+        2: lambda x, y: function(x, y),
+        3: lambda x, y, z: function(x, y, z),
+    }
     return by_roots[roots or max(used)]
 
 

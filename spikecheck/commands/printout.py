@@ -58,23 +58,22 @@ class Printout:
 class Style:
     format: str
     overlaps: bool = False  # whether LaTeX writes sums over overlaps
+    sizes: Sequence[sympy.Symbol] = ()  # whose falling factorials it writes; by default those with the usual names
 
     @staticmethod
-    def among(given: Mapping[str, Any]) -> "Style":
+    def among(given: Mapping[str, Any], sizes: Sequence[sympy.Symbol]) -> "Style":
         """The style that a command's arguments ask for."""
         asked = {given["style"], "json" if given["as_json"] else "table", "latex" if given["as_latex"] else "table"}
         asked -= {"table"}
         if len(asked) > 1:
             raise ValueError("choose one format: JSON or LaTeX")
         by_default = "latex" if given["overlaps"] else "table"
-        return Style(asked.pop() if asked else by_default, given["overlaps"])
+        return Style(asked.pop() if asked else by_default, given["overlaps"], sizes)
 
     def latex(self, value: Any) -> str:
-        if isinstance(value, Relational):
+        if isinstance(value, Relational | sympy.Max | sympy.Min) or value in (sympy.oo, -sympy.oo):
             return sympy.latex(value)
-        if isinstance(value, sympy.Expr) and (value.has(sympy.Max, sympy.Min) or value.is_infinite):
-            return sympy.latex(value)
-        return verify.latex(value, overlaps=self.overlaps)
+        return verify.latex(value, overlaps=self.overlaps, sizes=self.sizes or None)
 
 
 def show(printout: Printout, style: Style) -> None:

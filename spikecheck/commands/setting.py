@@ -1,6 +1,6 @@
 """The options that describe the data, read as the library's keywords."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -29,6 +29,7 @@ class Options:
     target: str | None = None
     x: str | None = None
     at: str | None = None
+    channels: str | None = None
 
     def __post_init__(self) -> None:
         if self.lam is not None and self.snr is not None:
@@ -50,11 +51,22 @@ class Options:
         return None if self.n is None else notation.sizes(self.n)
 
     @property
+    def size_symbols(self) -> list[Symbol]:
+        """The symbols that --n gives as sizes, and those in the multiplicities of --x."""
+        listed = self.sizes.values() if isinstance(self.sizes, dict) else self.sizes
+        symbols = {size for size in (listed if isinstance(listed, Iterable) else [listed]) if isinstance(size, Symbol)}
+        if self.x is not None and isinstance(spike := notation.spike(self.x), dict):
+            symbols |= {symbol for count in spike.values() for symbol in count.free_symbols}
+        return sorted(symbols, key=str)
+
+    @property
     def places(self) -> tuple[str, ...] | None:
         return None if self.at is None else tuple(notation.items(self.at))
 
     def keywords(self, family: Family) -> tuple[dict[str, Any], dict[str, Any]]:
         """The keywords of a family's moments, planted and null."""
+        if self.channels is not None and (self.is_short or self.models(family.order)[0].channels == 1):
+            raise ValueError(f"--channels needs a model with two graphs, such as correlated-graphs, not {self.model}")
         if self.is_short:
             short = self._short_keywords()
             return short, short | {"lam": 0}

@@ -99,7 +99,8 @@ def shapes(
     from .diagrams import Diagram
     from .setting import Options
 
-    family, options, chosen = notation.family_of(given), Options.among(given), printout.Style.among(given)
+    family, options = notation.family_of(given), Options.among(given)
+    chosen = printout.Style.among(given, options.size_symbols)
     diagram = Diagram(options.sizes, where, plot, in_full=chosen.format == "json")
     if counts and dominant:
         raise ValueError("give --counts or --dominant, not both")
@@ -149,7 +150,8 @@ def moments(
     from .diagrams import Diagram
     from .setting import Options
 
-    family, options, chosen = notation.family_of(given), Options.among(given), printout.Style.among(given)
+    family, options = notation.family_of(given), Options.among(given)
+    chosen = printout.Style.among(given, options.size_symbols)
     flags = {"colored": colored, "projected": projected}
     diagram = Diagram(options.sizes, where)
     found = tables.moments(family, options, flags=flags, cumulant=cumulant, leading=leading, diagram=diagram)
@@ -185,6 +187,7 @@ def advantage(
     from .diagrams import Diagram
     from .setting import Options
 
-    options, chosen = Options.among(given), printout.Style.among(given)
+    options = Options.among(given)
+    chosen = printout.Style.among(given, options.size_symbols)
     diagram = Diagram(options.sizes, where, plot, in_full=chosen.format == "json")
     printout.show(tables.advantage(options, degree, basis, terms=terms, diagram=diagram), chosen)

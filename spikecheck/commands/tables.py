@@ -22,7 +22,7 @@ MOST_SHAPES = 20_000  # rows; each takes a fraction of a millisecond to print
 
 
 def moments(
-    family: Family, options: Options, *, flags: dict[str, bool], cumulant: int | None, leading: bool, diagram: Diagram
+    family: Family, options: Options, *, flags: dict[str, Any], cumulant: int | None, leading: bool, diagram: Diagram
 ) -> Printout:
     """`flags` holds `colored` and `projected`."""
     setting, null = options.keywords(family)
@@ -52,7 +52,7 @@ def moments(
         ranges = diagram.ranges(values.values())
         exponents = {name: verify.exponent(value, diagram.n, where=ranges) for name, value in values.items()}
         table = Table.of_values("exponents", {f"{name}_exponent": power for name, power in exponents.items()})
-        return Printout("family", family, [*notes, range_note(ranges)], [table])
+        return Printout("family", family, [*notes, range_note(diagram.n, ranges)], [table])
     if leading:
         values = {name: verify.leading_term(value, growing) for name, value in values.items()}
         sizes = " and ".join(map(str, growing))

@@ -132,6 +132,7 @@ def test_symbolic_exponents_give_regions_and_a_plot(cli, tmp_path):
 def test_latex_as_a_sum_over_overlaps(cli):
     out = cli("moments", "cycle(3)", "--model", "planted-clique", "--center", "1/2", "--scale", "1/2", "--overlaps").out
     assert r"\frac{\rho^{4}}{2} (n)_{4} + \frac{1}{6} (n)_{3}" in out
+    assert "(d)_{3}" in cli("moments", "cycle(3)", "--n", "d", "--latex").out
 
 
 @pytest.mark.parametrize(
@@ -161,6 +162,7 @@ def test_latex_as_a_sum_over_overlaps(cli):
         (["moments", "cycle(3)", "--model", "block-model([[p, q], [q, p])"], "brackets"),
         (["moments", "cycle(3)", "--model", "spiked(1)", "--lam", 2], "at most once"),
         (["moments", "cycle(3)", "--model", "circle", "--x", "1,1,1"], "--x goes only"),
+        (["moments", "cycle(3)", "--channels", "0,1"], "two graphs"),
         (["moments", "cycle(3)", "--n", "3,4"], "one size"),
         (["moments", "cycle(3)", "--sorts", "a=row"], "--edges"),
         (["moments", "cycle(3)", "--target", "x"], "0 roots"),

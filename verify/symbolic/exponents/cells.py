@@ -10,13 +10,17 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, product
 from math import gcd, lcm
-from operator import mul, sub
+from operator import add, mul, sub
 from typing import TypeVar
 
 Form = tuple[Fraction, ...]  # an affine function: its constant, and then its slope in each symbol
 Vector = tuple[int, ...]
 Point = tuple[Fraction, ...]
 Label = TypeVar("Label")
+
+
+def plus(form: Form, other: Form) -> Form:
+    return tuple(map(add, form, other))
 
 
 def minus(form: Form, other: Form) -> Form:

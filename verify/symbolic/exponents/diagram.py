@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -285,4 +286,4 @@ def _inner_point(cell: Cell) -> Point:
     """The mean of the corners, moved along every direction to infinity."""
     corners, directions = cell.corners(), [direction for t, *direction in cell.rays if t == 0]
     center = [sum(coordinates) / len(corners) for coordinates in zip(*corners, strict=True)]
-    return tuple(sum(steps) for steps in zip(center, *directions, strict=True))
+    return tuple(Fraction(sum(steps)) for steps in zip(center, *directions, strict=True))

@@ -6,6 +6,7 @@ from math import comb
 from typing import TYPE_CHECKING, Any
 
 from estimators.families import Template
+from estimators.models.model import VERTEX
 
 from ..shape import Shape
 
@@ -36,7 +37,7 @@ def name(thing: Any) -> str:
 def _template(template: Template) -> str:
     if not template.edges:
         return "constant"
-    if template.roots or template.channels or len(set(template.sorts)) > 1:  # a name would not tell them apart
+    if template.roots or template.channels or _has_sorts(template):  # a name would not tell them apart
         return spelled(template)
     return _graph(template.edges)
 
@@ -44,7 +45,11 @@ def _template(template: Template) -> str:
 def spelled(template: Template) -> str:
     """The edges of a template, with the channel of each as primes, and then any sorts of its vertices."""
     edges = " ".join(_listed([edge]) + "'" * channel for channel, edge in template.entries) or "1"
-    return f"{edges} [{', '.join(template.sorts)}]" if len(set(template.sorts)) > 1 else edges
+    return f"{edges} [{', '.join(template.sorts)}]" if _has_sorts(template) else edges
+
+
+def _has_sorts(template: Template) -> bool:
+    return any(sort != VERTEX for sort in template.sorts)
 
 
 def _shape(shape: Shape) -> str:

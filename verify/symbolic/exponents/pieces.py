@@ -6,14 +6,13 @@ Sums are multiplied out into powers of n with distinct exponents, so whatever ca
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
-from operator import add
 from typing import Any, NamedTuple
 
 import sympy
 from sympy import Add, Expr, Integer, Mul
 
 from ..asymptotics import may_vanish
-from .cells import Cell, Form, envelope
+from .cells import Cell, Form, envelope, plus
 from .space import Space
 
 Element = Any  # of the ring of coefficients
@@ -88,7 +87,7 @@ class Leads:
 
     def _product(self, leads: Sequence[Lead]) -> Lead:
         coefficients, forms = zip(*leads, strict=True)
-        return Lead(Mul(*coefficients), tuple(map(sum, zip(*forms, strict=True))))
+        return Lead(Mul(*coefficients), reduce(plus, forms))
 
     def _power(self, lead: Lead, power: Expr) -> Lead:
         if lead.coefficient == 0 and not power.is_positive:
@@ -220,6 +219,6 @@ def _collected(terms: Sequence[tuple[Form, Element]]) -> Powers:
 
 def _times(factors: Sequence[Powers]) -> Powers:
     def both(first: Powers, second: Powers) -> Powers:
-        return _collected([(tuple(map(add, f, g)), c * d) for f, c in first.items() for g, d in second.items()])
+        return _collected([(plus(f, g), c * d) for f, c in first.items() for g, d in second.items()])
 
     return reduce(both, factors)

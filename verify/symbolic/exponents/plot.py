@@ -105,7 +105,7 @@ def _window(regions: Regions) -> Window:
 
 
 def _within(cell: Cell, window: Window) -> Cell:
-    walls = []
+    walls: list[Any] = []
     for axis, (low, high) in enumerate(window):
         unit = [1 if other == axis else 0 for other in range(len(window))]
         walls += [(-low, *unit), (high, *(-c for c in unit))]
@@ -156,7 +156,7 @@ def _label(ax: Axes, outline: np.ndarray, choices: Sequence[str]) -> None:
     toward_corners = [center + share * (corner - center) for share in (0.25, 0.5) for corner in outline]
     lines = [line.get_path().transformed(line.get_transform()) for line in ax.lines]
     border = Polygon(outline).get_path().transformed(ax.transData)
-    text = ax.text(*center, "", ha="center", va="center", fontsize=11, zorder=4, in_layout=False)
+    text = ax.text(center[0], center[1], "", ha="center", va="center", fontsize=11, zorder=4, in_layout=False)
     for words in choices:
         text.set_text(words)
         for place in [center, *toward_corners]:
