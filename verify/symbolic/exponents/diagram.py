@@ -48,10 +48,15 @@ class Region:
         The shapes, templates or keys whose terms have the highest order. For one expression, its leading term.
     cancels : bool
         Whether those terms cancel, so that their sum has a lower order than each. `exponent` is always the sum's.
+    cell : Cell
+        The region's closure, as a polyhedron with exact walls and generators.
+    form : tuple of Fraction
+        The constant of `exponent`, and then its slope in each symbol.
 
     Examples
     --------
-    >>> n, a = sympy.symbols("n a")
+    >>> from sympy import symbols
+    >>> n, a = symbols("n a")
     >>> small, large = regions({"signal": n**a, "noise": n}, where={a: (0, 2)})
     >>> large.inequalities, large.corners, large.exponent, large.dominant
     ((a > 1, a < 2), ((1,), (2,)), a, ('signal',))
@@ -78,6 +83,10 @@ class Regions:
 
     Attributes
     ----------
+    parts : tuple of Region
+        The regions.
+    space : Space
+        What grows, as its `n`, and the range of the symbols, as its `domain`.
     symbols : tuple of sympy.Symbol
         The coordinates, in the order of their names.
     exponent : sympy.Expr
@@ -87,7 +96,8 @@ class Regions:
 
     Examples
     --------
-    >>> n, a, b = sympy.symbols("n a b", positive=True)
+    >>> from sympy import symbols
+    >>> n, a, b = symbols("n a b", positive=True)
     >>> found = regions(n ** (1 - a) + n ** (1 - 2 * b))
     >>> len(found), found.threshold
     (2, ((Eq(a, 1), a - 2*b <= 0), (Eq(b, 1/2), a - 2*b >= 0)))
@@ -141,7 +151,8 @@ class Regions:
 
         Examples
         --------
-        >>> n, a = sympy.symbols("n a")
+        >>> from sympy import symbols
+        >>> n, a = symbols("n a")
         >>> regions(1 + n ** (1 - 2 * a)).plot().axes[0].get_xlabel()
         '$a$'
         """
@@ -197,7 +208,8 @@ def regions(subject: Any, n: Any = None, *, where: Any = (), of: str | None = No
     Examples
     --------
     >>> from estimators import cycle
-    >>> n, b = sympy.symbols("n b")
+    >>> from sympy import symbols
+    >>> n, b = symbols("n b")
     >>> regions(cycle(3), lam=n**-b, where=b > 0, of="second_moment")
     b > 0, b < 1/2: exponent 6 - 6*b, from disjoint copies
     b > 1/2: exponent 3, from equal copies
