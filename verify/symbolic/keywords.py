@@ -118,7 +118,7 @@ def is_product(target: Target, reading: Reading, root_sorts: Sorts) -> bool:
     if not all(is_weight(value) for value in chain(*values)):
         return False
     try:
-        return all(expand(target(*map(reading.as_written, x)) - prod(x)) == 0 for x in product(*values))
+        return all(expand(target(*map(reading.originals.written, x)) - prod(x)) == 0 for x in product(*values))
     except (TypeError, LookupError, ArithmeticError):  # the general route says what is wrong, if anything is
         return False
 
