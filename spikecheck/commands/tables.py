@@ -159,6 +159,7 @@ def advantage(options: Options, degree: int, basis: str, *, terms: bool, diagram
         notes = [
             f"The target is {options.target}, in the latents of the roots, which are numbered first.",
             f"mmse is the least of E[(f - target)^2] {over}, and explained is E[target^2] less that.",
+            "Shares and exponents are those of explained.",
         ]
     tables = [Table.of_values(name, values)]
     if terms:

@@ -169,6 +169,7 @@ def test_a_plot_labels_every_region_and_draws_the_threshold():
     assert sorted(text.get_text().split("\n")[1] for text in ax.texts) == ["flat", "rising"]
     (line,) = ax.lines
     assert line.get_xydata().tolist() == [[0, 1], [1, 0]]
+    assert verify.regions(rho, where=SQUARE).threshold == ()  # the edge of the range is none
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ class Regions:
     exponent : sympy.Expr
         The power of n on the whole range, as `exponent` gives it.
     threshold : tuple of tuples of sympy relations
-        Where the exponent reaches 0 from above or below. Each part is an equation, and the inequalities that end it.
+        Where the exponent reaches 0, inside the range. Each part is an equation, and the inequalities that end it.
 
     Examples
     --------
@@ -130,7 +130,7 @@ class Regions:
     def threshold(self) -> tuple[tuple[Relational, ...], ...]:
         parts = []
         for region in self:
-            if side := zero_side(region.cell, region.form):
+            if side := zero_side(region.cell, region.form, self.space.domain):
                 cell, wall = side
                 ends = (self.space.relation(end, ">=") for end in cell.facets(on=wall))
                 parts.append((self.space.relation(wall, "=="), *ends))
@@ -161,9 +161,9 @@ class Regions:
         return draw(self, ax)
 
 
-def zero_side(cell: Cell, form: Form) -> tuple[Cell, Vector] | None:
-    """A part of the cell that has a facet on which a form, not constant, is 0; and the wall of that facet."""
-    if any(form[1:]):
+def zero_side(cell: Cell, form: Form, domain: Cell) -> tuple[Cell, Vector] | None:
+    """A part of the cell that has a facet on which a form changes sign in the domain; and the wall of that facet."""
+    if not (domain.satisfies(form) or domain.satisfies(negated(form))):
         for wall in (whole(form), whole(negated(form))):
             part = cell.where([wall])
             if part and wall in part.facets():

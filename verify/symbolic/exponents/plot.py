@@ -88,7 +88,7 @@ def draw(regions: Regions, ax: Axes | None) -> Figure:
 def _window(regions: Regions) -> Window:
     """The range where it has ends, and otherwise a little more than holds every corner and the threshold."""
     cells = [region.cell for region in regions]
-    cells += [side[0] for region in regions if (side := zero_side(region.cell, region.form))]
+    cells += [side[0] for region in regions if (side := zero_side(region.cell, region.form, regions.space.domain))]
     corners = [corner for cell in cells for corner in cell.corners()]
     domain, window = regions.space.domain, []
     for axis, values in enumerate(zip(*corners, strict=True), start=1):
@@ -134,7 +134,7 @@ def _graph(form: Form, cell: Cell) -> np.ndarray:
 
 def _threshold(regions: Regions, cells: Sequence[Cell]) -> Iterator[np.ndarray]:
     for region, cell in zip(regions, cells, strict=True):
-        if side := zero_side(cell, region.form):
+        if side := zero_side(cell, region.form, regions.space.domain):
             part, wall = side
             yield np.array(part.corners(on=wall), dtype=float)
 
