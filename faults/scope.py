@@ -13,10 +13,13 @@ def _tests(folder: str, *names: str) -> tuple[str, ...]:
     return tuple(f"tests/{folder}/test_{name}.py" for name in names)
 
 
+_PLANTED = _tests("verify", "known_answers", "planted", "planted_inputs")
+
 # Each pattern of modules, with the unit tests that are given a mutant which the claims missed.
 UNIT_TESTS = {
-    "estimators/models/*.py": _tests("estimators", "models"),
-    "estimators/families/*.py": _tests("estimators", "families") + _tests("verify", "shapes"),
+    "estimators/models/*.py": _tests("estimators", "models", "planted_models", "circle") + _PLANTED,
+    "estimators/families/*.py": _tests("estimators", "families", "family_algebra", "gluing", "matrices")
+    + _tests("verify", "shapes"),
     "estimators/exact/mobius.py": _tests("estimators", "plan", "exact"),
     "estimators/coloring/colorings.py": _tests("estimators", "coloring"),
     "estimators/nonbacktracking/walks.py": _tests("estimators", "nonbacktracking"),
@@ -33,11 +36,18 @@ UNIT_TESTS = {
     "estimators/methods/contraction.py": _tests("estimators", "saw"),
     "estimators/methods/pca.py": _tests("estimators", "rivals"),
     "estimators/methods/kikuchi.py": _tests("estimators", "kikuchi"),
-    "verify/symbolic/*.py": _tests("verify", "setting", "shapes", "moments"),
+    "verify/symbolic/*.py": _tests("verify", "setting", "shapes", "moments", "general_shapes") + _PLANTED,
+    "verify/symbolic/planted/*.py": _PLANTED,
+    "verify/symbolic/best/*.py": _tests("verify", "best"),
     "verify/kikuchi/*.py": _tests("verify", "kikuchi_exact"),
     "proofs_checks/*/**/*.py": ("tests/proofs_checks",),
 }
-_ONLY_PRINTS = ("verify/symbolic/printing.py",)
+_ONLY_PRINTS = (
+    "verify/symbolic/printing.py",
+    "verify/symbolic/falling_sums.py",
+    "estimators/families/drawing.py",
+    "estimators/families/notebook.py",
+)
 
 # Among the claims, a formula is a function that returns a number. The rest chooses cases, compares and draws figures.
 _NUMBERS = {"int", "float", "Fraction", "mpmath.mpf", "sympy.Expr", "sympy.Rational", "Any"}

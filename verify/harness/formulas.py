@@ -9,7 +9,7 @@ from sympy.core.assumptions import check_assumptions
 from sympy.core.evalf import PrecisionExhausted
 
 from ..proofs.proving import prove
-from ..proofs.relations import conditions
+from ..proofs.relations import conditions, namesakes
 from ..symbolic.algebra import simple_exponents, tidy
 from .outcomes import Comparison
 from .plain import plain
@@ -90,12 +90,17 @@ def _by_proof(small: Any, large: Any, hypotheses: tuple[Any, ...]) -> Comparison
         return Comparison(False, small, "<=", large, doubt=f"{_open(a - b)}; {error}")
     if answer.counterexample is None:
         return Comparison(bool(answer), small, "<=", large, doubt="" if answer else f"{_open(a - b)}; {answer.reason}")
-
     at = {str(symbol): value for symbol, value in answer.counterexample.items()}
-    x, y = (side.subs({symbol: at[str(symbol)] for symbol in symbols}).doit() for side in (a, b))
+    return _refuted(small, large, at, n_is_undeclared=sizes == [Symbol("n")])
+
+
+def _refuted(small: Any, large: Any, at: dict[str, Expr], n_is_undeclared: bool) -> Comparison:
+    """The comparison that fails at a point, unless that point is one that its author can hardly have meant."""
+    a, b = _decimal(small), _decimal(large)
+    x, y = (side.subs({symbol: at[str(symbol)] for symbol in side.free_symbols}).doit() for side in (a, b))
     if is_undefined(x) or is_undefined(y):
         return Comparison(False, small, "<=", large, doubt=f"a side has a pole at {plain(at)}: exclude it with `where`")
-    if sizes == [Symbol("n")] and not at["n"].is_Integer:
+    if n_is_undeclared and not at["n"].is_Integer:
         return Comparison(
             False, small, "<=", large, doubt=f"it fails at n = {at['n']}: declare n as integer or as real"
         )
@@ -120,17 +125,13 @@ def _digits(number: sympy.Float) -> str:
 
 def _with_shared_symbols(left: Expr, right: Expr) -> tuple[Expr, Expr]:
     """Symbols of one name become one symbol, with the assumptions of them all, and n is positive."""
-    symbols = [symbol for symbol in left.free_symbols | right.free_symbols if type(symbol) is Symbol]
-    merged = {}
-    for name in {symbol.name for symbol in symbols}:
-        namesakes = [symbol for symbol in symbols if symbol.name == name]
-        facts = {fact for symbol in namesakes for fact in symbol.assumptions0.items()}
-        if len(dict(facts)) < len(facts):
-            raise ValueError(f"the symbols named {name} have assumptions that contradict each other")
-        assumptions = {"positive": True} | dict(facts) if name == "n" else dict(facts)
-        if len(namesakes) > 1 or assumptions != dict(facts):
-            merged.update(dict.fromkeys(namesakes, Symbol(name, **assumptions)))
-    return left.xreplace(merged), right.xreplace(merged)
+    merged = namesakes([left, right])
+    left, right = left.xreplace(merged), right.xreplace(merged)
+    sizes = [
+        symbol for symbol in left.free_symbols | right.free_symbols if type(symbol) is Symbol and symbol.name == "n"
+    ]
+    positive = {n: Symbol("n", **({"positive": True} | n.assumptions0)) for n in sizes}
+    return left.xreplace(positive), right.xreplace(positive)
 
 
 def _expands_to_zero(difference: Expr) -> bool:
