@@ -146,7 +146,7 @@ def centered_nulls(order, ordered):
 @given(questions(centered_nulls))
 def test_dropping_single_edges_under_a_centered_null_changes_nothing(question):
     P, Q, setting = question
-    assume(2 * P.degree + Q.degree <= 7)
+    assume(2 * (P.vertices - P.roots) + Q.vertices - Q.roots <= 9)  # beyond, all the gluings take seconds
     setting["n"] = None
     pruned = verify.mean(P * Q * P, **setting)
     with pytest.MonkeyPatch.context() as patch:
