@@ -126,3 +126,23 @@ def test_a_missing_moment_that_matters_is_named(model, n):
 def test_a_target_that_leaves_the_product_at_one_value_is_not_taken_for_it():
     model, star = est.Spiked(1, prior={0: 0.5, 2: 0.5}), est.Family(["ab"], roots="a")
     assert verify.mean(star, n=3, model=model, target=lambda x: 6 if x == 2 else x) == 12
+
+
+def test_powers_of_edges_that_cannot_coincide_do_not_add():
+    product = est.Family(["ab", "ab"], roots="ab") * est.Family(["cd", "cd"], roots="ab")
+    assert verify.mean(product, n=4, model=est.Spiked(0, noise="student-t(3)")) == 1
+
+
+@pytest.mark.parametrize(
+    "family",
+    [est.Family(["ab", "ab", "ac", "ac", "ad"]), est.Family(["ab", "ab", "ac", "ac"]) * est.Family(["ab"])],
+    ids=["one", "product"],
+)
+def test_an_infinite_moment_at_a_vertex_is_named_beside_a_single_edge(family):
+    model = est.Model("student-t(3)", lambda k, x, y: (x * y) ** k * est.Gaussian.moment(k))
+    with pytest.raises(ValueError, match="infinite"):
+        verify.mean(family, model=model)
+
+
+def test_roots_may_be_placed_by_the_name_of_the_only_sort():
+    assert verify.mean(EDGE, model=est.Spiked(1), at=("vertex", "vertex"), target=lambda x, y: x * y) == 1

@@ -6,6 +6,7 @@ from itertools import chain, product
 from math import prod
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from sympy import Dummy, Integer, expand
 
 from estimators.families import Family
@@ -57,11 +58,12 @@ def short_form(
         return None
     prior = reading.prior(law, "prior").source if isinstance(law, Discrete) else law
     size = reading.size(VERTEX)
+    names_the_sort = keywords["at"] is not None and set(np.ravel(keywords["at"])) == {VERTEX}
     return {
         "n": reading.users_symbols.get(size) if keywords["n"] is None else size,
         "lam": model.lams[0] if isinstance(model, Spiked) else model.lam,  # type: ignore[attr-defined]
         "prior": prior.given if isinstance(prior, Moments) else prior,
-        "at": keywords["at"],
+        "at": None if names_the_sort else keywords["at"],
         "model": name,
     }
 

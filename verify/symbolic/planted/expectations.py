@@ -22,12 +22,13 @@ from ..keywords import FixedSpike
 from ..targets import Target, product_of_roots
 from .densities import Densities, Multigraph
 from .finite import FiniteDensities
-from .polynomial import PolynomialDensities
+from .polynomial import PolynomialDensities, has_heavy_latents
 from .reading import Reading
 from .ring import Element, Polynomials
 from .supplied import SuppliedDensities
 
 Counts = tuple[int, ...]  # of free vertices, for each sort
+Place = tuple[Sorts, frozenset[int], int]  # edges can coincide only if they agree in sorts, in roots and in channel
 
 # Rough costs, for refusing a job at once.
 _MICROSECONDS_A_DENSITY = 60  # beside the arithmetic
@@ -71,7 +72,9 @@ class Expectations:
         if not factors:
             return {self.gluer.pack(Template.of([], self.gluer.roots, self.gluer.roots)): 1}
         self._check_finite(factors)
-        gluer = replace(self.gluer, doubled=len(factors) > 1 and self.is_centered())
+        # A hypergraph that is dropped for a single edge could hide an infinite moment of a latent.
+        may_drop = len(factors) > 1 and self.is_centered() and not has_heavy_latents(self.model)
+        gluer = replace(self.gluer, doubled=may_drop)
         job = f"the mean of a product of {len(factors)} families, such as {families[0]},"
         return gluer.product(factors, job, _MICROSECONDS_A_DENSITY)
 
@@ -190,17 +193,18 @@ class Expectations:
 
     def _check_finite(self, factors: Sequence[Sum]) -> None:
         """Refuse a product with no mean, even if its infinite moment would meet a factor 0 in every hypergraph."""
-        highest: dict[tuple[Sorts, int], int] = Counter()
+        highest: dict[Place, int] = Counter()
         for factor in factors:
-            most: dict[tuple[Sorts, int], int] = Counter()
+            most: dict[Place, int] = Counter()
             for edges, sorts in map(self.multigraph, factor):
                 for edge, powers in edges.items():
                     for channel, k in enumerate(powers):
-                        place = tuple(sorted(sorts[v] for v in edge)), channel
+                        roots = frozenset(v for v in edge if v < self.gluer.roots)
+                        place = tuple(sorted(sorts[v] for v in edge)), roots, channel
                         most[place] = max(most[place], k)
             for place, k in most.items():
                 highest[place] += k
-        for (kind, channel), k in highest.items():
+        for (kind, _, channel), k in highest.items():
             if k:
                 with suppress(MissingMoment):  # which is named if it is ever needed
                     self.densities.kernel(tuple(k if c == channel else 0 for c in range(self.model.channels)), kind)

@@ -12,8 +12,8 @@ from sympy import Dummy, Expr, Integer, Poly, PolynomialError, expand
 
 from estimators.core.limits import afford_steps
 from estimators.models.latents import Latent
-from estimators.models.laws import Gaussian, StudentT
-from estimators.models.model import MissingMoment, Powers, Sorts
+from estimators.models.laws import Gaussian, Pareto, StudentT
+from estimators.models.model import MissingMoment, Model, Powers, Sorts
 
 from ..targets import Target, product_of_roots
 from .densities import Densities, Multigraph, nearly_equal, not_symmetric
@@ -31,6 +31,12 @@ Terms = list[tuple[tuple[int, ...], Element]]  # a monomial for each slot, and t
 States = dict[tuple[int, ...], Element]  # the same for each vertex that is not yet averaged
 
 
+def has_heavy_latents(model: Model) -> bool:
+    """Whether some latent has infinite moments."""
+    laws = (law for latent in model.latents.values() for law in (latent if isinstance(latent, tuple) else [latent]))
+    return any(isinstance(law, StudentT | Pareto) for law in laws)
+
+
 class PolynomialDensities(Densities):
     def __init__(self, reading: Reading, ring: Polynomials, ordered: bool) -> None:
         super().__init__(reading, ring, ordered)
@@ -43,8 +49,13 @@ class PolynomialDensities(Densities):
         factors = list(zip(edges, kernels, strict=True))
         if aim is not None:
             factors.append((tuple(range(aim[0])), aim[1]))
-        if not all(terms for _, terms in factors):
-            return 0
+        if all(terms for _, terms in factors):
+            return self._mean_of_product(factors, sorts)
+        if has_heavy_latents(self.reading.model):  # the other factors may have no mean, which must be named
+            self._mean_of_product([(vertices, terms) for vertices, terms in factors if terms], sorts)
+        return 0
+
+    def _mean_of_product(self, factors: Sequence[tuple[tuple[int, ...], Terms]], sorts: Sequence[str]) -> Element:
         # A factor with one term only raises some exponents. In a model of rank one, that is every single edge.
         start, scale, branching = [0] * len(sorts), 1, []
         for vertices, terms in factors:
