@@ -14,7 +14,7 @@ from .support.exact import product_of_ends
 
 SNR = 2  # so that s = 4
 ROOTS = (10, 100, 1000)  # √n, which keeps λ rational
-WITHIN = 100  # the longest walk's share is within WITHIN/n of its limit
+WITHIN = 100  # the longest walk's share is within WITHIN/n of its limit, which says nothing at n = 100
 
 Basis = Callable[[int], Any]  # for a degree, what the estimate may be a combination of
 
@@ -59,9 +59,9 @@ def is_nearly_best(basis: Basis, degree: int, root: int) -> list[Comparison]:
     return [at_least(found, 1 - Fraction(1, root**2)), at_most(found, 1)]
 
 
-def has_the_last_terms_share(degree: int, root: int) -> Comparison:
-    """The longest walk's share is near s^D / (s + s² + ... + s^D)."""
-    terms = [SNR ** (2 * length) for length in range(1, degree + 1)]
+def has_the_last_terms_share(degree: int, root: int, power: int = 2) -> Comparison:
+    """The longest walk's share is near s^D / (s + s² + ... + s^D), where s = SNR^`power`."""
+    terms = [SNR ** (power * length) for length in range(1, degree + 1)]
     distance = abs(share(longest_alone, degree, root) - Fraction(terms[-1], sum(terms)))
     return at_most(distance, Fraction(WITHIN, root**2))
 
@@ -79,7 +79,7 @@ def shares(degrees: range) -> Table:
 
 @claim(
     "walk-optimality",
-    title="Walks of all lengths together are nearly the best polynomial",
+    title="Under Gaussian noise, walks of all lengths together are nearly the best polynomial",
     source=SOURCE,
     hypotheses="Gaussian noise, $s = 4$, and $n = 10^2$, $10^4$ or $10^6$.",
     finite_form="Exact, at degrees 2 and 3. The full profile adds degree 4.",
@@ -88,8 +88,8 @@ def shares(degrees: range) -> Table:
 )
 def walk_optimality(degree: int = 3) -> Iterator[object]:
     r"""Of the largest squared correlation with $x_i x_j$ that a polynomial of degree $D \le 4$ has, the best
-    combination of the self-avoiding walks of lengths 1 to $D$ misses a share of at most $1/n$. The walk of length $D$
-    alone reaches the share $s^D / (s + s^2 + \dots + s^D)$, to within $100/n$."""
+    combination of the self-avoiding walks of lengths 1 to $D$ misses a share of at most $1/n$. At the two larger
+    sizes, the walk of length $D$ alone reaches the share $s^D / (s + s^2 + \dots + s^D)$, to within $100/n$."""
     if degree < 2:
         raise ValueError("degree must be at least 2: at degree 1 there is only one length")
     degrees = range(2, degree + 1)
@@ -97,5 +97,7 @@ def walk_optimality(degree: int = 3) -> Iterator[object]:
     yield exhaustive("One walk explains its squared correlation", cases, is_the_walks_correlation)
     yield exhaustive("All lengths together are nearly best", cases, partial(is_nearly_best, all_lengths))
     yield control(exhaustive("So is the longest walk alone", cases, partial(is_nearly_best, longest_alone)))
-    yield exhaustive("The share of the longest walk", cases, has_the_last_terms_share)
+    large = list(grid(degree=degrees, root=ROOTS[1:]))
+    yield exhaustive("The share of the longest walk", large, has_the_last_terms_share)
+    yield control(exhaustive("With √s for s", large, partial(has_the_last_terms_share, power=1)))
     yield shares(degrees)

@@ -38,6 +38,11 @@ def lead(length: int) -> Any:
     return numerator.exquo(sympy.Poly((n - 2) ** 2 * sympy.ff(n - 2, length - 1), n)).terms_gcd()[1].as_expr()
 
 
+def is_free_of_skew(length: int) -> bool:
+    """Neither part of the gain holds m₃."""
+    return all(m(3) not in part.free_symbols for part in gain(length))
+
+
 def lead_at(length: int, *, strength: Any, size: Any, fourth: Any) -> Any:
     """That numerator at these s, n and m₄."""
     return lead(length).xreplace({s: strength, n: size, m(4): fourth})
@@ -89,13 +94,14 @@ def walk_correlation(lengths: tuple[int, ...] = (4, 5), proved: tuple[int, ...] 
     ones, less 1. Times $n$, it tends to $2/s$, $6/s + 2/s^2$ and $16/s + 6/s^2$ at lengths 4, 5 and 6, whatever $m_3$
     and $m_4$. At lengths 4 and 5 it is free of $m_3$, and for $s \ge 1$: positive if $n \ge 10 s^\ell$ and
     $m_4 \le n/s$; negative if $m_4 \ge 3n/s$ and $n \ge 20$; and negative for every noise if
-    $3^\ell \le n \le s^\ell$, where the spike is strong enough for the walks to correlate well."""
+    $3^\ell \le n \le s^\ell$."""
     need_lengths(lengths + proved)
     yield exhaustive("Listing all pairs of walks gives E[P²]", grid(length=lengths), pairs_give_the_second_moment)
     on_pure_noise = second_moment(est.nonbacktracking_walk(4), strength=0)
     yield symbolic("E[P²] at length 4, on pure noise", on_pure_noise, (n - 2) * (n * (n - 3) + m(4)))
     yield exhaustive("The first order of the gain", grid(length=lengths), leads_by)
     yield control(exhaustive("With the other sign", grid(length=lengths), partial(leads_by, factor=-1)))
+    yield exhaustive("The gain is free of m₃", grid(length=[4, 5]), is_free_of_skew)
     at = " and ".join(map(str, proved))
     scope = f"for all n, s and m₄ in that range, at ℓ = {at}. Trusted: the exact moments, which are tested."
     signed = partial(proof, cases=list(grid(length=proved)), scope=scope, covers="main")

@@ -55,7 +55,7 @@ def tangles(length: int) -> Counter[tuple[int, int]]:
 
 
 def share(length: int, cycles: int, edges: int) -> Any:
-    """One pair's part of E[P²], over that of the self-avoiding walks, to first order: d^(e − ℓ) / n^c."""
+    """The part of E[P²] from one pair's relabelings, over that of the self-avoiding walks, to first order."""
     return d ** (edges - length) / n**cycles
 
 
@@ -149,8 +149,9 @@ ARGUMENT = r"""An edge taken $j$ times has a moment of order at most $n^{j/2-1}$
     most={"lengths": 6},
 )
 def walk_tangles(lengths: tuple[int, ...] = (4, 5)) -> Iterator[object]:
-    r"""On pure noise, a pair of walks with $e$ edges, none single, and $c$ independent cycles adds a share
-    $d^{e-\ell} n^{-c}$ to $E[P^2]$, to first order. At any fixed length, with a spike or without, tangles have a share
+    r"""On pure noise, take a pair of walks with $e$ edges, none single, and $c$ independent cycles. Together, its
+    relabelings add a share $d^{e-\ell} n^{-c}$ to $E[P^2]$, to first order.
+    At any fixed length, with a spike or without, tangles have a share
     $O(1/n)$. The gain over self-avoiding walks is about $(2/s - 1/d)/n$ at length 4 and
     $(6/s + 2/s^2 - 3/d - 1/d^2)/n$ at length 5. But on pure noise, from a length $C(d) \log n$ on,
     rare cliques outweigh all self-avoiding walks."""
@@ -164,7 +165,7 @@ def walk_tangles(lengths: tuple[int, ...] = (4, 5)) -> Iterator[object]:
     yield exhaustive("The gain over self-avoiding walks", grid(length=GAIN), gains)
     yield exhaustive("Summing over small graphs agrees", grid(length=[4, 5, 6], size=[5, 20]), cliques_give_a_part)
     long = [{"size": size, "length": length} for size in SIZES for length in range(TAKEOVER[size], LONGEST + 1)]
-    yield exhaustive("From these lengths on, tangles on 5 vertices dominate", long, tangles_dominate)
+    yield exhaustive("From these lengths to 80, tangles on 5 vertices dominate", long, tangles_dominate)
     yield control(exhaustive("At length 10 already", grid(size=SIZES, length=[10]), tangles_dominate))
     yield exhaustive("The bound from one clique", grid(size=SIZES, length=range(4, LONGEST + 1)), one_clique_is_a_bound)
     yield shares(lengths)
