@@ -36,6 +36,8 @@ def select(ids: Sequence[str] | None, run: Run) -> list[Claim]:
         if not found:
             near = get_close_matches(pattern, [claim.id for claim in known])
             hint = f"did you mean {' or '.join(near)}?" if near else "`spikecheck list` shows them all"
+            if pattern.endswith(".py"):
+                hint = f"to run the claims in a file, write --claims {pattern}"
             raise ValueError(f"there is no claim {pattern!r}: {hint}")
         wanted |= {pattern} if pattern in found else found  # two ids may differ in case alone
     chosen = [claim for claim in known if claim.id in wanted]

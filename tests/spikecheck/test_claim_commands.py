@@ -84,6 +84,7 @@ def test_a_claim_that_crashes_or_kills_its_worker_loses_no_other(verify):
     ("words", "cause"),
     [
         (["sqares"], "did you mean squares"),
+        (["mine.py"], "write --claims mine.py"),
         (["--set", "m=3"], "no selected claim has the parameter 'm'"),
         (["--set", "n=big"], "takes a number"),
         (["--set", "n"], "NAME=VALUE"),

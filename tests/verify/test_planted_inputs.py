@@ -1,5 +1,6 @@
 """Models and targets as people write them, and moments that are infinite, missing or impossible."""
 
+from dataclasses import dataclass
 from fractions import Fraction as F
 
 import numpy as np
@@ -9,6 +10,7 @@ import sympy as sp
 import estimators as est
 import verify
 from verify.brute import outcomes
+from verify.symbolic.algebra import tidy
 
 EDGE = est.Family(["ab"], roots="ab")
 FOURTH_POWERS = est.Family(["ab"] * 4)
@@ -146,3 +148,53 @@ def test_an_infinite_moment_at_a_vertex_is_named_beside_a_single_edge(family):
 
 def test_roots_may_be_placed_by_the_name_of_the_only_sort():
     assert verify.mean(EDGE, model=est.Spiked(1), at=("vertex", "vertex"), target=lambda x, y: x * y) == 1
+
+
+@dataclass
+class Kurtotic(est.Law):
+    """As a plain dataclass it can change, and has no hash."""
+
+    fourth: int
+
+    def _sample(self, shape, rng):
+        raise NotImplementedError
+
+    def moment(self, k):
+        return [1, 0, 1, 0, self.fourth][k]
+
+
+def test_a_law_need_not_be_hashable():
+    assert verify.mean(FOURTH_POWERS, n=2, model=est.Spiked(0, noise=Kurtotic(5))) == 5
+    assert verify.second_moment(est.Family(["ab", "bc"]), n=3, model=est.Spiked(1, Kurtotic(5))) == (
+        verify.second_moment(est.Family(["ab", "bc"]), n=3, lam=1, prior={3: 0, 4: 5})
+    )
+
+
+@pytest.mark.parametrize("as_function", [False, True])
+def test_a_shape_follows_a_prior_that_changes_between_calls(as_function):
+    law = Kurtotic(3)
+    prior = (lambda k: law.moment(k)) if as_function else law
+    (same,) = [shape for shape in verify.shapes(est.cycle(3)) if shape.shared_edges == 3]
+    for law.fourth in (3, 5):
+        assert same.moment(lam=1, prior=prior) == 4 + 3 * law.fourth + law.fourth**3
+
+
+def test_symbolic_powers_of_n_are_merged():
+    n, a, b = sp.symbols("n a b")
+    planted = est.PlantedSubgraph(n**-a, n**-b, F(1, 2))
+    best = verify.advantage(planted, est.ErdosRenyi(n**-b), 1)
+    assert best.squared == 1 + n * (n - 1) * (n**b - 2) ** 2 / n ** (4 * a) / (n**b - 1) / 8
+    for value in (
+        verify.variance(est.cycle(3), model=planted.centered(n**-b)),
+        verify.variance(est.cycle(3), lam=n ** (-a - b), prior={4: n**b}),
+    ):
+        for product in value.atoms(sp.Mul):
+            assert len([factor for factor in product.args if factor.is_Pow and factor.exp.has(a, b)]) <= 1
+
+
+@pytest.mark.parametrize("unit", [sp.Rational(1, 1000), sp.Symbol("a") / 1000])
+def test_a_high_degree_in_a_root_is_not_factored(unit):
+    n, lam = sp.symbols("n lam")
+    value = lam * n ** (3711 * unit) + lam**2 * n ** (213 * unit) + lam
+    assert tidy(value) == value
+    assert tidy(lam * sp.sqrt(n) + lam) == lam * (sp.sqrt(n) + 1)

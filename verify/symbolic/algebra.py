@@ -21,6 +21,7 @@ Element = Any  # an int, or an element of a `Ring`; the two mix freely
 _MOST_TERMS = 60
 _MOST_OPERATIONS = 200  # the same for an expression that is not multiplied out
 _MOST_DEGREE = 24
+_MOST_DEGREE_IN_A_ROOT = 2 * _MOST_DEGREE
 _MOST_UNKNOWNS = 6
 _LARGEST = 10**20  # coefficient
 
@@ -88,13 +89,47 @@ class SquareRoot(sympy.Function):
 
 
 def tidy(value: Expr) -> Expr:
-    """Factored, if that is quick."""
+    """Factored, if that is quick, and with its symbolic powers merged."""
+    return merge_powers(sympy.factor(value) if _factors_quickly(value) else value)
+
+
+def _factors_quickly(value: Expr) -> bool:
     if value.is_number or sympy.count_ops(value) >= _MOST_OPERATIONS:
-        return value
+        return False
     if any(abs(r.p) * r.q >= _LARGEST for r in value.atoms(Rational)):
-        return value
-    degree = max((abs(power.exp) for power in value.atoms(sympy.Pow) if power.exp.is_Rational), default=0)
-    return sympy.factor(value) if degree <= _MOST_DEGREE else value
+        return False
+    # To sympy, n^(371/1000) is a polynomial of degree 371 in a root of n, and n^(371 a) is one in n^a.
+    exponents: dict[tuple[Expr, Expr], list[Rational]] = defaultdict(list)
+    for power in value.atoms(sympy.Pow, sympy.exp):
+        for term in Add.make_args(sympy.expand_mul(power.exp)):
+            number, rest = term.as_coeff_Mul(rational=True)
+            exponents[power.base, rest].append(abs(number))
+    for numbers in exponents.values():
+        root = lcm(*(number.q for number in numbers))
+        if max(numbers) > _MOST_DEGREE or max(numbers) * root > _MOST_DEGREE_IN_A_ROOT:
+            return False
+    return True
+
+
+def merge_powers(value: Expr) -> Expr:
+    """Write n^b n^(-a - b) as n^(-a). Unlike `powsimp`, this leaves a plain n to its falling factorial."""
+
+    def merged(*factors: Expr) -> Expr:
+        exponents: dict[Expr, Expr] = defaultdict(int)
+        for power in filter(_is_symbolic_power, factors):
+            exponents[power.base] += power.exp
+        others = [factor for factor in factors if not _is_symbolic_power(factor)]
+        return Mul(*others, *(base**exponent for base, exponent in exponents.items()))
+
+    return value.replace(Mul, merged) if has_symbolic_power(value) else value
+
+
+def _is_symbolic_power(value: Expr) -> bool:
+    return value.is_Pow and not value.exp.is_number
+
+
+def has_symbolic_power(value: Expr) -> bool:
+    return any(map(_is_symbolic_power, value.atoms(sympy.Pow)))
 
 
 def over_square_root(above: Expr, below: Expr) -> Expr:
@@ -205,7 +240,9 @@ class Ring:
         rest = Add(*(Mul(c, *linear[lowest:V]) for V, c in cofactors.items()))
         result = Mul(Rational(content, falling_sum.denominator), common, *linear[:lowest], rest)
         surds = self.unknowns and result.is_number and not any(value.has(Add) for value in self.unknowns)
-        return sympy.expand(result) if surds else result
+        if surds:
+            return sympy.expand(result)
+        return merge_powers(result) if any(map(has_symbolic_power, self.unknowns)) else result
 
     def _factor(self, terms: dict[int, fmpz_mpoly]) -> tuple[int, Expr, dict[int, Expr]]:
         """The integer and the polynomial that divide every term, and what is left of each."""

@@ -1,6 +1,6 @@
 """Exact moments of the prior on a coordinate of x."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import combinations
@@ -19,13 +19,26 @@ from .algebra import exact, with_dimension
 _MOST_MINORS = 6  # a table is checked against the Hankel matrix of up to this many powers of x: 2^6 minors
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Prior:
     """A law, a table of its moments, or a function from k to E[x^k]."""
 
     source: Law | tuple[tuple[int, Expr], ...] | Callable[[int], Any]
     n: Expr | None = None  # what the name n stands for in a function's moments
     role: str = "prior"  # what messages call the law
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Prior) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> Hashable:
+        """Results are kept under this. A user's function or law may change between calls, and need not be hashable."""
+        is_fixed = isinstance(self.source, tuple | Gaussian | StudentT | Pareto | LogNormal)
+        if is_fixed or hasattr(self.source, "atoms"):
+            return self.source, self.n, self.role
+        return id(self)
 
     @staticmethod
     def of(prior: Any, n: Expr | None = None, role: str = "prior") -> "Prior":

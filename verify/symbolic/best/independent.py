@@ -20,7 +20,7 @@ from estimators.families import Family, Template
 from estimators.families.terms import as_weight
 from estimators.models.model import Powers, Sorts
 
-from ..algebra import falling
+from ..algebra import falling, merge_powers
 from ..planted.densities import Multigraph
 from ..planted.expectations import Counts, Expectations
 from ..planted.ring import Element, length
@@ -211,4 +211,4 @@ class IndependentNull:
         return Mul(*map(falling, self.E.others, counts))
 
     def _written(self, value: Expr) -> Expr:
-        return expand(value) if value.is_number else value.xreplace(self.users_symbols)
+        return expand(value) if value.is_number else merge_powers(value.xreplace(self.users_symbols))

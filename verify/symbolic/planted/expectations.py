@@ -16,7 +16,7 @@ from estimators.families.gluing import Gluer, Packed, Sum
 from estimators.models.graphs import GraphByDensity
 from estimators.models.model import MissingMoment, Model, Sorts, uncentered
 
-from ..algebra import falling
+from ..algebra import falling, has_symbolic_power, merge_powers
 from ..falling_sums import in_falling_factorials
 from ..keywords import FixedSpike
 from ..targets import Target, product_of_roots
@@ -153,7 +153,8 @@ class Expectations:
         for counts, coefficient in terms.items():
             further = [falling(top - low, k - low) for top, low, k in zip(sizes, fewest, counts, strict=True)]
             summands.append(Mul(self.ring.expression(coefficient / common), *further))
-        return Mul(self.ring.expression(common), shared, Add(*summands)).xreplace(self.reading.users_symbols)
+        written = Mul(self.ring.expression(common), shared, Add(*summands)).xreplace(self.reading.users_symbols)
+        return merge_powers(written) if any(map(has_symbolic_power, self.ring.unknowns)) else written
 
     def _route(self, ordered: bool) -> Densities:
         base = uncentered(self.model)

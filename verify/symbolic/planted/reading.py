@@ -1,7 +1,6 @@
 """A model at given sizes, with its parameters and the moments of its laws made exact."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
 from itertools import product
 from math import prod
 from typing import Any
@@ -35,7 +34,7 @@ class Reading(Arithmetic):
         self.named = _names(self.sizes, one_for_all=not isinstance(n, Mapping | list | tuple) and n is not None)
         self.takes_users_symbols = n is None
         self.users_symbols: dict[Expr, Expr] = {}  # for each default size, its namesake among the parameters
-        self.prior = cache(self._prior)
+        self._priors: dict[tuple[int, str], tuple[Any, Prior]] = {}
         self.originals = Originals()
         self._stand_ins: dict[str, Dummy] | None = None  # for each missing moment, by the message that names it
         model.check(self)
@@ -122,6 +121,13 @@ class Reading(Arithmetic):
         number = self.value("a latent value", value)
         self.originals.remember(value, number)
         return number
+
+    def prior(self, law: Any, role: str) -> Prior:
+        """A law's exact moments. They are kept by its identity, since a user's law need not be hashable."""
+        key = id(law), role
+        if key not in self._priors:
+            self._priors[key] = law, self._prior(law, role)  # with the law, so that its id is not used again
+        return self._priors[key][1]
 
     def _prior(self, law: Any, role: str) -> Prior:
         n = self.named.get("n")

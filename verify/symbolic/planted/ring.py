@@ -10,7 +10,7 @@ from sympy import Add, Expr, Integer, Mul, Pow, Rational, expand
 
 from estimators.core.limits import TooLarge, afford_steps
 
-from ..algebra import sum_of_monomials, tidy
+from ..algebra import merge_powers, sum_of_monomials, tidy
 
 Element = Any  # an int, a rational or a polynomial of python-flint; they mix freely
 
@@ -76,7 +76,7 @@ class Polynomials:
                 return expand(value)
             # sympy would factor in each root such as n^(1/12), in which the degree runs to hundreds.
             has_high_root = any(r.q > 2 for power in value.atoms(Pow) for r in power.exp.atoms(Rational))
-            return value if has_high_root else tidy(value)
+            return merge_powers(value) if has_high_root else tidy(value)
         if len(element) > _MOST_FACTORED_TERMS:
             return self.expanded(element)
         constant, factors = element.factor()
