@@ -1,90 +1,22 @@
-"""Latent values as a user's function receives them."""
+"""Latent values for a user's function, whose roots stay exact too."""
 
-import operator
-from collections.abc import Callable
 from fractions import Fraction
-from math import isfinite
-from numbers import Real
 from typing import Any
 
-from sympy import Basic, Expr, Rational
+from sympy import Rational
 
-from estimators.core.inputs import rational
-
-
-def _exactly(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
-    def method(self: "Written", other: Any) -> Any:
-        if isinstance(other, Basic) or not isinstance(other, Real):
-            return NotImplemented
-        is_infinite = isinstance(other, float) and not isfinite(other)
-        operands = [Fraction(self), other if is_infinite else rational("a number", other)]
-        result = operation(*reversed(operands)) if reflected else operation(*operands)
-        return Written(result) if type(result) in (int, Fraction) else result
-
-    return method
+from estimators.models.written import Written, exactly
 
 
 def _power(base: Fraction, exponent: Fraction) -> Any:
     return base**exponent if exponent.denominator == 1 else Rational(base) ** Rational(exponent)
 
 
-def _on_integers(operation: Callable[[int, int], int]) -> Any:
-    return lambda self, other: Written(operation(operator.index(self), operator.index(other)))
+class WithExactRoots(Written):
+    """A number as it was written, of which a fractional power is a sympy value and no float.
 
-
-class Written(Fraction):
-    """An exact number that reads every float it meets as the decimal that it prints as.
-
-    So x == 0.1 and x <= 0.3 mean what they say, and 0.7 * x is not rounded. A whole one can index a list.
-
-    >>> x = Written(3, 10)
-    >>> x == 0.3, 0.1 * x + 0.2 == Fraction(23, 100), "abcd"[10 * x]
-    (True, True, 'd')
+    >>> WithExactRoots(2) ** 0.5
+    sqrt(2)
     """
 
-    original: Any = None  # what the user wrote, so that it is found among a dict's keys
-
-    __add__ = __radd__ = _exactly(operator.add)
-    __mul__ = __rmul__ = _exactly(operator.mul)
-    __sub__, __rsub__ = _exactly(operator.sub), _exactly(operator.sub, reflected=True)
-    __truediv__, __rtruediv__ = _exactly(operator.truediv), _exactly(operator.truediv, reflected=True)
-    __floordiv__, __mod__ = _exactly(operator.floordiv), _exactly(operator.mod)
-    __pow__, __rpow__ = _exactly(_power), _exactly(_power, reflected=True)
-    __eq__, __lt__, __le__ = _exactly(operator.eq), _exactly(operator.lt), _exactly(operator.le)
-    __gt__, __ge__ = _exactly(operator.gt), _exactly(operator.ge)
-    __and__, __or__, __xor__ = _on_integers(operator.and_), _on_integers(operator.or_), _on_integers(operator.xor)
-
-    def __neg__(self) -> Any:
-        return self * -1
-
-    def __abs__(self) -> Any:
-        return -self if self < 0 else self
-
-    def __index__(self) -> int:
-        if self.denominator != 1:
-            raise TypeError(f"{self} is not a whole number")
-        return self.numerator
-
-    def __hash__(self) -> int:  # type: ignore[override]
-        return hash(Fraction(self) if self.original is None else self.original)
-
-
-class Originals:
-    """The latent values of a model, as the user wrote them."""
-
-    def __init__(self) -> None:
-        self._by_value: dict[Fraction, Any] = {}
-
-    def remember(self, original: Any, value: Expr) -> None:
-        if value.is_Rational and not isinstance(original, Expr):
-            self._by_value[Fraction(value.p, value.q)] = original
-
-    def written(self, latent: Any) -> Any:
-        """An exact latent in the form in which a user's function compares, hashes and computes it as expected."""
-        if isinstance(latent, tuple):
-            return tuple(map(self.written, latent))
-        if not isinstance(latent, Rational | Fraction):
-            return latent
-        written = Written(latent.numerator, latent.denominator)
-        written.original = self._by_value.get(Fraction(written))
-        return written.original if isinstance(written.original, bool) else written
+    __pow__, __rpow__ = exactly(_power), exactly(_power, reflected=True)

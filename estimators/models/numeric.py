@@ -1,16 +1,16 @@
 """A model's parameters as numbers, at given sizes. Sampling needs them so."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import product
-from math import inf, nextafter, prod
+from math import inf, nextafter
 from typing import Any
 
 from ..core.inputs import integer
 from ..families.terms import is_symbolic, is_weight
-from .arithmetic import Arithmetic
+from .arithmetic import Arithmetic, by_sort, joint_support, size_names
 from .latents import Discrete, Latent
 from .laws import FiniteLaw, Gaussian, LogNormal, Pareto, StudentT
+from .written import Originals
 
 Support = list[tuple[Any, Fraction]]  # the values of a latent, with their chances
 
@@ -21,10 +21,9 @@ class Numbers(Arithmetic):
     """Every parameter as a Fraction. The only symbols that it may hold are those of the sizes."""
 
     def __init__(self, sorts: Sequence[str], n: Any) -> None:
-        self.sizes = _sizes(sorts, n)
-        self.named = {f"n_{sort}": size for sort, size in self.sizes.items()}
-        if len(sorts) == 1 or not isinstance(n, Mapping | list | tuple):
-            self.named["n"] = self.sizes[sorts[0]]
+        self.sizes = {sort: integer("n", size) for sort, size in by_sort(sorts, n).items()}
+        self.named = size_names(self.sizes, n)
+        self.originals = Originals()
         self._known: dict[Any, Fraction] = {}  # sympy substitutes slowly
 
     def value(self, name: str, parameter: Any) -> Any:
@@ -40,10 +39,7 @@ class Numbers(Arithmetic):
     def support(self, latent: Latent) -> Support | None:
         """The values that a latent takes, as a model's functions are given them; or None if they are not few."""
         if isinstance(latent, tuple):
-            parts = [support for coordinate in latent if (support := self.support(coordinate))]
-            if len(parts) < len(latent):
-                return None
-            return [(tuple(x for x, _ in both), prod(p for _, p in both)) for both in product(*parts)]  # type: ignore[misc]
+            return joint_support([self.support(coordinate) for coordinate in latent])
         if isinstance(latent, Discrete):
             pairs = zip(latent.values, latent.chances(self), strict=True)
             return [(self._latent_value(value), chance) for value, chance in pairs if chance]
@@ -78,16 +74,5 @@ class Numbers(Arithmetic):
         if not is_weight(value):
             return value
         number = self.value("a latent value", value)
+        self.originals.remember(value, number)
         return int(number) if number.denominator == 1 else number
-
-
-def _sizes(sorts: Sequence[str], n: Any) -> dict[str, int]:
-    """The size of each sort, from one size for all, a sequence, or {sort: size}."""
-    if isinstance(n, list | tuple):
-        if len(n) != len(sorts):
-            raise ValueError(f"n must hold a size for each of the sorts {sorts}, not {n!r}")
-        n = dict(zip(sorts, n, strict=True))
-    given = {str(sort): size for sort, size in n.items()} if isinstance(n, Mapping) else dict.fromkeys(sorts, n)
-    if set(given) != set(sorts):
-        raise ValueError(f"n must give the size of each of the model's sorts {sorts}, not of {tuple(given)}")
-    return {sort: integer("n", given[sort]) for sort in sorts}

@@ -95,7 +95,7 @@ class Sampler:
 
     def tabulate(self, function: Callable[[Sequence[Any]], Any], kind: Sorts, z: Latents) -> Array:
         """A function of the latents of an entry's indices, at all their values, with an axis for each index."""
-        supports = [z[sort].support for sort in kind]
+        supports = [list(map(self.numbers.originals.written, z[sort].support)) for sort in kind]
         shape = tuple(map(len, supports))
         afford_steps("tabulating the law of an entry", _MICROSECONDS_A_MOMENT * prod(shape), "use fewer latent values")
         table = np.array([function(latents) for latents in product(*supports)], dtype=object).reshape(shape)

@@ -281,3 +281,15 @@ def test_a_refusal_names_its_cause(model, request_, cause):
 def test_a_spike_cannot_take_labels():
     with pytest.raises(ValueError, match="values of the prior must be numbers"):
         est.Spiked(1, prior={"a": 0.5, "b": 0.5})
+
+
+@pytest.mark.parametrize(
+    "moment",
+    [lambda k, x, y: 0.9 if x == 0.1 and y <= 0.1 else 0.1, lambda k, x, y: {0.1: 0.9, 0.3: 0.1}[min(x, y)]],
+    ids=["compared", "looked up"],
+)
+@pytest.mark.parametrize("sparse", [False, True])
+def test_a_sample_reads_latents_as_they_were_written(moment, sparse):
+    Y, z = est.Model({0.1: 0.5, 0.3: 0.5}, moment).sample(300, rng=0, sparse=sparse)
+    low = np.flatnonzero(z == 0.1)
+    assert Y[np.ix_(low, low)].mean() == pytest.approx(0.9, abs=0.03)

@@ -18,8 +18,9 @@ from estimators.models.laws import Gaussian
 from estimators.models.model import Centered, Model, uncentered
 from estimators.models.noise import Noise
 from estimators.models.signals import Additive, SpikedSigns, VarianceProfile, Wishart
+from estimators.models.written import Originals
 
-from ..written import Originals
+from ..written import WithExactRoots
 from .copies import Edge, Entry, vertex_sorts
 from .expansions import Expansion, Value, averaged, exact, simplest, terms_of, to_sympy
 
@@ -41,7 +42,7 @@ class Definition:
         self.model, self.key = model, key
         self.sizes = _sizes(model, n if x is None or n is not None else len(x))
         self.sorts = vertex_sorts(self.sizes)
-        self.originals = Originals()
+        self.originals = Originals(WithExactRoots)
         self.law_moment = cache(self._law_moment)
         self._given_latents = cache(partial(self._moment, model))
         self._continuous: dict[sympy.Dummy, Any] = {}  # the law of each latent that is left as an unknown

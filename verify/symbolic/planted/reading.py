@@ -1,8 +1,6 @@
 """A model at given sizes, with its parameters and the moments of its laws made exact."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import product
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -11,12 +9,13 @@ from sympy.logic.boolalg import BooleanAtom
 
 from estimators.core.inputs import integer
 from estimators.families.terms import is_weight
-from estimators.models.arithmetic import Arithmetic, probability
+from estimators.models.arithmetic import Arithmetic, by_sort, joint_support, probability, size_names
 from estimators.models.latents import Discrete, Latent, Moments
 from estimators.models.model import MissingMoment, Model, Powers, Sorts
 from estimators.models.noise import ExampleA5, Noise
+from estimators.models.written import Originals
 
-from ...written import Originals
+from ...written import WithExactRoots
 from ..algebra import exact, simple_exponents
 from ..priors import Prior
 
@@ -29,13 +28,12 @@ class Reading(Arithmetic):
     def __init__(self, model: Model, n: Any) -> None:
         if not isinstance(model, Model):
             raise ValueError(f"model must be a Model, such as estimators.Spiked(lam), not {model!r}")
-        n = n.tolist() if isinstance(n, np.ndarray) else n
         self.model, self.sizes = model, _sizes(model.sorts, n)
-        self.named = _names(self.sizes, one_for_all=not isinstance(n, Mapping | list | tuple) and n is not None)
+        self.named = _names(self.sizes, n)
         self.takes_users_symbols = n is None
         self.users_symbols: dict[Expr, Expr] = {}  # for each default size, its namesake among the parameters
         self._priors: dict[tuple[int, str], tuple[Any, Prior]] = {}
-        self.originals = Originals()
+        self.originals = Originals(WithExactRoots)
         self._stand_ins: dict[str, Dummy] | None = None  # for each missing moment, by the message that names it
         model.check(self)
 
@@ -98,10 +96,7 @@ class Reading(Arithmetic):
     def support(self, latent: Latent) -> Support | None:
         """The values that a latent takes, with their chances; or None if they are not few."""
         if isinstance(latent, tuple):
-            parts = [self.support(coordinate) for coordinate in latent]
-            if None in parts:
-                return None
-            return [(tuple(x for x, _ in both), prod(p for _, p in both)) for both in product(*parts)]  # type: ignore[arg-type]
+            return joint_support([self.support(coordinate) for coordinate in latent])
         if isinstance(latent, Discrete):
             pairs = zip(map(self._latent_value, latent.values), latent.chances(self), strict=True)
         elif hasattr(latent, "atoms"):
@@ -149,25 +144,16 @@ class Reading(Arithmetic):
 
 
 def _sizes(sorts: Sorts, n: Any) -> dict[str, Expr]:
-    """The size of each sort, from one size for all, a sequence, or {sort: size}."""
+    """The exact size of each sort; by default a symbol."""
     if n is None:
         return {sort: Symbol("n" if len(sorts) == 1 else f"n_{sort}") for sort in sorts}
-    if isinstance(n, list | tuple):
-        if len(n) != len(sorts):
-            raise ValueError(f"n must hold a size for each of the sorts {sorts}, not {n!r}")
-        n = dict(zip(sorts, n, strict=True))
-    given = {str(sort): size for sort, size in n.items()} if isinstance(n, Mapping) else dict.fromkeys(sorts, n)
-    if set(given) != set(sorts):
-        raise ValueError(f"n must give the size of each of the model's sorts {sorts}, not of {tuple(given)}")
-    sizes = {sort: exact("n", given[sort]) for sort in sorts}
+    sizes = {sort: exact("n", size) for sort, size in by_sort(sorts, n).items()}
     least = 1 if len(sorts) == 1 else 0
     return {sort: Integer(integer("n", size, least)) if size.is_number else size for sort, size in sizes.items()}
 
 
-def _names(sizes: Mapping[str, Expr], one_for_all: bool) -> dict[str, Expr]:
+def _names(sizes: Mapping[str, Expr], n: Any) -> dict[str, Expr]:
     """What the names n and n_sort stand for. A name that the sizes themselves use, as in n=2*n, stays a symbol."""
-    named = {f"n_{sort}": size for sort, size in sizes.items()}
-    if one_for_all or len(sizes) == 1:
-        named["n"] = next(iter(sizes.values()))
+    named = size_names(sizes, n)
     used = {str(symbol): symbol for size in sizes.values() for symbol in size.free_symbols}
     return named | {name: symbol for name, symbol in used.items() if name in named or name == "n"}
