@@ -7,6 +7,7 @@ from .core.limits import TooLarge as TooLarge
 from .core.limits import cost_limits as cost_limits
 from .data.graphs import Graph as Graph
 from .data.graphs import from_graph as from_graph
+from .data.results import Component as Component
 from .data.results import Recovery as Recovery
 from .detection import Detection as Detection
 from .detection import detect as detect

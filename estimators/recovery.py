@@ -13,7 +13,8 @@ from .core.containers import unpack
 from .core.inputs import Array, Rng
 from .data.graphs import Graph, from_graph, is_networkx
 from .data.missing import observed
-from .data.results import Recovery
+from .data.results import Component, Recovery
+from .data.tables import Table, as_table, is_table
 from .linalg.spectral import fix_sign, unit
 from .methods import METHODS
 
@@ -22,23 +23,27 @@ _IGNORE_DIAGONAL = ("saw", "color-coding", "nonbacktracking", "colorful-nonbackt
 _IGNORE_REPEATED_INDICES = ("kikuchi",)
 
 
-def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = False, **options: Any) -> Recovery:
+def recover(
+    Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = False, table: bool | None = None, **options: Any
+) -> Recovery:
     """Estimate the direction of x from a matrix or tensor Y = lam x^(p) + noise, or the split of a graph.
 
     Parameters
     ----------
     Y : array_like, DataFrame or graph
-        A symmetric matrix, a tensor with equal sides, a networkx graph, or the result of `from_graph`. The default
-        method accepts missing entries: masked ones, or NaN or NA in a DataFrame. A DataFrame's columns are matched to
-        its rows by label.
+        A symmetric matrix, a table, a tensor with equal sides, a networkx graph, or the result of `from_graph`. The
+        default method accepts missing entries: masked ones, or NaN or NA in a DataFrame. Unless it is a table, a
+        DataFrame's columns are matched to its rows by label.
     method : str
         "auto" needs no tuning, and says whether to believe its answer. docs/estimators.md lists the others.
     rng : int or numpy.random.Generator
         The seed of all random choices.
     symmetrize : bool
         Average an asymmetric matrix with its transpose, where it would be refused.
+    table : bool, optional
+        Whether the rows and the columns are different things. By default they are just if their numbers differ.
     **options
-        The method's own keywords. "auto" takes `center` and `budget`.
+        The method's own keywords. "auto" takes `components`, `variance`, `center` and `budget`.
 
     Returns
     -------
@@ -56,6 +61,8 @@ def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = Fa
     run, random = check_method(method, options), inputs.generator(rng)
     if isinstance(Y, Graph) or is_networkx(Y):
         return _recover_graph(from_graph(Y), method, run, random, options)
+    if is_table(Y, table):
+        return _recover_table(as_table(Y), method, run, random, options)
     Y, labels = unpack(Y)
     if method == "auto":
         Y = observed(Y, symmetrize)
@@ -72,10 +79,29 @@ def recover(Y: Any, method: str = "auto", rng: Rng = 0, *, symmetrize: bool = Fa
     if not (np.ma.getdata(Y)[0].any() or np.ma.getdata(Y).any()):
         raise ValueError("Y is zero, so it has no spike to recover")
     result = run(Y, rng=random, **options)
-    vector = unit(result.vector)
-    # `auto` orients by the data without their wild entries and offset.
-    vector = vector if method == "auto" and Y.ndim % 2 else orient(vector, Y)
-    return replace(result, vector=vector, method=result.method or method, labels=labels)
+    if method == "auto" and Y.ndim % 2:  # which orients by the data without their wild entries and offset
+        return _finished(replace(result, labels=labels), method, unit)
+    return _finished(replace(result, labels=labels), method, lambda v: orient(unit(v), Y))
+
+
+def _finished(result: Recovery, method: str, presented: Callable[[Array], Array]) -> Recovery:
+    """With its method's name, and with each direction's vector as it is `presented`."""
+    components = []
+    for component in result.components or [Component(result.vector)]:
+        vector, column_vector = presented(component.vector), component.column_vector
+        if column_vector is not None and vector @ component.vector < 0:  # the two change sign together
+            column_vector = -column_vector
+        components.append(replace(component, vector=vector, column_vector=column_vector))
+    return replace(result, vector=components[0].vector, components=tuple(components), method=result.method or method)
+
+
+def _recover_table(
+    table: Table, method: str, run: Callable[..., Recovery], rng: np.random.Generator, options: Mapping[str, Any]
+) -> Recovery:
+    if method != "auto":
+        raise ValueError(f"method {method!r} takes a symmetric matrix, but Y is a table: leave out method")
+    result = replace(run(table, rng=rng, **options), labels=table.labels, column_labels=table.column_labels)
+    return _finished(result, method, lambda v: fix_sign(unit(v)))
 
 
 def _recover_graph(
@@ -89,13 +115,8 @@ def _recover_graph(
             + ", ".join(GRAPH_METHODS)
         )
     result = GRAPH_METHODS.get(method, run)(graph, rng=rng, **options)
-    return replace(
-        result,
-        vector=fix_sign(graph.embed(unit(result.vector))) + 0.0,
-        method=result.method or method,
-        warnings=result.warnings + graph.notes,
-        labels=graph.labels,
-    )
+    result = replace(result, warnings=result.warnings + graph.notes, labels=graph.labels)
+    return _finished(result, method, lambda v: fix_sign(graph.embed(unit(v))) + 0.0)
 
 
 def orient(v: Array, Y: Array) -> Array:

@@ -11,53 +11,72 @@ from ..core.limits import afford
 from ..core.threads import one_blas_thread
 from ..data.graphs import Graph
 from ..data.results import Recovery
+from ..data.tables import Table
 from ..models.spiked import symmetric_layout
 from .candidates.fit import coincidence, exact_factor
 from .graph import estimate_graph
 from .judging.estimate import Estimate
 from .judging.evidence import Judgement
 from .matrix import estimate_matrix
+from .request import BUDGET, Request, checked_components
+from .table import estimate_table
 from .tensor import estimate_tensor
 
-BUDGET = 2e10  # operations: about a second
 _SERIAL = 1500  # rows, up to which a product is too short to repay waking threads; measured on 2 cores
+_PLAIN = Request()
 _BY_ROW = ("row_effects", "factors")
 
 
-def auto(Y: Any, *, rng: np.random.Generator, center: bool | None = None, budget: float = BUDGET) -> Recovery:
+def auto(
+    Y: Any,
+    *,
+    rng: np.random.Generator,
+    center: bool | None = None,
+    budget: float = BUDGET,
+    components: int | str = 1,
+    variance: Any = None,
+) -> Recovery:
     """Let several estimators compete on entries held out from them.
 
-    Y is a graph or an array, masked where entries are missing. With `center`, a constant and row effects are fitted
-    and removed; by default they are, except in a matrix of inner products. `budget` is the most operations that any
-    one tensor method may plan for.
+    Y is a graph, a table or an array, masked where entries are missing. With `center`, a constant and row effects are
+    fitted and removed; by default they are, except in a matrix of inner products. `budget` is the most operations that
+    any one tensor method may plan for.
     """
     if not isinstance(center, bool | np.bool_ | None):
         raise ValueError(f"center must be True or False, not {center!r}")
-    return examine(Y, rng, None if center is None else bool(center), real("budget", budget, above=0)).recovery()
+    request = Request(
+        center=None if center is None else bool(center),
+        budget=real("budget", budget, above=0),
+        components=checked_components(components),
+        variance=variance,
+    )
+    return examine(Y, rng, request).recovery()
 
 
-def examine(Y: Any, rng: np.random.Generator, center: bool | None = None, budget: float = BUDGET) -> Estimate:
+def examine(Y: Any, rng: np.random.Generator, request: Request = _PLAIN) -> Estimate:
     """The best estimate of the spike in validated data, with the judgement of whether there is one."""
     if isinstance(Y, Graph):
-        return estimate_graph(Y, rng)
+        return estimate_graph(Y, request, rng)
+    if isinstance(Y, Table):
+        return estimate_table(Y, request, rng)
     seen = ~Y.mask if np.ma.is_masked(Y) else None
     Y = np.ma.getdata(Y)
     afford("method 'auto'", memory=(3 if Y.ndim == 2 else 6) * Y.nbytes, instead="name one method, which needs less")
     if seen is None:
-        return _exact(Y) or _search(Y, None, center, budget, rng)
+        return _exact(Y) or _search(Y, None, request, rng)
 
     rows = _rows_with_data(seen)
     if len(rows) == len(Y):
-        return _search(Y, seen, center, budget, rng)
+        return _search(Y, seen, request, rng)
     block = np.ix_(*[rows] * Y.ndim)
-    return _embedded(examine(np.ma.array(Y[block], mask=~seen[block]), rng, center, budget), rows, len(Y))
+    return _embedded(examine(np.ma.array(Y[block], mask=~seen[block]), rng, request), rows, len(Y))
 
 
-def _search(Y: Array, seen: Array | None, center: bool | None, budget: float, rng: np.random.Generator) -> Estimate:
+def _search(Y: Array, seen: Array | None, request: Request, rng: np.random.Generator) -> Estimate:
     if Y.ndim == 2:
         with one_blas_thread() if len(Y) <= _SERIAL else nullcontext():
-            return estimate_matrix(Y, seen, center, rng)
-    return estimate_tensor(Y, seen, center is not False, budget, rng)
+            return estimate_matrix(Y, seen, request, rng)
+    return estimate_tensor(Y, seen, request.center is not False, request.budget, rng)
 
 
 def _exact(Y: Array) -> Estimate | None:
@@ -91,4 +110,5 @@ def _embedded(estimate: Estimate, rows: Array, n: int) -> Estimate:
 
     by_row = {key: padded(value).tolist() for key, value in estimate.diagnostics.items() if key in _BY_ROW}
     note = f"{n - len(rows)} of {n} rows have no data off the diagonal, and have the value 0"
-    return replace(estimate, vector=padded(estimate.vector)).noting(note, **by_row)
+    further = tuple(replace(other, vector=padded(other.vector)) for other in estimate.further)
+    return replace(estimate, vector=padded(estimate.vector), further=further).noting(note, **by_row)

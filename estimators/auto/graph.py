@@ -15,6 +15,7 @@ from .judging.estimate import COMPARABLE, Estimate
 from .judging.evidence import Judgement
 from .judging.holdout import Folds, Score, doubt, overlap_at
 from .judging.switches import Switches, clustering, edge_keys, switch_score
+from .request import Request
 
 GEOMETRY = (
     "neighbors share far more neighbors than two communities would make them: many small groups do that, and so does "
@@ -39,7 +40,7 @@ class Split:
     overlap: float
 
 
-def estimate_graph(graph: Graph, rng: np.random.Generator) -> Estimate:
+def estimate_graph(graph: Graph, request: Request, rng: np.random.Generator) -> Estimate:
     """Walks, unless regularized PCA makes a clearly better split of the edges that neither has seen."""
     start, keys = rng.standard_normal(len(graph.labels)), edge_keys(graph)
     spectrum, vectors = _directions(graph, start, rng)

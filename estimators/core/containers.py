@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 from .labels import Labels, counts, match
 
 
-def unpack(Y: Any, name: str = "Y") -> tuple[NDArray[Any], Labels | None]:
+def unpack(Y: Any, name: str = "Y", *, match_labels: bool = True) -> tuple[NDArray[Any], Labels | None]:
     """Y as an array, masked only if entries are missing, and the labels of its rows if it is a DataFrame.
 
-    The columns of a square DataFrame are put in the order of its rows.
+    With `match_labels`, the columns of a square DataFrame are put in the order of its rows.
 
     >>> unpack([[2**63 + 1, -1]])[0].tolist()
     [[9223372036854775809, -1]]
     """
     if is_frame(Y):
-        return _from_frame(Y, name)
+        return _from_frame(Y, name, match_labels)
     if hasattr(Y, "toarray"):
         raise ValueError(f"{name} is a sparse matrix: pass {name}.toarray(), or from_graph({name}) for a graph")
     if isinstance(Y, list | tuple):
@@ -47,10 +47,10 @@ def masked(values: NDArray[Any], missing: NDArray[Any]) -> NDArray[Any]:
     return np.ma.MaskedArray(values, missing) if missing.any() else values
 
 
-def _from_frame(frame: Any, name: str) -> tuple[NDArray[Any], Labels]:
+def _from_frame(frame: Any, name: str, match_labels: bool) -> tuple[NDArray[Any], Labels]:
     rows = tuple(frame.index.tolist())
     values, missing = _frame_values(frame, name), frame.isna().to_numpy(dtype=bool)
-    if frame.empty or frame.shape[0] != frame.shape[1]:
+    if frame.empty or frame.shape[0] != frame.shape[1] or not match_labels:
         return masked(values, missing), rows
     labels, order = match(rows, frame.columns.tolist())
     if order is None:

@@ -4,7 +4,53 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from ..core.inputs import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Component:
+    """One of the directions in `Recovery.components`. The fields that `Recovery` has too mean the same here.
+
+    Attributes
+    ----------
+    vector : ndarray
+        The direction of the rows, of unit norm.
+    column_vector : ndarray or None
+        That of a table's columns.
+    sign : int or None
+        Of its spike.
+    snr : float or None
+        Its strength, in units of the threshold of PCA.
+    overlap : float or None
+        The estimated squared cosine with its spike; if it is `tied`, with the span of the tied spikes.
+    evidence : bool or None
+        Whether the data show it, beside the directions before it.
+    p_value : float or None
+        Behind `evidence`.
+    tied : bool
+        Whether a neighboring direction is so near in strength that only their span is determined.
+    confidence : ndarray or None
+        For each row, the chance that its sign in `vector` is right.
+
+    Examples
+    --------
+    >>> from estimators import recover, spiked_matrix
+    >>> (first,) = recover(spiked_matrix(100, snr=4, rng=0)[0]).components
+    >>> first.evidence, first.tied
+    (True, False)
+    """
+
+    vector: Array
+    column_vector: Array | None = None
+    sign: int | None = None
+    snr: float | None = None
+    overlap: float | None = None
+    evidence: bool | None = None
+    p_value: float | None = None
+    tied: bool = False
+    confidence: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +79,14 @@ class Recovery:
         Whether the data show a spike at all; None where they cannot tell.
     offset : float or None
         The constant that was fitted and removed from every entry.
+    p_value : float or None
+        Behind `evidence`.
+    components : tuple of Component
+        Each direction, strongest first, with its own strength and evidence. The fields above are those of the first.
+    column_labels : tuple or None
+        Of a table's columns.
+    groups : ndarray or None
+        For a graph, the number of each node's community; -1 for a node that was left out.
 
     Examples
     --------
@@ -52,3 +106,23 @@ class Recovery:
     overlap: float | None = None
     evidence: bool | None = None
     offset: float | None = None
+    p_value: float | None = None
+    components: tuple[Component, ...] = ()
+    column_labels: tuple[Hashable, ...] | None = None
+    groups: Array | None = None
+
+    @property
+    def vectors(self) -> Array:
+        """A column for each direction."""
+        return np.column_stack([component.vector for component in self.components] or [self.vector])
+
+    @property
+    def column_vectors(self) -> Array | None:
+        """The same for the columns of a table, and otherwise None."""
+        found = [c.column_vector for c in self.components if c.column_vector is not None]
+        return np.column_stack(found) if found else None
+
+    @property
+    def confidence(self) -> Array | None:
+        """For each row, the chance that its sign in `vector` is right; None where that cannot be told."""
+        return self.components[0].confidence if self.components else None

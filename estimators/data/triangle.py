@@ -4,17 +4,37 @@ import numpy as np
 from scipy.linalg.blas import ssymm, ssymv
 
 from ..core.inputs import Array
-from .entries import upper_triangle
+from .entries import pair_at, upper_triangle
 
 
 class Triangle:
     """A symmetric matrix with zero diagonal, in single precision, that is refilled from lists of its entries."""
 
     order = 2
+    is_mirrored = False
+    aspect = 1.0  # the root of the number of rows over that of columns
 
     def __init__(self, n: int) -> None:
         self.mask = upper_triangle(n)
         self.array = np.zeros((n, n), dtype=np.float32)
+        self.n = n  # the length of a vector
+        self.span: float = n  # the pattern of an evenly spread unit vector has entries of size 1 / span
+
+    def degree(self, count: int) -> float:
+        """The number of entries in a row, if `count` are seen in all."""
+        return 2 * count / self.n
+
+    def pairs_at(self, positions: Array) -> Array:
+        """The two indices of the entries at these increasing positions in the list, as a 2 x m array."""
+        return pair_at(positions, self.n)
+
+    def places(self, pairs: Array) -> Array:
+        """Where those entries lie in the flattened array."""
+        return pairs[0] * self.n + pairs[1]
+
+    def leveled(self, values: Array, seen: Array) -> Array:
+        """The values as they are, since the columns of a symmetric matrix have no levels of their own."""
+        return values
 
     def fill(self, values: Array) -> None:
         self.array[self.mask] = values

@@ -232,7 +232,7 @@ def test_a_constant_is_an_offset_or_else_a_flat_spike(shape):
     ("Y", "options", "cause"),
     [
         (np.zeros((4, 4)), {}, "zero"),
-        (np.ones((3, 4)), {}, "square"),
+        (np.ones((3, 4)), {"table": False}, "square"),
         (np.ma.array(np.ones((3, 3)), mask=~np.eye(3, dtype=bool)), {}, "missing"),
         (np.eye(3), {"center": "no"}, "center"),
         (np.eye(3), {"budget": 0}, "budget"),

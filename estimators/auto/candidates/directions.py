@@ -43,7 +43,7 @@ class Proposals:
         self.spectrum, self.ends = spectra[0]
         self.refits = [ends for _, ends in spectra[1:]]
         self.top = _outliers(self.spectrum, matrix.n)
-        self.bottom = _outliers(-self.spectrum[::-1], matrix.n)
+        self.bottom = 0 if matrix.layout.is_mirrored else _outliers(-self.spectrum[::-1], matrix.n)
 
         # An outlier s + 1/s holds about s^2 / n of the variance, and the rest is left to the noise.
         outliers = self.spectrum[np.r_[: self.top, -self.bottom : 0]]
@@ -55,7 +55,7 @@ class Proposals:
         found = self._eigenvectors()
         dense = _DENSE * self.matrix.n
         settled = any(d.overlap > _SETTLED and effective_count(d.vector) > dense for d in found)
-        if self.method != "walks" and not settled:
+        if self.method != "walks" and not settled and not self.matrix.layout.is_mirrored:
             found += self._sparse()
         if self.transform and restore_mean:
             found += [mixed for lost in found for mixed in self._with_constant(lost)]
@@ -63,14 +63,16 @@ class Proposals:
 
     def _eigenvectors(self) -> list[Direction]:
         """Those that stand out at either end of the spectrum, and the next one at each end."""
-        ranks = np.r_[: self.top + 1, -self.bottom - 1 : 0] if len(self.spectrum) > 1 else np.r_[0]
+        ranks = np.r_[: self.top + 1]
+        if len(self.spectrum) > 1 and not self.matrix.layout.is_mirrored:
+            ranks = np.r_[ranks, -self.bottom - 1 : 0]
         twins = np.array([self._twins(ranks, refit) for refit in self.refits])  # fold, rank, row
         signs = np.sign(self.spectrum[ranks])
         scores = signs * [self._snr(twin) for twin in twins.swapaxes(0, 1)]
         # Removing a fold from a strong spike leaves a pattern of holes, which that fold then scores below zero.
         keep = (scores > 0) | (ranks == 0)
         ranks, twins = ranks[keep], twins[:, keep]
-        overlaps = np.array([overlap_at(score) for score in scores[keep]])
+        overlaps = np.array([overlap_at(score, self.matrix.layout.aspect) for score in scores[keep]])
         sizes = abs(self.spectrum[ranks]) / self.noise
 
         outlying = (ranks < self.top) & (ranks >= -self.bottom)
@@ -89,7 +91,7 @@ class Proposals:
             return []
         vector, height, twins = found
         sign = np.sign(height)
-        overlap = overlap_at(sign * self._snr(twins))
+        overlap = overlap_at(sign * self._snr(twins), self.matrix.layout.aspect)
         direction = self._scored("sparse", vector, twins, overlap=overlap, size=abs(height) / self.noise)
         return [direction] if sign * direction.own.z > _PROMISING else []
 
@@ -105,7 +107,8 @@ class Proposals:
     def _snr(self, twins: Array) -> float:
         """Their held-out score, in units where the bulk ends at 2."""
         matrix = self.matrix
-        return matrix.score(matrix.pattern(twins), self.held).value * sqrt(matrix.degree) / (matrix.n * self.noise)
+        score = matrix.score(matrix.pattern(twins), self.held)
+        return score.value * sqrt(matrix.degree) / (matrix.layout.span * self.noise)
 
     def _scored(self, method: str, vector: Array, twins: Array, *, overlap: float, size: float) -> Direction:
         matrix = self.matrix

@@ -52,14 +52,15 @@ def with_strength(
     n, vector, overlap = matrix.n, estimate.vector, estimate.overlap or 0
     overlap_of_twins = max(overlap - (1 - overlap) / (FOLDS - 1), FAINTEST)
     strength = contest.coefficient(winner) / overlap_of_twins
-    explained = 1 / n**2  # of the entries' variance, for each unit of squared strength
+    explained = matrix.typical  # of the entries' variance, for each unit of squared strength
     if center:
         if winner.method != "sparse":
             vector = unit(_with_mean(winner, matrix).astype(float))
         strength *= _restored(winner.vector, vector)
         explained *= 1 - (n * vector.mean() ** 2) ** 2
     noise = sqrt(max(1 - strength**2 * explained, 1e-4))
-    return replace(estimate, vector=vector, strength=strength, snr=abs(strength) / (noise * sqrt(n)))
+    threshold = sqrt(matrix.layout.span * (2 if matrix.layout.is_mirrored else 1))
+    return replace(estimate, vector=vector, strength=strength, snr=abs(strength) / (noise * threshold))
 
 
 def polished(estimate: Estimate, entries: Entries, center: bool) -> Estimate:
@@ -74,14 +75,14 @@ def polished(estimate: Estimate, entries: Entries, center: bool) -> Estimate:
 
 def _denoised(found: Direction, matrix: FoldedMatrix) -> Direction:
     """The direction and its twins after message passing, scored anew."""
-    matrix.triangle.fill(matrix.values(found.transform))
+    matrix.layout.fill(matrix.values(found.transform))
     sign = 1 if found.own.value > 0 else -1
     strength = 1 / sqrt(1 - found.overlap)
     factor = sign / (found.noise * sqrt(matrix.degree))
     passed = []
     for (pairs, _), start in zip(matrix.without_each_fold(), [found.vector, *found.twins], strict=True):
         kept = sqrt(1 - pairs.shape[1] / matrix.entries.count)
-        passed.append(denoise(partial(matrix.triangle.product, factor=factor / kept), start, strength * kept))
+        passed.append(denoise(partial(matrix.layout.product, factor=factor / kept), start, strength * kept))
 
     twins = np.array(passed[1:])
     pattern, widening = matrix.pattern(twins), doubt(found.overlap, len(twins))

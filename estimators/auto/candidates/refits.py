@@ -1,12 +1,13 @@
 """A matrix with its folds: whatever is found in the whole of it is found again without each fold, and scored there."""
 
 from collections.abc import Iterator
-from math import ceil
+from math import ceil, sqrt
 
 import numpy as np
 
 from ...core.inputs import Array
-from ...data.entries import Entries, pair_at
+from ...data.entries import Entries
+from ...data.rectangle import Rectangle
 from ...data.transforms import Transform
 from ...data.triangle import Triangle
 from ...linalg.bethe import walk_extremes, walk_weights
@@ -22,19 +23,20 @@ SMALL = 30  # rows, up to which a glance is a whole diagonalization
 class FoldedMatrix:
     """One matrix, with the same folds and the same start for all of its transforms."""
 
-    def __init__(self, entries: Entries, triangle: Triangle, rng: np.random.Generator, all_folds: bool = False) -> None:
-        n = len(triangle.array)
-        self.entries, self.triangle, self.n = entries, triangle, n
-        self.degree = 2 * entries.count / n  # entries seen in a row
-        self.start = rng.standard_normal(n)
+    def __init__(
+        self, entries: Entries, layout: Triangle | Rectangle, rng: np.random.Generator, all_folds: bool = False
+    ) -> None:
+        self.entries, self.layout, self.n = entries, layout, layout.n
+        self.degree = layout.degree(entries.count)  # entries seen in a row
+        self.start = rng.standard_normal(self.n)
         folds = FOLDS if all_folds else ceil(_ENTRIES_TIMES_FOLDS / self.degree)
         self.folds = Folds.draw(entries.seen, folds, rng)
-        self.pairs = [pair_at(self.folds.positions[part], n) for part in self.folds.parts]
-        self.held = self.held_of(entries.values)
-        self.typical = 1 / n**2  # the mean square of an evenly spread pattern
+        self.pairs = [layout.pairs_at(self.folds.positions[part]) for part in self.folds.parts]
+        self.held = self.held_of(self.values(None))
+        self.typical = 1 / layout.span**2  # the mean square of an evenly spread pattern
 
     def values(self, transform: Transform | None) -> Array:
-        return transform(self.entries) if transform else self.entries.values
+        return self.layout.leveled(transform(self.entries) if transform else self.entries.values, self.entries.seen)
 
     def held_of(self, values: Array) -> Array:
         return values[self.folds.positions].astype(np.float32)
@@ -50,38 +52,39 @@ class FoldedMatrix:
         return coefficient(pattern, held, self.typical / 2 if mixed else self.typical)
 
     def product(self, v: Array) -> Array:
-        """With the matrix in the triangle, scaled so that the bulk ends near 2."""
-        return self.triangle.product(v, self.degree**-0.5)
+        """With the matrix in the layout, scaled so that the bulk ends near 2."""
+        edge = sqrt(self.layout.aspect) + 1 / sqrt(self.layout.aspect)  # where it ends at the scale of the degree
+        return self.layout.product(v, 2 / edge * self.degree**-0.5)
 
     def glance(self) -> tuple[Array, Array]:
         """`extremes` of the data from a few steps."""
-        self.triangle.fill(self.entries.values)
+        self.layout.fill(self.entries.values)
         return extremes(self.product, self.start, self.n if self.n <= SMALL else _GLANCE)
 
     def spectra(self, values: Array) -> list[tuple[Array, Array]]:
         """`extremes` of the whole matrix with these entries, then of the matrix without each fold."""
-        self.triangle.fill(values)
+        self.layout.fill(values)
         return [extremes(self.product, self.start, steps_for(self.n)) for _ in self.without_each_fold()]
 
     def walk_spectra(self, values: Array) -> list[tuple[Array, Array]]:
         """The same for its non-backtracking walks, whose bulk is made to end near 2 as well."""
         weights, loads = walk_weights(values, self.n)
-        total = self.triangle.row_sums(loads)
+        total = self.layout.row_sums(loads)
         loads = loads[self.folds.positions]
-        self.triangle.fill(weights)
+        self.layout.fill(weights)
         found = []
         for (i, j), part in self.without_each_fold():
             lost = np.bincount(i, loads[part], self.n) + np.bincount(j, loads[part], self.n)
-            spectrum, vectors = walk_extremes(self.triangle.product, total - lost, self.start, steps_for(self.n))
+            spectrum, vectors = walk_extremes(self.layout.product, total - lost, self.start, steps_for(self.n))
             found.append((2 * spectrum, vectors))
         return found
 
     def without_each_fold(self) -> Iterator[tuple[Array, slice]]:
-        """Leave the triangle whole, then zero each fold in turn; yield the fold's pairs and its part of the list."""
-        flat = self.triangle.array.reshape(-1)
+        """Leave the matrix whole, then zero each fold in turn; yield the fold's pairs and its part of the list."""
+        flat = self.layout.array.reshape(-1)
         yield self.pairs[0][:, :0], slice(0)
         for pairs, part in zip(self.pairs, self.folds.parts, strict=True):
-            at = pairs[0] * self.n + pairs[1]
+            at = self.layout.places(pairs)
             saved, flat[at] = flat[at], 0
             yield pairs, part
             flat[at] = saved

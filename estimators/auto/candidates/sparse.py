@@ -32,7 +32,7 @@ def sparse_refits(matrix: FoldedMatrix, ends: list[Array]) -> tuple[Array, float
     vectors: list[Array] = []
     heights: list[float] = []
     for _, eigenvectors in zip(matrix.without_each_fold(), ends, strict=True):
-        rows = matrix.triangle.heaviest_rows(count)
+        rows = matrix.layout.heaviest_rows(count)
         positive = np.vstack([eigenvectors[[0, 1 % len(eigenvectors)]], rows])
         negative = np.vstack([eigenvectors[-1:], rows])
         signs = np.repeat(np.array([1, -1], dtype=np.float32), [len(positive), len(negative)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...core.inputs import Array
-from ...data.results import Recovery
+from ...data.results import Component, Recovery
 from .evidence import Judgement
 from .holdout import effective_count
 
@@ -31,6 +31,11 @@ class Estimate:
     strength: float = 0.0  # the multiple of the unit vector's pattern in the standardized entries
     exact: bool = False  # whether the fit leaves no noise
     rival: bool = False  # whether another direction is about as strong
+    column_vector: Array | None = None  # of a table
+    confidence: Array | None = None  # for each row, the chance that its sign is right
+    further: tuple["Estimate", ...] = ()  # the directions after this one, if several were asked for
+    tied: bool = False  # whether a neighboring direction is so near in strength that only their span is determined
+    groups: Array | None = None  # of a graph's nodes
     notes: tuple[str, ...] = ()
     diagnostics: Mapping[str, Any] = field(default_factory=dict)
 
@@ -44,6 +49,20 @@ class Estimate:
         if self.judgement.evidence is None or self.overlap is None:
             return None
         return float(self.overlap if self.judgement.evidence else min(self.overlap, _UNPROVEN))
+
+    def component(self) -> Component:
+        evidence = self.judgement.evidence
+        return Component(
+            vector=self.vector,
+            column_vector=self.column_vector,
+            sign=self.sign,
+            snr=self.snr if evidence else None,
+            overlap=self._claimed_overlap(),
+            evidence=evidence,
+            p_value=self.judgement.p_value,
+            tied=self.tied,
+            confidence=self.confidence,
+        )
 
     def recovery(self) -> Recovery:
         evidence = self.judgement.evidence
@@ -63,6 +82,9 @@ class Estimate:
             overlap=self._claimed_overlap(),
             evidence=evidence,
             offset=self.offset,
+            p_value=self.judgement.p_value,
+            components=tuple(estimate.component() for estimate in (self, *self.further)),
+            groups=self.groups,
         )
 
 

@@ -16,6 +16,7 @@ FAINTEST = 0.05  # the least overlap by which a score is divided to give a stren
 _CORRELATION = 0.23
 _FREE_CORRELATION = 0.2  # the same where a spike's overlap accounts for the rest; tuned on benchmarks/accuracy.py
 _LEAST_MASS = 0.7  # of an evenly spread pattern's, on the held-out entries
+_STRENGTHS = np.geomspace(1, 1e4, 400)  # in units of the threshold
 
 
 @dataclass(frozen=True)
@@ -102,13 +103,23 @@ def doubt(overlap: float, folds: int) -> float:
     return 1 + _FREE_CORRELATION * sqrt(max(1 - overlap, 0) * (folds - 1))
 
 
-def overlap_at(score: float) -> float:
+def overlap_at(score: float, aspect: float = 1.0) -> float:
     """The overlap 1 - 1/s^2 of the top eigenvector of a matrix whose refits have this score, in units of the noise.
 
-    A refit sees nine tenths of the entries, so its score is s (1 - 1 / (0.9 s^2)).
+    A refit sees nine tenths of the entries, so its score is s (1 - 1 / (0.9 s^2)). For a table, `aspect` is the
+    root of its rows over its columns, and the result is the geometric mean of the overlaps of its two vectors.
     """
+    if aspect != 1:
+        kept = (FOLDS - 1) / FOLDS
+        scores = _STRENGTHS * _mean_overlap(_STRENGTHS * sqrt(kept), aspect)
+        return float(np.interp(score, scores, _mean_overlap(_STRENGTHS, aspect)))
     s = (score + sqrt(score**2 + 4 * FOLDS / (FOLDS - 1))) / 2
     return 1 - 1 / max(s, 1) ** 2
+
+
+def _mean_overlap(s: Array, aspect: float) -> Array:
+    """For a table whose spike is s times the threshold (Benaych-Georges and Nadakuditi)."""
+    return (s**4 - 1) / (s**2 * np.sqrt((s**2 + aspect) * (s**2 + 1 / aspect)))
 
 
 def _unskewed(z: float, skewness: float) -> float:

@@ -1,0 +1,49 @@
+"""Tables of samples by features, whose rows and columns are different things."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core import inputs
+from ..core.containers import is_frame, unpack
+from ..core.inputs import Array
+from ..core.labels import Labels
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Validated data with an axis of rows and one of columns."""
+
+    values: Array  # finite; 0 where an entry is missing
+    seen: Array | None  # None if none is
+    labels: Labels | None = None
+    column_labels: Labels | None = None
+
+
+def is_table(Y: Any, table: bool | None) -> bool:
+    """Whether data are a table: as the user says, or else if they have two sides that differ."""
+    if not isinstance(table, bool | np.bool_ | None):
+        raise ValueError(f"table must be True or False, not {table!r}")
+    if table is not None:
+        return bool(table)
+    shape = Y.shape if hasattr(Y, "shape") else unpack(Y)[0].shape
+    return len(shape) == 2 and shape[0] != shape[1]
+
+
+def as_table(Y: Any) -> Table:
+    """An array, masked where entries are missing, or a DataFrame, as a table.
+
+    >>> as_table(np.ma.masked_invalid([[1.0, np.nan, 3.0], [4.0, 5.0, 6.0]])).seen.tolist()
+    [[True, False, True], [True, True, True]]
+    """
+    labels = column_labels = None
+    if is_frame(Y):
+        labels, column_labels = tuple(Y.index.tolist()), tuple(Y.columns.tolist())
+    array, _ = unpack(Y, match_labels=False)
+    if array.ndim != 2 or min(array.shape) < 2:
+        raise ValueError(f"a table needs at least two rows and two columns, but Y has shape {array.shape}")
+    seen = ~np.ma.getmaskarray(array) if np.ma.is_masked(array) else None
+    if seen is not None and not seen.any():
+        raise ValueError("every entry of the table is missing")
+    return Table(inputs.numbers(np.ma.filled(array, 0), order=1), seen, labels, column_labels)
