@@ -42,6 +42,7 @@ def recover(
         Average an asymmetric matrix with its transpose, where it would be refused.
     table : bool, optional
         Whether the rows and the columns are different things. By default they are just if their numbers differ.
+        A table's columns may each have their own units and law; `column_vectors` is in those units.
     **options
         The method's own keywords. "auto" takes `components`, `variance`, `center` and `budget`.
 
@@ -59,10 +60,10 @@ def recover(
     (True, True)
     """
     run, random = check_method(method, options), inputs.generator(rng)
+    if is_table(Y, table, symmetrize):
+        return _recover_table(as_table(Y), method, run, random, options)
     if isinstance(Y, Graph) or is_networkx(Y):
         return _recover_graph(from_graph(Y), method, run, random, options)
-    if is_table(Y, table):
-        return _recover_table(as_table(Y), method, run, random, options)
     Y, labels = unpack(Y)
     if method == "auto":
         Y = observed(Y, symmetrize)
@@ -98,9 +99,15 @@ def _finished(result: Recovery, method: str, presented: Callable[[Array], Array]
 def _recover_table(
     table: Table, method: str, run: Callable[..., Recovery], rng: np.random.Generator, options: Mapping[str, Any]
 ) -> Recovery:
-    if method != "auto":
-        raise ValueError(f"method {method!r} takes a symmetric matrix, but Y is a table: leave out method")
-    result = replace(run(table, rng=rng, **options), labels=table.labels, column_labels=table.column_labels)
+    from .methods.pca import svd
+
+    if method not in ("auto", "pca"):
+        raise ValueError(
+            f"method {method!r} takes a square matrix that is symmetric, but Y is a table of shape "
+            f"{table.values.shape}: choose from auto, pca"
+        )
+    result = (svd if method == "pca" else run)(table, rng=rng, **options)
+    result = replace(result, labels=table.labels, column_labels=table.column_labels)
     return _finished(result, method, lambda v: fix_sign(unit(v)))
 
 

@@ -6,5 +6,6 @@
 from .dispatch import auto, examine
 from .judging.evidence import NO_EVIDENCE, UNREMARKABLE
 from .judging.gram import dependence
+from .table import Searched
 
-__all__ = ["NO_EVIDENCE", "UNREMARKABLE", "auto", "dependence", "examine"]
+__all__ = ["NO_EVIDENCE", "UNREMARKABLE", "Searched", "auto", "dependence", "examine"]

@@ -9,12 +9,12 @@ import numpy as np
 
 from ..data.entries import Entries, positions_among
 from ..data.rectangle import Rectangle
-from ..data.transforms import Transform, transforms
 from ..data.triangle import Triangle
 from ..linalg.lanczos import shown
 from ..linalg.spectral import unit
 from .candidates.directions import Direction, Proposals
 from .candidates.dominant import dominant
+from .candidates.forms import Form, forms, needs_no_transform
 from .candidates.overlap import expected_overlap
 from .candidates.refinement import polished, refined, with_strength
 from .candidates.refits import FoldedMatrix
@@ -37,22 +37,17 @@ def search(
         return Estimate(np.ones(layout.n), "pca", Judgement.at(1), offset=entries.offset)
     matrix = FoldedMatrix(entries, layout, rng)
     is_symmetric = isinstance(layout, Triangle)
-    if is_symmetric and (estimate := dominant(matrix, center)):
+    if estimate := dominant(matrix, center):
         return estimate
 
-    forms = [
-        ("pca", None),
-        *([("walks", None)] if is_symmetric else []),
-        *((f.name, f) for f in transforms(entries.sample(rng))),
-    ]
-    found, contest, chosen, scores = _compete(matrix, forms, center)
+    found, contest, chosen, scores = _compete(matrix, forms(matrix, rng), center)
     if chosen.transform and scores.needs_all_folds:
         matrix = FoldedMatrix(entries, layout, rng, all_folds=True)
         others = [c for c in found if c.transform is not chosen.transform]
         found, contest, chosen, scores = _compete(matrix, [(chosen.transform.name, chosen.transform)], center)
         found += others
         scores = replace(scores, candidates=len(found))
-    judgement = _judge_beside_bulk(scores, chosen, matrix) if is_symmetric else judge(scores)
+    judgement = _judge_beside_bulk(scores, chosen, matrix)
     winner = chosen if judgement.evidence is False or not is_symmetric else refined(chosen, matrix, contest)
     estimate = Estimate(
         unit(winner.vector.astype(float)),
@@ -78,14 +73,16 @@ def search(
 
 
 def _compete(
-    matrix: FoldedMatrix, forms: Sequence[tuple[str, Transform | None]], center: bool
+    matrix: FoldedMatrix, tried: Sequence[Form], center: bool
 ) -> tuple[list[Direction], Contest, Direction, Scores]:
     """The candidates of these methods and transforms, their contest, its winner, and the winner's scores."""
     entries = matrix.entries
     mean_is_signal = not center and abs(entries.values.sum()) > CLEAR * sqrt(entries.count)
     found: list[Direction] = []
-    for method, transform in forms:
+    for method, transform in tried:
         found += Proposals(matrix, method, transform).directions(restore_mean=mean_is_signal)
+        if transform is None and needs_no_transform(found[0], matrix):
+            break
     contest = Contest(matrix.held, matrix.typical)
     chosen = contest.choose(found)
     return found, contest, chosen, contest.scores(chosen, found, matrix.pattern, center)
@@ -95,6 +92,8 @@ def _judge_beside_bulk(scores: Scores, winner: Direction, matrix: FoldedMatrix) 
     """The judgement on what the winner scored beyond any direction at the edge of its matrix's bulk."""
     judgement = judge(scores)
     if judgement.p_value is None or judgement.p_value > UNREMARKABLE:
+        return judgement
+    if matrix.layout.is_mirrored:  # in a table, any dependence between the columns is what is looked for
         return judgement
     entries, n = matrix.entries, matrix.n
     at = positions_among(block_rows(n), n)

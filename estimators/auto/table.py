@@ -1,41 +1,90 @@
 """`auto` for a table: its columns are put on one scale, and the search for a matrix then runs on its two sides."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from math import sqrt
 
 import numpy as np
 
 from ..core.inputs import Array
-from ..data.entries import tame
+from ..core.limits import afford
+from ..data.columns import standardized
+from ..data.entries import Entries, tame
 from ..data.rectangle import Rectangle
 from ..data.tables import Table
-from ..data.transforms import QUARTILE
 from ..linalg.spectral import unit
+from .judging.background import beside_background
 from .judging.estimate import Estimate
+from .judging.evidence import Judgement
+from .judging.holdout import row_overlap
 from .request import Request
 from .search import search
+
+TOO_FEW = "no evidence of a spike: fewer than two columns of the table vary"
+
+
+@dataclass(frozen=True, eq=False)
+class Searched:
+    """The part of a table that is searched: the columns that vary, standardized, in the rows that have data there."""
+
+    entries: Entries
+    layout: Rectangle
+    rows: Array  # whether each row of the table is among them
+    columns: Array  # and each column
+    scales: Array  # by which each column of the table was divided; 0 if it is left out
+
+    @classmethod
+    def of(cls, table: Table, center: bool) -> "Searched | None":
+        """None if no column varies."""
+        afford("method 'auto'", memory=4 * table.values.nbytes, instead="take fewer rows or columns")
+        standard = standardized(table.values, table.seen, center)
+        values, seen, columns = standard.values, table.seen, standard.scales > 0
+        if not columns.any():
+            return None
+        rows = np.ones(len(values), dtype=bool) if seen is None else seen[:, columns].any(axis=1)
+        if not (rows.all() and columns.all()):
+            block = np.ix_(rows, columns)
+            values, seen = values[block], None if seen is None else seen[block]
+        listed = None if seen is None else seen.reshape(-1)
+        entries = tame(values.reshape(-1), round(sqrt(values.size)), seen=listed, center=center)
+        return cls(entries, Rectangle(len(values), values.shape[1], center), rows, columns, standard.scales)
 
 
 def estimate_table(table: Table, request: Request, rng: np.random.Generator) -> Estimate:
     """The estimate, with a vector for the rows and one for the columns."""
-    rows, columns = table.values.shape
-    center = request.center is not False
-    seen = None if table.seen is None else table.seen.reshape(-1)
-    entries = tame(_standardized(table, center).reshape(-1), round(sqrt(rows * columns)), seen=seen, center=False)
-    estimate = search(entries, Rectangle(rows, columns, center), False, request, rng)
-    return _split(estimate, rows)
+    part = Searched.of(table, center=request.center is not False)
+    if part is None:
+        of_rows, of_columns = (unit(np.ones(side)) for side in table.values.shape)
+        return Estimate(of_rows, "pca", Judgement(1.0, TOO_FEW), column_vector=of_columns)
+
+    # The layout levels the columns. Row effects are left in: columns that share them depend on each other.
+    searched = partial(search, layout=part.layout, center=False, request=request, rng=rng)
+    estimate = _split(beside_background(searched, part.entries, part.layout, center=False), part)
+    if part.layout.columns < 2:
+        estimate = replace(estimate, judgement=Judgement(1.0, TOO_FEW))
+    for kept, what in (part.rows, "rows have no data"), (part.columns, "columns are constant or empty"):
+        if not kept.all():
+            estimate = estimate.noting(f"{np.count_nonzero(~kept)} of {len(kept)} {what}, and have the value 0")
+    return replace(estimate, diagnostics={**estimate.diagnostics, "column_scales": part.scales.tolist()})
 
 
-def _standardized(table: Table, center: bool) -> Array:
-    values = table.values if table.seen is None else np.where(table.seen, table.values, np.nan)
-    values = values - np.nanmedian(values, axis=0) if center else values.copy()
-    scales = np.nanmedian(np.abs(values), axis=0) / QUARTILE
-    scales = np.where(scales > 0, scales, np.sqrt(np.nanmean(values**2, axis=0)))
-    return np.nan_to_num(values / np.where(scales > 0, scales, 1))
+def _split(estimate: Estimate, part: Searched) -> Estimate:
+    """Each direction's one vector, as that of the table's rows and that of its columns in their own units."""
+    rows, aspect = part.layout.rows, part.layout.aspect
+    of_rows = _padded(estimate.vector[:rows], part.rows)
+    of_columns = _padded(estimate.vector[rows:], part.columns) * part.scales
+    return replace(
+        estimate,
+        vector=unit(of_rows),
+        column_vector=unit(of_columns),
+        overlap=None if estimate.overlap is None else row_overlap(estimate.overlap, aspect),
+        confidence=None if estimate.confidence is None else _padded(estimate.confidence[:rows], part.rows, 0.5),
+        offset=None,
+        further=tuple(_split(other, part) for other in estimate.further),
+    )
 
 
-def _split(estimate: Estimate, rows: int) -> Estimate:
-    """Each direction's one vector, as that of the rows and that of the columns."""
-    further = tuple(_split(other, rows) for other in estimate.further)
-    of_rows, of_columns = unit(estimate.vector[:rows]), unit(estimate.vector[rows:])
-    return replace(estimate, vector=of_rows, column_vector=of_columns, further=further, offset=None)
+def _padded(values: Array, kept: Array, elsewhere: float = 0.0) -> Array:
+    full = np.full(len(kept), elsewhere)
+    full[kept] = values
+    return full

@@ -22,6 +22,7 @@ _NARROW_TOLERANCES = {np.float32: 4e-6, np.float16: 2e-3}  # some 30 roundings, 
 _SKEW_TOLERANCE = 1e-5  # it only chooses between two refusals, so it can be loose enough for float32
 _TILE = 256  # two tiles of float64 with this side take 1 MiB
 _SCALE_SAMPLE = 4099  # about so many entries show the size of a typical one
+_OR_TABLE = ". If its rows and columns are different things, pass table=True (--table) instead"
 
 
 def integer(name: str, value: Any, minimum: int = 1) -> int:
@@ -207,7 +208,8 @@ def tensor(
     sides = array.shape[-order:] if batch else array.shape
     if len(sides) != order or len(set(sides)) != 1 or sides[0] == 0:
         kind = "a square matrix" if order == 2 else f"a tensor of order {order} with equal sides"
-        raise ValueError(f"Y must be {kind}, not empty, but has shape {array.shape}")
+        unequal = ". Tensors with unequal sides are not supported" if order > 2 and len(set(sides)) > 1 else ""
+        raise ValueError(f"Y must be {kind}, not empty, but has shape {array.shape}{unequal}")
     return array
 
 
@@ -253,6 +255,7 @@ def symmetric(
         raise ValueError(
             f"Y is not symmetric: entry {a} is {array[a]} but entry {b} is {array[b]}. To average such entries, "
             "pass symmetrize=True to recover or detect (--symmetrize on the command line), or use symmetrize(Y)"
+            + (_OR_TABLE if array.ndim == 2 else "")
         )
     return array
 

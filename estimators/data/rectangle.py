@@ -1,11 +1,15 @@
 """A table as the list of its entries, and as the off-diagonal block of a symmetric matrix on its rows and columns."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from math import sqrt
 
 import numpy as np
 from scipy.linalg.blas import sgemm, sgemv
 
 from ..core.inputs import Array
+
+_LARGE = 2**22  # entries, from which one fold and one transform are enough
 
 
 class Rectangle:
@@ -19,8 +23,11 @@ class Rectangle:
 
     def __init__(self, rows: int, columns: int, center: bool) -> None:
         self.array = np.zeros((rows, columns), dtype=np.float32)
-        self.rows, self.n, self.center = rows, rows + columns, center
+        self.rows, self.columns, self.n = rows, columns, rows + columns
+        self.center = center
+        self.is_large = rows * columns >= _LARGE
         self.span = 2 * sqrt(rows * columns)
+        self.threshold = sqrt(2 * self.span)
         self.aspect = sqrt(rows / columns)
 
     def degree(self, count: int) -> float:
@@ -42,17 +49,44 @@ class Rectangle:
             return values
         table, seen = values.reshape(self.array.shape), seen.reshape(self.array.shape)
         means = table.sum(axis=0, dtype=float) / np.maximum(seen.sum(axis=0), 1)
-        return ((table - means.astype(table.dtype)) * seen).reshape(-1)
+        leveled = np.subtract(table, means.astype(table.dtype), out=np.empty_like(self.array), casting="same_kind")
+        leveled *= seen
+        return leveled.reshape(-1)
+
+    @contextmanager
+    def without(self, pairs: Array, seen: Array) -> Iterator[None]:
+        """Meanwhile, the table held has zeros for these entries, and with `center` the rest is leveled anew.
+
+        Otherwise the rest of each column would sum to minus these entries, and so predict them in pure noise.
+        """
+        flat, at, seen = self.array.reshape(-1), self.places(pairs), seen.reshape(self.array.shape)
+        saved, columns = flat[at], pairs[1] - self.rows
+        shifts = np.zeros(self.columns, dtype=np.float32)
+        if self.center:
+            left = np.count_nonzero(seen, axis=0) - np.bincount(columns, minlength=self.columns)
+            shifts += np.bincount(columns, saved, self.columns) / np.maximum(left, 1)
+        self.array += shifts
+        self.array *= seen
+        flat[at] = 0
+        yield
+        self.array -= shifts
+        self.array *= seen
+        flat[at] = saved
 
     def fill(self, values: Array) -> None:
         self.array.reshape(-1)[:] = values
 
     def product(self, v: Array, factor: float = 1.0) -> Array:
         """With a vector, or with each row of a matrix."""
-        of_rows, of_columns, transpose = v[..., : self.rows], v[..., self.rows :], self.array.T
-        if v.ndim == 1:
-            return np.concatenate([sgemv(factor, transpose, of_columns, trans=1), sgemv(factor, transpose, of_rows)])
-        return np.hstack([sgemm(factor, of_columns, transpose), sgemm(factor, of_rows, transpose, trans_b=1)])
+        return np.hstack([self.to_rows(v[..., self.rows :], factor), self.to_columns(v[..., : self.rows], factor)])
+
+    def to_rows(self, v: Array, factor: float = 1.0) -> Array:
+        """X v, for a vector of the columns or for each row of a matrix of those."""
+        return sgemv(factor, self.array.T, v, trans=1) if v.ndim == 1 else sgemm(factor, v, self.array.T)
+
+    def to_columns(self, u: Array, factor: float = 1.0) -> Array:
+        """X' u, likewise."""
+        return sgemv(factor, self.array.T, u) if u.ndim == 1 else sgemm(factor, u, self.array.T, trans_b=1)
 
     def heaviest_rows(self, count: int) -> Array:
         """Unit vectors along the rows and columns of largest mean square."""

@@ -9,6 +9,7 @@ from ..core import inputs
 from ..core.containers import is_frame, unpack
 from ..core.inputs import Array
 from ..core.labels import Labels
+from .graphs import Graph, is_networkx
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,14 +22,20 @@ class Table:
     column_labels: Labels | None = None
 
 
-def is_table(Y: Any, table: bool | None) -> bool:
+def is_table(Y: Any, table: bool | None, symmetrize: bool = False) -> bool:
     """Whether data are a table: as the user says, or else if they have two sides that differ."""
     if not isinstance(table, bool | np.bool_ | None):
         raise ValueError(f"table must be True or False, not {table!r}")
-    if table is not None:
-        return bool(table)
-    shape = Y.shape if hasattr(Y, "shape") else unpack(Y)[0].shape
-    return len(shape) == 2 and shape[0] != shape[1]
+    if isinstance(Y, Graph) or is_networkx(Y):
+        if table:
+            raise ValueError("table=True takes an array or a DataFrame, but Y is a graph")
+        return False
+    if table is None:
+        shape = Y.shape if hasattr(Y, "shape") else unpack(Y)[0].shape
+        table = len(shape) == 2 and shape[0] != shape[1]
+    if table and symmetrize:
+        raise ValueError("symmetrize=True takes a square matrix whose rows and columns are alike, but Y is a table")
+    return bool(table)
 
 
 def as_table(Y: Any) -> Table:
@@ -42,7 +49,9 @@ def as_table(Y: Any) -> Table:
         labels, column_labels = tuple(Y.index.tolist()), tuple(Y.columns.tolist())
     array, _ = unpack(Y, match_labels=False)
     if array.ndim != 2 or min(array.shape) < 2:
-        raise ValueError(f"a table needs at least two rows and two columns, but Y has shape {array.shape}")
+        raise ValueError(
+            f"Y must be a square matrix, or a table with two sides of at least 2 each, but has shape {array.shape}"
+        )
     seen = ~np.ma.getmaskarray(array) if np.ma.is_masked(array) else None
     if seen is not None and not seen.any():
         raise ValueError("every entry of the table is missing")

@@ -1,5 +1,9 @@
 """A symmetric matrix as the list of its entries above the diagonal."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import sqrt
+
 import numpy as np
 from scipy.linalg.blas import ssymm, ssymv
 
@@ -12,6 +16,7 @@ class Triangle:
 
     order = 2
     is_mirrored = False
+    is_large = False  # no matrix is spared any part of the search for its size
     aspect = 1.0  # the root of the number of rows over that of columns
 
     def __init__(self, n: int) -> None:
@@ -19,6 +24,7 @@ class Triangle:
         self.array = np.zeros((n, n), dtype=np.float32)
         self.n = n  # the length of a vector
         self.span: float = n  # the pattern of an evenly spread unit vector has entries of size 1 / span
+        self.threshold = sqrt(n)  # the multiple of that pattern from which PCA sees it in noise of variance 1
 
     def degree(self, count: int) -> float:
         """The number of entries in a row, if `count` are seen in all."""
@@ -31,6 +37,14 @@ class Triangle:
     def places(self, pairs: Array) -> Array:
         """Where those entries lie in the flattened array."""
         return pairs[0] * self.n + pairs[1]
+
+    @contextmanager
+    def without(self, pairs: Array, seen: Array) -> Iterator[None]:
+        """Meanwhile, the matrix held has zeros for these entries."""
+        flat, at = self.array.reshape(-1), self.places(pairs)
+        saved, flat[at] = flat[at], 0
+        yield
+        flat[at] = saved
 
     def leveled(self, values: Array, seen: Array) -> Array:
         """The values as they are, since the columns of a symmetric matrix have no levels of their own."""

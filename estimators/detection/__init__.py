@@ -12,6 +12,7 @@ from ..core import inputs
 from ..core.inputs import Rng
 from ..data.graphs import Graph, from_graph, is_networkx
 from ..data.missing import observed
+from ..data.tables import as_table, is_table
 from ..recovery import check_options
 from .result import Detection
 
@@ -33,14 +34,15 @@ def detect(
     rng: Rng = 0,
     *,
     symmetrize: bool = False,
+    table: bool | None = None,
     **options: Any,
 ) -> Detection:
-    """Test whether a matrix, tensor or graph holds a spike.
+    """Test whether a matrix, table, tensor or graph holds a spike.
 
     Parameters
     ----------
     Y : array_like, DataFrame or graph
-        As for `recover`. Graphs and missing entries need the default test, without `variance`.
+        As for `recover`. Tables, graphs and missing entries need the default test, without `variance`.
     method : {"auto", "permutation", "saw", "linear", "kikuchi"}
         With `variance`, "auto" is "saw", which thresholds a walk polynomial and is valid for every zero-mean law.
         Without, it is "permutation": the p-value behind `recover`'s `evidence`, checked by shuffles if borderline.
@@ -50,6 +52,8 @@ def detect(
         The seed of all random choices. With the same seed, `recover` reaches the same judgement.
     symmetrize : bool
         Average Y over the orders of its axes first.
+    table : bool, optional
+        As for `recover`. A table is tested for whether its columns are independent.
     **options
         The test's own keywords: `permutations`; `length` and `width`; or `level`.
 
@@ -77,7 +81,14 @@ def detect(
     if "rng" in signature(run).parameters:
         options["rng"] = random
 
-    if isinstance(Y, Graph) or is_networkx(Y):
+    if is_table(Y, table, symmetrize):
+        if method != "permutation" or variance is not None:
+            raise ValueError(
+                "a test with a known variance takes a square matrix or a tensor, but Y is a table, which is tested by "
+                "shuffling its columns: leave out method and variance"
+            )
+        Y = as_table(Y)
+    elif isinstance(Y, Graph) or is_networkx(Y):
         if method != "permutation":
             raise ValueError("a graph is tested by rewiring it: leave out method and variance")
         Y = from_graph(Y)

@@ -4,15 +4,18 @@ The level is exact, since the taming and the transforms depend on the values alo
 """
 
 from collections.abc import Callable
+from functools import partial
 from math import sqrt
 from typing import Any
 
 import numpy as np
 
+from ..auto import Searched
 from ..core.inputs import Array
 from ..data.entries import Entries, tame
 from ..data.orbits import Orbits
-from ..data.transforms import transforms
+from ..data.tables import Table
+from ..data.transforms import rms, transforms
 from ..data.triangle import Triangle
 from ..linalg.bethe import walk_extremes, walk_weights
 from ..linalg.lanczos import extremes, steps_for
@@ -25,6 +28,35 @@ def against_shuffles(Y: Array, rng: np.random.Generator) -> Comparison:
     """The most extreme eigenvalue of a matrix or an unfolded tensor, and those of its shuffles."""
     seen = ~np.ma.getmaskarray(Y) if np.ma.is_masked(Y) else None
     return (_matrix if Y.ndim == 2 else _tensor)(np.ma.getdata(Y), seen, rng)
+
+
+def against_column_shuffles(table: Table, rng: np.random.Generator) -> Comparison:
+    """The top singular value of a table, and those that it has with each column shuffled by itself."""
+    part = Searched.of(table, center=True)
+    if part is None or not part.entries.scale:
+        return _CONSTANT
+    entries, layout = part.entries, part.layout
+    forms = [layout.leveled(values, entries.seen) for values in _forms(entries, rng)]
+    forms = [values / (rms(values, entries.count) or 1) for values in forms[1:] or forms]  # as for a tensor
+    start, steps = rng.standard_normal(layout.n), steps_for(layout.n)
+
+    def height(values: Array) -> float:
+        layout.fill(values)
+        return float(extremes(partial(layout.product, factor=layout.n**-0.5), start, steps)[0][0])
+
+    def statistic(order: Any) -> float:
+        return max(height(values[order]) for values in forms)
+
+    seen = np.flatnonzero(entries.seen)
+    seen = seen[np.argsort(seen % layout.columns, kind="stable")]  # column by column
+
+    def shuffle() -> Array:
+        order = np.arange(len(entries.seen))
+        order[seen] = seen[np.argsort(seen % layout.columns + rng.random(len(seen)))]
+        return order
+
+    flops = len(forms) * 4 * len(entries.seen) * steps
+    return Comparison(statistic(slice(None)), lambda: statistic(shuffle()), flops)
 
 
 def _forms(entries: Entries, rng: np.random.Generator) -> list[Array]:

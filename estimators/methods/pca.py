@@ -1,16 +1,35 @@
 """The top eigenvector, of Y itself and of Y truncated (Algorithm A.3)."""
 
 import numpy as np
+from scipy.sparse.linalg import aslinearoperator
 
 from ..core.inputs import Array, real
-from ..data.results import Recovery
-from ..linalg.spectral import top_eigenpairs
+from ..data.results import Component, Recovery
+from ..data.tables import Table
+from ..linalg.spectral import top_eigenpairs, unit
 
 
 def pca(Y: Array, *, rng: np.random.Generator) -> Recovery:
     """The eigenvector of the largest eigenvalue."""
     values, vectors = top_eigenpairs(Y, rng=rng)
     return Recovery(vectors[:, 0], diagnostics={"eigenvalue": float(values[0])})
+
+
+def svd(table: Table, *, rng: np.random.Generator) -> Recovery:
+    """The top singular vectors of a table as it stands, neither centered nor scaled."""
+    if table.seen is not None:
+        raise ValueError("method 'pca' needs every entry, but some of the table's are missing: leave out method")
+    largest = float(np.abs(table.values).max())
+    if not largest:
+        raise ValueError("Y is zero, so it has no spike to recover")
+    X = table.values / largest
+    is_wide = len(X) <= X.shape[1]
+    wide = aslinearoperator(X if is_wide else X.T)
+    squares, vectors = top_eigenpairs(wide @ wide.T, rng=rng)
+    short, long = vectors[:, 0], unit(wide.T @ vectors[:, 0])
+    component = Component(short, long) if is_wide else Component(long, short)
+    diagnostics = {"singular_value": largest * float(np.sqrt(squares[0]))}
+    return Recovery(component.vector, diagnostics=diagnostics, components=(component,))
 
 
 def truncate(Y: Array, threshold: float, mode: str = "clip") -> Array:

@@ -9,12 +9,14 @@ from math import sqrt
 import numpy as np
 
 from ...core.inputs import Array
+from ...data.rectangle import Rectangle
 from ...data.transforms import Transform
 from ...linalg.lanczos import ENDS
 from ..judging.choice import CREDIBLE, Candidate
 from ..judging.holdout import doubt, effective_count, overlap_at
 from .refits import FoldedMatrix
 from .sparse import sparse_refits
+from .table_sparse import sparse_table_refits
 
 _SETTLED = 0.8  # the overlap of a dense direction that makes the search for a sparse one needless
 _DENSE = 0.2  # of the rows
@@ -47,7 +49,10 @@ class Proposals:
 
         # An outlier s + 1/s holds about s^2 / n of the variance, and the rest is left to the noise.
         outliers = self.spectrum[np.r_[: self.top, -self.bottom : 0]]
-        explained = np.maximum(outliers**2 - 2, 0).sum() / (matrix.n - 2)
+        explained = np.maximum(outliers**2 - 2, 0).sum() / max(matrix.n - 2, 1)
+        if matrix.layout.is_mirrored:  # a squared singular value, beyond what a row and a column of noise hold
+            of_noise = matrix.n * matrix.entries.count / len(matrix.entries.seen)
+            explained = np.maximum((outliers / matrix.unit) ** 2 - of_noise, 0).sum() / matrix.entries.count
         self.noise = sqrt(max(1 - explained, 1e-6))
 
     def directions(self, restore_mean: bool) -> list[Direction]:
@@ -55,7 +60,7 @@ class Proposals:
         found = self._eigenvectors()
         dense = _DENSE * self.matrix.n
         settled = any(d.overlap > _SETTLED and effective_count(d.vector) > dense for d in found)
-        if self.method != "walks" and not settled and not self.matrix.layout.is_mirrored:
+        if self.method != "walks" and not settled:
             found += self._sparse()
         if self.transform and restore_mean:
             found += [mixed for lost in found for mixed in self._with_constant(lost)]
@@ -86,7 +91,11 @@ class Proposals:
         return found
 
     def _sparse(self) -> list[Direction]:
-        found = sparse_refits(self.matrix, [self.ends, *self.refits])
+        matrix, ends = self.matrix, [self.ends, *self.refits]
+        if isinstance(matrix.layout, Rectangle):
+            found = sparse_table_refits(matrix, matrix.layout, ends)
+        else:
+            found = sparse_refits(matrix, ends)
         if found is None:
             return []
         vector, height, twins = found

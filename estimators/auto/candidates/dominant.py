@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import betainc
 
 from ...core.inputs import Array
+from ...data.rectangle import Rectangle
 from ...linalg.lanczos import shown
 from ...linalg.spectral import unit
 from ..judging.estimate import Estimate
@@ -13,6 +14,7 @@ from ..judging.evidence import Judgement
 from ..judging.holdout import effective_count
 from .fit import Fit, coincidence, least_squares
 from .refits import SMALL, FoldedMatrix
+from .table_fit import dominant_in_table
 
 _HANDFUL = 7  # rows, up to which no entry can be spared for a fold
 _LEADING = 0.2  # the share of the variance that an eigenvalue must hold for a fit to be tried
@@ -26,6 +28,8 @@ _STANDS = 2.5  # the least snr of a spike's centered part
 
 def dominant(matrix: FoldedMatrix, center: bool) -> Estimate | None:
     """The least-squares fit, if it leaves next to nothing or if the matrix is too small for anything else."""
+    if isinstance(matrix.layout, Rectangle):
+        return dominant_in_table(matrix, matrix.layout)
     entries, n = matrix.entries, matrix.n
     spectrum, vectors = matrix.glance()
     if n > SMALL and max(spectrum[0], -spectrum[-1]) ** 2 < _LEADING * matrix.degree:

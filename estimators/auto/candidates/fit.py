@@ -90,9 +90,9 @@ def coincidence(values: Array, vector: Array) -> float:
     if len(np.unique(np.abs(values))) == len(values):
         return 0.0
     coordinates = np.round(vector / np.abs(vector).max(), 3)
-    return exp(min(_log_arrangements(coordinates) - _log_arrangements(values), 0))
+    return exp(min(log_arrangements(coordinates) - log_arrangements(values), 0))
 
 
-def _log_arrangements(values: Array) -> float:
+def log_arrangements(values: Array) -> float:
     repeats = np.unique(values, return_counts=True)[1]
     return float(gammaln(len(values) + 1) - gammaln(repeats + 1).sum())

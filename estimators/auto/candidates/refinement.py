@@ -59,8 +59,9 @@ def with_strength(
         strength *= _restored(winner.vector, vector)
         explained *= 1 - (n * vector.mean() ** 2) ** 2
     noise = sqrt(max(1 - strength**2 * explained, 1e-4))
-    threshold = sqrt(matrix.layout.span * (2 if matrix.layout.is_mirrored else 1))
-    return replace(estimate, vector=vector, strength=strength, snr=abs(strength) / (noise * threshold))
+    if matrix.layout.is_mirrored:  # on a short side, the strength is too rough to be subtracted
+        noise = max(noise, matrix.least_noise(vector))
+    return replace(estimate, vector=vector, strength=strength, snr=abs(strength) / (noise * matrix.layout.threshold))
 
 
 def polished(estimate: Estimate, entries: Entries, center: bool) -> Estimate:

@@ -13,6 +13,7 @@ from ...data.triangle import Triangle
 from ...linalg.bethe import walk_extremes, walk_weights
 from ...linalg.lanczos import extremes, steps_for
 from ..judging.holdout import FOLDS, Folds, Score, coefficient
+from .singular import singular_extremes
 
 # A score's error falls as the root of a row's entries times the folds, so a large matrix needs few folds.
 _ENTRIES_TIMES_FOLDS = 4000
@@ -29,11 +30,13 @@ class FoldedMatrix:
         self.entries, self.layout, self.n = entries, layout, layout.n
         self.degree = layout.degree(entries.count)  # entries seen in a row
         self.start = rng.standard_normal(self.n)
-        folds = FOLDS if all_folds else ceil(_ENTRIES_TIMES_FOLDS / self.degree)
-        self.folds = Folds.draw(entries.seen, folds, rng)
+        enough = 1 if layout.is_large else ceil(_ENTRIES_TIMES_FOLDS / self.degree)
+        self.folds = Folds.draw(entries.seen, FOLDS if all_folds else enough, rng)
         self.pairs = [layout.pairs_at(self.folds.positions[part]) for part in self.folds.parts]
         self.held = self.held_of(self.values(None))
         self.typical = 1 / layout.span**2  # the mean square of an evenly spread pattern
+        edge = sqrt(layout.aspect) + 1 / sqrt(layout.aspect)  # where the bulk ends, at the scale of the degree
+        self.unit = 2 / edge * self.degree**-0.5  # the factor that makes it end near 2
 
     def values(self, transform: Transform | None) -> Array:
         return self.layout.leveled(transform(self.entries) if transform else self.entries.values, self.entries.seen)
@@ -53,18 +56,31 @@ class FoldedMatrix:
 
     def product(self, v: Array) -> Array:
         """With the matrix in the layout, scaled so that the bulk ends near 2."""
-        edge = sqrt(self.layout.aspect) + 1 / sqrt(self.layout.aspect)  # where it ends at the scale of the degree
-        return self.layout.product(v, 2 / edge * self.degree**-0.5)
+        return self.layout.product(v, self.unit)
+
+    def extremes(self, steps: int) -> tuple[Array, Array]:
+        """Of that matrix, after so many products."""
+        if isinstance(self.layout, Rectangle):
+            return singular_extremes(self.layout, self.unit, self.start, steps)
+        return extremes(self.product, self.start, steps)
+
+    def least_noise(self, vector: Array) -> float:
+        """The root mean square that is left of the entries by the best multiple of this unit vector's pattern."""
+        self.layout.fill(self.values(None))
+        count, vector = self.entries.count, vector.astype(np.float32)
+        along = float(vector @ self.layout.product(vector)) / 2
+        mass = self.typical * count  # of the pattern, on the entries seen
+        return sqrt(max(count - along**2 / mass, 0) / max(count - self.n, 1))
 
     def glance(self) -> tuple[Array, Array]:
         """`extremes` of the data from a few steps."""
-        self.layout.fill(self.entries.values)
-        return extremes(self.product, self.start, self.n if self.n <= SMALL else _GLANCE)
+        self.layout.fill(self.values(None))
+        return self.extremes(self.n if self.n <= SMALL else _GLANCE)
 
     def spectra(self, values: Array) -> list[tuple[Array, Array]]:
         """`extremes` of the whole matrix with these entries, then of the matrix without each fold."""
         self.layout.fill(values)
-        return [extremes(self.product, self.start, steps_for(self.n)) for _ in self.without_each_fold()]
+        return [self.extremes(steps_for(self.n)) for _ in self.without_each_fold()]
 
     def walk_spectra(self, values: Array) -> list[tuple[Array, Array]]:
         """The same for its non-backtracking walks, whose bulk is made to end near 2 as well."""
@@ -81,10 +97,7 @@ class FoldedMatrix:
 
     def without_each_fold(self) -> Iterator[tuple[Array, slice]]:
         """Leave the matrix whole, then zero each fold in turn; yield the fold's pairs and its part of the list."""
-        flat = self.layout.array.reshape(-1)
         yield self.pairs[0][:, :0], slice(0)
         for pairs, part in zip(self.pairs, self.folds.parts, strict=True):
-            at = self.layout.places(pairs)
-            saved, flat[at] = flat[at], 0
-            yield pairs, part
-            flat[at] = saved
+            with self.layout.without(pairs, self.entries.seen):
+                yield pairs, part

@@ -12,7 +12,7 @@ from ...core.inputs import Array
 from .refits import FoldedMatrix
 
 # In standard deviations of the noise in F v.
-_THRESHOLDS = (1.0, 1.25, 1.5, 1.75, 2.0, 2.0, 2.25, 2.25)
+THRESHOLDS = (1.0, 1.25, 1.5, 1.75, 2.0, 2.0, 2.25, 2.25)
 _INERTIA = 1.5  # the multiple of v that is added to F v, which lacks the diagonal
 
 _HANDFUL = 8  # rows, among which one large entry is enough to lift a stray row over the last threshold
@@ -50,14 +50,14 @@ def sparse_direction(product: Callable[[Array], Array], starts: Array, signs: Ar
     `product` multiplies rows by F, whose noise has variance 1/n. Each start looks for a spike of its own sign.
     """
     n, V = starts.shape[1], starts
-    for threshold in _THRESHOLDS:
+    for threshold in THRESHOLDS:
         G = signs[:, None] * product(V)
-        V = _shrink(G + np.float32(_INERTIA / sqrt(n)) * V, threshold / sqrt(n))
+        V = shrink(G + np.float32(_INERTIA / sqrt(n)) * V, threshold / sqrt(n))
     G = signs[:, None] * product(V)
-    V = _shrink(G, sqrt(1.5 * log(n) / n), hard=True)  # a little under the largest of n noise terms
+    V = shrink(G, sqrt(1.5 * log(n) / n), hard=True)  # a little under the largest of n noise terms
     main = np.abs(V) > _STRAY * np.abs(V).max(axis=1, keepdims=True)
     many = main.sum(axis=1, keepdims=True) > _HANDFUL
-    V = _shrink(np.where(main | many, V, 0), 1e-6, hard=True)
+    V = shrink(np.where(main | many, V, 0), 1e-6, hard=True)
     heights = np.einsum("ij,ij->i", signs[:, None] * product(V), V)
     rows = np.count_nonzero(V, axis=1)
     # Choosing k rows of n, and a direction on them, lifts pure noise to just under this height.
@@ -66,7 +66,7 @@ def sparse_direction(product: Callable[[Array], Array], starts: Array, signs: Ar
     return V[best], float(signs[best] * heights[best]), float(excess[best])
 
 
-def _shrink(G: Array, threshold: float, hard: bool = False) -> Array:
+def shrink(G: Array, threshold: float, hard: bool = False) -> Array:
     """Threshold each row, sparing its largest entry, and normalize it."""
     size = np.abs(G) + np.float32(1e-15)
     cut = np.minimum(np.float32(threshold), 0.9 * size.max(axis=1, keepdims=True))

@@ -3,6 +3,7 @@ unbiased for the part of the spike that v has caught, under any noise of mean ze
 
 from dataclasses import dataclass, replace
 from math import inf, sqrt
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtr
@@ -111,14 +112,24 @@ def overlap_at(score: float, aspect: float = 1.0) -> float:
     """
     if aspect != 1:
         kept = (FOLDS - 1) / FOLDS
-        scores = _STRENGTHS * _mean_overlap(_STRENGTHS * sqrt(kept), aspect)
-        return float(np.interp(score, scores, _mean_overlap(_STRENGTHS, aspect)))
+        scores = _STRENGTHS * mean_overlap(_STRENGTHS * sqrt(kept), aspect)
+        return float(np.interp(score, scores, mean_overlap(_STRENGTHS, aspect)))
     s = (score + sqrt(score**2 + 4 * FOLDS / (FOLDS - 1))) / 2
     return 1 - 1 / max(s, 1) ** 2
 
 
-def _mean_overlap(s: Array, aspect: float) -> Array:
-    """For a table whose spike is s times the threshold (Benaych-Georges and Nadakuditi)."""
+def row_overlap(mean: float, aspect: float) -> float:
+    """The overlap of a table's row vector, if the geometric mean of its two overlaps is this.
+
+    >>> round(row_overlap(0.5, aspect=0.1), 2), round(row_overlap(0.5, aspect=10), 2)
+    (0.91, 0.27)
+    """
+    s = float(np.interp(mean, mean_overlap(_STRENGTHS, aspect), _STRENGTHS))
+    return min(mean * sqrt((s**2 + 1 / aspect) / (s**2 + aspect)), 1.0)
+
+
+def mean_overlap(s: Any, aspect: float) -> Any:
+    """Of the two vectors of a table whose spike is s >= 1 times the threshold (Benaych-Georges and Nadakuditi)."""
     return (s**4 - 1) / (s**2 * np.sqrt((s**2 + aspect) * (s**2 + 1 / aspect)))
 
 

@@ -1,0 +1,44 @@
+"""The spectrum of [[0, X], [X', 0]] from Lanczos steps on the shorter side of X, which need half the products."""
+
+from functools import partial
+from math import sqrt
+
+import numpy as np
+
+from ...core.inputs import Array
+from ...data.rectangle import Rectangle
+from ...linalg.lanczos import ENDS, extremes
+
+_EARLY = 10  # steps after which a large table is looked at
+_CONVERGED = 1e-3  # the residual of an outlier, relative to its value
+_TINY = np.float32(1e-20)
+
+
+def singular_extremes(table: Rectangle, factor: float, start: Array, steps: int) -> tuple[Array, Array]:
+    """What `extremes` gives after so many steps with `table.product`: each singular value and its negative."""
+    is_wide = table.rows <= table.columns
+    across = partial(table.to_columns if is_wide else table.to_rows, factor=factor)
+    back = partial(table.to_rows if is_wide else table.to_columns, factor=factor)
+    start = start[: table.rows] if is_wide else start[table.rows :]
+
+    def gram(w: Array) -> Array:
+        return back(across(w))
+
+    def has_converged(value: float, w: Array) -> bool:
+        return bool(np.linalg.norm(gram(w) - value * w) < _CONVERGED * value)
+
+    steps = min(steps // 2 + 1, len(start))
+    if table.is_large and steps > _EARLY:
+        squares, short = extremes(gram, start, _EARLY)
+        if not has_converged(squares[0], short[0]):
+            squares, short = extremes(gram, short[:ENDS].sum(axis=0), steps - _EARLY)
+    else:
+        squares, short = extremes(gram, start, steps)
+
+    short = short[:ENDS]
+    long = np.array([across(w) for w in short])
+    long /= np.linalg.norm(long, axis=1, keepdims=True) + _TINY
+    of_rows, of_columns = (short, long) if is_wide else (long, short)
+    vectors = np.vstack([np.hstack([of_rows, of_columns]), np.hstack([of_rows, -of_columns])[::-1]])
+    values = np.sqrt(np.maximum(squares, 0))
+    return np.concatenate([values, -values[::-1]]), vectors / np.float32(sqrt(2))

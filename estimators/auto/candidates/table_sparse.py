@@ -1,0 +1,59 @@
+"""Thresholded power iteration in a table, for a spike on few of its rows, few of its columns, or both."""
+
+from math import sqrt
+
+import numpy as np
+
+from ...core.inputs import Array
+from ...data.rectangle import Rectangle
+from .refits import FoldedMatrix
+from .sparse import THRESHOLDS, shrink
+
+_SIDES = np.array([(True, False), (False, True), (True, True)])  # whether the rows, and the columns, are thresholded
+_HEAVIEST = 4  # rows and columns from which the search starts, beside the top singular vector
+_FEWEST = 20  # rows or columns, below which a side is not thresholded
+_FEW = 0.25  # the share of a side that a sparse vector takes, at most
+_CHOICE = 1.5  # k of n Gaussians, chosen and shrunk, have a mean square of about 1 + this * log(n / k)
+
+
+def sparse_table_refits(
+    matrix: FoldedMatrix, layout: Rectangle, ends: list[Array]
+) -> tuple[Array, float, Array] | None:
+    """As `sparse_refits`, for the table in the layout."""
+    factor = sqrt(len(matrix.entries.seen) / matrix.entries.count)  # the noise in X v then has variance 1
+    vectors: list[Array] = []
+    heights: list[float] = []
+    for _, singular_vectors in zip(matrix.without_each_fold(), ends, strict=True):
+        heaviest = layout.heaviest_rows(_HEAVIEST)
+        starts = np.vstack([singular_vectors[:1], heaviest + layout.product(heaviest)])
+        vector, height, excess = _sparse_pair(layout, starts[:, layout.rows :], factor)
+        if not vectors and excess < 0:
+            return None
+        vectors.append(vector)
+        heights.append(height / factor * matrix.unit)
+    return vectors[0], heights[0], np.array(vectors[1:])
+
+
+def _sparse_pair(layout: Rectangle, starts: Array, factor: float) -> tuple[Array, float, float]:
+    """The best (u, v) reached from these vectors of the columns, u'Xv, and its excess over what noise would give."""
+    sides = np.tile(_SIDES, (len(starts), 1)) & (np.array([layout.rows, layout.columns]) >= _FEWEST)
+    V = _thresholded(np.repeat(starts, len(_SIDES), axis=0), np.zeros(len(sides), dtype=bool), 0)
+    for threshold in THRESHOLDS:
+        U = _thresholded(layout.to_rows(V, factor), sides[:, 0], threshold)
+        V = _thresholded(layout.to_columns(U, factor), sides[:, 1], threshold)
+    heights = np.einsum("ij,ij->i", U, layout.to_rows(V, factor))
+    rows, columns = np.count_nonzero(U, axis=1), np.count_nonzero(V, axis=1)
+    excess = heights - _noise_height(rows, layout.rows) - _noise_height(columns, layout.columns)
+    is_sparse = (rows < _FEW * layout.rows) | (columns < _FEW * layout.columns)
+    excess[~is_sparse | (rows < 2) | (columns < 2)] = -np.inf
+    best = int(excess.argmax())
+    return np.concatenate([U[best], V[best]]) / np.float32(sqrt(2)), float(heights[best]), float(excess[best])
+
+
+def _thresholded(G: Array, sparse: Array, threshold: float) -> Array:
+    """Unit rows, of which those marked `sparse` have lost their small entries."""
+    return np.where(sparse[:, None], shrink(G, threshold), shrink(G, 0))
+
+
+def _noise_height(chosen: Array, among: int) -> Array:
+    return np.sqrt(chosen * (1 + _CHOICE * np.log(among / chosen)))
