@@ -18,6 +18,7 @@ from .candidates.forms import Form, forms, needs_no_transform
 from .candidates.overlap import expected_overlap
 from .candidates.refinement import polished, refined, with_strength
 from .candidates.refits import FoldedMatrix
+from .confidence_fields import with_confidence
 from .judging.bulk import BEYOND_DOUBT, CROWDED, Bulk, block_rows
 from .judging.choice import CLEAR, CREDIBLE, Contest
 from .judging.estimate import COMPARABLE, Estimate
@@ -38,7 +39,7 @@ def search(
     matrix = FoldedMatrix(entries, layout, rng)
     is_symmetric = isinstance(layout, Triangle)
     if estimate := dominant(matrix, center):
-        return estimate
+        return with_confidence(estimate, matrix, center)
 
     found, contest, chosen, scores = _compete(matrix, forms(matrix, rng), center)
     if chosen.transform and scores.needs_all_folds:
@@ -48,7 +49,7 @@ def search(
         found += others
         scores = replace(scores, candidates=len(found))
     judgement = _judge_beside_bulk(scores, chosen, matrix)
-    winner = chosen if judgement.evidence is False or not is_symmetric else refined(chosen, matrix, contest)
+    winner = refined(chosen, matrix, contest, judgement.evidence)
     estimate = Estimate(
         unit(winner.vector.astype(float)),
         winner.method,
@@ -69,7 +70,7 @@ def search(
     if center:  # centering also removed the spike's own mean
         own_mean = entries.scale * estimate.strength * float(estimate.vector.mean()) ** 2
         estimate = replace(estimate, offset=entries.offset - own_mean)
-    return estimate
+    return with_confidence(estimate, matrix, center, winner)
 
 
 def _compete(
@@ -83,7 +84,7 @@ def _compete(
         found += Proposals(matrix, method, transform).directions(restore_mean=mean_is_signal)
         if transform is None and needs_no_transform(found[0], matrix):
             break
-    contest = Contest(matrix.held, matrix.typical)
+    contest = Contest(matrix.held, matrix.typical, raw=matrix.raw)
     chosen = contest.choose(found)
     return found, contest, chosen, contest.scores(chosen, found, matrix.pattern, center)
 

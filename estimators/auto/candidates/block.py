@@ -3,6 +3,7 @@
 from math import comb, sqrt
 
 import numpy as np
+from scipy.special import ndtr
 
 from ...core.inputs import Array
 from ...data.entries import Entries
@@ -83,4 +84,5 @@ def _estimate(block: Array, rows: Array, sign: int, n: int, entries: Entries) ->
         overlap=max(1 - k * (noise / strength) ** 2, 0),
         snr=strength / (noise * sqrt(n)),
         offset=entries.offset,
+        confidence=ndtr(np.abs(vector) * strength / noise),  # too few rows to learn a prior from
     )

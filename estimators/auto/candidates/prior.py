@@ -9,11 +9,21 @@ import numpy as np
 from ...core.inputs import Array
 
 _EM_STEPS = 30
-# A plain law is that of +-a plus a Gaussian. These are the Gaussian's shares of the variance, and the laws' odds.
-_BLURS = np.array([0.0, 0.25, 1.0])
-_ODDS = np.array([1.0, 0.3, 1.0])
+# A plain law has mean 0, and is that of two values plus a Gaussian. Each row here gives the chance of the higher
+# value, the Gaussian's share of the variance, and the law's odds before the data.
+_CHANCES, _BLURS, _ODDS = np.transpose(
+    [
+        [0.5, 0.0, 1.0],
+        [0.5, 0.25, 0.3],
+        [0.5, 1.0, 1.0],
+        [0.3, 0.0, 0.1],
+        [0.7, 0.0, 0.1],
+        [0.15, 0.0, 0.05],
+        [0.85, 0.0, 0.05],
+    ]
+)
 _FREE_ODDS = 0.05  # of the free fit, which gains about this much in likelihood by fitting noise
-_FINEST = 0.5  # of the atoms' spacing: the least blur, so that +-a may lie between two atoms
+_FINEST = 0.5  # of the atoms' spacing: the least blur, so that a value may lie between two atoms
 
 
 def learned_prior(likelihood: Array, counts: Array, atoms: Array, mean_square: float) -> Array:
@@ -30,11 +40,13 @@ def learned_prior(likelihood: Array, counts: Array, atoms: Array, mean_square: f
 
 def _plain_laws(atoms: Array, mean_square: float) -> Array:
     mean_square = max(mean_square, 0)
-    centers = np.sqrt((1 - _BLURS) * mean_square)
+    spreads = np.sqrt((1 - _BLURS) * mean_square)
     widths = np.maximum(np.sqrt(_BLURS * mean_square), _FINEST * (atoms[1] - atoms[0]))
-    distances = (np.abs(atoms) - centers[:, None]) / widths[:, None]
-    mirrored = (np.abs(atoms) + centers[:, None]) / widths[:, None]
-    laws = np.exp(-0.5 * distances**2) + np.exp(-0.5 * mirrored**2) + 1e-12
+    ratios = np.sqrt((1 - _CHANCES) / _CHANCES)
+    laws = np.full((len(_ODDS), len(atoms)), 1e-12)
+    for chances, values in (_CHANCES, spreads * ratios), (1 - _CHANCES, -spreads / ratios):
+        distances = (atoms - values[:, None]) / widths[:, None]
+        laws += chances[:, None] * np.exp(-0.5 * distances**2)
     return laws / laws.sum(axis=1, keepdims=True)
 
 

@@ -5,7 +5,8 @@ The constants were tuned on the settings of benchmarks/accuracy.py.
 
 from dataclasses import replace
 from functools import partial
-from math import sqrt
+from itertools import islice
+from math import copysign, sqrt
 
 import numpy as np
 
@@ -14,35 +15,50 @@ from ...data.entries import Entries
 from ...linalg.spectral import unit
 from ..judging.choice import CLEAR, Contest
 from ..judging.estimate import Estimate
-from ..judging.holdout import FAINTEST, FOLDS, doubt, effective_count
-from .denoise import denoise
+from ..judging.holdout import FAINTEST, FOLDS, doubt, effective_count, lead
+from .denoise import LEARNABLE, denoise
 from .directions import Direction, beside_constant
 from .dominant import stands
 from .fit import least_squares
 from .refits import FoldedMatrix
+from .sharpening import sharpened
 
-_LEARNABLE = 100  # rows, from which the law of the spike's coordinates can be estimated
+_STEPS, _STEPS_OF_TWINS = 8, 4  # of message passing; the twins only check it
 
 # In overlap.
-_IMPROVABLE = (0.2, 0.99)  # the range in which message passing is tried
-_LEAST_GAIN = 0.01  # for which its result is kept
+_IMPROVABLE = (0.05, 0.99)  # the range in which message passing is tried
+_MEASURABLE = 0.7  # from which held-out entries can measure what it gains
+_LEAST_GAIN = 0.01  # for which its result is then kept
 _STRAYED = 0.4  # with the direction that it started from
 
+_REFUTED = 2.0  # standard errors of a loss on held-out entries, for which its result is given up
+_LOUD = 0.95  # noise that is this much of the entries is well known
 _MEAN = 3.0  # standard errors from which a vector's mean is put back
 _LOCALIZED = 3.0  # a fit on this many times fewer rows than its start has run off
 
 
-def refined(chosen: Direction, matrix: FoldedMatrix, contest: Contest) -> Direction:
-    """After message passing, if that raises the held-out score."""
+def refined(chosen: Direction, matrix: FoldedMatrix, contest: Contest, evidence: bool | None) -> Direction:
+    """After message passing, unless the held-out entries speak against that."""
     low, high = _IMPROVABLE
-    if chosen.method == "sparse" or not low < chosen.overlap < high or matrix.n < _LEARNABLE:
+    longest = max(len(chosen.vector[side]) for side in matrix.sides)
+    if chosen.method == "sparse" or not low < chosen.overlap < high or longest < LEARNABLE:
         return chosen
-    passed = _denoised(chosen, matrix)
+    matrix.layout.fill(matrix.values(sharpened(chosen, matrix)))
+    vector = _passed(chosen, matrix, chosen.vector, kept=1.0, steps=_STEPS)
+    if (vector @ chosen.vector) ** 2 <= _STRAYED:
+        vector = chosen.vector
+    if evidence is False:  # held-out entries that cannot see the direction cannot rank two forms of it
+        return chosen if vector is chosen.vector else replace(chosen, vector=vector)
+
+    passed = replace(_with_passed_twins(chosen, matrix), vector=vector)
     # A false spike raises the transformed score too, so the data must not speak against the change.
-    if passed.overlap <= chosen.overlap + _LEAST_GAIN or contest.lead(passed, chosen) <= -1:
+    if contest.lead(passed, chosen) <= -_REFUTED:
         return chosen
-    strayed = (passed.vector @ chosen.vector) ** 2 <= _STRAYED
-    return replace(passed, vector=chosen.vector) if strayed else passed
+    if chosen.overlap > _MEASURABLE:
+        return passed if passed.overlap > chosen.overlap + _LEAST_GAIN else chosen
+    # Nearer the threshold the gain is smaller than the error of its measure, so only a clear loss counts.
+    gain = lead(passed.sign * passed.pattern, chosen.sign * chosen.pattern, chosen.held, matrix.typical)
+    return passed if gain.z > -_REFUTED else chosen
 
 
 def with_strength(
@@ -59,7 +75,7 @@ def with_strength(
         strength *= _restored(winner.vector, vector)
         explained *= 1 - (n * vector.mean() ** 2) ** 2
     noise = sqrt(max(1 - strength**2 * explained, 1e-4))
-    if matrix.layout.is_mirrored:  # on a short side, the strength is too rough to be subtracted
+    if matrix.layout.is_mirrored and noise < _LOUD:  # on a short side, the strength is too rough to be subtracted
         noise = max(noise, matrix.least_noise(vector))
     return replace(estimate, vector=vector, strength=strength, snr=abs(strength) / (noise * matrix.layout.threshold))
 
@@ -74,24 +90,27 @@ def polished(estimate: Estimate, entries: Entries, center: bool) -> Estimate:
     return replace(estimate, vector=vector, strength=fit.strength, snr=abs(fit.strength) / (noise * sqrt(len(vector))))
 
 
-def _denoised(found: Direction, matrix: FoldedMatrix) -> Direction:
-    """The direction and its twins after message passing, scored anew."""
-    matrix.layout.fill(matrix.values(found.transform))
-    sign = 1 if found.own.value > 0 else -1
-    strength = 1 / sqrt(1 - found.overlap)
-    factor = sign / (found.noise * sqrt(matrix.degree))
-    passed = []
-    for (pairs, _), start in zip(matrix.without_each_fold(), [found.vector, *found.twins], strict=True):
-        kept = sqrt(1 - pairs.shape[1] / matrix.entries.count)
-        passed.append(denoise(partial(matrix.layout.product, factor=factor / kept), start, strength * kept))
+def _passed(found: Direction, matrix: FoldedMatrix, start: Array, kept: float, steps: int) -> Array:
+    """Message passing on the matrix in the layout, which holds the share `kept` of the entries."""
+    factor = copysign(1, found.own.value) / (found.noise * sqrt(matrix.degree * kept))
+    return denoise(partial(matrix.layout.product, factor=factor), start, matrix.sides, steps)
 
-    twins = np.array(passed[1:])
+
+def _with_passed_twins(found: Direction, matrix: FoldedMatrix) -> Direction:
+    """The direction with its twins after message passing, scored anew."""
+    passed = []
+    folds = islice(matrix.without_each_fold(), 1, None)
+    for (pairs, _), start in zip(folds, found.twins, strict=True):
+        kept = 1 - pairs.shape[1] / matrix.entries.count
+        passed.append(_passed(found, matrix, start, kept=kept, steps=_STEPS_OF_TWINS))
+
+    twins = np.array(passed)
     pattern, widening = matrix.pattern(twins), doubt(found.overlap, len(twins))
     linear = matrix.score(pattern, matrix.held).widened(widening)
     own = matrix.score(pattern, found.held).widened(widening)
     ceiling = 1 - (1 - found.overlap) / 10  # it seldom removes more than nine tenths of the error
     overlap = min(found.overlap * own.value / found.own.value, ceiling)
-    return replace(found, vector=passed[0], pattern=pattern, linear=linear, own=own, overlap=overlap, twins=twins)
+    return replace(found, pattern=pattern, linear=linear, own=own, overlap=overlap, twins=twins)
 
 
 def _with_mean(found: Direction, matrix: FoldedMatrix) -> Array:

@@ -29,11 +29,15 @@ class FoldedMatrix:
     ) -> None:
         self.entries, self.layout, self.n = entries, layout, layout.n
         self.degree = layout.degree(entries.count)  # entries seen in a row
+        # The parts of a vector: the rows, and then the columns of a table.
+        self.sides = [slice(layout.rows), slice(layout.rows, None)] if isinstance(layout, Rectangle) else [slice(None)]
         self.start = rng.standard_normal(self.n)
         enough = 1 if layout.is_large else ceil(_ENTRIES_TIMES_FOLDS / self.degree)
         self.folds = Folds.draw(entries.seen, FOLDS if all_folds else enough, rng)
+        self.folds = Folds.of([layout.scorable(self.folds.positions[part]) for part in self.folds.parts])
         self.pairs = [layout.pairs_at(self.folds.positions[part]) for part in self.folds.parts]
-        self.held = self.held_of(self.values(None))
+        self.held = self.held_of(entries.values)
+        self.raw = entries.values[self.folds.positions].astype(np.float32) if layout.is_mirrored else self.held
         self.typical = 1 / layout.span**2  # the mean square of an evenly spread pattern
         edge = sqrt(layout.aspect) + 1 / sqrt(layout.aspect)  # where the bulk ends, at the scale of the degree
         self.unit = 2 / edge * self.degree**-0.5  # the factor that makes it end near 2
@@ -42,7 +46,11 @@ class FoldedMatrix:
         return self.layout.leveled(transform(self.entries) if transform else self.entries.values, self.entries.seen)
 
     def held_of(self, values: Array) -> Array:
-        return values[self.folds.positions].astype(np.float32)
+        """The held-out entries of this list, as they are scored."""
+        held = values[self.folds.positions].astype(np.float32)
+        for pairs, part in zip(self.pairs, self.folds.parts, strict=True):
+            held[part] = self.layout.contrasts(held[part], pairs)
+        return held
 
     def pattern(self, u: Array, v: Array | None = None) -> Array:
         """u_i u_j, or (u_i v_j + v_i u_j) / 2, on the held-out entries; u and v have a row for each fold."""

@@ -61,7 +61,7 @@ class Estimate:
             evidence=evidence,
             p_value=self.judgement.p_value,
             tied=self.tied,
-            confidence=self.confidence,
+            confidence=self.confidence if evidence else None,
         )
 
     def recovery(self) -> Recovery:
