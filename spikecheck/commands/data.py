@@ -3,7 +3,6 @@
 import json
 import sys
 from collections.abc import Mapping
-from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,13 +11,20 @@ import typer
 from .options import Seed, assignments
 
 File = Annotated[
-    Path, typer.Argument(help="CSV, TSV, an edge list, .npy, .npz, .mtx, .mat, .gml or .graphml; text may be .gz.")
+    Path,
+    typer.Argument(help="CSV, TSV, .xlsx, an edge list, .npy, .npz, .mtx, .mat, .gml or .graphml; text may be .gz."),
 ]
 Graph = Annotated[bool, typer.Option("--graph", help="The file is an edge list or an adjacency matrix.")]
+Table = Annotated[bool, typer.Option("--table", help="Rows and columns are different things, even if as many.")]
 Labels = Annotated[
-    bool | None, typer.Option("--labels/--no-labels", help="Whether a table has labels, where that is ambiguous.")
+    bool | None, typer.Option("--labels/--no-labels", help="Whether the file has labels, where that is ambiguous.")
 ]
-Key = Annotated[str | None, typer.Option(metavar="NAME", help="The array to take from a .npz or .mat file.")]
+Header = Annotated[
+    bool | None, typer.Option("--header/--no-header", help="Whether a table's first row names its columns.")
+]
+LabelColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that labels a table's rows.")]
+Drop = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave out a column, by name or number.")]
+Key = Annotated[str | None, typer.Option(metavar="NAME", help="The array of a .npz or .mat file, or the sheet.")]
 Weight = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column or attribute with the edges' weights.")]
 Unweighted = Annotated[bool, typer.Option("--unweighted", help="Give every edge the weight 1.")]
 Symmetrize = Annotated[bool, typer.Option("--symmetrize", help="Average an asymmetric matrix with its transpose.")]
@@ -30,22 +36,26 @@ Options = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
-_ENTRIES_SHOWN = 5  # of the estimate; they fit on a line
-_VERDICTS = {
-    True: "yes",
-    False: "none: the estimate below is no better than a guess",
-    None: "cannot be judged; see the warning",
-}
-
 
 def recover(
     file: File,
     graph: Graph = False,
+    table: Table = False,
+    components: Annotated[
+        str | None, typer.Option(metavar="K|auto", help="Directions to find; auto for as many as are credible.")
+    ] = None,
+    variance: Annotated[
+        str | None, typer.Option(metavar="NUMBER|FILE", help="Of the noise; a file has one for each entry.")
+    ] = None,
     method: Annotated[str, typer.Option(help="auto, pca, truncation, saw, nonbacktracking, kikuchi, ...")] = "auto",
-    out: Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the estimate as label,value.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the estimate as label,value,...")] = None,
+    out_columns: Annotated[Path | None, typer.Option(metavar="V.csv", help="Write that of a table's columns.")] = None,
     as_json: AsJson = False,
-    plot: Annotated[Path | None, typer.Option(metavar="X.png", help="Draw the spectrum and the estimate.")] = None,
+    plot: Annotated[Path | None, typer.Option(metavar="X.png", help="Draw the spectrum and the ordered data.")] = None,
     labels: Labels = None,
+    header: Header = None,
+    label_column: LabelColumn = None,
+    drop: Drop = None,
     key: Key = None,
     weight: Weight = None,
     unweighted: Unweighted = False,
@@ -63,52 +73,68 @@ def recover(
     others: Options = None,
     seed: Seed = 0,
 ) -> None:
-    """Estimate the spike in a matrix, tensor or graph."""
+    """Estimate the spike in a matrix, table, tensor or graph."""
     import estimators as est
     from estimators.recovery import check_method
 
-    from ..files.data import Request, read
-    from ..files.output import prepare, write_csv
+    from ..files.data import Features, Request, read
+    from ..files.estimates import write_columns, write_rows
+    from ..files.output import prepare
+    from ..files.variances import read_variance
+    from .summary import print_json, print_notes, print_recovery
 
     flags = {"center": center, "length": length, "width": width, "level": level, "rank": rank}
-    options = _options(others, flags | {"colorings": colorings, "threshold": threshold, "mode": mode})
+    flags |= {"colorings": colorings, "threshold": threshold, "mode": mode}
+    options = _options(others, flags | {"components": _components(components), "variance": variance})
     check_method(method, options)
-    if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or plot == out):
-        raise ValueError(f"--plot takes a file of its own that ends in .png, .svg or .pdf, not {plot}")
+    outputs = _outputs(out, out_columns, plot)
     notes: list[str] = []
-    Y, names = read(
-        Request(file, graph=graph, labeled=labels, key=key, weight=weight, unweighted=unweighted, note=notes.append)
+    request = Request(
+        file,
+        graph=graph,
+        table=table,
+        labeled=labels,
+        header=header,
+        label_column=label_column,
+        drop=tuple(drop or ()),
+        key=key,
+        weight=weight,
+        unweighted=unweighted,
+        note=notes.append,
     )
-    prepare(*filter(None, [out, plot]), keep=file)
-    result = est.recover(Y, method=method, rng=seed, symmetrize=symmetrize, **options)
-    names = names or [str(k) for k in range(len(result.vector))]
-    if out:
-        write_csv(out, ["label", "value"], zip(names, result.vector.tolist(), strict=True))
-    if plot:
-        from ..files.plot import recovery_figure, write_plot
+    data, names = read(request)
+    if out_columns and not isinstance(data, Features):
+        raise ValueError(f"--out-columns is for a table, but the columns of {file} are its rows: use --out, or --table")
+    if variance is not None:
+        options["variance"] = read_variance(variance, request, (data, names))
+        prepare(*outputs, keep=Path(variance) if Path(variance).exists() else None)
+    prepare(*outputs, keep=file)
 
-        write_plot(plot, recovery_figure(result, Y))
+    Y, columns = data, None
+    if isinstance(data, Features):
+        Y, columns = data.values, data.columns or _numbered(data.values.shape[1])
+        options["table"] = True
+    result = est.recover(Y, method=method, rng=seed, symmetrize=symmetrize, **options)
+    names = names or _numbered(len(result.vector))
+
+    if out:
+        write_rows(out, result, names)
+    if out_columns and columns:
+        write_columns(out_columns, result, columns)
+    if plot:
+        from ..files.figure import write_recovery  # loads matplotlib
+
+        write_recovery(plot, result, Y, names, columns)
     if as_json:
-        _print_json(result, labels=names, notes=notes)
+        print_json(result, labels=names, column_labels=columns, confidence=result.confidence, notes=notes)
         return
-    _print_notes(notes)
-    verdict = None  # a named method does not judge the evidence
-    if method == "auto" or result.evidence is not None:
-        verdict = _VERDICTS[result.evidence]
-    sign = {1: "positive", -1: "negative"}.get(result.sign or 0)
-    facts = {
-        "method": result.method,
-        "evidence of a spike": verdict,
-        "sign": sign,
-        "strength (snr)": result.snr,
-        "estimated overlap": result.overlap,
-        "constant removed": result.offset,
-    }
-    _print_facts(facts)
-    by_size = abs(result.vector).argsort(kind="stable")[::-1]
-    largest = by_size[:_ENTRIES_SHOWN]
-    print(f"largest of {len(names)} entries: " + ", ".join(f"{names[k]!r} {result.vector[k]:+.3g}" for k in largest))
+    print_notes(notes)
+    print_recovery(result, names, columns, judged=method == "auto")
     print(f"The estimate is in {out}" if out else "Save the whole estimate with --out X.csv")
+    if columns:
+        print(
+            f"That of the columns is in {out_columns}" if out_columns else "Save the columns' with --out-columns V.csv"
+        )
     for warning in result.warnings:
         print(f"warning: {warning}", file=sys.stderr)
 
@@ -116,10 +142,14 @@ def recover(
 def detect(
     file: File,
     graph: Graph = False,
+    table: Table = False,
     method: Annotated[str, typer.Option(help="auto, permutation, saw, linear or kikuchi.")] = "auto",
     variance: Annotated[float | None, typer.Option(help="Of the noise; then any zero-mean noise is allowed.")] = None,
     as_json: AsJson = False,
     labels: Labels = None,
+    header: Header = None,
+    label_column: LabelColumn = None,
+    drop: Drop = None,
     key: Key = None,
     weight: Weight = None,
     unweighted: Unweighted = False,
@@ -130,27 +160,62 @@ def detect(
     others: Options = None,
     seed: Seed = 0,
 ) -> None:
-    """Test whether a matrix, tensor or graph holds a spike."""
+    """Test whether a matrix, table, tensor or graph holds a spike."""
     import estimators as est
 
-    from ..files.data import Request, read
+    from ..files.data import Features, Request, read
+    from .summary import print_facts, print_json, print_notes
 
     options = _options(others, {"length": length, "width": width, "level": level})
     notes: list[str] = []
-    Y, _ = read(
-        Request(file, graph=graph, labeled=labels, key=key, weight=weight, unweighted=unweighted, note=notes.append)
+    request = Request(
+        file,
+        graph=graph,
+        table=table,
+        labeled=labels,
+        header=header,
+        label_column=label_column,
+        drop=tuple(drop or ()),
+        key=key,
+        weight=weight,
+        unweighted=unweighted,
+        note=notes.append,
     )
+    Y, _ = read(request)
+    if isinstance(Y, Features):
+        Y, options["table"] = Y.values, True
     result = est.detect(Y, method=method, variance=variance, rng=seed, symmetrize=symmetrize, **options)
     if as_json:
-        _print_json(result, notes=notes)
+        print_json(result, notes=notes)
         return
-    _print_notes(notes)
+    print_notes(notes)
     facts = {"method": result.method, "statistic": result.statistic, "p-value": result.p_value, "null": result.null}
     if result.p_value is None:
         facts["p-value"] = f"withheld: {result.reason}"
     elif result.reason:
         facts["caution"] = result.reason
-    _print_facts(facts)
+    print_facts(facts)
+
+
+def _components(text: str | None) -> int | str | None:
+    if text is None or text == "auto":
+        return text
+    if not text.isdecimal() or int(text) < 1:
+        raise ValueError(f"--components takes a positive whole number or auto, not {text!r}")
+    return int(text)
+
+
+def _outputs(out: Path | None, out_columns: Path | None, plot: Path | None) -> list[Path]:
+    if plot and (plot.suffix.lower() not in (".png", ".svg", ".pdf") or plot == out):
+        raise ValueError(f"--plot takes a file of its own that ends in .png, .svg or .pdf, not {plot}")
+    paths = [path for path in (out, out_columns, plot) if path]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise ValueError("--out, --out-columns and --plot each need a file of their own")
+    return paths
+
+
+def _numbered(count: int) -> list[str]:
+    return [str(k) for k in range(count)]
 
 
 def _options(assigned: list[str] | None, flags: Mapping[str, Any]) -> dict[str, Any]:
@@ -161,24 +226,6 @@ def _options(assigned: list[str] | None, flags: Mapping[str, Any]) -> dict[str, 
             return text
 
     options = {name: value(text) for name, text in assignments(assigned).items()}
-    if clash := {"method", "rng", "variance", "symmetrize", "Y"} & set(options):
+    if clash := {"method", "rng", "variance", "symmetrize", "table", "Y"} & set(options):
         raise ValueError(f"{min(clash)} is not set with --set: see --help for its flag")
     return options | {name: flag for name, flag in flags.items() if flag is not None}
-
-
-def _print_notes(notes: list[str]) -> None:
-    for note in notes:
-        print(f"note: {note}")
-
-
-def _print_facts(facts: Mapping[str, Any]) -> None:
-    for name, fact in facts.items():
-        if fact is not None:
-            print(f"{name}: {fact:.3g}" if isinstance(fact, float) else f"{name}: {fact}")
-
-
-def _print_json(result: Any, **replaced: Any) -> None:
-    record = {field.name: getattr(result, field.name) for field in fields(result)} | replaced
-    # JSON has no infinity, which the strength of a noise-free spike is: it becomes the text "Infinity".
-    text = json.dumps(record, default=lambda value: value.tolist() if hasattr(value, "tolist") else dict(value))
-    print(json.dumps(json.loads(text, parse_constant=str)))

@@ -54,20 +54,21 @@ def _checked(array: Any) -> Any:
 
 
 def _choose(request: Request, arrays: dict[str, Any]) -> Any:
-    """The array that --key names, or else the only one that is square."""
-    square = [name for name, array in arrays.items() if _is_square(array)]
-    if request.key is None and len(square) > 1:
-        raise ValueError(f"{request.path} holds several square arrays ({', '.join(square)}): choose one with --key")
-    chosen = request.key or next(iter(square), None)
+    """The array that --key names, or else the only one that is square, or else the only table."""
+    square = [name for name, array in arrays.items() if _is_data(array) and len(set(array.shape)) == 1]
+    tables = [name for name, array in arrays.items() if _is_data(array) and array.ndim == 2]
+    kind, found = ("square arrays", square) if square and not request.table else ("tables", tables)
+    if request.key is None and len(found) > 1:
+        raise ValueError(f"{request.path} holds several {kind} ({', '.join(found)}): choose one with --key")
+    chosen = request.key or next(iter(found), None)
     if chosen not in arrays:
-        wanted = repr(request.key) if request.key else "with equal sides"
+        wanted = repr(request.key) if request.key else "that is a matrix, a table or a tensor with equal sides"
         raise ValueError(f"{request.path} has no array {wanted}; it holds {', '.join(arrays) or 'nothing'}")
     if request.key is None and len(arrays) > 1:
         request.note(f"the array is {chosen!r}; not used: {listing(name for name in arrays if name != chosen)}")
     return arrays[chosen]
 
 
-def _is_square(array: Any) -> bool:
+def _is_data(array: Any) -> bool:
     shape: tuple[int, ...] = getattr(array, "shape", ())
-    has_equal_sides = len(shape) > 1 and len(set(shape)) == 1
-    return has_equal_sides and shape[0] > 1 and array.dtype.kind in "biufc"
+    return len(shape) > 1 and min(shape) > 1 and array.dtype.kind in "biufc"

@@ -26,6 +26,9 @@ _LONGEST_TUPLE = 100  # cells. A longer row takes a third of the memory as an ar
 # The delimiter is chosen from a corner of the table, which reaches past any titles and is quick to cut four times.
 _ROWS_TRIED, _CELLS_TRIED = 60, 40
 
+SAMPLE = 200  # rows enough to tell what a column holds
+_WHOLE = re.compile(r"\d+(\.0*)?|\d\.\d*[eE]\+\d+")  # the second as NumPy writes every number
+
 Row = tuple[int, tuple[str, ...] | Array]  # the line on which it ends, and its cells
 
 
@@ -35,6 +38,11 @@ def is_number(cell: str) -> bool:
 
 def is_text(cell: str) -> bool:
     return cell not in MISSING and not is_number(cell)
+
+
+def is_whole(cell: str) -> bool:
+    """Whether it is a whole number without a sign, as an id or the number of a node is."""
+    return _WHOLE.fullmatch(cell) is not None and float(cell).is_integer()
 
 
 def appearance(name: str) -> str:
@@ -113,6 +121,13 @@ def split(path: Path, text: str, *, matrix: bool = False) -> Cells:
     text, comments = _without_comments(text)
     delimiter = max("\t;, ", key=lambda candidate: _fit(path, text, candidate))
     rows = list(_rows(path, text, delimiter))
+    return assemble(path, rows, delimiter=delimiter, comments=comments, quoted='"' in text, matrix=matrix)
+
+
+def assemble(
+    path: Path, rows: list[Row], *, delimiter: str, comments: dict[int, str], quoted: bool, matrix: bool = False
+) -> Cells:
+    """The table in the filled rows of a text or a sheet."""
     if not rows:
         hint = " but for comments; a label that begins with # or % needs quotation marks" if comments else ""
         raise ValueError(f"{path} is empty{hint}")
@@ -143,7 +158,7 @@ def split(path: Path, text: str, *, matrix: bool = False) -> Cells:
         table,
         lines=np.array([line for line, _ in rows]),
         no_corner=no_corner,
-        quoted='"' in text,
+        quoted=quoted,
         comments=comments,
         remarks=remarks,
         padding=width - table.shape[1],

@@ -13,7 +13,7 @@ from scipy.sparse import coo_array
 from estimators.core.inputs import Array
 from estimators.core.labels import counts
 
-from .cells import SPREADSHEET_ERROR, Cells, appearance, is_number, is_text
+from .cells import SAMPLE, SPREADSHEET_ERROR, Cells, appearance, is_number, is_text
 from .request import Request, listing
 from .weights import choose_weight, note_absent_weights
 
@@ -22,7 +22,6 @@ _TARGET = r"target|dst|dest|destination|to|head|v|j|col|column|(node|vertex|id|v
 _FOOTER = re.compile(r".*:|(grand )?totals?|sum", re.IGNORECASE)
 _DICTIONARY = re.compile(r"([ ,;\t])(\{(?:'.*)?\})[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r"'([^']*)': (?:np\.\w+\()?'?([^,})']*)")
-_SAMPLE = 200  # rows enough to tell a column of numbers
 _MOST_UNNAMED = 3  # columns that are read without their names: source, target and weight
 
 
@@ -120,7 +119,7 @@ def _has_row_numbers(cells: Cells) -> bool:
     numbered = all(map(str.isdigit, index)) and len(set(index)) == len(index)
     if not (numbered and all(map(is_text, cells.table[0, 1:].tolist()))):
         return False
-    return cells.quoted or (cells.table.shape[1] > 2 and any(map(is_text, cells.table[1:_SAMPLE, 2].tolist())))
+    return cells.quoted or (cells.table.shape[1] > 2 and any(map(is_text, cells.table[1:SAMPLE, 2].tolist())))
 
 
 def _is_header_over_index(cells: Cells) -> bool:
@@ -135,7 +134,7 @@ def _has_header(cells: Cells) -> bool:
     top, rest = cells.table[0].tolist(), cells.table[1:]
     if not len(rest):
         return False
-    numeric = [all(map(is_number, column.tolist())) for column in rest[:_SAMPLE].T]
+    numeric = [all(map(is_number, column.tolist())) for column in rest[:SAMPLE].T]
     if any(is_text(cell) and below for cell, below in zip(top, numeric, strict=True)):
         if any(map(is_number, top)) or _occur_below(cells, [0, 1]):
             raise _header_or_edge(cells)
@@ -201,7 +200,7 @@ def _check_edges(cells: Cells, first: int, ends: Array, top: Array) -> None:
             if (cells.table[first + row] == cells.table[0]).all():
                 raise cells.error(first + row, "it repeats the header")
     last, rest = ends[-1].tolist(), ends[:-1]
-    words_among_numbers = all(map(is_text, last)) and all(map(is_number, rest[-_SAMPLE:].ravel().tolist()))
+    words_among_numbers = all(map(is_text, last)) and all(map(is_number, rest[-SAMPLE:].ravel().tolist()))
     if len(rest) and (_FOOTER.fullmatch(last[0]) or words_among_numbers) and not (rest == last[0]).any():
         raise cells.error(-1, "it could be a footer or an edge: put # before a footer, or move an edge further up")
 

@@ -7,11 +7,16 @@ import numpy as np
 from estimators.core.inputs import Array
 from estimators.core.labels import counts, match
 
+from .arrangement import short_first_row
 from .cells import MISSING, Cells, appearance, is_number, is_text
 
 WIDEST_EDGE_LIST = 4  # columns, unless a header names them: an index, the two ends and a weight
 _CORNER = 40  # rows and columns that are enough to tell what kind of numbers a table holds
 _LONGEST_CHANCE_COUNT = 4  # cells of a first row that may count 1, 2, 3 by chance
+
+
+class NotSquare(ValueError):
+    """The cells hold no square matrix, with or without labels."""
 
 
 def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]:
@@ -25,15 +30,9 @@ def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]
         index = width == height + 1 and (_are_labels(left) if labeled is None else labeled)
         # With a corner, one line is missing or extra; the row of labels must not be taken for numbers.
         if not (header or index) or (top[0] == "" and _are_labels(top[1:])) or _both_named(top, left):
-            shape = f"{height} rows of {width} cells (lines {cells.lines[0]} to {cells.lines[-1]})"
-            hint = (
-                "for an edge list, pass --graph"
-                if width <= WIDEST_EDGE_LIST
-                else "is a row or a column missing, or extra?"
-            )
-            raise ValueError(f"{cells.path}: {shape} are not a square matrix, with or without labels; {hint}")
+            raise NotSquare(f"{cells.path}: {height} rows of {width} cells are not a square matrix")
     if cells.no_corner and not index:
-        raise cells.error(0, f"it has {width - 1} cells, but most lines have {width}")
+        raise short_first_row(cells)
     first_row = 1 if header else 0
     first_column = 1 if index else 0
     Y = cells.numbers(first_row, slice(first_column, None))

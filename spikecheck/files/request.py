@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 Read = tuple[Any, list[str] | None]  # the data, and a label for each index if the file has them
+TABLE_HINT = "If the rows and the columns are different things, pass --table"
 _MOST_LISTED = 8  # so that a message fits on a line or two
 
 
@@ -14,8 +15,12 @@ _MOST_LISTED = 8  # so that a message fits on a line or two
 class Request:
     path: Path
     graph: bool = False
+    table: bool = False  # whether rows and columns are different things, even if they are as many
     labeled: bool | None = None  # whether a table has labels, or an edge list a header
-    key: str | None = None  # the array to take from a file that holds several
+    header: bool | None = None  # whether a table's first row names its columns
+    label_column: str | None = None  # the column of a table that labels its rows
+    drop: tuple[str, ...] = ()  # columns to leave out
+    key: str | None = None  # the array or sheet to take from a file that holds several
     weight: str | None = None  # the column or attribute that holds the edges' weights
     unweighted: bool = False  # whether to give every edge the weight 1
     note: Callable[[str], None] = lambda message: None  # is told of whatever in the file is left out or interpreted

@@ -1,5 +1,6 @@
 """A figure as an image file, drawn by matplotlib."""
 
+from collections.abc import Callable
 from math import ceil, sqrt
 from pathlib import Path
 from textwrap import fill
@@ -50,13 +51,18 @@ _STYLE = {
 
 def save(figure: Plain, path: str | Path) -> None:
     """Write the plain form of a `verify.harness.Figure` as PNG, SVG or PDF, by the suffix of `path`."""
+    if not figure["panels"]:
+        raise ValueError(f"the figure {figure['title']!r} has no panel to draw")
+    save_drawing(lambda: _draw(figure), path)
+
+
+def save_drawing(draw: Callable[[], Figure], path: str | Path) -> None:
+    """Write what `draw` makes, in the style of all figures."""
     suffix = Path(path).suffix.lower()
     if suffix not in _METADATA:
         raise ValueError(f"cannot draw {Path(path).name}: the name must end in {', '.join(_METADATA)}")
-    if not figure["panels"]:
-        raise ValueError(f"the figure {figure['title']!r} has no panel to draw")
     with matplotlib.style.context(["default", _STYLE]):
-        _draw(figure).savefig(path, format=suffix[1:], dpi=_DPI, metadata=_METADATA[suffix])
+        draw().savefig(path, format=suffix[1:], dpi=_DPI, metadata=_METADATA[suffix])
 
 
 def _draw(figure: Plain) -> Figure:

@@ -96,7 +96,8 @@ def test_political_blogs_split_by_party(cli, name):
     if name.endswith(".gml"):  # its nodes come in the order of their ids, from 1
         values = [float(rows[int(gml_id) - 1][1]) for _, _, gml_id in truth]
     else:
-        values = [float(dict(rows)[node]) for node, _, _ in truth]
+        by_label = {label: float(value) for label, value, *_ in rows}
+        values = [by_label[node] for node, _, _ in truth]
     wrong = sum((value > 0) != (party == "1") for value, (_, party, _) in zip(values, truth, strict=True))
     assert min(wrong, 1222 - wrong) <= 60
 

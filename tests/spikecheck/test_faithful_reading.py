@@ -115,8 +115,6 @@ def test_a_graph_in_text_is_read_as_meant(weights, text, expected):
         ('source,target,kind\na,b,x\nb,c,"y\nc,a,z\n', "line 3: a quotation mark is left open"),
         ("source,target,rating\na,b,4\nb,c,two\nc,a,1\n", "line 3: 'two' is not a number"),
         ("source,target,rating\na,b,4\nb,c,NaN\nc,a,1\n", "line 3: a weight is missing"),
-        ("0,1,-2\n1,0,3\n-2,3,0\n", "such as -2, .* leave out --graph"),
-        ("a,b,1\nb,c,1\nb,a,-1\nc,a,1\n", "between 'a' and 'b' has the weights"),
     ],
 )
 def test_a_line_that_may_be_misread_is_refused(load, text, cause):
@@ -141,10 +139,14 @@ def test_several_numeric_columns_need_a_choice(weights, text, name):
     assert weights(text, name, unweighted=True) == TRIANGLE
 
 
-def test_a_signed_network_is_its_matrix(load, notes):
-    Y, names = load("source,target,sign\na,b,1\nb,c,-1\nb,a,1\n", graph=True)
-    assert (Y.tolist(), names) == ([[0, 1, 0], [1, 0, -1], [0, -1, 0]], ["a", "b", "c"])
-    assert "1 of 3 weights are negative" in notes[-1]
+@pytest.mark.parametrize("text", ["source,target,Sign,year\na,b,1,7\nb,c,-1,8\nb,a,1,9\n", "0,1,0\n1,0,-1\n0,-1,0\n"])
+def test_negative_weights_make_a_signed_graph(weights, text):
+    assert weights(text) == {"ab": 1, "bc": -1}
+
+
+def test_signs_are_not_dropped_for_a_weight(weights):
+    with pytest.raises(ValueError, match="'weight', 'sign' could be"):
+        weights("source,target,weight,sign\na,b,2,1\nb,c,3,-1\n")
 
 
 def test_names_that_look_the_same_are_one_node_and_similar_ones_are_noted(load, notes):

@@ -94,7 +94,7 @@ def test_an_ambiguous_first_row_is_settled_by_the_flag(saved):
         ("1\t1,250\n1,250\t7\n", "line 1: '1,250' may have a decimal mark or a thousands separator"),
         ("0.5;1,25\n1,25;7\n", "line 1: .* one decimal mark"),
         (BARE.replace("0.5", "#DIV/0!"), "line 1: "),
-        (NAMED + "Total,1.25,2.25,6.5\n", "not a square"),
+        (NAMED + "Total,1.25,2.25,6.5\n", "line 5: the row 'Total' is the sum"),
         (NAMED.replace("b", "é").encode("cp1252"), "line 1: this is not UTF-8"),
         ("source,target\n1,2\n2,3\n3,1\n", "pass --graph"),
     ],
