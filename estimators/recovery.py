@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from .core import inputs
 from .core.containers import unpack
@@ -14,6 +15,7 @@ from .core.inputs import Array, Rng
 from .data.graphs import Graph, from_graph, is_networkx
 from .data.missing import observed
 from .data.results import Component, Recovery
+from .data.sparse import from_sparse
 from .data.tables import Table, as_table, is_table
 from .linalg.spectral import fix_sign, unit
 from .methods import METHODS
@@ -33,7 +35,7 @@ def recover(
     Y : array_like, DataFrame or graph
         A symmetric matrix, a table, a tensor with equal sides, a networkx graph, or the result of `from_graph`. The
         default method accepts missing entries: masked ones, or NaN or NA in a DataFrame. Unless it is a table, a
-        DataFrame's columns are matched to its rows by label.
+        DataFrame's columns are matched to its rows by label. A SciPy sparse matrix stays sparse; its zeros are data.
     method : str
         "auto" needs no tuning, and says whether to believe its answer. docs/estimators.md lists the others.
     rng : int or numpy.random.Generator
@@ -60,6 +62,9 @@ def recover(
     (True, True)
     """
     run, random = check_method(method, options), inputs.generator(rng)
+    if issparse(Y) and method == "auto":
+        graph = from_sparse(Y, table=is_table(Y, table, symmetrize), symmetrize=symmetrize)
+        return replace(_recover_graph(graph, method, run, random, options), labels=None)
     if is_table(Y, table, symmetrize):
         return _recover_table(as_table(Y), method, run, random, options)
     if isinstance(Y, Graph) or is_networkx(Y):
@@ -87,6 +92,8 @@ def recover(
 
 def _finished(result: Recovery, method: str, presented: Callable[[Array], Array]) -> Recovery:
     """With its method's name, and with each direction's vector as it is `presented`."""
+    if method == "auto" and not result.components:  # none is credible
+        return replace(result, vector=presented(result.vector))
     components = []
     for component in result.components or [Component(result.vector)]:
         vector, column_vector = presented(component.vector), component.column_vector
@@ -123,6 +130,8 @@ def _recover_graph(
         )
     result = GRAPH_METHODS.get(method, run)(graph, rng=rng, **options)
     result = replace(result, warnings=result.warnings + graph.notes, labels=graph.labels)
+    if graph.kind.rows is not None:  # a sparse table, whose vectors already cover all its rows and columns
+        return _finished(result, method, lambda v: fix_sign(v) + 0.0)
     return _finished(result, method, lambda v: fix_sign(graph.embed(unit(v))) + 0.0)
 
 

@@ -21,7 +21,10 @@ def unpack(Y: Any, name: str = "Y", *, match_labels: bool = True) -> tuple[NDArr
     if is_frame(Y):
         return _from_frame(Y, name, match_labels)
     if hasattr(Y, "toarray"):
-        raise ValueError(f"{name} is a sparse matrix: pass {name}.toarray(), or from_graph({name}) for a graph")
+        raise ValueError(
+            f"{name} is a sparse matrix, which only recover and detect take, with their default method: "
+            f"pass {name}.toarray(), or from_graph({name}) for a graph"
+        )
     if isinstance(Y, list | tuple):
         return _from_lists(Y, name), None
     return (Y if np.ma.is_masked(Y) else np.asarray(Y)), None

@@ -22,6 +22,10 @@ _NARROW_TOLERANCES = {np.float32: 4e-6, np.float16: 2e-3}  # some 30 roundings, 
 _SKEW_TOLERANCE = 1e-5  # it only chooses between two refusals, so it can be loose enough for float32
 _TILE = 256  # two tiles of float64 with this side take 1 MiB
 _SCALE_SAMPLE = 4099  # about so many entries show the size of a typical one
+SKEW = (
+    "Y is not symmetric but skew-symmetric: Y[j, i] = -Y[i, j], as in a table of differences or net flows. "
+    "A spike x x' is symmetric, so Y holds none. To rank the rows of such a table, take their means"
+)
 _OR_TABLE = ". If its rows and columns are different things, pass table=True (--table) instead"
 
 
@@ -213,6 +217,11 @@ def tensor(
     return array
 
 
+def symmetry_tolerance(dtype: Any) -> float:
+    """The relative difference up to which two floats of this type count as equal."""
+    return _NARROW_TOLERANCES.get(dtype.type, SYMMETRY_TOLERANCE)
+
+
 def asymmetry(
     Y: Array, order: int | None = None, *, exact: bool = False
 ) -> tuple[tuple[int, ...], tuple[int, ...]] | None:
@@ -222,7 +231,7 @@ def asymmetry(
     The tolerance follows the dtype; with `exact` there is none.
     """
     order = Y.ndim if order is None else order
-    tolerance = _NARROW_TOLERANCES.get(Y.dtype.type, SYMMETRY_TOLERANCE)
+    tolerance = symmetry_tolerance(Y.dtype)
     floor = None
     for axis in range(Y.ndim - order, Y.ndim - 1):
         view = np.moveaxis(Y, (axis, axis + 1), (-2, -1))
@@ -268,10 +277,7 @@ def refuse_skew(Y: Array) -> None:
         return
     upper, lower = np.triu(Y, 1), np.triu(Y.T, 1)
     if upper.any() and np.allclose(upper, -lower, rtol=_SKEW_TOLERANCE, atol=0):
-        raise ValueError(
-            "Y is not symmetric but skew-symmetric: Y[j, i] = -Y[i, j], as in a table of differences or net flows. "
-            "A spike x x' is symmetric, so Y holds none. To rank the rows of such a table, take their means"
-        )
+        raise ValueError(SKEW)
 
 
 def symmetrize(Y: Any) -> Any:

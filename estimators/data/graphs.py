@@ -19,6 +19,30 @@ _SMALL = 0.1  # a component with less than this share of the largest one's nodes
 _BYTES_PER_NODE = 400  # its label and its value, as Python objects and as text
 
 
+@dataclass(frozen=True)
+class Kind:
+    """How a list of edges is to be read."""
+
+    signed: bool = False  # whether some weights are negative
+    is_matrix: bool = False  # whether they are the entries of a sparse matrix, whose zeros are data too
+    rows: int | None = None  # of a table, whose nodes are its rows and then its columns
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether any two nodes may be joined, and only by a positive weight."""
+        return not self.signed and self.rows is None
+
+    @property
+    def has_given_edges(self) -> bool:
+        """Whether only the weights are evidence, and not which nodes are joined."""
+        return self.signed and not self.is_matrix
+
+    @property
+    def orientations(self) -> int:
+        """The ways to take an edge for a switch. In a table, a row must stay joined to a column."""
+        return 2 if self.rows is None else 1
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """What `from_graph` makes of a graph. On the `main` nodes, its matrix is `sparse` - `direction` `direction`'.
@@ -32,13 +56,15 @@ class Graph:
     edges : ndarray
         2 x m, each edge once, with the nodes numbered within `main`.
     weights : ndarray
-        Of those edges: positive, and at most 1.
+        Of those edges: not zero, and at most 1 in size.
     all_edges : ndarray
         With the edges of small components too, and the nodes numbered as in `labels`.
     all_weights : ndarray
         Of those, as they were given.
     notes : tuple of str
         What was left out.
+    kind : Kind
+        Its `signed` says whether some weights are negative. Degrees then sum their sizes, and `direction` is zero.
 
     Examples
     --------
@@ -53,6 +79,7 @@ class Graph:
     all_edges: Array
     all_weights: Array
     notes: tuple[str, ...] = ()
+    kind: Kind = Kind()
 
     def __repr__(self) -> str:
         return f"Graph({len(self.labels)} nodes, {len(self.main)} analyzed, {len(self.weights)} edges)"
@@ -63,11 +90,26 @@ class Graph:
 
     @cached_property
     def degrees(self) -> Array:
-        return node_sums(self.edges, self.weights, len(self.main))
+        return node_sums(self.edges, np.abs(self.weights), len(self.main))
 
     @property
     def direction(self) -> Array:
+        if self.kind.signed:
+            return np.zeros(len(self.main))
         return np.sqrt(self.degrees / self.degrees.sum())
+
+    @property
+    def is_inside(self) -> Array:
+        """Which of `all_edges` are `edges`."""
+        return self.embed(np.ones(len(self.main)))[self.all_edges[0]] > 0
+
+    @property
+    def sorts(self) -> list[slice]:
+        """The main nodes as one stretch; for a table, its rows and its columns."""
+        if self.kind.rows is None:
+            return [slice(0, len(self.main))]
+        rows = int(np.searchsorted(self.main, self.kind.rows))
+        return [slice(0, rows), slice(rows, len(self.main))]
 
     @cached_property
     def sparse(self) -> Any:
@@ -92,6 +134,10 @@ class Graph:
         full[self.main] = vector
         return full
 
+    def with_edges(self, edges: Array, weights: Array) -> "Graph":
+        """A graph of the same kind on the same nodes."""
+        return main_part(self.labels, edges, weights, kind=self.kind)
+
 
 def node_sums(edges: Array, values: Array, n: int) -> Array:
     """For each node, the sum of the values on its edges."""
@@ -110,23 +156,25 @@ def is_networkx(G: Any) -> bool:
 def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashable] | None = None) -> Graph:
     """Prepare a graph for `recover` and `detect`, in time and memory linear in its nodes and edges.
 
-    Direction and loops are dropped, and a repeated edge counts once, with its largest weight. Isolated nodes, and
-    components under a tenth the size of the largest, get 0 in the estimate.
+    Direction and loops are dropped, and a repeated edge counts once, with its largest weight. If it has weights
+    of both signs, the most negative is added to the largest. Isolated nodes, and components under a tenth the size of
+    the largest, get 0 in the estimate.
 
     Parameters
     ----------
     G : networkx graph, sparse or dense matrix, or DataFrame
         A DataFrame's columns are matched to its rows by label. A missing entry is no edge.
     weight : str or None
-        The attribute that holds a networkx edge's weight, which must not be negative. None makes all weights 1, also
-        for a matrix.
+        The attribute that holds a networkx edge's weight. None makes all weights 1, also for a matrix. With a
+        negative weight the graph is signed: positive edges join a group, and negative ones run between groups.
     labels : iterable, optional
         Names for the nodes, in place of their own.
 
     Returns
     -------
     Graph
-        It stands for the matrix (A - d d' / 2m) / sqrt(d d'), which is never formed.
+        It stands for the matrix (A - d d' / 2m) / sqrt(d d'), which is never formed. If it is signed, for
+        A / sqrt(d d'), where d sums the sizes of the weights.
 
     Examples
     --------
@@ -153,13 +201,13 @@ def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashab
     n = len(names)
     if labels is not None and len(names := tuple(labels)) != n:
         raise ValueError(f"the graph has {n} nodes, but {len(names)} labels were given")
-    if len(bad := np.flatnonzero(~((values >= 0) & (values < np.inf)))):
+    if len(bad := np.flatnonzero(~np.isfinite(values))):
         (i, j), value = ends[:, bad[0]], values[bad[0]]
         raise ValueError(
-            f"the edge from {names[i]!r} to {names[j]!r} has the weight {value}, but weights must be finite and not "
-            "negative: ignore them with weight=None, or pass a signed graph's dense matrix to recover"
+            f"the edge from {names[i]!r} to {names[j]!r} has the weight {value}, but weights must be finite: "
+            "ignore them with weight=None"
         )
-    proper = (ends[0] != ends[1]) & (values > 0)
+    proper = (ends[0] != ends[1]) & (values != 0)
     if not proper.any():
         raise ValueError("the graph has no edge between two different nodes, so it has no split to find")
 
@@ -167,12 +215,23 @@ def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashab
     order = np.argsort(keys)
     keys = keys[order]
     firsts = np.flatnonzero(np.diff(keys, prepend=-1))
-    edges, values = np.array(np.divmod(keys[firsts], n)), np.maximum.reduceat(values[order], firsts)
+    edges = np.array(np.divmod(keys[firsts], n), dtype=np.int32)
+    if values.min() > 0:
+        return main_part(names, edges, np.maximum.reduceat(values[order], firsts), tuple(notes))
 
-    return main_part(names, edges.astype(np.int32), values, tuple(notes))
+    positive = np.maximum.reduceat(values[order], firsts).clip(min=0)
+    negative = np.minimum.reduceat(values[order], firsts).clip(max=0)
+    net = positive + negative
+    if not net.any():
+        raise ValueError("every edge is canceled by one of the opposite sign, so the graph has no split to find")
+    if mixed := np.count_nonzero((positive > 0) & (negative < 0)):
+        notes.append(f"pairs of nodes with edges of both signs have the sum of the two weights: {mixed} of them")
+    return main_part(names, edges[:, net != 0], net[net != 0], tuple(notes), Kind(signed=bool(net.min() < 0)))
 
 
-def main_part(labels: tuple[Hashable, ...], edges: Array, weights: Array, notes: tuple[str, ...] = ()) -> Graph:
+def main_part(
+    labels: tuple[Hashable, ...], edges: Array, weights: Array, notes: tuple[str, ...] = (), kind: Kind = Graph.kind
+) -> Graph:
     """The graph with these edges, each given once, of which the large components are analyzed."""
     n = len(labels)
     _, component = connected_components(coo_array((np.ones(len(weights)), tuple(edges)), (n, n)), directed=False)
@@ -180,19 +239,22 @@ def main_part(labels: tuple[Hashable, ...], edges: Array, weights: Array, notes:
     large = (sizes >= _SMALL * sizes.max()) & (sizes >= min(3, sizes.max()))
     kept = large[component]
     if left := int(n - kept.sum()):
-        notes += (f"{left} of {n} nodes are isolated or in small components, and have the value 0",)
+        nodes = "nodes" if kind.rows is None else "rows and columns"
+        notes += (f"{left} of {n} {nodes} are isolated or in small components, and have the value 0",)
     if large.sum() > 1:
         notes += (f"the graph has {large.sum()} large components, which may be all that a split reflects",)
     inside = kept[edges[0]]
-    relative = np.maximum(weights[inside] / weights[inside].max(), 1e-30)  # so that no degree underflows
+    magnitudes = np.abs(weights[inside])
+    relative = np.maximum(magnitudes / magnitudes.max(), 1e-30)  # so that no degree underflows
     return Graph(
         labels=labels,
         main=np.flatnonzero(kept),
         edges=(np.cumsum(kept) - 1).astype(np.int32)[edges[:, inside]] if left else edges,
-        weights=relative,
+        weights=np.copysign(relative, weights[inside]),
         all_edges=edges,
         all_weights=weights,
         notes=notes,
+        kind=kind,
     )
 
 
@@ -206,15 +268,19 @@ def _networkx_edges(G: Any, weight: str | None) -> tuple[tuple[Hashable, ...], A
     return tuple(index), ends, np.array([edge[2] for edge in edges], dtype=float)
 
 
+def afford_nodes(nodes: int, entries: int) -> None:
+    """A few entries can declare any dimension, and every node gets a label and a value."""
+    afford(
+        f"a graph with {nodes:,} nodes and only {entries:,} entries",
+        memory=_BYTES_PER_NODE * (nodes - 2 * entries),
+        instead="renumber the nodes that have an edge, or list the edges by name",
+    )
+
+
 def _matrix_edges(A: Any, weight: str | None) -> tuple[tuple[Hashable, ...], Array, Array]:
     if A.ndim != 2 or A.shape[0] != A.shape[1] or A.dtype.kind not in "biuf":
         raise ValueError(f"a graph must be from networkx or a real square matrix, not {A.dtype} of shape {A.shape}")
     A = A.tocoo() if issparse(A) else coo_array(A)
-    # A few entries can declare any dimension, and every node gets a label and a value.
-    afford(
-        f"a graph with {A.shape[0]:,} nodes and only {A.nnz:,} entries",
-        memory=_BYTES_PER_NODE * (A.shape[0] - 2 * A.nnz),
-        instead="renumber the nodes that have an edge, or list the edges by name",
-    )
+    afford_nodes(A.shape[0], A.nnz)
     values = (A.data != 0 if weight is None else A.data).astype(float)
     return tuple(range(A.shape[0])), np.array([A.row, A.col], dtype=np.int64), values

@@ -6,12 +6,14 @@ from inspect import signature
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from ..auto import dependence
 from ..core import inputs
 from ..core.inputs import Rng
 from ..data.graphs import Graph, from_graph, is_networkx
 from ..data.missing import observed
+from ..data.sparse import from_sparse
 from ..data.tables import as_table, is_table
 from ..recovery import check_options
 from .result import Detection
@@ -81,7 +83,9 @@ def detect(
     if "rng" in signature(run).parameters:
         options["rng"] = random
 
-    if is_table(Y, table, symmetrize):
+    if issparse(Y) and method == "permutation":
+        Y = from_sparse(Y, table=is_table(Y, table, symmetrize), symmetrize=symmetrize)
+    elif is_table(Y, table, symmetrize):
         if method != "permutation" or variance is not None:
             raise ValueError(
                 "a test with a known variance takes a square matrix or a tensor, but Y is a table, which is tested by "

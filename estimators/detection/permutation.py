@@ -9,7 +9,7 @@ from ..core.inputs import integer
 from ..data.graphs import Graph
 from ..data.tables import Table
 from .result import Detection
-from .rewiring import against_rewirings
+from .rewiring import against_rewirings, graph_null
 from .shuffling import against_column_shuffles, against_shuffles
 
 _ENTRIES = (
@@ -20,7 +20,6 @@ _TABLE = (
     "independent entries with one mean in each column, whose laws may differ by column and whose scales may differ by "
     "row, as long as the values that make up each mean are not too rare to occur"
 )
-_GRAPH = "a uniformly random simple graph with these numbers of neighbors, and exchangeable weights"
 
 
 def permutation(Y: Any, variance: float | None, *, rng: np.random.Generator, permutations: int = 200) -> Detection:
@@ -34,7 +33,7 @@ def permutation(Y: Any, variance: float | None, *, rng: np.random.Generator, per
         raise ValueError(f"n = {len(Y)} leaves no entries with distinct indices to permute; give variance= instead")
     estimate = examine(Y, rng)
     if isinstance(Y, Graph):
-        null, comparison = _GRAPH, against_rewirings(Y, rng)
+        null, comparison = graph_null(Y), against_rewirings(Y, rng)
     elif isinstance(Y, Table):
         null, comparison = _TABLE, against_column_shuffles(Y, rng)
     else:

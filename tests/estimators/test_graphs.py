@@ -99,7 +99,8 @@ def test_graphs_without_a_split(G):
     [
         (nx.Graph(), {}, "no edge"),
         (nx.Graph([(0, 0)]), {}, "no edge"),
-        (nx.Graph([("a", "b", {"weight": -1})]), {}, "'a' to 'b' has the weight -1"),
+        (nx.Graph([("a", "b", {"weight": -np.inf})]), {}, "'a' to 'b' has the weight -inf"),
+        (np.array([[0, 1], [-1, 0]]), {}, "canceled"),
         (nx.Graph([("a", "b", {"weight": np.nan})]), {}, "finite"),
         (nx.Graph([("a", "b", {"weight": "heavy"})]), {}, "not a number"),
         (np.ones((2, 3)), {}, "square"),

@@ -23,27 +23,27 @@ class Switches:
     def __init__(self, graph: Graph, keys: Array, held: Array, rng: np.random.Generator) -> None:
         n, count = len(graph.labels), len(held)
         self.ends = a, b = graph.all_edges[:, held]
-        weights = graph.all_weights[held] / graph.all_weights.max()
-        self.excess_weights = weights / max(weights.mean(), 1e-30) - 1
         partners = rng.integers(count, size=(min(max(_PARTNERS // count, 4), _MOST_EACH), count))
-        flip = rng.integers(2, size=partners.shape)
+        flip = rng.integers(graph.kind.orientations, size=partners.shape)
         self.others = c, d = self.ends[flip, partners], self.ends[1 - flip, partners]
         self.possible = (a != d) & (c != b) & ~_contains(keys, _key(a, d, n)) & ~_contains(keys, _key(c, b, n))
 
     def terms(self, sides: Array) -> Array:
-        """For each edge, how much it favors the split by where it lies, and by its weight."""
+        """For each edge, how much it favors the split by where it lies."""
         (a, b), (c, d) = sides[self.ends], sides[np.array(self.others)]
-        by_place = ((a - c) * (b - d) * self.possible).mean(axis=0)
-        return np.array([by_place, self.excess_weights * (a * b - np.mean(a * b))])
+        return ((a - c) * (b - d) * self.possible).mean(axis=0)
 
 
 def switch_score(terms: Array) -> Score:
-    """The mean gain of an edge. A switch involves two edges, so each counts it half, but varies with all of it."""
+    """The mean gain of an edge, by its place and by its weight.
+
+    A switch involves two edges, so each counts it half, but varies with all of it.
+    """
     count = terms.shape[1]
     if count < 2:
         return Score(0.0, 0.0)
     by_place, by_weight = terms
-    variance = max(by_place.var(), np.mean(by_place) ** 2 / 16) + by_weight.var()
+    variance = sum(max(part.var(), part.mean() ** 2 / 16) for part in terms)
     return Score(float(by_place.mean() / 2 + by_weight.mean()), sqrt(variance / count), freedom=count - 1)
 
 
