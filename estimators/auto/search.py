@@ -48,7 +48,7 @@ def search(
         found, contest, chosen, scores = _compete(matrix, [(chosen.transform.name, chosen.transform)], center)
         found += others
         scores = replace(scores, candidates=len(found))
-    judgement = _judge_beside_bulk(scores, chosen, matrix)
+    judgement = _judge_beside_bulk(scores, chosen, matrix) if request.examines_bulk else judge(scores)
     winner = refined(chosen, matrix, contest, judgement.evidence)
     estimate = Estimate(
         unit(winner.vector.astype(float)),

@@ -13,6 +13,7 @@ from ..data.entries import Entries, tame
 from ..data.rectangle import Rectangle
 from ..data.tables import Table
 from ..linalg.spectral import unit
+from .components import refuse_too_many, several
 from .judging.background import beside_background
 from .judging.estimate import Estimate
 from .judging.evidence import Judgement
@@ -46,7 +47,8 @@ class Searched:
             block = np.ix_(rows, columns)
             values, seen = values[block], None if seen is None else seen[block]
         listed = None if seen is None else seen.reshape(-1)
-        entries = tame(values.reshape(-1), round(sqrt(values.size)), seen=listed, center=center)
+        rarest = 2 * sqrt(len(values))  # twice the one entry that differs in a column, which is not wild
+        entries = tame(values.reshape(-1), round(sqrt(values.size)), seen=listed, center=center, ordinary=rarest)
         return cls(entries, Rectangle(len(values), values.shape[1], center), rows, columns, standard.scales)
 
 
@@ -54,12 +56,19 @@ def estimate_table(table: Table, request: Request, rng: np.random.Generator) -> 
     """The estimate, with a vector for the rows and one for the columns."""
     part = Searched.of(table, center=request.center is not False)
     if part is None:
+        refuse_too_many(request, (len(table.values), 0), is_table=True)
         of_rows, of_columns = (unit(np.ones(side)) for side in table.values.shape)
         return Estimate(of_rows, "pca", Judgement(1.0, TOO_FEW), column_vector=of_columns)
 
     # The layout levels the columns. Row effects are left in: columns that share them depend on each other.
-    searched = partial(search, layout=part.layout, center=False, request=request, rng=rng)
-    estimate = _split(beside_background(searched, part.entries, part.layout, center=False), part)
+    layout = part.layout
+
+    def strongest(entries: Entries, request: Request) -> Estimate:
+        searched = partial(search, layout=layout, center=False, request=request, rng=rng)
+        return beside_background(searched, entries, layout, center=False)
+
+    first = strongest(part.entries, request)
+    estimate = _split(several(first, strongest, part.entries, layout, layout.center, request, rng), part)
     if part.layout.columns < 2:
         estimate = replace(estimate, judgement=Judgement(1.0, TOO_FEW))
     for kept, what in (part.rows, "rows have no data"), (part.columns, "columns are constant or empty"):
@@ -71,8 +80,9 @@ def estimate_table(table: Table, request: Request, rng: np.random.Generator) -> 
 def _split(estimate: Estimate, part: Searched) -> Estimate:
     """Each direction's one vector, as that of the table's rows and that of its columns in their own units."""
     rows, aspect = part.layout.rows, part.layout.aspect
-    of_rows = _padded(estimate.vector[:rows], part.rows)
-    of_columns = _padded(estimate.vector[rows:], part.columns) * part.scales
+    # Where nothing is left to search, any direction will do.
+    of_rows, of_columns = (side if side.any() else np.ones(len(side)) for side in np.split(estimate.vector, [rows]))
+    of_rows, of_columns = _padded(of_rows, part.rows), _padded(of_columns, part.columns) * part.scales
     return replace(
         estimate,
         vector=unit(of_rows),

@@ -38,13 +38,21 @@ class Entries:
 
 
 def tame(
-    values: Array, n: int, *, seen: Array | None = None, center: bool = True, origin: float = 0.0, pairs: bool = False
+    values: Array,
+    n: int,
+    *,
+    seen: Array | None = None,
+    center: bool = True,
+    origin: float = 0.0,
+    pairs: bool = False,
+    ordinary: float = 0.0,
 ) -> Entries:
     """Standardize `values`, which this overwrites, whatever their scale: about their mean, or else about `origin`.
 
     Among the max(10, n/20) largest, those above 3 times the norm of a typical row of the rest are wild. A lower
     bar would change the mean of noise such as Example A.6's, and so plant a false spike. With `pairs`, the values
     are a matrix's upper triangle, and large entries that fill a block are kept: that is how a sparse spike looks.
+    No entry within `ordinary` of the middle is wild.
 
     >>> entries = tame(np.array([1e12, *[6.0, 8.0] * 20]), n=10)
     >>> entries.wild, entries.offset, entries.scale
@@ -61,6 +69,7 @@ def tame(
     wild, excess = _wild(values, count, n)
     if pairs and _fills_block(wild, n) and excess < _BLOCK_REACH:
         wild = wild[:0]
+    wild = wild[np.abs(values[wild]) > ordinary / 2]
     wild_values = values[wild]
     seen[wild], values[wild] = False, 0
     count -= len(wild)

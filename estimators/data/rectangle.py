@@ -53,11 +53,30 @@ class Rectangle:
         leveled *= seen
         return leveled.reshape(-1)
 
+    def scorable(self, positions: Array) -> Array:
+        """Of a fold's entries, those that have `contrasts`: with `center`, another one of their column is in it."""
+        if not self.center:
+            return positions
+        columns = positions % self.columns
+        return positions[np.bincount(columns)[columns] > 1]
+
+    def contrasts(self, held: Array, pairs: Array) -> Array:
+        """With `center`, each entry of a fold less the mean of the fold's other entries in its column.
+
+        A level taken from the whole column would carry the noise of its loudest rows to the fold, and a vector on
+        those rows would predict it.
+        """
+        if not self.center:
+            return held
+        columns = pairs[1] - self.rows
+        counts, sums = np.bincount(columns)[columns], np.bincount(columns, held)[columns]
+        return held - (sums - held) / (counts - 1)
+
     @contextmanager
     def without(self, pairs: Array, seen: Array) -> Iterator[None]:
         """Meanwhile, the table held has zeros for these entries, and with `center` the rest is leveled anew.
 
-        Otherwise the rest of each column would sum to minus these entries, and so predict them in pure noise.
+        Otherwise the rest of each column would sum to minus these entries, and so know of them.
         """
         flat, at, seen = self.array.reshape(-1), self.places(pairs), seen.reshape(self.array.shape)
         saved, columns = flat[at], pairs[1] - self.rows

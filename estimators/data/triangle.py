@@ -50,6 +50,14 @@ class Triangle:
         """The values as they are, since the columns of a symmetric matrix have no levels of their own."""
         return values
 
+    def scorable(self, positions: Array) -> Array:
+        """Of a fold's entries, those that can be scored: all."""
+        return positions
+
+    def contrasts(self, held: Array, pairs: Array) -> Array:
+        """A fold's entries as they are, since no level of a column has to be canceled."""
+        return held
+
     def fill(self, values: Array) -> None:
         self.array[self.mask] = values
 

@@ -19,6 +19,7 @@ from .sparse import sparse_refits
 from .table_sparse import sparse_table_refits
 
 _SETTLED = 0.8  # the overlap of a dense direction that makes the search for a sparse one needless
+_SETTLED_IF_LARGE = 0.3  # the same in a large table, where that search would take most of the time
 _DENSE = 0.2  # of the rows
 _PROMISING = 1.5  # standard errors that a sparse direction must score to compete
 _GAP = 0.03  # of the bulk's width: no narrower gap sets an outlier apart
@@ -40,8 +41,9 @@ class Proposals:
     def __init__(self, matrix: FoldedMatrix, method: str, transform: Transform | None = None) -> None:
         self.matrix, self.method, self.transform = matrix, method, transform
         values = matrix.values(transform)
-        self.held = matrix.held_of(values)
-        spectra = matrix.walk_spectra(values) if method == "walks" else matrix.spectra(values)
+        self.held = matrix.held_of(values) if transform else matrix.held.copy()
+        self.rests = matrix.rests(transform)
+        spectra = matrix.walk_spectra(values) if method == "walks" else matrix.spectra(values, self.rests)
         self.spectrum, self.ends = spectra[0]
         self.refits = [ends for _, ends in spectra[1:]]
         self.top = _outliers(self.spectrum, matrix.n)
@@ -59,7 +61,8 @@ class Proposals:
         """With `restore_mean`, the constant vector is signal, which a transform has lost."""
         found = self._eigenvectors()
         dense = _DENSE * self.matrix.n
-        settled = any(d.overlap > _SETTLED and effective_count(d.vector) > dense for d in found)
+        enough = _SETTLED_IF_LARGE if self.matrix.layout.is_large else _SETTLED
+        settled = any(d.overlap > enough and effective_count(d.vector) > dense for d in found)
         if self.method != "walks" and not settled:
             found += self._sparse()
         if self.transform and restore_mean:
@@ -93,7 +96,7 @@ class Proposals:
     def _sparse(self) -> list[Direction]:
         matrix, ends = self.matrix, [self.ends, *self.refits]
         if isinstance(matrix.layout, Rectangle):
-            found = sparse_table_refits(matrix, matrix.layout, ends)
+            found = sparse_table_refits(matrix, matrix.layout, ends, self.rests)
         else:
             found = sparse_refits(matrix, ends)
         if found is None:

@@ -23,14 +23,16 @@ from .fit import least_squares
 from .refits import FoldedMatrix
 from .sharpening import sharpened
 
-_STEPS, _STEPS_OF_TWINS = 8, 4  # of message passing; the twins only check it
+_STEPS, _STEPS_OF_TWINS = 8, 3  # of message passing; the twins only check it
 
 # In overlap.
 _IMPROVABLE = (0.05, 0.99)  # the range in which message passing is tried
 _MEASURABLE = 0.7  # from which held-out entries can measure what it gains
-_LEAST_GAIN = 0.01  # for which its result is then kept
+_LEAST_GAIN = 0.01  # for which its result is kept
 _STRAYED = 0.4  # with the direction that it started from
 
+_UNEVEN = 0.15  # the relative standard deviation of the rows' sums of squares, from which the rows differ
+_KURTOSIS = 4.0  # the most that is allowed for in a row's entries
 _REFUTED = 2.0  # standard errors of a loss on held-out entries, for which its result is given up
 _LOUD = 0.95  # noise that is this much of the entries is well known
 _MEAN = 3.0  # standard errors from which a vector's mean is put back
@@ -43,20 +45,25 @@ def refined(chosen: Direction, matrix: FoldedMatrix, contest: Contest, evidence:
     longest = max(len(chosen.vector[side]) for side in matrix.sides)
     if chosen.method == "sparse" or not low < chosen.overlap < high or longest < LEARNABLE:
         return chosen
-    matrix.layout.fill(matrix.values(sharpened(chosen, matrix)))
-    vector = _passed(chosen, matrix, chosen.vector, kept=1.0, steps=_STEPS)
-    if (vector @ chosen.vector) ** 2 <= _STRAYED:
-        vector = chosen.vector
-    if evidence is False:  # held-out entries that cannot see the direction cannot rank two forms of it
-        return chosen if vector is chosen.vector else replace(chosen, vector=vector)
-
-    passed = replace(_with_passed_twins(chosen, matrix), vector=vector)
-    # A false spike raises the transformed score too, so the data must not speak against the change.
-    if contest.lead(passed, chosen) <= -_REFUTED:
+    values = matrix.values(sharpened(chosen, matrix))
+    # Near the threshold, held-out entries cannot measure the gain. Theory vouches for it if the rows are alike.
+    trusted = chosen.overlap < _MEASURABLE and _rows_are_alike(values, matrix)
+    if evidence is False and not trusted:
         return chosen
-    if chosen.overlap > _MEASURABLE:
+    matrix.layout.fill(values)
+    vector = _passed(chosen, matrix, chosen.vector, kept=1.0, steps=_STEPS)
+    unchanged = (vector @ chosen.vector) ** 2
+    if unchanged > 1 - _LEAST_GAIN:
+        return chosen
+    if evidence is False:  # so held-out entries can refute nothing
+        return replace(chosen, vector=vector) if unchanged > _STRAYED else chosen
+
+    passed = replace(_with_passed_twins(chosen, matrix), vector=vector if unchanged > _STRAYED else chosen.vector)
+    # A false spike raises the transformed score too, so the data must not speak against the change.
+    if contest.lead(passed, chosen) <= (-_REFUTED if trusted else -1):
+        return chosen
+    if not trusted:
         return passed if passed.overlap > chosen.overlap + _LEAST_GAIN else chosen
-    # Nearer the threshold the gain is smaller than the error of its measure, so only a clear loss counts.
     gain = lead(passed.sign * passed.pattern, chosen.sign * chosen.pattern, chosen.held, matrix.typical)
     return passed if gain.z > -_REFUTED else chosen
 
@@ -88,6 +95,17 @@ def polished(estimate: Estimate, entries: Entries, center: bool) -> Estimate:
         return estimate
     vector = fit.vector if estimate.method == "pca" else unit(fit.vector * (estimate.vector != 0))
     return replace(estimate, vector=vector, strength=fit.strength, snr=abs(fit.strength) / (noise * sqrt(len(vector))))
+
+
+def _rows_are_alike(values: Array, matrix: FoldedMatrix) -> bool:
+    """Whether all rows have about one sum of squares, as message passing assumes; and so all columns of a table."""
+    squares = matrix.layout.row_sums(np.square(values))
+    for side in matrix.sides:
+        sums = squares[side].astype(float)
+        by_chance = _KURTOSIS / sums.mean()
+        if sums.var() / sums.mean() ** 2 > _UNEVEN**2 + by_chance:
+            return False
+    return True
 
 
 def _passed(found: Direction, matrix: FoldedMatrix, start: Array, kept: float, steps: int) -> Array:

@@ -1,6 +1,6 @@
 """A matrix with its folds: whatever is found in the whole of it is found again without each fold, and scored there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import ceil, sqrt
 
 import numpy as np
@@ -13,6 +13,7 @@ from ...data.triangle import Triangle
 from ...linalg.bethe import walk_extremes, walk_weights
 from ...linalg.lanczos import extremes, steps_for
 from ..judging.holdout import FOLDS, Folds, Score, coefficient
+from .blind import BlindFold, leaks
 from .singular import singular_extremes
 
 # A score's error falls as the root of a row's entries times the folds, so a large matrix needs few folds.
@@ -37,6 +38,11 @@ class FoldedMatrix:
         self.folds = Folds.of([layout.scorable(self.folds.positions[part]) for part in self.folds.parts])
         self.pairs = [layout.pairs_at(self.folds.positions[part]) for part in self.folds.parts]
         self.held = self.held_of(entries.values)
+        self.blind: list[BlindFold] = []
+        if isinstance(layout, Rectangle) and leaks(entries, layout):
+            for pairs, part in zip(self.pairs, self.folds.parts, strict=True):
+                self.blind.append(BlindFold.of(entries, layout, self.folds.positions[part]))
+                self.held[part] *= self.blind[-1].factors[pairs[1] - layout.rows]
         self.raw = entries.values[self.folds.positions].astype(np.float32) if layout.is_mirrored else self.held
         self.typical = 1 / layout.span**2  # the mean square of an evenly spread pattern
         edge = sqrt(layout.aspect) + 1 / sqrt(layout.aspect)  # where the bulk ends, at the scale of the degree
@@ -44,6 +50,10 @@ class FoldedMatrix:
 
     def values(self, transform: Transform | None) -> Array:
         return self.layout.leveled(transform(self.entries) if transform else self.entries.values, self.entries.seen)
+
+    def rests(self, transform: Transform | None) -> list[Array]:
+        """The same without each fold, if zeroing it would not remove all trace of it; otherwise none."""
+        return [fold.rest(self.entries, transform) for fold in self.blind]
 
     def held_of(self, values: Array) -> Array:
         """The held-out entries of this list, as they are scored."""
@@ -85,10 +95,10 @@ class FoldedMatrix:
         self.layout.fill(self.values(None))
         return self.extremes(self.n if self.n <= SMALL else _GLANCE)
 
-    def spectra(self, values: Array) -> list[tuple[Array, Array]]:
+    def spectra(self, values: Array, rests: Sequence[Array] = ()) -> list[tuple[Array, Array]]:
         """`extremes` of the whole matrix with these entries, then of the matrix without each fold."""
         self.layout.fill(values)
-        return [self.extremes(steps_for(self.n)) for _ in self.without_each_fold()]
+        return [self.extremes(steps_for(self.n)) for _ in self.without_each_fold(rests)]
 
     def walk_spectra(self, values: Array) -> list[tuple[Array, Array]]:
         """The same for its non-backtracking walks, whose bulk is made to end near 2 as well."""
@@ -103,9 +113,19 @@ class FoldedMatrix:
             found.append((2 * spectrum, vectors))
         return found
 
-    def without_each_fold(self) -> Iterator[tuple[Array, slice]]:
-        """Leave the matrix whole, then zero each fold in turn; yield the fold's pairs and its part of the list."""
+    def without_each_fold(self, rests: Sequence[Array] = ()) -> Iterator[tuple[Array, slice]]:
+        """Leave the matrix whole, then zero each fold in turn; yield the fold's pairs and its part of the list.
+
+        With `rests`, those take the place of the matrix in turn.
+        """
         yield self.pairs[0][:, :0], slice(0)
+        if rests:
+            whole = self.layout.array.reshape(-1).copy()
+            for rest, pairs, part in zip(rests, self.pairs, self.folds.parts, strict=True):
+                self.layout.fill(rest)
+                yield pairs, part
+            self.layout.fill(whole)
+            return
         for pairs, part in zip(self.pairs, self.folds.parts, strict=True):
             with self.layout.without(pairs, self.entries.seen):
                 yield pairs, part

@@ -6,24 +6,28 @@ import numpy as np
 
 from ...core.inputs import Array
 from ...data.rectangle import Rectangle
+from ..judging.holdout import effective_count
 from .refits import FoldedMatrix
 from .sparse import THRESHOLDS, shrink
 
 _SIDES = np.array([(True, False), (False, True), (True, True)])  # whether the rows, and the columns, are thresholded
 _HEAVIEST = 4  # rows and columns from which the search starts, beside the top singular vector
+_ONE_ENTRY = 4  # a singular vector on fewer rows and columns than this is that of one large entry
 _FEWEST = 20  # rows or columns, below which a side is not thresholded
 _FEW = 0.25  # the share of a side that a sparse vector takes, at most
 _CHOICE = 1.5  # k of n Gaussians, chosen and shrunk, have a mean square of about 1 + this * log(n / k)
 
 
 def sparse_table_refits(
-    matrix: FoldedMatrix, layout: Rectangle, ends: list[Array]
+    matrix: FoldedMatrix, layout: Rectangle, ends: list[Array], rests: list[Array]
 ) -> tuple[Array, float, Array] | None:
     """As `sparse_refits`, for the table in the layout."""
+    if layout.is_large and effective_count(ends[0][0]) < _ONE_ENTRY:  # heavy tails: a transform will search instead
+        return None
     factor = sqrt(len(matrix.entries.seen) / matrix.entries.count)  # the noise in X v then has variance 1
     vectors: list[Array] = []
     heights: list[float] = []
-    for _, singular_vectors in zip(matrix.without_each_fold(), ends, strict=True):
+    for _, singular_vectors in zip(matrix.without_each_fold(rests), ends, strict=True):
         heaviest = layout.heaviest_rows(_HEAVIEST)
         starts = np.vstack([singular_vectors[:1], heaviest + layout.product(heaviest)])
         vector, height, excess = _sparse_pair(layout, starts[:, layout.rows :], factor)

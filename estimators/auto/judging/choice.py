@@ -65,10 +65,14 @@ C = TypeVar("C", bound=Candidate)
 
 
 class Contest:
-    """Compares candidates on the held-out entries. `typical` and `groups` are as for `coefficient`."""
+    """Compares candidates on the held-out entries. `typical` and `groups` are as for `coefficient`.
 
-    def __init__(self, held: Array, typical: float, groups: Array | None = None) -> None:
+    If `held` are contrasts of entries, `raw` are the entries themselves, to whose law the transforms were fitted.
+    """
+
+    def __init__(self, held: Array, typical: float, groups: Array | None = None, raw: Array | None = None) -> None:
         self.held, self.typical, self.groups = held, typical, groups
+        self.raw = held if raw is None else raw
         self.clipped = held
         if len(held):
             clip = clipping(held[:SAMPLE])
@@ -125,7 +129,7 @@ class Contest:
         return Scores(
             linear=replace(linear, skewness=skewness),
             own=self.score(pattern, winner.held),
-            implied=implied_shift(winner.transform, self.held, pattern) if winner.transform else None,
+            implied=implied_shift(winner.transform, self.raw, pattern) if winner.transform else None,
             folds=len(winner.twins),
             candidates=len(candidates),
             fixed=max(singled_out.values(), default=1),

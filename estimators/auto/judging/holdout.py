@@ -59,7 +59,11 @@ class Folds:
         """Entries with one number in `groups` go to one fold."""
         fold = rng.integers(FOLDS, size=len(seen), dtype=np.uint8)
         fold = np.where(seen, fold if groups is None else fold[groups], np.uint8(FOLDS))
-        chosen = [np.flatnonzero(fold == k) for k in range(min(folds, FOLDS))]
+        return cls.of([np.flatnonzero(fold == k) for k in range(min(folds, FOLDS))])
+
+    @classmethod
+    def of(cls, chosen: list[Array]) -> "Folds":
+        """From the positions in each fold."""
         ends = np.cumsum([0, *map(len, chosen)]).tolist()
         return cls(np.concatenate(chosen), tuple(map(slice, ends[:-1], ends[1:])))
 
