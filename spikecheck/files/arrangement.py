@@ -104,7 +104,27 @@ def _evident_header(cells: Cells) -> bool | None:
     return False
 
 
-def labels_first(cells: Cells, header: bool, request: Request) -> bool:
+def find_labels(cells: Cells, header: bool, request: Request) -> int | None:
+    """The column that labels the rows: the first if it does, or else the only one that is named and filled like ids."""
+    body = cells.table[1:] if header else cells.table
+    if _labels_first(cells, header, request):
+        if request.labeled is None and not is_text_column(body[:, 0]):
+            request.note("the numbers in the first column label the rows; if they are a feature, pass --no-labels")
+        return 0
+    if not header or request.labeled is False:
+        return None
+    named = [k for k, name in enumerate(cells.table[0].tolist()) if is_identifier(name)]
+    if len(named) != 1:
+        return None
+    (place,) = named
+    ids = body[:, place].tolist()
+    if len(set(ids)) < len(ids) or not all(is_whole(cell) or is_text(cell) for cell in ids):
+        return None
+    request.note(f"the column {cells.table[0, place]!r} labels the rows; if it is a feature, pass --no-labels")
+    return place
+
+
+def _labels_first(cells: Cells, header: bool, request: Request) -> bool:
     """Whether the first column labels the rows."""
     name = cells.table[0, 0] if header else None
     column = cells.table[1:, 0] if header else cells.table[:, 0]

@@ -60,6 +60,8 @@ def read(request: Request) -> Read:
     data = _with_missing_entries(request, data)
     if request.graph:
         return est.from_graph(data, weight=None if request.unweighted else "weight", labels=labels), labels
+    if request.table and data.ndim != 2:
+        raise ValueError(f"--table needs rows and columns, but {request.path} holds an array of shape {data.shape}")
     is_oblong = data.ndim == 2 and data.shape[0] != data.shape[1] and min(data.shape) > 1
     if is_oblong and not request.table and data.dtype.kind in "biuf":
         refuse_stored_edges(request, data)

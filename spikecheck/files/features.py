@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrangement import counting_columns, has_header, is_identifier, is_text_column, labels_first, without_dropped
+from .arrangement import counting_columns, has_header, is_identifier, is_text_column, find_labels, without_dropped
 from .cells import Cells, is_text
 from .lookalikes import refuse_damaged_matrix, refuse_listed_edges
 from .matrix import NotSquare, matrix
@@ -57,10 +57,8 @@ def _table(cells: Cells, label_column: int | None, request: Request) -> tuple[Fe
         raise ValueError(f"{cells.path} holds no table: it has only one row")
     header = has_header(cells, request)
     first = 1 if header else 0
-    if label_column is None and labels_first(cells, header, request):
-        label_column = 0
-        if request.labeled is None and not is_text_column(cells.table[first:, 0]):
-            request.note("the numbers in the first column label the rows; if they are a feature, pass --no-labels")
+    if label_column is None:
+        label_column = find_labels(cells, header, request)
 
     places = [k for k in range(cells.table.shape[1]) if k != label_column]
     names = [cells.table[0, k] if header else "" for k in places]
@@ -73,9 +71,15 @@ def _table(cells: Cells, label_column: int | None, request: Request) -> tuple[Fe
     values = _numbers(cells, first, features, shown)
     _check_identifiers(request, values, shown)
     _refuse_totals(cells, values, labels, names)
-    if labels and len(set(labels)) < len(labels):
-        request.note(f"the {len(labels)} rows have only {len(set(labels))} different labels")
+    _note_odd_labels(request, labels or [])
     return Features(values if np.ma.is_masked(values) else values.data, names if header else None), labels
+
+
+def _note_odd_labels(request: Request, labels: list[str]) -> None:
+    if len(set(labels)) < len(labels):
+        request.note(f"the {len(labels)} rows have only {len(set(labels))} different labels")
+    if marked := [label for label in labels if label.startswith(("#", "%"))]:
+        request.note(f"these begin like comments, but are read as rows: {listing(marked)}")
 
 
 def _without_footnotes(cells: Cells, request: Request) -> Cells:

@@ -20,6 +20,7 @@ from .output import replacing
 
 _SIZE = (11, 5.8)  # inches
 _NOISE_EDGE = 2.0  # in the units of the search's spectrum
+_CLEAR_OF_EDGE = 1.15  # times the edge; noise of a small size strays a little beyond it
 _EIGENVALUES = 20  # enough to show an outlier beside the edge of the bulk
 _TOLERANCE = 1e-4  # of an eigenvalue: less than a pixel
 _MOST_MARKERS = 2000  # of the estimate; more would only cover each other
@@ -43,8 +44,8 @@ def recovery_figure(result: Recovery, Y: Any, labels: list[str], columns: list[s
     _draw_data(axes["data"], result, heat)
     if len(labels) <= _MOST_NAMED:
         _name(axes["data"].yaxis, labels, heat.rows, rotation=0)
-    if columns and result.column_vectors is not None and len(columns) <= _MOST_NAMED:
-        _name(axes["data"].xaxis, columns, np.argsort(-result.column_vectors[:, 0], kind="stable"), rotation=90)
+    if heat.shape[1] <= _MOST_NAMED:
+        _name(axes["data"].xaxis, columns or labels, heat.columns, rotation=90)
     verdict = {True: ": evidence of a spike", False: ": no evidence of a spike", None: ""}[result.evidence]
     p_value = "" if result.p_value is None else f" (p = {result.p_value:.2g})"
     figure.suptitle(f"Recovery by {result.method}{verdict}{p_value}", fontweight="bold")
@@ -69,6 +70,8 @@ def _draw_spectrum(axes: Axes, result: Recovery, Y: Any) -> None:
     if isinstance(Y, np.ndarray) and Y.ndim == 2 and "candidates" in result.diagnostics:
         axes.axhspan(-_NOISE_EDGE if len(bottom) else 0, _NOISE_EDGE, color=_FAINT, label="noise alone", zorder=0)
         axes.set_title("Spectrum against the noise's edge")
+        if (np.abs(values[~credible]) > _CLEAR_OF_EDGE * _NOISE_EDGE).any() and len(result.components) == 1:
+            axes.lines[0].set_label("not judged: see --components")
         if np.abs(values).max() > _LINEAR_RANGE * _NOISE_EDGE:
             axes.set_yscale("symlog", linthresh=_NOISE_EDGE, base=2)
             axes.yaxis.set_major_formatter("{x:g}")
@@ -85,7 +88,7 @@ def _draw_spectrum(axes: Axes, result: Recovery, Y: Any) -> None:
         axes.set_xlabel("rank")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(loc="upper right")
+        axes.legend(loc="best")
 
 
 def _ends(result: Recovery, Y: Any) -> tuple[Array, Array]:

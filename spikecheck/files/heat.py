@@ -11,6 +11,7 @@ from estimators.core.inputs import Array
 from estimators.data.graphs import Graph, edge_matrix
 
 _MOST_CELLS = 250  # a side; more would be under three pixels each
+_DENSE_BLOCKS = 100  # a side, of larger dense data: a weak spike shows only in the mean of many entries
 _FEWEST_CELLS = 40  # a side, of sparse data
 _ENTRIES_A_CELL = 4  # of large sparse data, so that a cell shows a density and not one entry
 _CLIPPED = 0.02  # the share of the entries at each end that may not set the scale
@@ -23,7 +24,8 @@ class Heat:
     shape: tuple[int, int]  # of the data
     meaning: str  # of a cell's color
     diverging: bool  # whether the colors lie on both sides of zero
-    rows: Array  # the order
+    rows: Array  # in the order of the picture
+    columns: Array
 
     @property
     def limit(self) -> float:
@@ -52,7 +54,7 @@ def ordered(result: Recovery, Y: Any) -> Heat:
         cells, diverging = _dense_means(entries, rows, columns), True
     if cells.shape != shape:
         meaning = f"{meaning}, averaged in blocks"
-    return Heat(cells, shape=shape, meaning=meaning, diverging=diverging, rows=rows)
+    return Heat(cells, shape=shape, meaning=meaning, diverging=diverging, rows=rows, columns=columns)
 
 
 def _centered(Y: Array, result: Recovery) -> tuple[Array, str]:
@@ -94,7 +96,8 @@ def _blocks(order: Array, most: int) -> Any:
 
 
 def _dense_means(entries: Array, rows: Array, columns: Array) -> Array:
-    left, right = _blocks(rows, _MOST_CELLS), _blocks(columns, _MOST_CELLS)
+    most = _MOST_CELLS if min(entries.shape) <= _MOST_CELLS else _DENSE_BLOCKS
+    left, right = _blocks(rows, most), _blocks(columns, most)
     seen = ~np.isnan(entries)
     sums = left @ np.where(seen, entries, 0) @ right.T
     counts = left @ seen @ right.T
