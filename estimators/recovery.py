@@ -17,6 +17,7 @@ from .data.missing import observed
 from .data.results import Component, Recovery
 from .data.sparse import from_sparse
 from .data.tables import Table, as_table, is_table
+from .data.variances import beside_data
 from .linalg.spectral import fix_sign, unit
 from .methods import METHODS
 
@@ -65,6 +66,8 @@ def recover(
     if issparse(Y) and method == "auto":
         graph = from_sparse(Y, table=is_table(Y, table, symmetrize), symmetrize=symmetrize)
         return replace(_recover_graph(graph, method, run, random, options), labels=None)
+    if method == "auto" and options.get("variance") is not None and not (isinstance(Y, Graph) or is_networkx(Y)):
+        Y, options["variance"] = beside_data(Y, options["variance"], is_table(Y, table, symmetrize), symmetrize)
     if is_table(Y, table, symmetrize):
         return _recover_table(as_table(Y), method, run, random, options)
     if isinstance(Y, Graph) or is_networkx(Y):

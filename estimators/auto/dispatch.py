@@ -14,6 +14,7 @@ from ..data.results import Recovery
 from ..data.tables import Table
 from ..models.spiked import symmetric_layout
 from .candidates.fit import coincidence, exact_factor
+from .components import alone, refuse_too_many
 from .graph import estimate_graph
 from .judging.estimate import Estimate
 from .judging.evidence import Judgement
@@ -50,7 +51,12 @@ def auto(
         components=checked_components(components),
         variance=variance,
     )
-    return examine(Y, rng, request).recovery()
+    estimate = examine(Y, rng, request)
+    if request.components == "auto":
+        estimate = replace(
+            estimate, rival=False, is_counted=estimate.is_counted and estimate.judgement.evidence is not False
+        )
+    return estimate.recovery()
 
 
 def examine(Y: Any, rng: np.random.Generator, request: Request = _PLAIN) -> Estimate:
@@ -62,13 +68,19 @@ def examine(Y: Any, rng: np.random.Generator, request: Request = _PLAIN) -> Esti
     seen = ~Y.mask if np.ma.is_masked(Y) else None
     Y = np.ma.getdata(Y)
     afford("method 'auto'", memory=(3 if Y.ndim == 2 else 6) * Y.nbytes, instead="name one method, which needs less")
+    if Y.ndim > 2 and request.components != 1:
+        raise ValueError(f"components must be 1 for a tensor, and Y has order {Y.ndim}: leave out components")
+    refuse_too_many(request, Y.shape, is_table=False)
     if seen is None:
-        return _exact(Y) or _search(Y, None, request, rng)
+        exact = _exact(Y)
+        return alone(exact, request, rng, rows=len(Y)) if exact else _search(Y, None, request, rng)
 
     rows = _rows_with_data(seen)
     if len(rows) == len(Y):
         return _search(Y, seen, request, rng)
     block = np.ix_(*[rows] * Y.ndim)
+    if request.variance is not None:
+        request = replace(request, variance=request.variance[block])
     return _embedded(examine(np.ma.array(Y[block], mask=~seen[block]), rng, request), rows, len(Y))
 
 

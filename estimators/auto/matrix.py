@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from ..core.inputs import Array
-from ..data.entries import tame
+from ..data.entries import Entries, tame
 from ..data.triangle import Triangle
 from .candidates.block import rank_one_block
+from .components import several
 from .judging.background import beside_background, is_real
 from .judging.estimate import Estimate
 from .judging.gram import COMMON_FACTOR, GRAM, gram_offset, may_be_correlations
@@ -31,17 +32,23 @@ def estimate_matrix(Y: Array, seen: Array | None, request: Request, rng: np.rand
     triangle = Triangle(n)
     listed = None if seen is None else seen[triangle.mask]
     entries = tame(Y[triangle.mask], n, seen=listed, center=center, origin=origin or 0.0, pairs=True)
+    if request.variance is not None:
+        request = replace(request, variance=request.variance[triangle.mask])
 
-    searched = partial(search, layout=triangle, center=center, request=request, rng=rng)
-    estimate = beside_background(searched, entries, triangle, center)
+    def strongest(entries: Entries, request: Request) -> Estimate:
+        searched = partial(search, layout=triangle, center=center, request=request, rng=rng)
+        return beside_background(searched, entries, triangle, center)
+
+    first = strongest(entries, request)
+    if origin is None and not first.judgement.has_structure:
+        block = rank_one_block(Y, seen, entries)
+        if block is not None and not _contains(first, block):
+            background = {key: value for key, value in first.diagnostics.items() if key in _BACKGROUND}
+            block = replace(block, notes=first.notes, diagnostics=background)
+            return several(block, strongest, entries, triangle, center, request, rng)
+    estimate = several(first, strongest, entries, triangle, center, request, rng)
     if origin is not None and not estimate.exact:
         return estimate.withheld(GRAM)
-    if not estimate.judgement.has_structure:
-        block = rank_one_block(Y, seen, entries)
-        if block is None or _contains(estimate, block):
-            return estimate
-        background = {key: value for key, value in estimate.diagnostics.items() if key in _BACKGROUND}
-        return replace(block, notes=estimate.notes, diagnostics=background)
     if center and estimate.judgement.evidence and may_be_correlations(Y) and is_real(estimate.offset or 0, entries):
         return estimate.noting(COMMON_FACTOR.format(estimate.offset))
     return estimate

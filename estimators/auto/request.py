@@ -13,7 +13,8 @@ class Request:
     center: bool | None = None  # None leaves it to the data
     budget: float = BUDGET
     components: int | Literal["auto"] = 1
-    variance: Any = None  # a number, or an array with one for each entry
+    examines_bulk: bool = True  # for dependence between the entries; if not, the caller must
+    variance: Any = None  # one for each entry: of the data's shape, and for `search` as the entries are listed
 
 
 def checked_components(components: Any) -> int | Literal["auto"]:

@@ -24,6 +24,7 @@ from .judging.choice import CLEAR, CREDIBLE, Contest
 from .judging.estimate import COMPARABLE, Estimate
 from .judging.evidence import UNREMARKABLE, Judgement, Scores, judge
 from .request import Request
+from .variances import with_variances
 
 # In overlap.
 _ACCURATE = 0.9  # from which the diagonal, the gaps and the offset limit an eigenvector more than the noise does
@@ -34,6 +35,17 @@ def search(
     entries: Entries, layout: Triangle | Rectangle, center: bool, request: Request, rng: np.random.Generator
 ) -> Estimate:
     """With `center`, a constant has been removed from the entries, and row effects must not count as a spike."""
+
+    def run(entries: Entries, center: bool) -> Estimate:
+        return _search(entries, layout, center, request, rng)
+
+    return with_variances(run, entries, layout, center, request.variance, rng)
+
+
+def _search(
+    entries: Entries, layout: Triangle | Rectangle, center: bool, request: Request, rng: np.random.Generator
+) -> Estimate:
+    """With the same weight for every entry."""
     if not entries.scale:
         return Estimate(np.ones(layout.n), "pca", Judgement.at(1), offset=entries.offset)
     matrix = FoldedMatrix(entries, layout, rng)

@@ -62,6 +62,9 @@ def estimate_table(table: Table, request: Request, rng: np.random.Generator) -> 
 
     # The layout levels the columns. Row effects are left in: columns that share them depend on each other.
     layout = part.layout
+    if request.variance is not None:  # in the units of the standardized columns
+        given, scales = request.variance[np.ix_(part.rows, part.columns)], part.scales[part.columns]
+        request = replace(request, variance=(given / scales / scales).reshape(-1))
 
     def strongest(entries: Entries, request: Request) -> Estimate:
         searched = partial(search, layout=layout, center=False, request=request, rng=rng)

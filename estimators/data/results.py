@@ -83,6 +83,7 @@ class Recovery:
         Behind `evidence`.
     components : tuple of Component
         Each direction, strongest first, with its own strength and evidence. The fields above are those of the first.
+        Empty if `components="auto"` finds none; `vector` is then only the best guess.
     column_labels : tuple or None
         Of a table's columns.
     groups : ndarray or None
@@ -113,12 +114,13 @@ class Recovery:
 
     @property
     def vectors(self) -> Array:
-        """A column for each direction."""
-        return np.column_stack([component.vector for component in self.components] or [self.vector])
+        """A column for each of `components`."""
+        found = [component.vector for component in self.components]
+        return np.column_stack(found) if found else np.zeros((len(self.vector), 0))
 
     @property
     def column_vectors(self) -> Array | None:
-        """The same for the columns of a table, and otherwise None."""
+        """The same for the columns of a table; None for other data, or if there is no direction."""
         found = [c.column_vector for c in self.components if c.column_vector is not None]
         return np.column_stack(found) if found else None
 

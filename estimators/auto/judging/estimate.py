@@ -11,8 +11,13 @@ from .holdout import effective_count
 
 SECOND = (
     "a second direction is comparable, so the vector may be one of several, or a mixture of them, and its overlap is "
-    "with all of them together"
+    "with all of them together; components='auto' returns each"
 )
+TIED = (
+    "directions {} are tied: each is so near another in strength that only their span is determined, and its overlap "
+    "is with that span"
+)
+UNSUPPORTED = "{} of the {} directions are without evidence: see `evidence` in each of `components`"
 COMPARABLE = 0.8  # of the first direction's eigenvalue, from which a second one is reported
 _UNPROVEN = 0.5  # the most overlap that is claimed without evidence
 
@@ -35,6 +40,7 @@ class Estimate:
     confidence: Array | None = None  # for each row, the chance that its sign is right
     further: tuple["Estimate", ...] = ()  # the directions after this one, if several were asked for
     tied: bool = False  # whether a neighboring direction is so near in strength that only their span is determined
+    is_counted: bool = True  # not if as many directions as are credible were asked for, and there is none
     groups: Array | None = None  # of a graph's nodes
     notes: tuple[str, ...] = ()
     diagnostics: Mapping[str, Any] = field(default_factory=dict)
@@ -43,7 +49,8 @@ class Estimate:
         return replace(self, notes=(*self.notes, note), diagnostics={**self.diagnostics, **diagnostics})
 
     def withheld(self, reason: str) -> "Estimate":
-        return replace(self, judgement=Judgement(None, reason))
+        further = tuple(other.withheld(reason) for other in self.further)
+        return replace(self, judgement=Judgement(None, reason), further=further)
 
     def _claimed_overlap(self) -> float | None:
         if self.judgement.evidence is None or self.overlap is None:
@@ -67,8 +74,13 @@ class Estimate:
     def recovery(self) -> Recovery:
         evidence = self.judgement.evidence
         warnings = [] if evidence else [self.judgement.reason]
-        if evidence and self.rival:
+        if evidence and self.rival and not self.further:
             warnings.append(SECOND)
+        components = tuple(estimate.component() for estimate in (self, *self.further)) if self.is_counted else ()
+        if tied := [str(number) for number, component in enumerate(components, 1) if component.tied]:
+            warnings.append(TIED.format(", ".join(tied)))
+        if evidence and (unsupported := sum(1 for component in components if not component.evidence)):
+            warnings.append(UNSUPPORTED.format(unsupported, len(components)))
         n, rows = len(self.vector), effective_count(self.vector)
         if rows < few_rows(n):
             warnings.append(f"the vector sits on a few rows, about {rows:.0f} of {n}: a very sparse spike, or outliers")
@@ -83,7 +95,7 @@ class Estimate:
             evidence=evidence,
             offset=self.offset,
             p_value=self.judgement.p_value,
-            components=tuple(estimate.component() for estimate in (self, *self.further)),
+            components=components,
             groups=self.groups,
         )
 
