@@ -101,7 +101,8 @@ def _exact(Y: Array) -> Estimate | None:
     judgement = Judgement.at(coincidence(Y[symmetric_layout(len(Y), Y.ndim)[0]], x))
     overlap = 1.0 if judgement.evidence else 1 / len(Y)
     method = "pca" if Y.ndim == 2 else "unfolding"
-    return Estimate(x, method, judgement, sign=sign, overlap=overlap, offset=0.0, exact=True)
+    confidence = np.where(x == 0, 0.5, 1.0)
+    return Estimate(x, method, judgement, sign=sign, overlap=overlap, offset=0.0, exact=True, confidence=confidence)
 
 
 def _rows_with_data(seen: Array) -> Array:
@@ -115,12 +116,16 @@ def _rows_with_data(seen: Array) -> Array:
 def _embedded(estimate: Estimate, rows: Array, n: int) -> Estimate:
     """With 0 for the other rows, in the vector and in the diagnostics that have a value for each row."""
 
-    def padded(values: Any) -> Array:
-        full = np.zeros((*np.shape(values)[:-1], n))
+    def padded(values: Any, elsewhere: float = 0.0) -> Array:
+        full = np.full((*np.shape(values)[:-1], n), elsewhere)
         full[..., rows] = values
         return full
 
+    def widened(direction: Estimate) -> Estimate:
+        confidence = None if direction.confidence is None else padded(direction.confidence, elsewhere=0.5)
+        return replace(direction, vector=padded(direction.vector), confidence=confidence)
+
     by_row = {key: padded(value).tolist() for key, value in estimate.diagnostics.items() if key in _BY_ROW}
     note = f"{n - len(rows)} of {n} rows have no data off the diagonal, and have the value 0"
-    further = tuple(replace(other, vector=padded(other.vector)) for other in estimate.further)
-    return replace(estimate, vector=padded(estimate.vector), further=further).noting(note, **by_row)
+    further = tuple(map(widened, estimate.further))
+    return replace(widened(estimate), further=further).noting(note, **by_row)

@@ -21,6 +21,7 @@ class Entries:
     scale: float
     wild_at: Array  # the positions of those set aside
     wild_values: Array  # in the units of `values`
+    spent: Array | None = None  # those that the weights of the others were fitted to, which must not be held out
 
     @property
     def wild(self) -> int:

@@ -34,7 +34,8 @@ class FoldedMatrix:
         self.sides = [slice(layout.rows), slice(layout.rows, None)] if isinstance(layout, Rectangle) else [slice(None)]
         self.start = rng.standard_normal(self.n)
         enough = 1 if layout.is_large else ceil(_ENTRIES_TIMES_FOLDS / self.degree)
-        self.folds = Folds.draw(entries.seen, FOLDS if all_folds else enough, rng)
+        fresh = entries.seen if entries.spent is None else entries.seen & ~entries.spent
+        self.folds = Folds.draw(fresh, FOLDS if all_folds else enough, rng)
         self.folds = Folds.of([layout.scorable(self.folds.positions[part]) for part in self.folds.parts])
         self.pairs = [layout.pairs_at(self.folds.positions[part]) for part in self.folds.parts]
         self.held = self.held_of(entries.values)

@@ -75,7 +75,7 @@ def _leaves_row_effects(estimate: Estimate, entries: Entries, layout: Layout) ->
 def _reconciled(first: Estimate, second: Estimate, fit: RowEffects, order: int) -> Estimate:
     """The better of the searches before and after the row effects were removed."""
     if second.judgement.evidence and first.judgement.has_structure and _aligned(fit.effects, second.vector) > _OWN / 2:
-        return _twice_searched(replace(first, judgement=second.judgement))  # the rows differ by the spike's own mean
+        return twice_searched(replace(first, judgement=second.judgement))  # the rows differ by the spike's own mean
 
     # Fitted row effects blur a sharp law, so the first search stands if they did not mislead it.
     if second.judgement.evidence:
@@ -84,13 +84,13 @@ def _reconciled(first: Estimate, second: Estimate, fit: RowEffects, order: int) 
     else:
         suggestive = first.judgement.reason == HAS_MEAN and first.diagnostics["z"] > _SUGGESTIVE
         stands = first.judgement.evidence or suggestive
-    best = _twice_searched(first if stands else second)
+    best = twice_searched(first if stands else second)
     if best.judgement.evidence is False:
         best = _flat_spike(best, fit, order) or best
     return best.noting(ROW_EFFECTS.format(fit.effects.std()), row_effects=fit.effects.tolist())
 
 
-def _twice_searched(estimate: Estimate) -> Estimate:
+def twice_searched(estimate: Estimate) -> Estimate:
     """Noise has had two chances."""
     judgement = estimate.judgement
     if judgement.p_value is None:

@@ -1,0 +1,180 @@
+"""Unequal variances: the one search, on entries that are weighted by their precisions.
+
+Entry (i, j) is multiplied by w_ij / sqrt(d_i d_j), where w is 1 / variance and d gives every row the same sum of
+variances afterward. That keeps the bulk as narrow as it can be. For a profile of rank one it divides by the standard
+deviation. The spike x becomes g x, for the leading eigenvector g of the multipliers, and is read back from that.
+
+A fitted profile has seen half of the entries, which are then never held out. So the linear score is taken on entries
+that are independent of the weights, and its mean is zero however skewed the noise.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from math import sqrt
+
+import numpy as np
+
+from ..core.inputs import Array
+from ..data.entries import Entries, positions_among
+from ..data.rectangle import Rectangle
+from ..data.transforms import rms
+from ..data.triangle import Triangle
+from ..linalg.spectral import unit
+from .judging.background import twice_searched
+from .judging.estimate import Estimate
+from .variances_profile import FEWEST_ROWS, GLANCED, fitted_profile, magnitudes_vary, some_of
+
+Layout = Triangle | Rectangle
+Search = Callable[[Entries, bool], Estimate]  # of the entries, and of whether row effects must not count
+
+UNWEIGHTED = (
+    "the variances were not used: the weighted vector has a large mean, which row effects would give it too; "
+    "center=False takes that for signal, and uses them"
+)
+_ROUNDS = 20  # of the balancing, and of the power iteration
+_WIDEST = 1e12  # the ratio of variances beyond which single precision sees no difference
+_FLAT = 0.1  # the overlap with a constant spike from which a vector may owe its score to row effects
+
+# In overlap.
+_SETTLED = 0.98  # which leaves a profile nothing to gain
+_LEAD = 0.03  # by which the unweighted vector must be ahead to be kept
+_FAINTEST = 0.3  # the least that is assumed in reading x back
+
+
+def with_variances(
+    search: Search, entries: Entries, layout: Layout, center: bool, given: Array | None, rng: np.random.Generator
+) -> Estimate:
+    """Search with the variances that are `given` in the order of the entries, or else with a profile if it helps."""
+    if not entries.scale:
+        return search(entries, center)
+    if given is None:
+        return _with_fitted_profile(search, entries, layout, center, rng)
+    if not np.ptp(given[entries.seen]):
+        return _labeled(search(entries, center), "equal")
+    if weighted := _weighted(search, entries, layout, center, given):
+        return _labeled(weighted, "given")
+    return search(entries, center).noting(UNWEIGHTED)
+
+
+def _with_fitted_profile(
+    search: Search, entries: Entries, layout: Layout, center: bool, rng: np.random.Generator
+) -> Estimate:
+    plain = search(entries, center)
+    has_evidence = bool(plain.judgement.evidence)
+    is_settled = plain.exact or (has_evidence and (plain.overlap or 0) > _SETTLED)
+    if is_settled or min(layout.array.shape) < FEWEST_ROWS:
+        return plain
+    rng = rng.spawn(1)[0]  # so that data of one variance keep the random choices that they would have had
+    if not magnitudes_vary(*_glance(entries, layout, rng)):
+        return plain
+
+    noise = entries.values
+    if has_evidence:  # the spike's own squares are no variance
+        noise = noise - plain.strength * (plain.overlap or 0) * layout.products_of(plain.vector)
+    spent = entries.seen & (rng.random(len(noise), dtype=np.float32) < 0.5)
+    profile = fitted_profile(_dense(noise, layout), _dense(spent, layout) > 0, not layout.is_mirrored, rng)
+    if profile is None:
+        return plain
+    weighted = _weighted(search, replace(entries, spent=spent), layout, center, _listed(profile.variances, layout))
+    if weighted is None:
+        return plain
+    plain, weighted = twice_searched(plain), twice_searched(weighted)
+    is_ahead = not weighted.judgement.evidence or (plain.overlap or 0) > (weighted.overlap or 0) + _LEAD
+    if plain.judgement.evidence and is_ahead:
+        return plain
+    if plain.judgement.evidence is None and not weighted.judgement.evidence:
+        return plain  # a sharp law may have shown the vector, and weights blur it
+    return _labeled(weighted, "estimated", variance_rank=profile.rank)
+
+
+def _weighted(search: Search, entries: Entries, layout: Layout, center: bool, variances: Array) -> Estimate | None:
+    """The estimate of x from the weighted entries; None if it may be row effects, which `center` rules out."""
+    seen = entries.seen
+    relative = np.clip(variances / np.median(variances[seen]), 1 / sqrt(_WIDEST), sqrt(_WIDEST))
+    precisions = np.where(seen, 1 / relative, 0)
+    multipliers = _balanced(precisions, layout)
+    gains, mean_multiplier = _leading(multipliers, layout)
+
+    values, level = entries.values, 0.0  # a plain mean holds the noise of the loudest entries
+    if center:
+        level = float(precisions @ values / precisions.sum())
+        values = values - level
+    elif isinstance(layout, Rectangle) and layout.center:
+        table, weights = values.reshape(layout.array.shape), precisions.reshape(layout.array.shape)
+        values = (table - (weights * table).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-300)).reshape(-1)
+    values = values * multipliers
+    spread = rms(values, entries.count)
+    if not spread:
+        return None
+    found = search(replace(entries, values=values / spread), False)
+    if center and float(found.vector @ unit(gains)) ** 2 > _FLAT and found.judgement.evidence:
+        return None
+
+    # The weighted vector is g x plus even noise. Where g is small it says little of x, and is shrunk.
+    overlap = found.overlap or 0.0
+    assumed = max(overlap, _FAINTEST)
+    vector = found.vector * gains / (assumed * gains**2 + 1 - assumed + 1e-12)
+    sides = _sides(vector, layout)
+    caught = overlap * gains**2 / (overlap * gains**2 + 1 - overlap + 1e-12)
+    strength = found.strength * spread / (mean_multiplier / seen.mean())
+    noise = sqrt(max(1 - (strength / layout.span) ** 2, 1e-4))
+    return replace(
+        found,
+        vector=np.concatenate([side / (np.linalg.norm(side) or 1) for side in sides]) / sqrt(len(sides)),
+        overlap=float(np.prod([side.mean() for side in _sides(caught, layout)]) ** (1 / len(sides))),
+        strength=strength,
+        snr=None if found.snr is None else abs(strength) / (noise * layout.threshold),
+        offset=entries.offset + entries.scale * level,
+        method=f"weighted {found.method}",
+    )
+
+
+def _balanced(precisions: Array, layout: Layout) -> Array:
+    """w_ij / sqrt(d_i d_j), where w_ij / (d_i d_j) has even sums in the rows and in the columns (Sinkhorn)."""
+    layout.fill(precisions)
+    inverse = np.ones(layout.n, dtype=np.float32)  # 1 / d
+    for _ in range(_ROUNDS):
+        sums = layout.product(inverse)
+        inverse = _evenly_scaled(np.sqrt(inverse / np.where(sums > 0, sums, np.inf)), layout)
+    return precisions * layout.products_of(np.sqrt(inverse))
+
+
+def _leading(multipliers: Array, layout: Layout) -> tuple[Array, float]:
+    """Their leading eigenvector, with mean square 1, and the constant that would have the same eigenvalue."""
+    layout.fill(multipliers)
+    vector = np.ones(layout.n, dtype=np.float32)
+    for _ in range(_ROUNDS):  # the old vector is added in since a negative eigenvalue may be as large
+        vector = _evenly_scaled(vector + _evenly_scaled(layout.product(vector), layout), layout)
+    return vector.astype(float), float(vector @ layout.product(vector)) / (2 * len(multipliers))
+
+
+def _sides(vector: Array, layout: Layout) -> list[Array]:
+    return np.split(vector, [layout.rows]) if isinstance(layout, Rectangle) else [vector]
+
+
+def _evenly_scaled(vector: Array, layout: Layout) -> Array:
+    """With mean square 1 on each side."""
+    return np.concatenate([side / np.float32(rms(side, len(side)) or 1) for side in _sides(vector, layout)])
+
+
+def _glance(entries: Entries, layout: Layout, rng: np.random.Generator) -> tuple[Array, Array]:
+    """A random block of the entries, and which of them are seen."""
+    rows = some_of(len(layout.array), GLANCED, rng)
+    if isinstance(layout, Rectangle):
+        at = np.add.outer(rows * layout.columns, some_of(layout.columns, GLANCED, rng))
+        return entries.values[at], entries.seen[at]
+    at = positions_among(rows, layout.n)
+    return entries.values[at], entries.seen[at] & ~np.eye(len(rows), dtype=bool)
+
+
+def _dense(values: Array, layout: Layout) -> Array:
+    layout.fill(values)
+    return layout.array.copy() if layout.is_mirrored else layout.array + layout.array.T
+
+
+def _listed(array: Array, layout: Layout) -> Array:
+    return array[layout.mask] if isinstance(layout, Triangle) else array.reshape(-1)
+
+
+def _labeled(estimate: Estimate, source: str, **more: int) -> Estimate:
+    return replace(estimate, diagnostics={**estimate.diagnostics, "variances": source, **more})
