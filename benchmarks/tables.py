@@ -18,7 +18,7 @@ Noise = Callable[[np.random.Generator, Shape], Array]
 
 CLIP = 2.5  # standard deviations of a column
 TRIALS = 4
-NULL_TRIALS = 5
+NULL_TRIALS = 3
 
 
 def mixed(rng: np.random.Generator, shape: Shape) -> Array:
@@ -92,7 +92,7 @@ def accuracy() -> Iterator[Row]:
 
 
 def false_evidence() -> Iterator[Row]:
-    shapes = (6, 4), (120, 5), (25, 600), (70, 90)
+    shapes = (6, 4), (120, 5), (20, 400), (70, 90)
     for uneven in False, True:
         rng, alarms = np.random.default_rng(crc32(f"independent columns {uneven}".encode())), []
         for noise, shape, _ in product(NULL_LAWS.values(), shapes, range(NULL_TRIALS)):

@@ -21,6 +21,7 @@ from .table_sparse import sparse_table_refits
 _SETTLED = 0.8  # the overlap of a dense direction that makes the search for a sparse one needless
 _SETTLED_IF_LARGE = 0.3  # the same in a large table, where that search would take most of the time
 _DENSE = 0.2  # of the rows
+_FEW_ROWS = 10  # of a table, on which an outlier may be noise
 _PROMISING = 1.5  # standard errors that a sparse direction must score to compete
 _GAP = 0.03  # of the bulk's width: no narrower gap sets an outlier apart
 _SAME = 0.25  # the overlap from which a vector and its twins are one direction
@@ -152,10 +153,20 @@ class Proposals:
         above = (ranks >= 0) & (ranks < self.top)
         below = (ranks < 0) & (ranks >= -self.bottom)
         for group in above, below:
-            if group.any():
+            if group.any() and self._may_be_loud_rows(ranks[group]):
+                agreement = np.einsum("ij,ij->i", self.ends[ranks[group]], twins[group])
+                twins[group] *= np.copysign(1, agreement)[:, None]
+            elif group.any():
                 left, _, right = np.linalg.svd(self.ends[ranks[group]] @ twins[group].T)
                 twins[group] = left @ right @ twins[group]
         return twins
+
+    def _may_be_loud_rows(self, ranks: Array) -> bool:
+        """In a table, a row of larger noise makes an outlier too, and held-out entries decide how such outliers mix."""
+        layout = self.matrix.layout
+        if not isinstance(layout, Rectangle):
+            return False
+        return any(effective_count(vector[: layout.rows]) < _FEW_ROWS for vector in self.ends[ranks])
 
     def _unmix(self, twins: Array) -> Array:
         """Rotate eigenvectors to those of the data within their span, as far as the held-out entries warrant.

@@ -117,7 +117,7 @@ def _passed(found: Direction, matrix: FoldedMatrix, start: Array, kept: float, s
 def _with_passed_twins(found: Direction, matrix: FoldedMatrix) -> Direction:
     """The direction with its twins after message passing, scored anew."""
     passed = []
-    folds = islice(matrix.without_each_fold(), 1, None)
+    folds = islice(matrix.without_each_fold(matrix.rests(found.transform)), 1, None)
     for (pairs, _), start in zip(folds, found.twins, strict=True):
         kept = 1 - pairs.shape[1] / matrix.entries.count
         passed.append(_passed(found, matrix, start, kept=kept, steps=_STEPS_OF_TWINS))

@@ -9,8 +9,8 @@ from ...core.inputs import Array
 from ...data.rectangle import Rectangle
 from ...linalg.lanczos import ENDS, extremes
 
-_EARLY = 10  # steps after which a large table is looked at
-_CONVERGED = 1e-3  # the residual of an outlier, relative to its value
+_EARLY = 14  # steps after which a large table is looked at
+_CONVERGED = 3e-3  # the residual of an outlier, relative to its value
 _TINY = np.float32(1e-20)
 
 
@@ -31,7 +31,7 @@ def singular_extremes(table: Rectangle, factor: float, start: Array, steps: int)
     if table.is_large and steps > _EARLY:
         squares, short = extremes(gram, start, _EARLY)
         if not has_converged(squares[0], short[0]):
-            squares, short = extremes(gram, short[:ENDS].sum(axis=0), steps - _EARLY)
+            squares, short = extremes(gram, start, steps)
     else:
         squares, short = extremes(gram, start, steps)
 

@@ -126,7 +126,7 @@ def row_overlap(mean: float, aspect: float) -> float:
     """The overlap of a table's row vector, if the geometric mean of its two overlaps is this.
 
     >>> round(row_overlap(0.5, aspect=0.1), 2), round(row_overlap(0.5, aspect=10), 2)
-    (0.91, 0.27)
+    (0.92, 0.27)
     """
     s = float(np.interp(mean, mean_overlap(_STRENGTHS, aspect), _STRENGTHS))
     return min(mean * sqrt((s**2 + 1 / aspect) / (s**2 + aspect)), 1.0)
