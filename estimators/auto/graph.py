@@ -148,7 +148,7 @@ def _with_confidence(graph: Graph, estimate: Estimate) -> Estimate:
     directions = []
     for direction in (estimate, *estimate.further):
         if direction.judgement.evidence and not direction.tied:
-            direction = replace(direction, confidence=node_confidence(graph, matrix, direction.vector))
+            direction = replace(direction, confidence=node_confidence(graph, matrix, direction.vector, direction.sign))
         directions.append(direction)
     return replace(directions[0], further=tuple(directions[1:]))
 

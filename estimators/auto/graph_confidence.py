@@ -1,6 +1,4 @@
-"""How sure the side of each node is. Its coordinate is a sum over its neighbors, whose terms give the noise."""
-
-from math import sqrt
+"""How sure the side of each node is: from the mean of what its neighbors say, and from how much they disagree."""
 
 import numpy as np
 
@@ -9,23 +7,39 @@ from ..data.graphs import Graph
 from ..methods.graphs import GraphMatrix
 from .confidence import sign_confidence
 
+_STEPS = 3  # without backtracking, after which little of a node's own value comes back to it
 
-def node_confidence(graph: Graph, matrix: GraphMatrix, vector: Array) -> Array:
+
+def node_confidence(graph: Graph, matrix: GraphMatrix, vector: Array, sign: int) -> Array:
     """For each node, or each row of a table, the chance that its sign is right; 1/2 if it was left out."""
-    n, (tails, heads) = len(graph.main), graph.edges
-    squares = (matrix.weights / matrix.roots[tails] / matrix.roots[heads]) ** 2
-    variances = np.bincount(tails, squares * vector[heads] ** 2, n) + np.bincount(
-        heads, squares * vector[tails] ** 2, n
-    )
+    n, nodes = len(graph.main), graph.sorts[0]
+    receivers = graph.edges.ravel()
+    sizes = np.tile(np.abs(matrix.weights), 2)
+    votes = _votes(graph, matrix, vector, sign).ravel()
+    totals = np.maximum(np.bincount(receivers, sizes, n), 1e-30)
+    field = np.bincount(receivers, votes, n) / totals
 
-    # An eigenvalue is strength + bulk / strength. The second term is a node's echo from its neighbors, and no news.
-    eigenvalue = abs(float(np.sum(vector * matrix.product(vector.astype(np.float32))) / np.sum(vector**2)))
-    bulk = float(variances.sum() / np.sum(vector**2))
-    strength = (eigenvalue + sqrt(max(eigenvalue**2 - 4 * bulk, 0))) / 2
-    noise = np.sqrt(variances) / max(strength, sqrt(bulk), 1e-30)
+    # One variance for all votes, since a node has too few for its own. Its mean takes one degree of freedom.
+    squares, counts = np.bincount(receivers, sizes**2, n)[nodes], np.bincount(receivers, minlength=n)[nodes]
+    scatter = np.bincount(receivers, (votes - sizes * field[receivers]) ** 2, n)[nodes]
+    variance = scatter.sum() / max(squares @ (1 - 1 / counts), 1e-30)
+    noise = np.sqrt(variance * squares) / totals[nodes]
 
-    nodes = graph.sorts[0]
-    per_edge = (matrix.roots / matrix.degrees)[nodes]  # so that the nodes of one side have one mean
     confidence = np.full(graph.kind.rows or len(graph.labels), 0.5)
-    confidence[graph.main[nodes]] = sign_confidence(vector[nodes] * per_edge, noise[nodes] * per_edge, vector[nodes])
+    confidence[graph.main[nodes]] = sign_confidence(field[nodes], noise, vector[nodes])
     return confidence
+
+
+def _votes(graph: Graph, matrix: GraphMatrix, vector: Array, sign: int) -> Array:
+    """For each end of each edge, the weight times the value that the other end would have without that edge."""
+    receivers, senders = graph.edges, graph.edges[::-1]
+    weights, raised = sign * matrix.weights, (matrix.roots**2)[senders]
+    messages = (vector / matrix.roots)[senders]
+    for _ in range(_STEPS):
+        votes = weights * messages
+        sums = np.bincount(receivers.ravel(), votes.ravel(), len(graph.main))
+        messages = (sums[senders] - votes[::-1]) / raised
+        if matrix.is_centered:  # or else the direction that all degrees share would grow back
+            means = messages @ np.abs(weights) / max(np.abs(weights).sum(), 1e-30)
+            messages -= means.mean() if graph.kind.rows is None else means[:, None]
+    return weights * messages

@@ -22,6 +22,7 @@ from ..methods.graphs import GraphMatrix, regularized_matrix
 from .judging.edges import Verdict, held_out
 from .judging.evidence import Judgement
 from .judging.holdout import Folds
+from .judging.switches import switch_score
 
 MOST = 128  # directions that components="auto" looks at
 _FIRST = 8  # and that it looks at first
@@ -70,8 +71,8 @@ def strongest(graph: Graph, count: int, keys: Array, folds: Folds, rng: np.rando
             # the noise may have fewer real directions than members, so there the earlier ones do not count.
             span = asked if stands_apart else asked[place:]
             verdict = Verdict.of(graph, terms[ranks[j]], folds)
-            pooled = Verdict.of(graph, np.mean([terms[ranks[i]] for i in span], axis=0), folds)
-            judgement = Judgement.at(_TRIES * min(verdict.gain.tail, pooled.gain.tail))
+            pooled = switch_score(np.mean([terms[ranks[i]][1:] for i in span], axis=0)).among_folds(len(folds.parts))
+            judgement = Judgement.at(_TRIES * min(verdict.gain.tail, pooled.tail))
             directions[j] = Direction(vectors[:, j].astype(float), ranks[j][0], verdict, judgement, tied=len(run) > 1)
     return [directions[j] for j in sorted(directions)]
 

@@ -68,6 +68,7 @@ class GraphMatrix:
     weights: Array  # of the edges, before they are divided
     degrees: Array
     roots: Array  # of the degrees, all raised a little so that no thin branch holds a vector
+    is_centered: bool = True  # whether the direction that all degrees share is removed
 
 
 def regularized_matrix(graph: Graph) -> GraphMatrix:
@@ -107,7 +108,7 @@ def signed_matrix(graph: Graph) -> GraphMatrix:
     weights = WeightFit.of(graph).tamed(graph.all_weights[graph.is_inside])
     degrees = node_sums(graph.edges, np.abs(weights), len(graph.main))
     roots = _raised_roots(graph, degrees)
-    return GraphMatrix(_scaled(graph, weights, roots).dot, weights, degrees, roots)
+    return GraphMatrix(_scaled(graph, weights, roots).dot, weights, degrees, roots, is_centered=False)
 
 
 def _raised_roots(graph: Graph, degrees: Array) -> Array:

@@ -27,8 +27,11 @@ class HeldEdges:
             self.mean_weight, self.excess = 1.0, weights / max(weights.mean(), 1e-30) - 1
         else:
             fit = WeightFit.of(self.rest)
+            edges, weights = graph.all_edges[:, held], graph.all_weights[held]
             self.mean_weight = 0.0 if graph.kind.has_given_edges else fit.mean
-            self.excess = fit.residuals(graph.all_edges[:, held], graph.all_weights[held])
+            self.excess = self.unexplained = fit.residuals(edges, weights)
+            if graph.kind.has_given_edges:
+                self.unexplained = fit.monotone_residuals(self.rest, edges, weights)
 
     def terms(self, values: Array) -> Array:
         """For values on the main nodes of `rest`, three rows with a term for each edge.
@@ -43,7 +46,7 @@ class HeldEdges:
         if is_plain:
             by_weight = self.excess * (pattern - pattern.mean())
             return np.array([modularity(self.graph, values, self.held), by_place, by_weight])
-        return np.array([(self.mean_weight + self.excess) * pattern, by_place, self.excess * pattern])
+        return np.array([(self.mean_weight + self.excess) * pattern, by_place, self.unexplained * pattern])
 
 
 @dataclass(frozen=True, eq=False)
