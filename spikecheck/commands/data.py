@@ -83,7 +83,7 @@ def recover(
     from ..files.variances import read_variance
     from .summary import print_json, print_notes, print_recovery
 
-    flags = {"center": center, "length": length, "width": width, "level": level, "rank": rank}
+    flags: dict[str, Any] = {"center": center, "length": length, "width": width, "level": level, "rank": rank}
     flags |= {"colorings": colorings, "threshold": threshold, "mode": mode}
     options = _options(others, flags | {"components": _components(components), "variance": variance})
     check_method(method, options)

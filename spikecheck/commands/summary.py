@@ -33,8 +33,6 @@ def print_recovery(result: Recovery, labels: list[str], columns: list[str] | Non
     if len(result.components) > 1:
         for number, component in enumerate(result.components, 1):
             facts[f"direction {number}"] = _described(component)
-        if any(component.tied for component in result.components):
-            facts["tied"] = "these directions are so near in strength that only their span is determined"
     else:
         facts["sign"] = _SIGNS.get(result.sign)
         facts["strength (snr)"] = result.snr

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrangement import counting_columns, has_header, is_identifier, is_text_column, find_labels, without_dropped
+from .arrangement import counting_columns, find_labels, has_header, is_identifier, is_text_column, without_dropped
 from .cells import Cells, is_text
 from .lookalikes import refuse_damaged_matrix, refuse_listed_edges
 from .matrix import NotSquare, matrix

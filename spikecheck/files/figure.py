@@ -144,7 +144,7 @@ def _draw_data(axes: Axes, result: Recovery, heat: Heat) -> None:
     axes.grid(visible=False)
     is_table = result.column_vectors is not None
     if result.groups is not None:
-        for end in np.flatnonzero(np.diff(result.groups[heat.rows])) + 1:
+        for end in (np.flatnonzero(np.diff(result.groups[heat.rows])) + 1).tolist():
             axes.axhline(end, color=_CREDIBLE, linewidth=0.6)
             if not is_table:
                 axes.axvline(end, color=_CREDIBLE, linewidth=0.6)

@@ -27,13 +27,13 @@ def read_variance(text: str, request: Request, data: Read) -> Any:
     variances, own_rows = read(asked)
     values, own_columns = _values_and_columns(variances, own_rows)
     entries, columns = _values_and_columns(Y, rows)
+    if issparse(values):
+        raise ValueError(f"{path} is sparse, but every entry needs a variance: save them as a dense array")
+    for axis, (wanted, own) in enumerate([(rows, own_rows), (columns, own_columns)]):
+        if wanted and own and wanted != own:  # this also leaves out the columns that --drop took from the data
+            values = np.take(values, _order(path, wanted, own), axis=axis)
     if values.shape != entries.shape:
         raise ValueError(f"{path} has the shape {values.shape}, but needs that of the data, {entries.shape}")
-    if issparse(values):
-        values = values.toarray()
-    for axis, (wanted, own) in enumerate([(rows, own_rows), (columns, own_columns)]):
-        if wanted and own and wanted != own:
-            values = np.take(values, _order(path, wanted, own), axis=axis)
     return values
 
 

@@ -25,11 +25,11 @@ def test_recover_writes_labels_as_text_and_the_estimate_in_full(cli):
         )
     done = cli("recover", "Y.csv", "--out", "x.csv", "--json", "--plot", "x.png")
     header, *rows = table("x.csv")
-    assert (done.status, header) == (0, ["label", "value"])
-    assert [label for label, _ in rows] == ["'=1+1", *labels[1:]]
+    assert (done.status, header) == (0, ["label", "value", "confidence"])
+    assert [label for label, *_ in rows] == ["'=1+1", *labels[1:]]
     result = json.loads(done.out)
     assert result["labels"] == labels
-    assert [float(value) for _, value in rows] == result["vector"] == pytest.approx(est.recover(Y).vector)
+    assert [float(value) for _, value, _ in rows] == result["vector"] == pytest.approx(est.recover(Y).vector)
     assert est.overlap(result["vector"], x) > 0.8
     assert Path("x.png").read_bytes().startswith(b"\x89PNG")
 
