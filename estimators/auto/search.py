@@ -36,7 +36,7 @@ def search(
 ) -> Estimate:
     """With `center`, a constant has been removed from the entries, and row effects must not count as a spike."""
 
-    def run(entries: Entries, center: bool) -> Estimate:
+    def run(entries: Entries, layout: Triangle | Rectangle, center: bool) -> Estimate:
         return _search(entries, layout, center, request, rng)
 
     return with_variances(run, entries, layout, center, request.variance, rng)
@@ -49,7 +49,6 @@ def _search(
     if not entries.scale:
         return Estimate(np.ones(layout.n), "pca", Judgement.at(1), offset=entries.offset)
     matrix = FoldedMatrix(entries, layout, rng)
-    is_symmetric = isinstance(layout, Triangle)
     if estimate := dominant(matrix, center):
         return with_confidence(estimate, matrix, center)
 
@@ -77,7 +76,7 @@ def _search(
 
     estimate = with_strength(estimate, winner, matrix, contest, center)
     untouched = winner is chosen and winner.method in ("pca", "sparse") and not winner.transform
-    if is_symmetric and untouched and winner.overlap > _ACCURATE:
+    if not layout.is_mirrored and untouched and winner.overlap > _ACCURATE:
         estimate = polished(estimate, entries, center)
     if center:  # centering also removed the spike's own mean
         own_mean = entries.scale * estimate.strength * float(estimate.vector.mean()) ** 2

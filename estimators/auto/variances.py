@@ -25,9 +25,10 @@ from .judging.estimate import Estimate
 from .variances_profile import FEWEST_ROWS, GLANCED, fitted_profile, magnitudes_vary, some_of
 
 Layout = Triangle | Rectangle
-Search = Callable[[Entries, bool], Estimate]  # of the entries, and of whether row effects must not count
+Search = Callable[[Entries, Layout, bool], Estimate]  # the last says whether row effects must not count
 
-UNWEIGHTED = (
+NO_GAIN = "the variances were tried, but the entries without weights predict held-out ones better"
+HAS_MEAN = (
     "the variances were not used: the weighted vector has a large mean, which row effects would give it too; "
     "center=False takes that for signal, and uses them"
 )
@@ -41,50 +42,80 @@ _LEAD = 0.03  # by which the unweighted vector must be ahead to be kept
 _FAINTEST = 0.3  # the least that is assumed in reading x back
 
 
+class _WeightedRectangle(Rectangle):
+    """A table whose entries have been multiplied, so that a column's level is a multiple of its multipliers."""
+
+    def __init__(self, multipliers: Array) -> None:
+        super().__init__(multipliers.shape[0], multipliers.shape[1], center=True)
+        self.multipliers = multipliers
+
+    def contrasts(self, held: Array, pairs: Array) -> Array:
+        """Each entry of a fold less the level that the fold's other entries in its column give."""
+        columns = pairs[1] - self.rows
+        own = self.multipliers[pairs[0], columns].astype(float)
+        sums = np.bincount(columns, own * held)[columns] - own * held
+        masses = np.bincount(columns, own**2)[columns] - own**2
+        return held - own * sums / np.where(masses > 0, masses, np.inf)
+
+
 def with_variances(
     search: Search, entries: Entries, layout: Layout, center: bool, given: Array | None, rng: np.random.Generator
 ) -> Estimate:
     """Search with the variances that are `given` in the order of the entries, or else with a profile if it helps."""
-    if not entries.scale:
-        return search(entries, center)
+    plain = search(entries, layout, center)
+    if not entries.scale or plain.exact:
+        return plain
+    rng = rng.spawn(1)[0]  # so that data of one variance keep the random choices that they would have had
     if given is None:
-        return _with_fitted_profile(search, entries, layout, center, rng)
+        return _with_fitted_profile(plain, search, entries, layout, center, rng)
     if not np.ptp(given[entries.seen]):
-        return _labeled(search(entries, center), "equal")
-    if weighted := _weighted(search, entries, layout, center, given):
-        return _labeled(weighted, "given")
-    return search(entries, center).noting(UNWEIGHTED)
+        return _labeled(plain, "equal")
+    if _has_levels(layout):
+        entries = replace(entries, spent=_half(entries, rng))
+    weighted = _weighted(search, entries, layout, center, given)
+    if weighted is None:
+        return plain.noting(HAS_MEAN)
+    best = _better(plain, _labeled(weighted, "given"))
+    return best if "variances" in best.diagnostics else best.noting(NO_GAIN)
 
 
 def _with_fitted_profile(
-    search: Search, entries: Entries, layout: Layout, center: bool, rng: np.random.Generator
+    plain: Estimate, search: Search, entries: Entries, layout: Layout, center: bool, rng: np.random.Generator
 ) -> Estimate:
-    plain = search(entries, center)
     has_evidence = bool(plain.judgement.evidence)
-    is_settled = plain.exact or (has_evidence and (plain.overlap or 0) > _SETTLED)
-    if is_settled or min(layout.array.shape) < FEWEST_ROWS:
+    if min(layout.array.shape) < FEWEST_ROWS or (has_evidence and (plain.overlap or 0) > _SETTLED):
         return plain
-    rng = rng.spawn(1)[0]  # so that data of one variance keep the random choices that they would have had
     if not magnitudes_vary(*_glance(entries, layout, rng)):
         return plain
 
     noise = entries.values
     if has_evidence:  # the spike's own squares are no variance
         noise = noise - plain.strength * (plain.overlap or 0) * layout.products_of(plain.vector)
-    spent = entries.seen & (rng.random(len(noise), dtype=np.float32) < 0.5)
+    spent = _half(entries, rng)
     profile = fitted_profile(_dense(noise, layout), _dense(spent, layout) > 0, not layout.is_mirrored, rng)
     if profile is None:
         return plain
     weighted = _weighted(search, replace(entries, spent=spent), layout, center, _listed(profile.variances, layout))
     if weighted is None:
         return plain
+    return _better(plain, _labeled(weighted, "estimated", variance_rank=profile.rank))
+
+
+def _better(plain: Estimate, weighted: Estimate) -> Estimate:
+    """The weighted one, unless held-out entries favor the other: weights blur a sharp law, such as that of counts."""
     plain, weighted = twice_searched(plain), twice_searched(weighted)
-    is_ahead = not weighted.judgement.evidence or (plain.overlap or 0) > (weighted.overlap or 0) + _LEAD
-    if plain.judgement.evidence and is_ahead:
-        return plain
-    if plain.judgement.evidence is None and not weighted.judgement.evidence:
-        return plain  # a sharp law may have shown the vector, and weights blur it
-    return _labeled(weighted, "estimated", variance_rank=profile.rank)
+    if not weighted.judgement.evidence:
+        return weighted if plain.judgement.evidence is False else plain
+    is_ahead = (plain.overlap or 0) > (weighted.overlap or 0) + _LEAD
+    return plain if plain.judgement.evidence and is_ahead else weighted
+
+
+def _half(entries: Entries, rng: np.random.Generator) -> Array:
+    return entries.seen & (rng.random(len(entries.seen), dtype=np.float32) < 0.5)
+
+
+def _has_levels(layout: Layout) -> bool:
+    return isinstance(layout, Rectangle) and layout.center
 
 
 def _weighted(search: Search, entries: Entries, layout: Layout, center: bool, variances: Array) -> Estimate | None:
@@ -99,14 +130,17 @@ def _weighted(search: Search, entries: Entries, layout: Layout, center: bool, va
     if center:
         level = float(precisions @ values / precisions.sum())
         values = values - level
-    elif isinstance(layout, Rectangle) and layout.center:
-        table, weights = values.reshape(layout.array.shape), precisions.reshape(layout.array.shape)
-        values = (table - (weights * table).sum(axis=0) / np.maximum(weights.sum(axis=0), 1e-300)).reshape(-1)
+    elif _has_levels(layout):  # a sharp transform reads a level off, so that must not know of held-out entries
+        shape = layout.array.shape
+        table, weights = values.reshape(shape), (precisions * entries.spent).reshape(shape)
+        totals = weights.sum(axis=0)
+        values = (table - (weights * table).sum(axis=0) / np.where(totals > 0, totals, 1)).reshape(-1)
+        layout = _WeightedRectangle(multipliers.reshape(shape))
     values = values * multipliers
     spread = rms(values, entries.count)
     if not spread:
         return None
-    found = search(replace(entries, values=values / spread), False)
+    found = search(replace(entries, values=values / spread), layout, False)
     if center and float(found.vector @ unit(gains)) ** 2 > _FLAT and found.judgement.evidence:
         return None
 
