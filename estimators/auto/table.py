@@ -42,7 +42,7 @@ class Searched:
         values, seen, columns = standard.values, table.seen, standard.scales > 0
         if not columns.any():
             return None
-        rows = np.ones(len(values), dtype=bool) if seen is None else seen[:, columns].any(axis=1)
+        rows = np.ones(len(values), dtype=bool) if seen is None else np.count_nonzero(seen[:, columns], axis=1) > 0
         if not (rows.all() and columns.all()):
             block = np.ix_(rows, columns)
             values, seen = values[block], None if seen is None else seen[block]

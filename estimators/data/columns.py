@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -56,7 +55,8 @@ def _standardized_rows(values: Array, seen: Array, center: bool) -> Columns:
     deviations *= seen & (np.abs(deviations) > _ROUNDING * np.abs(medians)[:, None])
 
     varying = np.count_nonzero(deviations, axis=1)
-    quartiles = _order_statistic(np.abs(deviations), values.shape[1] - 1 - (varying + 1) // 4)
+    beyond = (varying + 1) // 4  # deviations above the upper quartile of those that are not 0
+    quartiles = _order_statistic(np.abs(deviations), values.shape[1] - 1 - beyond)
     with np.errstate(over="ignore"):
         deviations /= np.where(varying > 0, quartiles, 1)[:, None]
     np.clip(deviations, -_FARTHEST, _FARTHEST, out=deviations)
@@ -96,8 +96,9 @@ class Ranks(Transform):
     def of(cls, sample: Array, shape: tuple[int, int]) -> "Ranks":
         shares = np.linspace(0, 1, _KNOTS)
         knots = np.quantile(sample, shares)
-        spread = float(np.subtract(*np.quantile(sample, [0.75, 0.25]))) or 1.0
-        return cls("ranks", partial(np.interp, xp=knots, fp=shares), spread, shape)
+        lower, upper = np.quantile(sample, [0.25, 0.75]).tolist()
+        spread = upper - lower or 1.0
+        return cls("ranks", lambda y: np.interp(y, knots, shares), parameter=spread, shape=shape)
 
     def __call__(self, entries: Entries) -> Array:
         values, seen = entries.values.reshape(self.shape), entries.seen.reshape(self.shape)
