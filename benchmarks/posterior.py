@@ -43,7 +43,7 @@ def symmetric(W: Array) -> Array:
 
 
 def gap_rows(rng: np.random.Generator) -> Iterator[Row]:
-    """The oracle has two chains, one from the spike itself and one from random signs. If they agree, they have mixed."""
+    """The oracle has mixed if its two chains agree: one from the spike itself, and one from random signs."""
     gaps, agreements = [], []
     for name, law in SMOOTH_LAWS.items():
         W = law.rvs(200_000, random_state=rng)

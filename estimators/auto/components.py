@@ -9,6 +9,7 @@ import numpy as np
 from ..core.inputs import Array
 from ..data.entries import Entries, positions_among
 from ..data.rectangle import Rectangle
+from ..data.transforms import clipping
 from ..data.triangle import Triangle
 from .components_fit import ROUNDING, STRONG, LowRank, new_part
 from .judging.background import ROW_EFFECTS
@@ -23,6 +24,8 @@ Search = Callable[[Entries, Request], Estimate]
 MOST = 50  # directions at which "auto" stops
 STOPPED = "the search stopped at {} directions, and there may be more"
 UNDECIDED = "a further direction was left out, since {}"
+MISFIT = "the data cannot tell whether it is a spike: the errors of the stronger directions could leave one as faint"
+_FAINT = 0.75  # of the snr that such errors can reach
 _REPEATS = 0.3  # the share in the span of the earlier directions from which one only corrects them
 _TIE = 6.0  # standard deviations of an entry: noise parts two equal eigenvalues further once in 100 times
 _UNMOVED = 0.98  # the cosine with what the search found, from which the chances of its signs still hold
@@ -121,6 +124,8 @@ def _stages(
         vector, judgement = estimate.vector, estimate.judgement
         if model.share_in_span(vector) > _REPEATS:
             judgement = _NOTHING
+        elif judgement.evidence and _may_be_misfit(estimate, stages, model):
+            judgement = Judgement(None, MISFIT)
         if doubt and judgement.evidence:  # noise gets no second chance
             judgement = doubt
         if not judgement.evidence:
@@ -139,7 +144,21 @@ def _stages(
         if len(stages) == limit:
             return stages, [] if wanted else [STOPPED.format(limit)]
         rest = model.rest(rng)
+        if request.variance is not None and not model.is_symmetric:
+            variances = request.variance.reshape(model.data.shape) / model.scales**2
+            each = replace(each, variance=variances.reshape(-1))
         estimate = search(rest, each)
+
+
+def _may_be_misfit(estimate: Estimate, stages: list[_Stage], model: LowRank) -> bool:
+    """Subtracting an imperfect direction leaves a true shift of the means, which a sharp transform can see.
+
+    It is weaker than that direction, and than the threshold of PCA.
+    """
+    earlier = [stage.estimate.snr for stage in stages if stage.estimate.snr]
+    if not earlier or estimate.snr is None:
+        return False
+    return estimate.snr < _FAINT * min(model.ordinary_noise / model.noise, *earlier)
 
 
 def _with_background(first: Estimate, model: LowRank) -> Estimate:
@@ -166,10 +185,18 @@ def _directions(stages: list[_Stage], model: LowRank) -> list[Estimate]:
             estimate = replace(estimate, snr=estimate.snr * stage.noise / max(noise, ROUNDING))
         if estimate.judgement.evidence and (model.moved[index] or abs(height) > STRONG):
             estimate = _strong(estimate, float(height), model)
-        if model.left[:, index] @ model.sides(stage.estimate.vector)[0] < _UNMOVED:  # they were another vector's
-            estimate = replace(estimate, confidence=None)
-        found.append(estimate)
+        found.append(replace(estimate, confidence=_confidence(stage.estimate, model, index)))
     return found
+
+
+def _confidence(searched: Estimate, model: LowRank, index: int) -> Array | None:
+    """That of the search, for the signs that the rows have now; or that of least squares, if it has moved them."""
+    if model.moved[index]:
+        return model.confidence(index)
+    before, now = model.sides(searched.vector)[0], model.left[:, index]
+    if searched.confidence is None or before @ now < _UNMOVED:
+        return None
+    return 0.5 + np.sign(before * now) * (searched.confidence - 0.5)
 
 
 def _strong(estimate: Estimate, height: float, model: LowRank) -> Estimate:
@@ -194,7 +221,9 @@ def _beside_bulk(
     bulk = Bulk.of(rest.values[at], rest.seen[at])
     if not bulk.dependent or bulk.vanishes:
         return found
-    edge = bulk.edge_score(n)
+    # The bulk is that of clipped entries, which under a sharp law are a small part of the noise.
+    values = rest.values[rest.seen]
+    edge = bulk.edge_score(n) * float(clipping(values).function(values).std())
     return [
         estimate.withheld(CROWDED) if stage.is_provisional and abs(height) < _CLEAR_OF_BULK * edge else estimate
         for estimate, stage, height in zip(found, stages, model.heights, strict=True)

@@ -10,6 +10,7 @@ from ..data.entries import Entries, tame
 from ..data.rectangle import Rectangle
 from ..data.triangle import Triangle
 from ..linalg.spectral import unit
+from .confidence_fields import fit_confidence
 from .judging.rows import fit_row_effects, rows_differ
 from .judging.tails import without_even_tails
 
@@ -67,6 +68,12 @@ class LowRank:
         if self.is_symmetric:
             return self.left[:, index]
         return np.concatenate([self.left[:, index], unit(self.scales * self.right[:, index])]) / sqrt(2)
+
+    def confidence(self, index: int) -> Array:
+        """For each row, the chance that its sign is right in a direction that least squares has fitted."""
+        of_rows, of_columns = self.left[:, index], self.right[:, index]
+        residuals = self._leveled(self._residuals())
+        return fit_confidence(residuals, self.seen, of_rows, of_columns, strength=float(self.core[index, index]))
 
     def share_in_span(self, vector: Array) -> float:
         """How much of the vector is known already, beyond the share of a random one; on the side where that is more."""

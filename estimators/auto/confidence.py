@@ -1,4 +1,4 @@
-"""For each row, the chance that its sign is right: a posterior, under a law of the coordinates learned from all rows."""
+"""For each row, the chance that its sign is right: a posterior, under a prior learned from all rows."""
 
 import numpy as np
 from scipy.special import ndtr

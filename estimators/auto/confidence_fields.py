@@ -50,10 +50,21 @@ def with_confidence(
         fields -= _echo(winner, matrix, variances, gains)
     if transform:
         gains *= _slopes(transform, matrix)
+    return replace(estimate, confidence=_confidence(fields, gains, variances, estimate.vector[rows]))
+
+
+def fit_confidence(residuals: Array, seen: Array, of_rows: Array, of_columns: Array, strength: float) -> Array:
+    """For one strong direction of a least-squares fit, which leaves the matrix `residuals`. It has next to no echo."""
+    gains = seen @ of_columns**2
+    variances = _variances(residuals**2 @ of_columns**2, gains, of_columns)
+    return _confidence(abs(strength) * gains * of_rows, gains, variances, of_rows)
+
+
+def _confidence(fields: Array, gains: Array, variances: Array, vector: Array) -> Array:
     has_data = gains > _NO_GAIN
     gains = np.where(has_data, gains, 1)
     noise = np.where(has_data, np.sqrt(variances) / gains, np.inf)
-    return replace(estimate, confidence=sign_confidence(fields / gains, noise, estimate.vector[rows]))
+    return sign_confidence(fields / gains, noise, vector)
 
 
 def _residuals(matrix: FoldedMatrix, transform: Transform | None, vector: Array, centered: bool) -> tuple[Array, float]:
@@ -61,7 +72,8 @@ def _residuals(matrix: FoldedMatrix, transform: Transform | None, vector: Array,
     values, seen = matrix.values(transform), matrix.entries.seen
     pattern = matrix.layout.products_of(vector)
     pattern *= seen
-    pattern = matrix.layout.leveled(pattern, seen)
+    if not matrix.layout.is_large:  # where a copy is dear, and the vector of the rows has next to no mean
+        pattern = matrix.layout.leveled(pattern, seen)
     if centered:
         pattern -= np.float32(pattern.sum(dtype=float) / matrix.entries.count)
         pattern *= seen

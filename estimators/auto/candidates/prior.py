@@ -22,7 +22,8 @@ _CHANCES, _BLURS, _ODDS = np.transpose(
         [0.85, 0.0, 0.05],
     ]
 )
-_FREE_ODDS = 0.05  # of the free fit, which gains about this much in likelihood by fitting noise
+# By fitting noise, the free fit gains about 2.5 in log likelihood, and would lose as much on fresh rows.
+_FREE_ODDS = np.exp(-5)
 _FINEST = 0.5  # of the atoms' spacing: the least blur, so that a value may lie between two atoms
 
 

@@ -17,7 +17,7 @@ _ALIKE = 0.95  # the correlation from which two transforms are forms of one
 
 
 def sharpened(found: Direction, matrix: FoldedMatrix) -> Transform | None:
-    """The direction's transform; or a score of narrower bandwidth, if that is like it and gains more on fresh entries."""
+    """The direction's transform; or a narrower score, if that is like it and gains more on fresh entries."""
     transform = found.transform
     if not transform or transform.name != "score" or found.overlap > _FAINT or matrix.entries.count < _FEWEST:
         return transform

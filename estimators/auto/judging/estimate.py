@@ -68,7 +68,7 @@ class Estimate:
             evidence=evidence,
             p_value=self.judgement.p_value,
             tied=self.tied,
-            confidence=self.confidence if evidence else None,
+            confidence=self.confidence if evidence and not self.tied else None,
         )
 
     def recovery(self) -> Recovery:
