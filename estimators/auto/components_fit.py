@@ -1,6 +1,5 @@
 """The directions found so far, fitted together to a matrix or a table, and what they leave for the next search."""
 
-from dataclasses import replace
 from math import sqrt
 
 import numpy as np
