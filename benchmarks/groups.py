@@ -3,6 +3,7 @@
 import csv
 import os
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -84,7 +85,8 @@ def spectral_clustering(A: Array, count: int, rng: np.random.Generator) -> Array
 
 
 def _best_kmeans(points: Array, count: int, rng: np.random.Generator) -> Array:
-    fits = [kmeans2(points, count, minit="++", rng=rng) for _ in range(RESTARTS)]
+    with warnings.catch_warnings(action="ignore"):  # of an empty group, in a fit that loses
+        fits = [kmeans2(points, count, minit="++", rng=rng) for _ in range(RESTARTS)]
     return min(fits, key=lambda fit: np.sum((points - fit[0][fit[1]]) ** 2))[1]
 
 

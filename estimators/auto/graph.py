@@ -13,7 +13,7 @@ from ..linalg.spectral import fix_sign, unit
 from ..methods.graphs import graph_walks, regularized, regularized_matrix, signed_matrix
 from .graph_confidence import node_confidence
 from .graph_directions import MOST, credible, node_values, strongest
-from .groups import by_size, communities
+from .groups import by_size, communities, reassigned
 from .judging.choice import CLEAR, CREDIBLE
 from .judging.edges import Verdict, edge_folds, held_out, mean_score, modularity
 from .judging.estimate import COMPARABLE, Estimate
@@ -160,6 +160,8 @@ def _groups(graph: Graph, estimate: Estimate, request: Request, rng: np.random.G
         matrix = regularized_matrix(graph)
         vectors = np.column_stack([direction.vector[nodes] for direction in (estimate, *estimate.further)])
         found = communities((matrix.degrees / matrix.roots)[nodes], vectors, rng)
+        if graph.kind.is_plain:
+            found = reassigned(graph, found)
     elif request.components == "auto" and not estimate.judgement.evidence:
         found = np.zeros(nodes.stop)
     else:

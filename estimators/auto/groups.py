@@ -5,11 +5,14 @@ from contextlib import suppress
 import numpy as np
 from scipy.cluster.vq import ClusterError, kmeans2
 from scipy.linalg import polar, qr
+from scipy.sparse import eye_array
+from scipy.special import xlogy
 
 from ..core.inputs import Array
+from ..data.graphs import Graph, edge_matrix
 
 _RESTARTS = 4  # from random centers, beside the start from pivots
-_STEPS = 15  # of k-means
+_STEPS = 15  # of k-means, and at most of reassigning
 
 
 def communities(shared: Array, vectors: Array, rng: np.random.Generator) -> Array:
@@ -32,6 +35,28 @@ def communities(shared: Array, vectors: Array, rng: np.random.Generator) -> Arra
             how = "matrix" if start is axes else "points"
             found.append(kmeans2(points, start, _STEPS, minit=how, missing="raise", rng=rng)[1])
     return max(found, key=lambda groups: _explained(points, groups))
+
+
+def reassigned(graph: Graph, groups: Array) -> Array:
+    """Move each node to the group whose edges are most like its own, for as long as that raises the likelihood.
+
+    The model is the degree-corrected block model (Karrer and Newman). Unlike k-means, it knows how rare an edge is.
+    """
+    A, count = edge_matrix(graph.edges, graph.weights, len(groups)), groups.max() + 1
+    best, highest = groups, -np.inf
+    for _ in range(_STEPS):
+        members = eye_array(count, format="csr")[groups]
+        toward = A @ members  # the weight from each node to each group
+        between = (members.T @ toward).toarray()
+        totals = between.sum(axis=0)
+        if not totals.all():
+            break
+        rates = between / np.outer(totals, totals)
+        if (likelihood := xlogy(between, rates).sum()) <= highest:
+            break
+        best, highest = groups, likelihood
+        groups = (toward @ np.log(np.maximum(rates, 1e-300))).argmax(axis=1)
+    return best
 
 
 def by_size(groups: Array) -> Array:
