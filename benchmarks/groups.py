@@ -91,7 +91,7 @@ def _best_kmeans(points: Array, count: int, rng: np.random.Generator) -> Array:
 
 
 def _recovered(job: str, samples: list[tuple[Any, Array]], rival: float | None = None) -> Row:
-    found = [est.recover(data, components="auto").groups for data, _ in samples]
+    found = [np.asarray(est.recover(data, components="auto").groups) for data, _ in samples]
     index = np.mean([rand_index(groups, truth) for groups, (_, truth) in zip(found, samples, strict=True)])
     detail = "groups found: " + ", ".join(str(groups.max() + 1) for groups in found)
     if rival is not None:
@@ -126,7 +126,7 @@ def _large(rng: np.random.Generator) -> Iterator[Row]:
     graph = est.from_graph(coo_array((np.ones(edges), (tails, heads)), (n, n)))
     for components in 1, "auto":
         start = time.process_time()
-        groups = est.recover(graph, components=components).groups
+        groups = np.asarray(est.recover(graph, components=components).groups)
         detail = f"{groups.max() + 1} groups, index {rand_index(groups, np.arange(n) % count):.2f}"
         yield Row(f"10^6 edges, 5 groups, components={components}", time.process_time() - start, "s", detail=detail)
 
