@@ -28,7 +28,7 @@ def sharpened(found: Direction, matrix: FoldedMatrix) -> Transform | None:
 
     functions = transform.function, score(fitted, bandwidth)
     images = [f(fresh) for f in functions]
-    if not all(image.std() for image in images) or np.corrcoef(*images)[0, 1] < _ALIKE:
+    if not all(image.std() for image in images) or np.corrcoef(images)[0, 1] < _ALIKE:
         return transform
     wide, narrow = (slope(f, fresh, bandwidth / 2) / image.std() for f, image in zip(functions, images, strict=True))
     return Transform("score", score(sample, bandwidth), bandwidth) if narrow > wide else transform
