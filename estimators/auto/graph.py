@@ -135,8 +135,10 @@ def _with_further(
     # The strongest may sit on too few nodes for evidence. Then it does not speak for the graph.
     head = next((estimate for estimate in found if estimate.judgement.evidence), found[0])
     further = tuple(estimate for estimate in found if estimate is not head)
-    # Many small groups may show between them what no one split does.
-    judgement = head.judgement if head.judgement.evidence and not first.judgement.evidence else first.judgement
+    judgement = first.judgement
+    if head.judgement.evidence and not judgement.evidence:
+        # Many small groups may show between them what no one split does. That is a second try, and is paid for.
+        judgement = Judgement.at(2 * (head.judgement.p_value or 1.0))
     return replace(head, judgement=judgement, further=further, notes=first.notes, diagnostics=first.diagnostics)
 
 

@@ -11,7 +11,7 @@ import estimators as est
 from estimators.auto.judging.bulk import Bulk, _cycles
 from estimators.auto.judging.evidence import LEVEL, Scores, judge
 from estimators.auto.judging.holdout import Score
-from estimators.auto.judging.switches import Switches, clustering, edge_keys, switch_score
+from estimators.auto.judging.switches import Switches, clustering, edge_keys
 from estimators.data.entries import positions_among, upper_triangle
 from estimators.detection.rewiring import rewired
 
@@ -331,7 +331,7 @@ def test_switched_edges_score_a_fixed_split_zero_on_average_where_modularity_doe
     gains, modularities = [], []
     for graph in uniform_graphs([20] * 6 + [4] * 30, 60):
         switches = Switches(graph, edge_keys(graph), np.arange(len(graph.all_weights)), rng)
-        gains.append(switch_score(switches.terms(sides)).value)
+        gains.append(switches.terms(sides).mean())
         modularities.append(sides[graph.all_edges].prod(axis=0).mean())  # the two sides have equal volumes
     assert ttest_1samp(gains, 0).pvalue > 1e-3 > 1e-9 > ttest_1samp(modularities, 0).pvalue
 
