@@ -2,7 +2,8 @@
 
 Entry (i, j) is multiplied by w_ij / sqrt(d_i d_j), where w is 1 / variance and d gives every row the same sum of
 variances afterward. That keeps the bulk as narrow as it can be. For a profile of rank one it divides by the standard
-deviation. The spike x becomes g x, for the leading eigenvector g of the multipliers, and is read back from that.
+deviation, as is also done where the weights would cut the matrix into pieces.
+The spike x becomes g x, for the leading eigenvector g of the multipliers, and is read back from that.
 
 A fitted profile has seen half of the entries, which are then never held out. So the linear score is taken on entries
 that are independent of the weights, and its mean is zero however skewed the noise.
@@ -19,9 +20,11 @@ from ..data.entries import Entries, positions_among
 from ..data.rectangle import Rectangle
 from ..data.transforms import rms
 from ..data.triangle import Triangle
+from ..linalg.lanczos import extremes
 from ..linalg.spectral import unit
 from .judging.background import twice_searched
 from .judging.estimate import Estimate
+from .judging.rows import rows_differ
 from .variances_profile import FEWEST_ROWS, GLANCED, fitted_profile, magnitudes_vary, some_of
 
 Layout = Triangle | Rectangle
@@ -29,12 +32,14 @@ Search = Callable[[Entries, Layout, bool], Estimate]  # the last says whether ro
 
 NO_GAIN = "the variances were tried, but the entries without weights predict held-out ones better"
 HAS_MEAN = (
-    "the variances were not used: the weighted vector has a large mean, which row effects would give it too; "
-    "center=False takes that for signal, and uses them"
+    "the variances were not used: the weighted rows differ in their means, by row effects or by a spike's own mean; "
+    "center=False takes those for signal, and uses them"
 )
 _ROUNDS = 20  # of the balancing, and of the power iteration
 _WIDEST = 1e12  # the ratio of variances beyond which single precision sees no difference
 _FLAT = 0.1  # the overlap with a constant spike from which a vector may owe its score to row effects
+_APART = 0.8  # the balanced variances' second eigenvalue over their first, from which the weight is 1 / sd
+_SUGGESTIVE = 2.0  # standard errors of a linear score
 
 # In overlap.
 _SETTLED = 0.98  # which leaves a profile nothing to gain
@@ -48,6 +53,13 @@ class _WeightedRectangle(Rectangle):
     def __init__(self, multipliers: Array) -> None:
         super().__init__(multipliers.shape[0], multipliers.shape[1], center=True)
         self.multipliers = multipliers
+
+    def leveled(self, values: Array, seen: Array) -> Array:
+        """Each column less its level, and then less its mean, which a transform may have given it."""
+        table, own = values.reshape(self.array.shape), self.multipliers * seen.reshape(self.array.shape)
+        masses = np.einsum("ij,ij->j", own, own)
+        levels = np.einsum("ij,ij->j", own, table) / np.where(masses > 0, masses, 1)
+        return super().leveled((table - own * levels).reshape(-1), seen)
 
     def contrasts(self, held: Array, pairs: Array) -> Array:
         """Each entry of a fold less the level that the fold's other entries in its column give."""
@@ -105,7 +117,10 @@ def _better(plain: Estimate, weighted: Estimate) -> Estimate:
     """The weighted one, unless held-out entries favor the other: weights blur a sharp law, such as that of counts."""
     plain, weighted = twice_searched(plain), twice_searched(weighted)
     if not weighted.judgement.evidence:
-        return weighted if plain.judgement.evidence is False else plain
+        if plain.judgement.evidence is None:  # its vector may only follow the profile, and the linear score can tell
+            is_likelier = weighted.diagnostics.get("z", 0) > max(plain.diagnostics.get("z", 0), _SUGGESTIVE)
+            return replace(weighted, judgement=plain.judgement) if is_likelier else plain
+        return plain if plain.judgement.evidence else weighted
     is_ahead = (plain.overlap or 0) > (weighted.overlap or 0) + _LEAD
     return plain if plain.judgement.evidence and is_ahead else weighted
 
@@ -124,6 +139,8 @@ def _weighted(search: Search, entries: Entries, layout: Layout, center: bool, va
     relative = np.clip(variances / np.median(variances[seen]), 1 / sqrt(_WIDEST), sqrt(_WIDEST))
     precisions = np.where(seen, 1 / relative, 0)
     multipliers = _balanced(precisions, layout)
+    if _falls_apart(multipliers**2 * relative, layout):
+        multipliers = np.sqrt(precisions)
     gains, mean_multiplier = _leading(multipliers, layout)
 
     values, level = entries.values, 0.0  # a plain mean holds the noise of the loudest entries
@@ -138,7 +155,7 @@ def _weighted(search: Search, entries: Entries, layout: Layout, center: bool, va
         layout = _WeightedRectangle(multipliers.reshape(shape))
     values = values * multipliers
     spread = rms(values, entries.count)
-    if not spread:
+    if not spread or (center and rows_differ(values / spread, seen, layout)):
         return None
     found = search(replace(entries, values=values / spread), layout, False)
     if center and float(found.vector @ unit(gains)) ** 2 > _FLAT and found.judgement.evidence:
@@ -171,6 +188,14 @@ def _balanced(precisions: Array, layout: Layout) -> Array:
         sums = layout.product(inverse)
         inverse = _evenly_scaled(np.sqrt(inverse / np.where(sums > 0, sums, np.inf)), layout)
     return precisions * layout.products_of(np.sqrt(inverse))
+
+
+def _falls_apart(variances: Array, layout: Layout) -> bool:
+    """Whether the weighted entries join groups of rows so weakly that each would get an eigenvector of its own."""
+    layout.fill(variances / variances.sum() * layout.n)
+    start = np.cos(np.arange(layout.n) ** 2) + 1  # any vector without a pattern
+    spectrum = extremes(layout.product, start, min(_ROUNDS, layout.n))[0]
+    return bool(len(spectrum) > 1 and spectrum[1] > _APART * spectrum[0])
 
 
 def _leading(multipliers: Array, layout: Layout) -> tuple[Array, float]:

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core import inputs
 from ..core.containers import is_frame, series_labels, unpack
 from ..core.inputs import Array
 from ..core.labels import match_entries
+
+_ROUNDING = 1e-5  # the relative difference that single precision may leave between equal variances
 
 
 def beside_data(Y: Any, variance: Any, is_table: bool, symmetrize: bool) -> tuple[Any, Array]:
@@ -67,13 +68,12 @@ def _mirrored(variances: Array, is_read: Array, symmetrize: bool) -> Array:
     variances = np.where(is_read, variances, variances.T)
     if symmetrize:  # the mean of two independent entries
         return np.where(both, variances / 4 + variances.T / 4, variances)
-    if pair := inputs.asymmetry(variances):
-        if not np.allclose(variances, variances.T, rtol=1e-5, atol=0):  # more than the rounding of single precision
-            a, b = pair
-            raise ValueError(
-                f"variance is not symmetric: it is {variances[a]} at {a} but {variances[b]} at {b}. For a scale s of "
-                "each row, pass np.outer(s, s); for two measurements of each pair, pass symmetrize=True"
-            )
+    if (differs := ~np.isclose(variances, variances.T, rtol=_ROUNDING, atol=0)).any():
+        i, j = np.argwhere(differs)[0].tolist()
+        raise ValueError(
+            f"variance is not symmetric: it is {variances[i, j]} at {i, j} but {variances[j, i]} at {j, i}. For a "
+            "scale s of each row, pass np.outer(s, s); for two measurements of each pair, pass symmetrize=True"
+        )
     return variances
 
 
