@@ -22,6 +22,11 @@ _NARROW_TOLERANCES = {np.float32: 4e-6, np.float16: 2e-3}  # some 30 roundings, 
 _SKEW_TOLERANCE = 1e-5  # it only chooses between two refusals, so it can be loose enough for float32
 _TILE = 256  # two tiles of float64 with this side take 1 MiB
 _SCALE_SAMPLE = 4099  # about so many entries show the size of a typical one
+SKEW = (
+    "Y is not symmetric but skew-symmetric: Y[j, i] = -Y[i, j], as in a table of differences or net flows. "
+    "A spike x x' is symmetric, so Y holds none. To rank the rows of such a table, take their means"
+)
+_OR_TABLE = ". If its rows and columns are different things, pass table=True (--table) instead"
 
 
 def integer(name: str, value: Any, minimum: int = 1) -> int:
@@ -207,8 +212,14 @@ def tensor(
     sides = array.shape[-order:] if batch else array.shape
     if len(sides) != order or len(set(sides)) != 1 or sides[0] == 0:
         kind = "a square matrix" if order == 2 else f"a tensor of order {order} with equal sides"
-        raise ValueError(f"Y must be {kind}, not empty, but has shape {array.shape}")
+        unequal = ". Tensors with unequal sides are not supported" if order > 2 and len(set(sides)) > 1 else ""
+        raise ValueError(f"Y must be {kind}, not empty, but has shape {array.shape}{unequal}")
     return array
+
+
+def symmetry_tolerance(dtype: Any) -> float:
+    """The relative difference up to which two floats of this type count as equal."""
+    return _NARROW_TOLERANCES.get(dtype.type, SYMMETRY_TOLERANCE)
 
 
 def asymmetry(
@@ -220,7 +231,7 @@ def asymmetry(
     The tolerance follows the dtype; with `exact` there is none.
     """
     order = Y.ndim if order is None else order
-    tolerance = _NARROW_TOLERANCES.get(Y.dtype.type, SYMMETRY_TOLERANCE)
+    tolerance = symmetry_tolerance(Y.dtype)
     floor = None
     for axis in range(Y.ndim - order, Y.ndim - 1):
         view = np.moveaxis(Y, (axis, axis + 1), (-2, -1))
@@ -253,6 +264,7 @@ def symmetric(
         raise ValueError(
             f"Y is not symmetric: entry {a} is {array[a]} but entry {b} is {array[b]}. To average such entries, "
             "pass symmetrize=True to recover or detect (--symmetrize on the command line), or use symmetrize(Y)"
+            + (_OR_TABLE if array.ndim == 2 else "")
         )
     return array
 
@@ -265,10 +277,7 @@ def refuse_skew(Y: Array) -> None:
         return
     upper, lower = np.triu(Y, 1), np.triu(Y.T, 1)
     if upper.any() and np.allclose(upper, -lower, rtol=_SKEW_TOLERANCE, atol=0):
-        raise ValueError(
-            "Y is not symmetric but skew-symmetric: Y[j, i] = -Y[i, j], as in a table of differences or net flows. "
-            "A spike x x' is symmetric, so Y holds none. To rank the rows of such a table, take their means"
-        )
+        raise ValueError(SKEW)
 
 
 def symmetrize(Y: Any) -> Any:

@@ -25,11 +25,11 @@ def test_recover_writes_labels_as_text_and_the_estimate_in_full(cli):
         )
     done = cli("recover", "Y.csv", "--out", "x.csv", "--json", "--plot", "x.png")
     header, *rows = table("x.csv")
-    assert (done.status, header) == (0, ["label", "value"])
-    assert [label for label, _ in rows] == ["'=1+1", *labels[1:]]
+    assert (done.status, header) == (0, ["label", "value", "confidence"])
+    assert [label for label, *_ in rows] == ["'=1+1", *labels[1:]]
     result = json.loads(done.out)
     assert result["labels"] == labels
-    assert [float(value) for _, value in rows] == result["vector"] == pytest.approx(est.recover(Y).vector)
+    assert [float(value) for _, value, _ in rows] == result["vector"] == pytest.approx(est.recover(Y).vector)
     assert est.overlap(result["vector"], x) > 0.8
     assert Path("x.png").read_bytes().startswith(b"\x89PNG")
 
@@ -96,7 +96,8 @@ def test_political_blogs_split_by_party(cli, name):
     if name.endswith(".gml"):  # its nodes come in the order of their ids, from 1
         values = [float(rows[int(gml_id) - 1][1]) for _, _, gml_id in truth]
     else:
-        values = [float(dict(rows)[node]) for node, _, _ in truth]
+        by_label = {label: float(value) for label, value, *_ in rows}
+        values = [by_label[node] for node, _, _ in truth]
     wrong = sum((value > 0) != (party == "1") for value, (_, party, _) in zip(values, truth, strict=True))
     assert min(wrong, 1222 - wrong) <= 60
 

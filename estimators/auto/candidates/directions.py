@@ -9,15 +9,19 @@ from math import sqrt
 import numpy as np
 
 from ...core.inputs import Array
+from ...data.rectangle import Rectangle
 from ...data.transforms import Transform
 from ...linalg.lanczos import ENDS
 from ..judging.choice import CREDIBLE, Candidate
 from ..judging.holdout import doubt, effective_count, overlap_at
 from .refits import FoldedMatrix
 from .sparse import sparse_refits
+from .table_sparse import sparse_table_refits
 
 _SETTLED = 0.8  # the overlap of a dense direction that makes the search for a sparse one needless
+_SETTLED_IF_LARGE = 0.3  # the same in a large table, where that search would take most of the time
 _DENSE = 0.2  # of the rows
+_FEW_ROWS = 10  # of a table, on which an outlier may be noise
 _PROMISING = 1.5  # standard errors that a sparse direction must score to compete
 _GAP = 0.03  # of the bulk's width: no narrower gap sets an outlier apart
 _SAME = 0.25  # the overlap from which a vector and its twins are one direction
@@ -38,23 +42,28 @@ class Proposals:
     def __init__(self, matrix: FoldedMatrix, method: str, transform: Transform | None = None) -> None:
         self.matrix, self.method, self.transform = matrix, method, transform
         values = matrix.values(transform)
-        self.held = matrix.held_of(values)
-        spectra = matrix.walk_spectra(values) if method == "walks" else matrix.spectra(values)
+        self.held = matrix.held_of(values) if transform else matrix.held.copy()
+        self.rests = matrix.rests(transform)
+        spectra = matrix.walk_spectra(values) if method == "walks" else matrix.spectra(values, self.rests)
         self.spectrum, self.ends = spectra[0]
         self.refits = [ends for _, ends in spectra[1:]]
         self.top = _outliers(self.spectrum, matrix.n)
-        self.bottom = _outliers(-self.spectrum[::-1], matrix.n)
+        self.bottom = 0 if matrix.layout.is_mirrored else _outliers(-self.spectrum[::-1], matrix.n)
 
         # An outlier s + 1/s holds about s^2 / n of the variance, and the rest is left to the noise.
         outliers = self.spectrum[np.r_[: self.top, -self.bottom : 0]]
-        explained = np.maximum(outliers**2 - 2, 0).sum() / (matrix.n - 2)
+        explained = np.maximum(outliers**2 - 2, 0).sum() / max(matrix.n - 2, 1)
+        if matrix.layout.is_mirrored:  # a squared singular value, beyond what a row and a column of noise hold
+            of_noise = matrix.n * matrix.entries.count / len(matrix.entries.seen)
+            explained = np.maximum((outliers / matrix.unit) ** 2 - of_noise, 0).sum() / matrix.entries.count
         self.noise = sqrt(max(1 - explained, 1e-6))
 
     def directions(self, restore_mean: bool) -> list[Direction]:
         """With `restore_mean`, the constant vector is signal, which a transform has lost."""
         found = self._eigenvectors()
         dense = _DENSE * self.matrix.n
-        settled = any(d.overlap > _SETTLED and effective_count(d.vector) > dense for d in found)
+        enough = _SETTLED_IF_LARGE if self.matrix.layout.is_large else _SETTLED
+        settled = any(d.overlap > enough and effective_count(d.vector) > dense for d in found)
         if self.method != "walks" and not settled:
             found += self._sparse()
         if self.transform and restore_mean:
@@ -63,14 +72,16 @@ class Proposals:
 
     def _eigenvectors(self) -> list[Direction]:
         """Those that stand out at either end of the spectrum, and the next one at each end."""
-        ranks = np.r_[: self.top + 1, -self.bottom - 1 : 0] if len(self.spectrum) > 1 else np.r_[0]
+        ranks = np.r_[: self.top + 1]
+        if len(self.spectrum) > 1 and not self.matrix.layout.is_mirrored:
+            ranks = np.r_[ranks, -self.bottom - 1 : 0]
         twins = np.array([self._twins(ranks, refit) for refit in self.refits])  # fold, rank, row
         signs = np.sign(self.spectrum[ranks])
         scores = signs * [self._snr(twin) for twin in twins.swapaxes(0, 1)]
         # Removing a fold from a strong spike leaves a pattern of holes, which that fold then scores below zero.
         keep = (scores > 0) | (ranks == 0)
         ranks, twins = ranks[keep], twins[:, keep]
-        overlaps = np.array([overlap_at(score) for score in scores[keep]])
+        overlaps = np.array([overlap_at(score, self.matrix.layout.aspect) for score in scores[keep]])
         sizes = abs(self.spectrum[ranks]) / self.noise
 
         outlying = (ranks < self.top) & (ranks >= -self.bottom)
@@ -84,12 +95,16 @@ class Proposals:
         return found
 
     def _sparse(self) -> list[Direction]:
-        found = sparse_refits(self.matrix, [self.ends, *self.refits])
+        matrix, ends = self.matrix, [self.ends, *self.refits]
+        if isinstance(matrix.layout, Rectangle):
+            found = sparse_table_refits(matrix, matrix.layout, ends, self.rests)
+        else:
+            found = sparse_refits(matrix, ends)
         if found is None:
             return []
         vector, height, twins = found
         sign = np.sign(height)
-        overlap = overlap_at(sign * self._snr(twins))
+        overlap = overlap_at(sign * self._snr(twins), self.matrix.layout.aspect)
         direction = self._scored("sparse", vector, twins, overlap=overlap, size=abs(height) / self.noise)
         return [direction] if sign * direction.own.z > _PROMISING else []
 
@@ -105,7 +120,8 @@ class Proposals:
     def _snr(self, twins: Array) -> float:
         """Their held-out score, in units where the bulk ends at 2."""
         matrix = self.matrix
-        return matrix.score(matrix.pattern(twins), self.held).value * sqrt(matrix.degree) / (matrix.n * self.noise)
+        score = matrix.score(matrix.pattern(twins), self.held)
+        return score.value * sqrt(matrix.degree) / (matrix.layout.span * self.noise)
 
     def _scored(self, method: str, vector: Array, twins: Array, *, overlap: float, size: float) -> Direction:
         matrix = self.matrix
@@ -137,10 +153,20 @@ class Proposals:
         above = (ranks >= 0) & (ranks < self.top)
         below = (ranks < 0) & (ranks >= -self.bottom)
         for group in above, below:
-            if group.any():
+            if group.any() and self._may_be_loud_rows(ranks[group]):
+                agreement = np.einsum("ij,ij->i", self.ends[ranks[group]], twins[group])
+                twins[group] *= np.copysign(1, agreement)[:, None]
+            elif group.any():
                 left, _, right = np.linalg.svd(self.ends[ranks[group]] @ twins[group].T)
                 twins[group] = left @ right @ twins[group]
         return twins
+
+    def _may_be_loud_rows(self, ranks: Array) -> bool:
+        """In a table, a row of larger noise makes an outlier too, and held-out entries decide how such outliers mix."""
+        layout = self.matrix.layout
+        if not isinstance(layout, Rectangle):
+            return False
+        return any(effective_count(vector[: layout.rows]) < _FEW_ROWS for vector in self.ends[ranks])
 
     def _unmix(self, twins: Array) -> Array:
         """Rotate eigenvectors to those of the data within their span, as far as the held-out entries warrant.

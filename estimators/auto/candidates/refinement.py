@@ -5,7 +5,8 @@ The constants were tuned on the settings of benchmarks/accuracy.py.
 
 from dataclasses import replace
 from functools import partial
-from math import sqrt
+from itertools import islice
+from math import copysign, sqrt
 
 import numpy as np
 
@@ -14,35 +15,57 @@ from ...data.entries import Entries
 from ...linalg.spectral import unit
 from ..judging.choice import CLEAR, Contest
 from ..judging.estimate import Estimate
-from ..judging.holdout import FAINTEST, FOLDS, doubt, effective_count
-from .denoise import denoise
+from ..judging.holdout import FAINTEST, FOLDS, doubt, effective_count, lead
+from .denoise import LEARNABLE, denoise
 from .directions import Direction, beside_constant
 from .dominant import stands
 from .fit import least_squares
 from .refits import FoldedMatrix
+from .sharpening import sharpened
 
-_LEARNABLE = 100  # rows, from which the law of the spike's coordinates can be estimated
+_STEPS, _STEPS_OF_TWINS = 8, 3  # of message passing; the twins only check it
 
 # In overlap.
-_IMPROVABLE = (0.2, 0.99)  # the range in which message passing is tried
+_IMPROVABLE = (0.05, 0.99)  # the range in which message passing is tried
+_MEASURABLE = 0.7  # from which held-out entries can measure what it gains
 _LEAST_GAIN = 0.01  # for which its result is kept
 _STRAYED = 0.4  # with the direction that it started from
 
+_UNEVEN = 0.15  # the relative standard deviation of the rows' sums of squares, from which the rows differ
+_KURTOSIS = 4.0  # the most that is allowed for in a row's entries
+_REFUTED = 2.0  # standard errors of a loss on held-out entries, for which its result is given up
+_LOUD = 0.95  # noise that is this much of the entries is well known
 _MEAN = 3.0  # standard errors from which a vector's mean is put back
 _LOCALIZED = 3.0  # a fit on this many times fewer rows than its start has run off
 
 
-def refined(chosen: Direction, matrix: FoldedMatrix, contest: Contest) -> Direction:
-    """After message passing, if that raises the held-out score."""
+def refined(chosen: Direction, matrix: FoldedMatrix, contest: Contest, evidence: bool | None) -> Direction:
+    """After message passing, unless the held-out entries speak against that."""
     low, high = _IMPROVABLE
-    if chosen.method == "sparse" or not low < chosen.overlap < high or matrix.n < _LEARNABLE:
+    longest = max(len(chosen.vector[side]) for side in matrix.sides)
+    if chosen.method == "sparse" or not low < chosen.overlap < high or longest < LEARNABLE:
         return chosen
-    passed = _denoised(chosen, matrix)
+    values = matrix.values(sharpened(chosen, matrix))
+    # Near the threshold, held-out entries cannot measure the gain. Theory vouches for it if the rows are alike.
+    trusted = chosen.overlap < _MEASURABLE and _rows_are_alike(values, matrix)
+    if evidence is False and not trusted:
+        return chosen
+    matrix.layout.fill(values)
+    vector = _passed(chosen, matrix, chosen.vector, kept=1.0, steps=_STEPS)
+    unchanged = (vector @ chosen.vector) ** 2
+    if unchanged > 1 - _LEAST_GAIN:
+        return chosen
+    if evidence is False:  # so held-out entries can refute nothing
+        return replace(chosen, vector=vector) if unchanged > _STRAYED else chosen
+
+    passed = replace(_with_passed_twins(chosen, matrix), vector=vector if unchanged > _STRAYED else chosen.vector)
     # A false spike raises the transformed score too, so the data must not speak against the change.
-    if passed.overlap <= chosen.overlap + _LEAST_GAIN or contest.lead(passed, chosen) <= -1:
+    if contest.lead(passed, chosen) <= (-_REFUTED if trusted else -1):
         return chosen
-    strayed = (passed.vector @ chosen.vector) ** 2 <= _STRAYED
-    return replace(passed, vector=chosen.vector) if strayed else passed
+    if not trusted:
+        return passed if passed.overlap > chosen.overlap + _LEAST_GAIN else chosen
+    gain = lead(passed.sign * passed.pattern, chosen.sign * chosen.pattern, chosen.held, matrix.typical)
+    return passed if gain.z > -_REFUTED else chosen
 
 
 def with_strength(
@@ -52,14 +75,16 @@ def with_strength(
     n, vector, overlap = matrix.n, estimate.vector, estimate.overlap or 0
     overlap_of_twins = max(overlap - (1 - overlap) / (FOLDS - 1), FAINTEST)
     strength = contest.coefficient(winner) / overlap_of_twins
-    explained = 1 / n**2  # of the entries' variance, for each unit of squared strength
+    explained = matrix.typical  # of the entries' variance, for each unit of squared strength
     if center:
         if winner.method != "sparse":
             vector = unit(_with_mean(winner, matrix).astype(float))
         strength *= _restored(winner.vector, vector)
         explained *= 1 - (n * vector.mean() ** 2) ** 2
     noise = sqrt(max(1 - strength**2 * explained, 1e-4))
-    return replace(estimate, vector=vector, strength=strength, snr=abs(strength) / (noise * sqrt(n)))
+    if matrix.layout.is_mirrored and noise < _LOUD:  # on a short side, the strength is too rough to be subtracted
+        noise = max(noise, matrix.least_noise(vector))
+    return replace(estimate, vector=vector, strength=strength, snr=abs(strength) / (noise * matrix.layout.threshold))
 
 
 def polished(estimate: Estimate, entries: Entries, center: bool) -> Estimate:
@@ -72,24 +97,38 @@ def polished(estimate: Estimate, entries: Entries, center: bool) -> Estimate:
     return replace(estimate, vector=vector, strength=fit.strength, snr=abs(fit.strength) / (noise * sqrt(len(vector))))
 
 
-def _denoised(found: Direction, matrix: FoldedMatrix) -> Direction:
-    """The direction and its twins after message passing, scored anew."""
-    matrix.triangle.fill(matrix.values(found.transform))
-    sign = 1 if found.own.value > 0 else -1
-    strength = 1 / sqrt(1 - found.overlap)
-    factor = sign / (found.noise * sqrt(matrix.degree))
-    passed = []
-    for (pairs, _), start in zip(matrix.without_each_fold(), [found.vector, *found.twins], strict=True):
-        kept = sqrt(1 - pairs.shape[1] / matrix.entries.count)
-        passed.append(denoise(partial(matrix.triangle.product, factor=factor / kept), start, strength * kept))
+def _rows_are_alike(values: Array, matrix: FoldedMatrix) -> bool:
+    """Whether all rows have about one sum of squares, as message passing assumes; and so all columns of a table."""
+    squares = matrix.layout.row_sums(np.square(values))
+    for side in matrix.sides:
+        sums = squares[side].astype(float)
+        by_chance = _KURTOSIS / sums.mean()
+        if sums.var() / sums.mean() ** 2 > _UNEVEN**2 + by_chance:
+            return False
+    return True
 
-    twins = np.array(passed[1:])
+
+def _passed(found: Direction, matrix: FoldedMatrix, start: Array, kept: float, steps: int) -> Array:
+    """Message passing on the matrix in the layout, which holds the share `kept` of the entries."""
+    factor = copysign(1, found.own.value) / (found.noise * sqrt(matrix.degree * kept))
+    return denoise(partial(matrix.layout.product, factor=factor), start, matrix.sides, steps)
+
+
+def _with_passed_twins(found: Direction, matrix: FoldedMatrix) -> Direction:
+    """The direction with its twins after message passing, scored anew."""
+    passed = []
+    folds = islice(matrix.without_each_fold(matrix.rests(found.transform)), 1, None)
+    for (pairs, _), start in zip(folds, found.twins, strict=True):
+        kept = 1 - pairs.shape[1] / matrix.entries.count
+        passed.append(_passed(found, matrix, start, kept=kept, steps=_STEPS_OF_TWINS))
+
+    twins = np.array(passed)
     pattern, widening = matrix.pattern(twins), doubt(found.overlap, len(twins))
     linear = matrix.score(pattern, matrix.held).widened(widening)
     own = matrix.score(pattern, found.held).widened(widening)
     ceiling = 1 - (1 - found.overlap) / 10  # it seldom removes more than nine tenths of the error
     overlap = min(found.overlap * own.value / found.own.value, ceiling)
-    return replace(found, vector=passed[0], pattern=pattern, linear=linear, own=own, overlap=overlap, twins=twins)
+    return replace(found, pattern=pattern, linear=linear, own=own, overlap=overlap, twins=twins)
 
 
 def _with_mean(found: Direction, matrix: FoldedMatrix) -> Array:

@@ -5,14 +5,19 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...core.inputs import Array
-from ...data.results import Recovery
+from ...data.results import Component, Recovery
 from .evidence import Judgement
 from .holdout import effective_count
 
 SECOND = (
     "a second direction is comparable, so the vector may be one of several, or a mixture of them, and its overlap is "
-    "with all of them together"
+    "with all of them together; components='auto' returns each"
 )
+TIED = (
+    "directions {} are tied: each is so near another in strength that only their span is determined, and its overlap "
+    "is with that span"
+)
+UNSUPPORTED = "{} of the {} directions are without evidence: see `evidence` in each of `components`"
 COMPARABLE = 0.8  # of the first direction's eigenvalue, from which a second one is reported
 _UNPROVEN = 0.5  # the most overlap that is claimed without evidence
 
@@ -31,6 +36,12 @@ class Estimate:
     strength: float = 0.0  # the multiple of the unit vector's pattern in the standardized entries
     exact: bool = False  # whether the fit leaves no noise
     rival: bool = False  # whether another direction is about as strong
+    column_vector: Array | None = None  # of a table
+    confidence: Array | None = None  # for each row, the chance that its sign is right
+    further: tuple["Estimate", ...] = ()  # the directions after this one, if several were asked for
+    tied: bool = False  # whether a neighboring direction is so near in strength that only their span is determined
+    is_counted: bool = True  # not if as many directions as are credible were asked for, and there is none
+    groups: Array | None = None  # of a graph's nodes
     notes: tuple[str, ...] = ()
     diagnostics: Mapping[str, Any] = field(default_factory=dict)
 
@@ -38,18 +49,38 @@ class Estimate:
         return replace(self, notes=(*self.notes, note), diagnostics={**self.diagnostics, **diagnostics})
 
     def withheld(self, reason: str) -> "Estimate":
-        return replace(self, judgement=Judgement(None, reason))
+        further = tuple(other.withheld(reason) for other in self.further)
+        return replace(self, judgement=Judgement(None, reason), further=further)
 
     def _claimed_overlap(self) -> float | None:
         if self.judgement.evidence is None or self.overlap is None:
             return None
         return float(self.overlap if self.judgement.evidence else min(self.overlap, _UNPROVEN))
 
+    def component(self) -> Component:
+        evidence = self.judgement.evidence
+        return Component(
+            vector=self.vector,
+            column_vector=self.column_vector,
+            sign=self.sign,
+            snr=self.snr if evidence else None,
+            overlap=self._claimed_overlap(),
+            evidence=evidence,
+            p_value=self.judgement.p_value,
+            tied=self.tied,
+            confidence=self.confidence if evidence and not self.tied else None,
+        )
+
     def recovery(self) -> Recovery:
         evidence = self.judgement.evidence
         warnings = [] if evidence else [self.judgement.reason]
-        if evidence and self.rival:
+        if evidence and self.rival and not self.further:
             warnings.append(SECOND)
+        components = tuple(estimate.component() for estimate in (self, *self.further)) if self.is_counted else ()
+        if tied := [str(number) for number, component in enumerate(components, 1) if component.tied]:
+            warnings.append(TIED.format(", ".join(tied)))
+        if evidence and (unsupported := sum(1 for component in components if not component.evidence)):
+            warnings.append(UNSUPPORTED.format(unsupported, len(components)))
         n, rows = len(self.vector), effective_count(self.vector)
         if rows < few_rows(n):
             warnings.append(f"the vector sits on a few rows, about {rows:.0f} of {n}: a very sparse spike, or outliers")
@@ -63,6 +94,9 @@ class Estimate:
             overlap=self._claimed_overlap(),
             evidence=evidence,
             offset=self.offset,
+            p_value=self.judgement.p_value,
+            components=components,
+            groups=self.groups,
         )
 
 

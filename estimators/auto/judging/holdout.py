@@ -3,6 +3,7 @@ unbiased for the part of the spike that v has caught, under any noise of mean ze
 
 from dataclasses import dataclass, replace
 from math import inf, sqrt
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtr
@@ -16,6 +17,7 @@ FAINTEST = 0.05  # the least overlap by which a score is divided to give a stren
 _CORRELATION = 0.23
 _FREE_CORRELATION = 0.2  # the same where a spike's overlap accounts for the rest; tuned on benchmarks/accuracy.py
 _LEAST_MASS = 0.7  # of an evenly spread pattern's, on the held-out entries
+_STRENGTHS = np.geomspace(1, 1e4, 400)  # in units of the threshold
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,11 @@ class Folds:
         """Entries with one number in `groups` go to one fold."""
         fold = rng.integers(FOLDS, size=len(seen), dtype=np.uint8)
         fold = np.where(seen, fold if groups is None else fold[groups], np.uint8(FOLDS))
-        chosen = [np.flatnonzero(fold == k) for k in range(min(folds, FOLDS))]
+        return cls.of([np.flatnonzero(fold == k) for k in range(min(folds, FOLDS))])
+
+    @classmethod
+    def of(cls, chosen: list[Array]) -> "Folds":
+        """From the positions in each fold."""
         ends = np.cumsum([0, *map(len, chosen)]).tolist()
         return cls(np.concatenate(chosen), tuple(map(slice, ends[:-1], ends[1:])))
 
@@ -102,13 +108,33 @@ def doubt(overlap: float, folds: int) -> float:
     return 1 + _FREE_CORRELATION * sqrt(max(1 - overlap, 0) * (folds - 1))
 
 
-def overlap_at(score: float) -> float:
+def overlap_at(score: float, aspect: float = 1.0) -> float:
     """The overlap 1 - 1/s^2 of the top eigenvector of a matrix whose refits have this score, in units of the noise.
 
-    A refit sees nine tenths of the entries, so its score is s (1 - 1 / (0.9 s^2)).
+    A refit sees nine tenths of the entries, so its score is s (1 - 1 / (0.9 s^2)). For a table, `aspect` is the
+    root of its rows over its columns, and the result is the geometric mean of the overlaps of its two vectors.
     """
+    if aspect != 1:
+        kept = (FOLDS - 1) / FOLDS
+        scores = _STRENGTHS * mean_overlap(_STRENGTHS * sqrt(kept), aspect)
+        return float(np.interp(score, scores, mean_overlap(_STRENGTHS, aspect)))
     s = (score + sqrt(score**2 + 4 * FOLDS / (FOLDS - 1))) / 2
     return 1 - 1 / max(s, 1) ** 2
+
+
+def row_overlap(mean: float, aspect: float) -> float:
+    """The overlap of a table's row vector, if the geometric mean of its two overlaps is this.
+
+    >>> round(row_overlap(0.5, aspect=0.1), 2), round(row_overlap(0.5, aspect=10), 2)
+    (0.92, 0.27)
+    """
+    s = float(np.interp(mean, mean_overlap(_STRENGTHS, aspect), _STRENGTHS))
+    return min(mean * sqrt((s**2 + 1 / aspect) / (s**2 + aspect)), 1.0)
+
+
+def mean_overlap(s: Any, aspect: float) -> Any:
+    """Of the two vectors of a table whose spike is s >= 1 times the threshold (Benaych-Georges and Nadakuditi)."""
+    return (s**4 - 1) / (s**2 * np.sqrt((s**2 + aspect) * (s**2 + 1 / aspect)))
 
 
 def _unskewed(z: float, skewness: float) -> float:
