@@ -14,8 +14,8 @@ from ..data.results import Recovery
 from ..data.tables import Table
 from ..models.spiked import symmetric_layout
 from .candidates.fit import coincidence, exact_factor
-from .components import alone, refuse_too_many
-from .graph import estimate_graph
+from .components.stages import alone, refuse_too_many
+from .graphs.search import estimate_graph
 from .judging.estimate import Estimate
 from .judging.evidence import Judgement
 from .matrix import estimate_matrix

@@ -9,7 +9,7 @@ from ..core.inputs import Array
 from ..data.entries import Entries, tame
 from ..data.triangle import Triangle
 from .candidates.block import rank_one_block
-from .components import several
+from .components.stages import several
 from .judging.background import beside_background, is_real
 from .judging.estimate import Estimate
 from .judging.gram import COMMON_FACTOR, GRAM, gram_offset, may_be_correlations

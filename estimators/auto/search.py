@@ -18,13 +18,13 @@ from .candidates.forms import Form, forms, needs_no_transform
 from .candidates.overlap import expected_overlap
 from .candidates.refinement import polished, refined, with_strength
 from .candidates.refits import FoldedMatrix
-from .confidence_fields import with_confidence
+from .confidence.fields import with_confidence
 from .judging.bulk import BEYOND_DOUBT, CROWDED, Bulk, block_rows
 from .judging.choice import CLEAR, CREDIBLE, Contest
 from .judging.estimate import COMPARABLE, Estimate
 from .judging.evidence import UNREMARKABLE, Judgement, Scores, judge
 from .request import Request
-from .variances import with_variances
+from .variances.weighting import with_variances
 
 # In overlap.
 _ACCURATE = 0.9  # from which the diagonal, the gaps and the offset limit an eigenvector more than the noise does

@@ -13,7 +13,7 @@ from ..data.entries import Entries, tame
 from ..data.rectangle import Rectangle
 from ..data.tables import Table
 from ..linalg.spectral import unit
-from .components import refuse_too_many, several
+from .components.stages import refuse_too_many, several
 from .judging.background import beside_background
 from .judging.estimate import Estimate
 from .judging.evidence import Judgement

@@ -6,7 +6,7 @@ from scipy.special import expit, ndtr
 
 import estimators as est
 from estimators.auto.candidates.denoise import denoise
-from estimators.auto.confidence import sign_confidence
+from estimators.auto.confidence.posterior import sign_confidence
 
 
 def signs(rng, n):

@@ -13,16 +13,16 @@ from math import sqrt
 import numpy as np
 from scipy.linalg import qr
 
-from ..core.inputs import Array
-from ..core.limits import afford
-from ..data.graphs import Graph
-from ..linalg.lanczos import steps_for
-from ..linalg.subspace import dominant
-from ..methods.graphs import GraphMatrix, regularized_matrix
-from .judging.edges import Verdict, held_out
-from .judging.evidence import Judgement
-from .judging.holdout import Folds
-from .judging.switches import switch_score
+from ...core.inputs import Array
+from ...core.limits import afford
+from ...data.graphs import Graph
+from ...linalg.lanczos import steps_for
+from ...linalg.subspace import dominant
+from ...methods.graphs import GraphMatrix, regularized_matrix
+from ..judging.edges import Verdict, held_out
+from ..judging.evidence import Judgement
+from ..judging.holdout import Folds
+from ..judging.switches import switch_score
 
 MOST = 128  # directions that components="auto" looks at
 _FIRST = 8  # and that it looks at first

@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..core.inputs import Array
-from ..data.transforms import Transform
-from .candidates.directions import Direction
-from .candidates.refits import FoldedMatrix
-from .confidence import sign_confidence
-from .judging.estimate import Estimate
-from .judging.holdout import FAINTEST, FOLDS, effective_count
+from ...core.inputs import Array
+from ...data.transforms import Transform
+from ..candidates.directions import Direction
+from ..candidates.refits import FoldedMatrix
+from ..judging.estimate import Estimate
+from ..judging.holdout import FAINTEST, FOLDS, effective_count
+from .posterior import sign_confidence
 
 _POOLED = 4  # entries' worth of the common variance, with which each row's own is mixed
 _MOSTLY_MEAN = 0.5  # of a vector's squared norm

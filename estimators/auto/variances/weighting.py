@@ -15,17 +15,17 @@ from math import sqrt
 
 import numpy as np
 
-from ..core.inputs import Array
-from ..data.entries import Entries, positions_among
-from ..data.rectangle import Rectangle
-from ..data.transforms import rms
-from ..data.triangle import Triangle
-from ..linalg.lanczos import extremes
-from ..linalg.spectral import unit
-from .judging.background import twice_searched
-from .judging.estimate import Estimate
-from .judging.rows import rows_differ
-from .variances_profile import FEWEST_ROWS, GLANCED, fitted_profile, magnitudes_vary, some_of
+from ...core.inputs import Array
+from ...data.entries import Entries, positions_among
+from ...data.rectangle import Rectangle
+from ...data.transforms import rms
+from ...data.triangle import Triangle
+from ...linalg.lanczos import extremes
+from ...linalg.spectral import unit
+from ..judging.background import twice_searched
+from ..judging.estimate import Estimate
+from ..judging.rows import rows_differ
+from .profile import FEWEST_ROWS, GLANCED, fitted_profile, magnitudes_vary, some_of
 
 Layout = Triangle | Rectangle
 Search = Callable[[Entries, Layout, bool], Estimate]  # the last says whether row effects must not count

@@ -8,8 +8,8 @@ from scipy.linalg import polar, qr
 from scipy.sparse import eye_array
 from scipy.special import xlogy
 
-from ..core.inputs import Array
-from ..data.graphs import Graph, edge_matrix
+from ...core.inputs import Array
+from ...data.graphs import Graph, edge_matrix
 
 _RESTARTS = 4  # from random centers, beside the start from pivots
 _STEPS = 15  # of k-means, and at most of reassigning

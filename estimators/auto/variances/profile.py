@@ -5,7 +5,7 @@ from math import sqrt
 
 import numpy as np
 
-from ..core.inputs import Array
+from ...core.inputs import Array
 
 FEWEST_ROWS = 30  # on each side, below which no profile is estimated
 GLANCED = 200  # rows and columns, at most, that the first test reads

@@ -6,21 +6,21 @@ from math import sqrt
 
 import numpy as np
 
-from ..core.inputs import Array
-from ..data.graphs import Graph
-from ..linalg.lanczos import ENDS, extremes, shown, steps_for
-from ..linalg.spectral import fix_sign, unit
-from ..methods.graphs import graph_walks, regularized, regularized_matrix, signed_matrix
-from .graph_confidence import node_confidence
-from .graph_directions import MOST, credible, node_values, strongest
+from ...core.inputs import Array
+from ...data.graphs import Graph
+from ...linalg.lanczos import ENDS, extremes, shown, steps_for
+from ...linalg.spectral import fix_sign, unit
+from ...methods.graphs import graph_walks, regularized, regularized_matrix, signed_matrix
+from ..judging.choice import CLEAR, CREDIBLE
+from ..judging.edges import Verdict, edge_folds, held_out, mean_score, modularity
+from ..judging.estimate import COMPARABLE, Estimate
+from ..judging.evidence import Judgement
+from ..judging.holdout import Folds, row_overlap
+from ..judging.switches import clustering, edge_keys
+from ..request import Request
+from .confidence import node_confidence
+from .directions import MOST, credible, node_values, strongest
 from .groups import by_size, communities, reassigned
-from .judging.choice import CLEAR, CREDIBLE
-from .judging.edges import Verdict, edge_folds, held_out, mean_score, modularity
-from .judging.estimate import COMPARABLE, Estimate
-from .judging.evidence import Judgement
-from .judging.holdout import Folds, row_overlap
-from .judging.switches import clustering, edge_keys
-from .request import Request
 
 GEOMETRY = (
     "neighbors share far more neighbors than two communities would make them: many small groups do that, and so does "

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtr
 
-from ..core.inputs import Array
-from .candidates.prior import learned_prior
+from ...core.inputs import Array
+from ..candidates.prior import learned_prior
 
 _CELLS = 48  # of the prior's grid; even, so that 0 is an edge
 _SURE = 8.0  # standard deviations of the noise, past which a field's size no longer bears on any sign

@@ -4,14 +4,14 @@ from math import sqrt
 
 import numpy as np
 
-from ..core.inputs import Array
-from ..data.entries import Entries, tame
-from ..data.rectangle import Rectangle
-from ..data.triangle import Triangle
-from ..linalg.spectral import unit
-from .confidence_fields import fit_confidence
-from .judging.rows import fit_row_effects, rows_differ
-from .judging.tails import without_even_tails
+from ...core.inputs import Array
+from ...data.entries import Entries, tame
+from ...data.rectangle import Rectangle
+from ...data.triangle import Triangle
+from ...linalg.spectral import unit
+from ..confidence.fields import fit_confidence
+from ..judging.rows import fit_row_effects, rows_differ
+from ..judging.tails import without_even_tails
 
 STRONG = 5.0  # the snr from which least squares cannot be drawn off by a few large entries
 ROUNDING = 1e-6  # residuals this small, relative to the entries, are no noise

@@ -6,18 +6,18 @@ from math import sqrt
 
 import numpy as np
 
-from ..core.inputs import Array
-from ..data.entries import Entries, positions_among
-from ..data.rectangle import Rectangle
-from ..data.transforms import clipping
-from ..data.triangle import Triangle
-from .components_fit import ROUNDING, STRONG, LowRank, new_part
-from .judging.background import ROW_EFFECTS
-from .judging.bulk import CROWDED, Bulk, block_rows
-from .judging.estimate import Estimate
-from .judging.evidence import Judgement
-from .judging.holdout import overlap_at
-from .request import Request
+from ...core.inputs import Array
+from ...data.entries import Entries, positions_among
+from ...data.rectangle import Rectangle
+from ...data.transforms import clipping
+from ...data.triangle import Triangle
+from ..judging.background import ROW_EFFECTS
+from ..judging.bulk import CROWDED, Bulk, block_rows
+from ..judging.estimate import Estimate
+from ..judging.evidence import Judgement
+from ..judging.holdout import overlap_at
+from ..request import Request
+from .fit import ROUNDING, STRONG, LowRank, new_part
 
 Search = Callable[[Entries, Request], Estimate]
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..core.inputs import Array
-from ..data.graphs import Graph
-from ..methods.graphs import GraphMatrix
-from .confidence import sign_confidence
+from ...core.inputs import Array
+from ...data.graphs import Graph
+from ...methods.graphs import GraphMatrix
+from ..confidence.posterior import sign_confidence
 
 _STEPS = 3  # without backtracking, after which little of a node's own value comes back to it
 

@@ -1,0 +1,1 @@
+"""Several directions in a matrix or a table."""

@@ -1,0 +1,1 @@
+"""For each row, the chance that its sign is right."""

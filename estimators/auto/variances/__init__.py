@@ -1,0 +1,1 @@
+"""Entries whose variances differ, given or estimated."""
