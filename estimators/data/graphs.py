@@ -16,6 +16,7 @@ from ..core.inputs import Array, fill_diagonal_gaps, numbers
 from ..core.limits import afford
 
 _SMALL = 0.1  # a component with less than this share of the largest one's nodes is left out
+_PREVAILING = 0.5  # the mean sign of edges of which three in four are positive
 _BYTES_PER_NODE = 400  # its label and its value, as Python objects and as text
 
 
@@ -97,6 +98,11 @@ class Graph:
         if self.kind.signed:
             return np.zeros(len(self.main))
         return np.sqrt(self.degrees / self.degrees.sum())
+
+    @property
+    def has_prevailing_sign(self) -> bool:
+        """Whether so many edges are of one sign that which nodes they join is a spike in the signed matrix too."""
+        return bool(abs(np.sign(self.weights).mean()) > _PREVAILING)
 
     @property
     def is_inside(self) -> Array:

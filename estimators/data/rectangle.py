@@ -48,10 +48,16 @@ class Rectangle:
         if not self.center:
             return values
         table, seen = values.reshape(self.array.shape), seen.reshape(self.array.shape)
-        means = table.sum(axis=0, dtype=float) / np.maximum(seen.sum(axis=0), 1)
+        means = table.sum(axis=0, dtype=float) / np.maximum(self.counts(seen), 1)
         leveled = np.subtract(table, means.astype(table.dtype), out=np.empty_like(self.array), casting="same_kind")
-        leveled *= seen
+        np.putmask(leveled, ~seen, 0)
         return leveled.reshape(-1)
+
+    def counts(self, seen: Array) -> Array:
+        """The number of entries seen in each column."""
+        if seen.all():  # which is far quicker to ask
+            return np.full(self.columns, self.rows)
+        return np.count_nonzero(seen.reshape(self.array.shape), axis=0)
 
     def scorable(self, positions: Array) -> Array:
         """Of a fold's entries, those that have `contrasts`: with `center`, another one of their column is in it."""
@@ -78,19 +84,17 @@ class Rectangle:
 
         Otherwise the rest of each column would sum to minus these entries, and so know of them.
         """
-        flat, at, seen = self.array.reshape(-1), self.places(pairs), seen.reshape(self.array.shape)
+        flat, at, gaps = self.array.reshape(-1), self.places(pairs), ~seen
         saved, columns = flat[at], pairs[1] - self.rows
         shifts = np.zeros(self.columns, dtype=np.float32)
         if self.center:
-            left = np.count_nonzero(seen, axis=0) - np.bincount(columns, minlength=self.columns)
+            left = self.counts(seen) - np.bincount(columns, minlength=self.columns)
             shifts += np.bincount(columns, saved, self.columns) / np.maximum(left, 1)
         self.array += shifts
-        self.array *= seen
-        flat[at] = 0
+        flat[gaps], flat[at] = 0, 0
         yield
         self.array -= shifts
-        self.array *= seen
-        flat[at] = saved
+        flat[gaps], flat[at] = 0, saved
 
     def fill(self, values: Array) -> None:
         self.array.reshape(-1)[:] = values

@@ -24,7 +24,7 @@ def graph_null(graph: Graph) -> str:
     """What is assumed of a graph without a spike."""
     if graph.kind.is_plain:
         return _PLAIN
-    return _SIGNED if graph.kind.has_given_edges else _SPARSE
+    return _SIGNED if graph.kind.has_given_edges and not graph.has_prevailing_sign else _SPARSE
 
 
 def switchable(

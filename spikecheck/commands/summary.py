@@ -10,6 +10,7 @@ import numpy as np
 from estimators import Recovery
 from estimators.core.inputs import Array
 from estimators.data.results import Component
+from estimators.linalg.spectral import unit
 
 _ENTRIES_SHOWN = 5  # of a vector; they fit on a line
 _TRUSTED = 0.95  # the chance of being right, from which a sign is called trustworthy
@@ -44,8 +45,14 @@ def print_recovery(result: Recovery, labels: list[str], columns: list[str] | Non
     for number, component in enumerate(result.components, 1):
         if columns and component.column_vector is not None:
             name = f"leading columns of direction {number}" if len(result.components) > 1 else "leading columns"
-            facts[name] = _largest(component.column_vector, columns)
+            facts[name] = _largest(_without_units(component.column_vector, result), columns)
     print_facts(facts)
+
+
+def _without_units(column_vector: Array, result: Recovery) -> Array:
+    """In standard deviations of each column, since otherwise the columns with the smallest units would always lead."""
+    scales = np.array(result.diagnostics.get("column_scales", 1.0))
+    return unit(column_vector / np.where(scales > 0, scales, 1))
 
 
 def _described(component: Component) -> str:

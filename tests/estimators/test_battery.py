@@ -122,7 +122,7 @@ def test_names_bad_input(method, order):
     shape = "a square matrix" if order == 2 else f"a tensor of order {order} with equal sides"
     for bad, cause in [(T * np.nan, "holds NaN at"), (T * 0, "Y is zero, so it has no spike"), (T[1:], shape)]:
         with pytest.raises(ValueError, match=cause):
-            run(bad, method)
+            run(bad, method, table=False)
     with pytest.raises(ValueError, match="no option 'nonsense'"):
         run(T, method, nonsense=1)
 

@@ -88,6 +88,21 @@ def test_hostile_nodes_are_no_faction(rng):
     assert detection.p_value > 0.004 and "edges as they are" in detection.null
 
 
+@pytest.mark.parametrize("share", [0.002, 0.1])
+def test_a_few_negative_edges_do_not_hide_the_communities(share, rng):
+    A, truth = block_graph([60] * 3, 0.3, 0.02, None, rng)
+    upper = np.triu(A) * np.where(rng.random(A.shape) < share, -1, 1)
+    graph = est.from_graph(upper + upper.T)
+    result = est.recover(graph, components="auto")
+    assert graph.kind.signed and result.evidence and rand_index(result.groups, truth) > 0.9
+
+
+def test_the_spectrum_shows_every_credible_direction_and_what_follows(rng):
+    result = est.recover(est.from_graph(block_graph([10] * 14, 0.9, 0.01, None, rng)[0]), components="auto")
+    spectrum = result.diagnostics["spectrum"]
+    assert len(result.components) == 13 and spectrum[12] > 2 * spectrum[13]
+
+
 def test_a_sparse_matrix_of_both_signs_agrees_with_the_dense_one(rng):
     Y, _ = est.spiked_matrix(150, snr=8, rng=0)
     Y = -Y * block_graph([150], 0.2, 0, None, rng)[0]

@@ -14,6 +14,7 @@ from scipy.sparse import coo_array, issparse, random_array, save_npz
 
 import estimators as est
 from estimators.data.results import Component
+from spikecheck.commands.summary import print_recovery
 from spikecheck.files.data import Request, read
 from spikecheck.files.figure import recovery_figure
 from spikecheck.files.heat import ordered
@@ -285,3 +286,14 @@ def test_the_senate_splits_by_party(cli):
     found = pd.read_csv("x.csv", index_col="label").value > 0
     agreement = (found == (pd.read_csv(PUBLIC / "senate_labels.csv", index_col="voter").label == "R")).mean()
     assert max(agreement, 1 - agreement) >= 0.98
+
+
+def test_the_leading_columns_do_not_depend_on_their_units(capsys):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((200, 12))
+    X[:, :6] += 2 * rng.standard_normal((200, 1))
+    X[:, 6:] *= 1e6
+    names = [f"{'signal' if k < 6 else 'noise'} {k}" for k in range(12)]
+    print_recovery(est.recover(X), list(map(str, range(200))), names, judged=True)
+    (line,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith("leading columns"))
+    assert "signal" in line and "noise" not in line

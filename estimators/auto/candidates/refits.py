@@ -32,6 +32,7 @@ class FoldedMatrix:
         self.degree = layout.degree(entries.count)  # entries seen in a row
         # The parts of a vector: the rows, and then the columns of a table.
         self.sides = [slice(layout.rows), slice(layout.rows, None)] if isinstance(layout, Rectangle) else [slice(None)]
+        self._latest: dict[Transform | None, Array] = {}
         self.start = rng.standard_normal(self.n)
         enough = 1 if layout.is_large else ceil(_ENTRIES_TIMES_FOLDS / self.degree)
         fresh = entries.seen if entries.spent is None else entries.seen & ~entries.spent
@@ -50,7 +51,12 @@ class FoldedMatrix:
         self.unit = 2 / edge * self.degree**-0.5  # the factor that makes it end near 2
 
     def values(self, transform: Transform | None) -> Array:
-        return self.layout.leveled(transform(self.entries) if transform else self.entries.values, self.entries.seen)
+        """The list of entries, transformed and leveled. The latest is kept, so it must not be changed."""
+        if transform not in self._latest:
+            self._latest.clear()
+            values = transform(self.entries) if transform else self.entries.values
+            self._latest[transform] = self.layout.leveled(values, self.entries.seen)
+        return self._latest[transform]
 
     def rests(self, transform: Transform | None) -> list[Array]:
         """The same without each fold, if zeroing it would not remove all trace of it; otherwise none."""

@@ -37,10 +37,14 @@ _ZERO = 1e-5  # an eigenvalue that single precision cannot tell from zero
 @dataclass(frozen=True, eq=False)
 class Direction:
     vector: Array
-    sign: int
+    eigenvalue: float
     verdict: Verdict
     judgement: Judgement
     tied: bool
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.eigenvalue > 0 else -1
 
 
 def strongest(graph: Graph, count: int, keys: Array, folds: Folds, rng: np.random.Generator) -> list[Direction]:
@@ -73,20 +77,26 @@ def strongest(graph: Graph, count: int, keys: Array, folds: Folds, rng: np.rando
             verdict = Verdict.of(graph, terms[ranks[j]], folds)
             pooled = switch_score(np.mean([terms[ranks[i]][1:] for i in span], axis=0)).among_folds(len(folds.parts))
             judgement = Judgement.at(_TRIES * min(verdict.gain.tail, pooled.tail))
-            directions[j] = Direction(vectors[:, j].astype(float), ranks[j][0], verdict, judgement, tied=len(run) > 1)
+            directions[j] = Direction(vectors[:, j].astype(float), float(values[j]), verdict, judgement, len(run) > 1)
     return [directions[j] for j in sorted(directions)]
 
 
-def credible(graph: Graph, keys: Array, folds: Folds, rng: np.random.Generator) -> list[Direction]:
-    """The directions at each end of the spectrum, up to the last one with evidence."""
+def beyond_credible(graph: Graph, keys: Array, folds: Folds, rng: np.random.Generator) -> list[Direction]:
+    """The strongest directions, enough of them that the last few are without evidence."""
     count = _FIRST
     while True:
         directions = strongest(graph, count, keys, folds, rng)
-        kept = _with_evidence(directions, 1) + _with_evidence(directions, -1)
+        kept = credible(directions)
         is_complete = not any(direction in kept for direction in directions[-2 * _PATIENCE :])
         if is_complete or len(directions) < count or count >= MOST:
-            return [direction for direction in directions if direction in kept]
+            return directions
         count *= 2
+
+
+def credible(directions: list[Direction]) -> list[Direction]:
+    """Those at each end of the spectrum, up to the last one with evidence."""
+    kept = _with_evidence(directions, 1) + _with_evidence(directions, -1)
+    return [direction for direction in directions if direction in kept]
 
 
 def node_values(graph: Graph, matrix: GraphMatrix, vectors: Array) -> Array:

@@ -11,6 +11,7 @@ from ...data.graphs import Graph
 from ...linalg.lanczos import ENDS, extremes, shown, steps_for
 from ...linalg.spectral import fix_sign, unit
 from ...methods.graphs import graph_walks, regularized, regularized_matrix, signed_matrix
+from ..judging.background import twice_searched
 from ..judging.choice import CLEAR, CREDIBLE
 from ..judging.edges import Verdict, edge_folds, held_out, mean_score, modularity
 from ..judging.estimate import COMPARABLE, Estimate
@@ -19,7 +20,7 @@ from ..judging.holdout import Folds, row_overlap
 from ..judging.switches import clustering, edge_keys
 from ..request import Request
 from .confidence import node_confidence
-from .directions import MOST, credible, node_values, strongest
+from .directions import MOST, beyond_credible, credible, node_values, strongest
 from .groups import by_size, communities, reassigned
 
 GEOMETRY = (
@@ -27,13 +28,14 @@ GEOMETRY = (
     "geometry alone, as in the nearest-neighbor graph of one cloud of points, which has no communities"
 )
 GIVEN_EDGES = (
-    "in a signed graph only the weights are evidence, and not which nodes are joined: for the communities that its "
-    "edges make, pass from_graph(G, weight=None)"
+    "where both signs are common, only the weights are evidence, and not which nodes are joined: for the "
+    "communities that the edges make, pass from_graph(G, weight=None)"
 )
 _SIGNED = "signed-pca"
 _LEAD = 1.5  # standard errors by which PCA must beat the walks
 _CLUSTERED = 2.5  # times the clustering of a random graph; two separate communities have twice as much
 _LARGE = 5000  # nodes, from which a second start is dear and an exact tie unlikely
+_SAME = 0.02  # two estimates of one eigenvalue differ by less
 _CYCLIC = 1.25  # edges for each node, below which long walks die out
 
 Key = tuple[str, int]  # a method, and -1 if edges run between the two sides rather than within them
@@ -53,20 +55,34 @@ def estimate_graph(graph: Graph, request: Request, rng: np.random.Generator) -> 
     For a sparse table, the vectors are those of all its rows and all its columns.
     """
     _check(graph, request)
+    by_weights = _search(graph, request, rng)
+    if not graph.kind.has_given_edges:
+        return by_weights
+    if not graph.has_prevailing_sign:
+        return by_weights if by_weights.judgement.evidence else by_weights.noting(GIVEN_EDGES)
+
+    # A few negative edges must not hide the communities that the positive ones make.
+    by_weights = twice_searched(by_weights)
+    by_edges = twice_searched(_search(replace(graph, kind=replace(graph.kind, is_matrix=True)), request, rng))
+    if not by_edges.judgement.evidence:
+        return by_weights
+    is_ahead = by_weights.judgement.evidence and (by_weights.overlap or 0) >= (by_edges.overlap or 0)
+    return by_weights if is_ahead else by_edges
+
+
+def _search(graph: Graph, request: Request, rng: np.random.Generator) -> Estimate:
     start, keys = rng.standard_normal(len(graph.labels)), edge_keys(graph)
     spectrum, vectors = _directions(graph, start, rng)
     folds = edge_folds(graph, rng)
     estimate = _best_split(_scored(graph, vectors, folds, keys, start, rng), spectrum)
     if request.components != 1:
-        estimate = _with_further(graph, estimate, request, keys, folds, rng)
+        estimate = _with_further(graph, estimate, spectrum, request, keys, folds, rng)
 
     evidence, sign = estimate.judgement.evidence, estimate.sign
     if evidence and not estimate.further:
         estimate = replace(estimate, rival=_has_rival(graph, sign, spectrum, vectors["pca", sign], rng))
     if evidence and graph.kind.is_plain and _is_clustered(graph, keys, rng):
         estimate = estimate.noting(GEOMETRY)
-    if not evidence and graph.kind.has_given_edges:
-        estimate = estimate.noting(GIVEN_EDGES)
     estimate = replace(_with_confidence(graph, estimate), groups=_groups(graph, estimate, request, rng))
     return estimate if graph.kind.rows is None else _as_table(graph, estimate)
 
@@ -115,15 +131,22 @@ def _estimate(split: Split, judgement: Judgement) -> Estimate:
 
 
 def _with_further(
-    graph: Graph, first: Estimate, request: Request, keys: Array, folds: Folds, rng: np.random.Generator
+    graph: Graph,
+    first: Estimate,
+    spectrum: Array,
+    request: Request,
+    keys: Array,
+    folds: Folds,
+    rng: np.random.Generator,
 ) -> Estimate:
     """Several directions are all eigenvectors of one matrix. A single one stays the best of all the candidates."""
     if request.components == "auto":
-        directions = credible(graph, keys, folds, rng)
+        examined = beyond_credible(graph, keys, folds, rng)
+        directions = credible(examined)
         if len(directions) == MOST:
             first = first.noting(f"the search stopped at {MOST} directions: ask for more by their number")
     else:
-        directions = strongest(graph, request.components, keys, folds, rng)
+        examined = directions = strongest(graph, request.components, keys, folds, rng)
         if len(directions) < request.components:
             first = first.noting(f"{request.components} directions were asked for, but the matrix has a lower rank")
     if len(directions) < 2:
@@ -139,7 +162,16 @@ def _with_further(
     if head.judgement.evidence and not judgement.evidence:
         # Many small groups may show between them what no one split does. That is a second try, and is paid for.
         judgement = Judgement.at(2 * (head.judgement.p_value or 1.0))
-    return replace(head, judgement=judgement, further=further, notes=first.notes, diagnostics=first.diagnostics)
+    diagnostics = {**first.diagnostics, **_ends(np.array([direction.eigenvalue for direction in examined]), spectrum)}
+    return replace(head, judgement=judgement, further=further, notes=first.notes, diagnostics=diagnostics)
+
+
+def _ends(eigenvalues: Array, ritz_values: Array) -> dict[str, list[float]]:
+    """The eigenvalues that were examined, each as often as it is repeated, and then the next few Ritz values."""
+    top, bottom = -np.sort(-eigenvalues[eigenvalues > 0]), -np.sort(-eigenvalues[eigenvalues < 0])
+    between = (ritz_values < top.min(initial=np.inf) - _SAME) & (ritz_values > bottom.max(initial=-np.inf) + _SAME)
+    inner = shown(ritz_values[between])
+    return {"spectrum": top.tolist() + inner["spectrum"], "spectrum_bottom": inner["spectrum_bottom"] + bottom.tolist()}
 
 
 def _with_confidence(graph: Graph, estimate: Estimate) -> Estimate:
