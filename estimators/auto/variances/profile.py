@@ -22,7 +22,7 @@ _EXTENDING_UPDATES = 15
 _FLOOR = 0.05  # the share of the simpler fit that is mixed into a variance, so that none is near 0
 _TESTED = 0.2  # the share of the entries on which fits are compared
 _LEAST_GAIN = 0.02  # in the mean deviance; about half the variance of the variances' logarithms
-_CLEAR = 4.0  # standard errors of that gain
+_CLEAR = 2.0  # standard errors of that gain, whose mean is negative for entries of one variance
 _TINY = 1e-12
 
 
@@ -88,30 +88,42 @@ def some_of(count: int, most: int, rng: np.random.Generator) -> Array:
 
 
 def _best_rank(squares: Array, fitted: Array, tested: Array, is_symmetric: bool, rng: np.random.Generator) -> int:
-    """By the Gaussian deviance of the tested squares; 0 if no profile is clearly better than none."""
+    """By the deviance of the tested squares; 0 if no profile is clearly better than none."""
     if not tested.any() or not squares[fitted].any():
         return 0
     base = _rank_one(squares, fitted)
     ratios = np.minimum(squares / base, _REACH)
-    clipped = ratios * base
 
     def deviances(variances: Array) -> Array:
-        return (clipped / variances + np.log(variances))[tested]
+        return _deviances(squares[tested], np.broadcast_to(variances, squares.shape)[tested])
 
-    best, least = 1, deviances(base)
+    best, profile, least = 1, base, deviances(base)
     for rank in _RANKS:
         left, right = _factors(ratios, fitted, rank, rng)
-        found = deviances(base * _floored(left @ right.T, is_symmetric))
-        if found.mean() >= least.mean():
+        variances = base * _floored(left @ right.T, is_symmetric)
+        if (found := deviances(variances)).mean() >= least.mean():
             break
-        best, least = rank, found
+        best, profile, least = rank, variances, found
 
-    level = clipped[fitted].mean()
-    if not is_symmetric:
-        level = ((clipped * fitted).sum(axis=0) + level) / (fitted.sum(axis=0) + 1)
-    gains = deviances(np.broadcast_to(level, squares.shape)) - least
+    # The deviance is convex in log(variance), so a profile that is mere noise loses to its own geometric mean.
+    axis = None if is_symmetric else 0
+    levels = np.exp(np.log(profile).mean(axis=axis)), profile.mean(axis=axis)
+    gains = min(map(deviances, levels), key=np.mean) - least
     independent = len(gains) / 2 if is_symmetric else len(gains)
     return best if gains.mean() > max(_LEAST_GAIN, _CLEAR * gains.std() / sqrt(independent)) else 0
+
+
+def _deviances(squares: Array, variances: Array) -> Array:
+    """Gaussian ones, at the best multiple of the variances; but far squares count only by their logarithm.
+
+    They must count. If they were clipped at a multiple of the fit, a row that happened to show no large entry would
+    keep its small variance however many large ones were tested.
+    """
+    variances = variances.astype(float)
+    for _ in range(_RANK_ONE_ROUNDS):
+        variances *= np.minimum(squares / variances, _REACH).mean() + _TINY
+    ratios = squares / variances
+    return np.minimum(ratios, _REACH) + _REACH * np.log(np.maximum(ratios / _REACH, 1)) + np.log(variances)
 
 
 def _rank_one(squares: Array, used: Array) -> Array:

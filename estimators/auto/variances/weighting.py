@@ -44,6 +44,7 @@ _SUGGESTIVE = 2.0  # standard errors of a linear score
 # In overlap.
 _SETTLED = 0.98  # which leaves a profile nothing to gain
 _LEAD = 0.03  # by which the unweighted vector must be ahead to be kept
+_OVERSTATED = 2.0  # the factor by which a transform without weights may understate what it misses
 _FAINTEST = 0.3  # the least that is assumed in reading x back
 
 
@@ -62,12 +63,16 @@ class _WeightedRectangle(Rectangle):
         return super().leveled((table - own * levels).reshape(-1), seen)
 
     def contrasts(self, held: Array, pairs: Array) -> Array:
-        """Each entry of a fold less the level that the fold's other entries in its column give."""
+        """Each entry of a fold less the level that the fold gives its column, enlarged by what that takes of a spike.
+
+        The level of the other entries alone would be very noisy beside an entry of far more weight than theirs.
+        """
         columns = pairs[1] - self.rows
         own = self.multipliers[pairs[0], columns].astype(float)
-        sums = np.bincount(columns, own * held)[columns] - own * held
-        masses = np.bincount(columns, own**2)[columns] - own**2
-        return held - own * sums / np.where(masses > 0, masses, np.inf)
+        masses = np.bincount(columns, own**2)[columns]
+        residuals = held - own * np.bincount(columns, own * held)[columns] / masses
+        left = float(own**2 @ (1 - own**2 / masses))
+        return residuals * (float(own @ own) / left) if left > 0 else residuals
 
 
 def with_variances(
@@ -121,8 +126,14 @@ def _better(plain: Estimate, weighted: Estimate) -> Estimate:
             is_likelier = weighted.diagnostics.get("z", 0) > max(plain.diagnostics.get("z", 0), _SUGGESTIVE)
             return replace(weighted, judgement=plain.judgement) if is_likelier else plain
         return plain if plain.judgement.evidence else weighted
-    is_ahead = (plain.overlap or 0) > (weighted.overlap or 0) + _LEAD
-    return plain if plain.judgement.evidence and is_ahead else weighted
+    return plain if plain.judgement.evidence and _is_ahead(plain, weighted) else weighted
+
+
+def _is_ahead(plain: Estimate, weighted: Estimate) -> bool:
+    """In overlap. A transform's is reckoned for one law, and overstated where variances differ, so it must lead far."""
+    missed, missed_with_weights = 1 - (plain.overlap or 0), 1 - (weighted.overlap or 0)
+    is_transformed = plain.diagnostics.get("transform_parameter") is not None
+    return missed * (_OVERSTATED if is_transformed else 1) + _LEAD < missed_with_weights
 
 
 def _half(entries: Entries, rng: np.random.Generator) -> Array:
