@@ -1,8 +1,5 @@
 """Unequal variances: the one search, on entries that are weighted by their precisions.
 
-Entry (i, j) is multiplied by w_ij / sqrt(d_i d_j), where w is 1 / variance and d gives every row the same sum of
-variances afterward. That keeps the bulk as narrow as it can be. For a profile of rank one it divides by the standard
-deviation, as is also done where the weights would cut the matrix into pieces.
 The spike x becomes g x, for the leading eigenvector g of the multipliers, and is read back from that.
 
 A fitted profile has seen half of the entries, which are then never held out. So the linear score is taken on entries
@@ -20,14 +17,14 @@ from ...data.entries import Entries, positions_among
 from ...data.rectangle import Rectangle
 from ...data.transforms import rms
 from ...data.triangle import Triangle
-from ...linalg.lanczos import extremes
 from ...linalg.spectral import unit
 from ..judging.background import twice_searched
 from ..judging.estimate import Estimate
 from ..judging.rows import rows_differ
+from .faint import SUGGESTIVE, plain_if_faint
+from .multipliers import Layout, leading, multipliers_for, sides_of
 from .profile import FEWEST_ROWS, GLANCED, fitted_profile, magnitudes_vary, some_of
 
-Layout = Triangle | Rectangle
 Search = Callable[[Entries, Layout, bool], Estimate]  # the last says whether row effects must not count
 
 NO_GAIN = "the variances were tried, but the entries without weights predict held-out ones better"
@@ -35,11 +32,8 @@ HAS_MEAN = (
     "the variances were not used: the weighted rows differ in their means, by row effects or by a spike's own mean; "
     "center=False takes those for signal, and uses them"
 )
-_ROUNDS = 20  # of the balancing, and of the power iteration
 _WIDEST = 1e12  # the ratio of variances beyond which single precision sees no difference
 _FLAT = 0.1  # the overlap with a constant spike from which a vector may owe its score to row effects
-_APART = 0.8  # the balanced variances' second eigenvalue over their first, from which the weight is 1 / sd
-_SUGGESTIVE = 2.0  # standard errors of a linear score
 
 # In overlap.
 _SETTLED = 0.98  # which leaves a profile nothing to gain
@@ -89,7 +83,7 @@ def with_variances(
         return _labeled(plain, "equal")
     if _has_levels(layout):
         entries = replace(entries, spent=_half(entries, rng))
-    weighted = _weighted(search, entries, layout, center, given)
+    weighted = _weighted(search, entries, layout, center, given, rng)
     if weighted is None:
         return plain.noting(HAS_MEAN)
     best = _better(plain, _labeled(weighted, "given"))
@@ -112,7 +106,8 @@ def _with_fitted_profile(
     profile = fitted_profile(_dense(noise, layout), _dense(spent, layout) > 0, not layout.is_mirrored, rng)
     if profile is None:
         return plain
-    weighted = _weighted(search, replace(entries, spent=spent), layout, center, _listed(profile.variances, layout))
+    variances = _listed(profile.variances, layout)
+    weighted = _weighted(search, replace(entries, spent=spent), layout, center, variances, rng)
     if weighted is None:
         return plain
     return _better(plain, _labeled(weighted, "estimated", variance_rank=profile.rank))
@@ -123,7 +118,7 @@ def _better(plain: Estimate, weighted: Estimate) -> Estimate:
     plain, weighted = twice_searched(plain), twice_searched(weighted)
     if not weighted.judgement.evidence:
         if plain.judgement.evidence is None:  # its vector may only follow the profile, and the linear score can tell
-            is_likelier = weighted.diagnostics.get("z", 0) > max(plain.diagnostics.get("z", 0), _SUGGESTIVE)
+            is_likelier = weighted.diagnostics.get("z", 0) > max(plain.diagnostics.get("z", 0), SUGGESTIVE)
             return replace(weighted, judgement=plain.judgement) if is_likelier else plain
         return plain if plain.judgement.evidence else weighted
     return plain if plain.judgement.evidence and _is_ahead(plain, weighted) else weighted
@@ -144,15 +139,15 @@ def _has_levels(layout: Layout) -> bool:
     return isinstance(layout, Rectangle) and layout.center
 
 
-def _weighted(search: Search, entries: Entries, layout: Layout, center: bool, variances: Array) -> Estimate | None:
+def _weighted(
+    search: Search, entries: Entries, layout: Layout, center: bool, variances: Array, rng: np.random.Generator
+) -> Estimate | None:
     """The estimate of x from the weighted entries; None if it may be row effects, which `center` rules out."""
     seen = entries.seen
     relative = np.clip(variances / np.median(variances[seen]), 1 / sqrt(_WIDEST), sqrt(_WIDEST))
     precisions = np.where(seen, 1 / relative, 0)
-    multipliers = _balanced(precisions, layout)
-    if _falls_apart(multipliers**2 * relative, layout):
-        multipliers = np.sqrt(precisions)
-    gains, mean_multiplier = _leading(multipliers, layout)
+    multipliers = multipliers_for(precisions, layout)
+    gains, mean_multiplier = leading(multipliers, layout)
 
     values, level = entries.values, 0.0  # a plain mean holds the noise of the loudest entries
     if center:
@@ -168,7 +163,8 @@ def _weighted(search: Search, entries: Entries, layout: Layout, center: bool, va
     spread = rms(values, entries.count)
     if not spread or (center and rows_differ(values / spread, seen, layout)):
         return None
-    found = search(replace(entries, values=values / spread), layout, False)
+    weighted = replace(entries, values=values / spread)
+    found = plain_if_faint(search(weighted, layout, False), weighted, layout, rng)
     if center and float(found.vector @ unit(gains)) ** 2 > _FLAT and found.judgement.evidence:
         return None
 
@@ -176,55 +172,19 @@ def _weighted(search: Search, entries: Entries, layout: Layout, center: bool, va
     overlap = found.overlap or 0.0
     assumed = max(overlap, _FAINTEST)
     vector = found.vector * gains / (assumed * gains**2 + 1 - assumed + 1e-12)
-    sides = _sides(vector, layout)
+    sides = sides_of(vector, layout)
     caught = overlap * gains**2 / (overlap * gains**2 + 1 - overlap + 1e-12)
     strength = found.strength * spread / (mean_multiplier / seen.mean())
     noise = sqrt(max(1 - (strength / layout.span) ** 2, 1e-4))
     return replace(
         found,
         vector=np.concatenate([side / (np.linalg.norm(side) or 1) for side in sides]) / sqrt(len(sides)),
-        overlap=float(np.prod([side.mean() for side in _sides(caught, layout)]) ** (1 / len(sides))),
+        overlap=float(np.prod([side.mean() for side in sides_of(caught, layout)]) ** (1 / len(sides))),
         strength=strength,
         snr=None if found.snr is None else abs(strength) / (noise * layout.threshold),
         offset=entries.offset + entries.scale * level,
         method=f"weighted {found.method}",
     )
-
-
-def _balanced(precisions: Array, layout: Layout) -> Array:
-    """w_ij / sqrt(d_i d_j), where w_ij / (d_i d_j) has even sums in the rows and in the columns (Sinkhorn)."""
-    layout.fill(precisions)
-    inverse = np.ones(layout.n, dtype=np.float32)  # 1 / d
-    for _ in range(_ROUNDS):
-        sums = layout.product(inverse)
-        inverse = _evenly_scaled(np.sqrt(inverse / np.where(sums > 0, sums, np.inf)), layout)
-    return precisions * layout.products_of(np.sqrt(inverse))
-
-
-def _falls_apart(variances: Array, layout: Layout) -> bool:
-    """Whether the weighted entries join groups of rows so weakly that each would get an eigenvector of its own."""
-    layout.fill(variances / variances.sum() * layout.n)
-    start = np.cos(np.arange(layout.n) ** 2) + 1  # any vector without a pattern
-    spectrum = extremes(layout.product, start, min(_ROUNDS, layout.n))[0]
-    return bool(len(spectrum) > 1 and spectrum[1] > _APART * spectrum[0])
-
-
-def _leading(multipliers: Array, layout: Layout) -> tuple[Array, float]:
-    """Their leading eigenvector, with mean square 1, and the constant that would have the same eigenvalue."""
-    layout.fill(multipliers)
-    vector = np.ones(layout.n, dtype=np.float32)
-    for _ in range(_ROUNDS):  # the old vector is added in since a negative eigenvalue may be as large
-        vector = _evenly_scaled(vector + _evenly_scaled(layout.product(vector), layout), layout)
-    return vector.astype(float), float(vector @ layout.product(vector)) / (2 * len(multipliers))
-
-
-def _sides(vector: Array, layout: Layout) -> list[Array]:
-    return np.split(vector, [layout.rows]) if isinstance(layout, Rectangle) else [vector]
-
-
-def _evenly_scaled(vector: Array, layout: Layout) -> Array:
-    """With mean square 1 on each side."""
-    return np.concatenate([side / np.float32(rms(side, len(side)) or 1) for side in _sides(vector, layout)])
 
 
 def _glance(entries: Entries, layout: Layout, rng: np.random.Generator) -> tuple[Array, Array]:
