@@ -14,7 +14,7 @@ PROFILES = ("rank one", "four blocks", "smooth")
 SHAPES = {"matrix": (300, 300), "table": (180, 320)}
 NULL_SHAPES = ((100, 100), (70, 130))
 STRENGTHS = (1.4, 1.9)  # times the threshold of PCA on the scaled residuals
-TRIALS = 2
+TRIALS = 5
 NULL_TRIALS = 8
 
 
@@ -52,7 +52,7 @@ def scaled_pca(Y: Array, E: Array) -> Array:
 def accuracy_rows() -> Iterator[Row]:
     for (kind, shape), profile in product(SHAPES.items(), PROFILES):
         overlaps = []
-        for seed, snr in enumerate(STRENGTHS * TRIALS, start=7000):
+        for seed, snr in enumerate(STRENGTHS * TRIALS, start=9000):
             Y, x, E = counts(profile, shape, snr, seed)
             found = scaled_pca(Y, E), est.recover(Y), est.recover(Y, variance=1 / E)
             overlaps.append([est.overlap(vector, x) for vector in found])

@@ -24,7 +24,7 @@ def beside_data(Y: Any, variance: Any, is_table: bool, symmetrize: bool) -> tupl
         raise ValueError(f"variance takes a matrix or a table, but Y has order {data.ndim}: leave it out")
     if not is_table and data.shape[0] != data.shape[1]:
         raise ValueError(f"Y must be a square matrix, but has shape {data.shape}")
-    variances = _broadcast(Y, variance, data.shape)
+    variances = _broadcast(Y, variance, data.shape, is_table)
     if (is_infinite := np.isposinf(variances)).any():
         Y = Y.mask(is_infinite) if is_frame(Y) else np.ma.array(data, mask=np.ma.getmaskarray(data) | is_infinite)
     if is_frame(Y) and not is_table:  # its columns are put in the order of its rows
@@ -41,25 +41,34 @@ def beside_data(Y: Any, variance: Any, is_table: bool, symmetrize: bool) -> tupl
     return Y, variances if is_table else _mirrored(variances, is_read, symmetrize)
 
 
-def _broadcast(Y: Any, variance: Any, shape: tuple[int, ...]) -> Array:
+def _broadcast(Y: Any, variance: Any, shape: tuple[int, ...], is_table: bool) -> Array:
     """In the order in which Y was given, with NaN where one is missing."""
     array = unpack(variance, "variance", match_labels=False)[0]
     is_real = array.dtype.kind in "iuf" or (array.dtype == object and all(map(np.isreal, array.flat)))
     if not is_real or array.dtype == object and any(isinstance(entry, str | None) for entry in array.flat):
         raise ValueError(f"variance must hold real numbers, not {array.dtype}")
     array = np.ma.filled(array.astype(float), np.nan)
+    own = [variance.index, variance.columns] if is_frame(variance) else [None, series_labels(variance)]
+    if is_table and array.shape == shape[:1] and _is_for_rows(Y, own[1], shape):
+        array, own = array[:, None], own[::-1]
     try:
         full = np.broadcast_to(array, shape)
     except ValueError:
         raise ValueError(f"variance has shape {array.shape}, which does not broadcast to Y's, {shape}") from None
     if not is_frame(Y):
         return full
-    own = [variance.index, variance.columns] if is_frame(variance) else [None, series_labels(variance)]
     for axis, (wanted, labels) in enumerate(zip(Y.axes, own, strict=True)):
         if labels is not None and len(labels) == len(wanted):
             order = match_entries(tuple(wanted), tuple(labels), names=("Y", "variance"))
             full = full if order is None else full.take(order, axis=axis)
     return full
+
+
+def _is_for_rows(Y: Any, labels: Any, shape: tuple[int, ...]) -> bool:
+    """Of a vector that fits a table's rows. In a square table it is for the columns, unless its labels say not."""
+    if shape[0] != shape[1]:
+        return True
+    return is_frame(Y) and labels is not None and set(labels) == set(Y.index) != set(Y.columns)
 
 
 def _mirrored(variances: Array, is_read: Array, symmetrize: bool) -> Array:

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import estimators as est
+from estimators.auto.variances.profile import fitted_profile
 from estimators.data.variances import beside_data
 
 
@@ -48,6 +49,38 @@ def test_skewed_counts_give_no_evidence(shape):
     Y = mirrored(Y) if shape[0] == shape[1] else Y
     assert not est.recover(Y).evidence
     assert not est.recover(Y, variance=1 / E).evidence
+
+
+@pytest.mark.parametrize("noise", ["example-A.6(4)", "sparse(0.03)", "pareto(2.5)"])
+def test_rows_that_happen_to_lack_large_entries_make_no_profile(noise):
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        Y = est.spiked_matrix(100, 0, noise, rng=rng)[0].astype(np.float32)
+        assert fitted_profile(Y, mirrored(rng.random(Y.shape) < 0.5), is_symmetric=True, rng=rng) is None
+
+
+def test_a_faint_spike_keeps_what_its_weighted_eigenvector_has():
+    """Message passing would keep one of three groups that are joined weakly, and drop the others."""
+    rng, groups = np.random.default_rng(0), np.arange(150) % 3
+    E = np.array([[8, 1, 2], [1, 5, 0.8], [2, 0.8, 12]])[np.ix_(groups, groups)]
+    losses = []
+    for _ in range(8):
+        x = rng.uniform(-(3**0.5), 3**0.5, 150)
+        Y = mirrored(1.4 / np.sqrt(150 * E).mean() * np.outer(x, x) + rng.standard_normal(E.shape) / np.sqrt(E))
+        scaled = np.linalg.eigh(Y * np.sqrt(E))[1][:, -1]
+        losses.append(est.overlap(scaled, x) - est.overlap(est.recover(Y, variance=1 / E), x))
+    assert np.mean(losses) < 0.03
+
+
+def test_a_vector_serves_the_rows_or_the_columns_of_a_table():
+    def spread(Y, variance):
+        return beside_data(Y, variance, is_table=True, symmetrize=False)[1].tolist()
+
+    assert spread(np.ones((2, 3)), [1, 2]) == [[1, 1, 1], [2, 2, 2]]
+    assert spread(np.ones((2, 3)), [1, 2, 3]) == [[1, 2, 3], [1, 2, 3]]
+    square = pd.DataFrame(np.ones((2, 2)), ["a", "b"], ["c", "d"])
+    assert spread(square, [1, 2]) == spread(square, pd.Series({"d": 2, "c": 1})) == [[1, 2], [1, 2]]
+    assert spread(square, pd.Series({"b": 2, "a": 1})) == [[1, 1], [2, 2]]
 
 
 def test_row_effects_give_no_evidence():
@@ -105,3 +138,9 @@ def test_bad_variances_are_named(variance, cause):
 def test_tensors_and_graphs_refuse_variances(data):
     with pytest.raises(ValueError, match="variance"):
         est.recover(data, variance=1.0)
+
+
+def test_detect_shares_the_judgement_of_a_weighted_search():
+    Y = noisy((90, 90), snr=3, seed=4)[0]
+    result = est.recover(Y, rng=5)
+    assert result.method.startswith("weighted") and result.p_value == est.detect(Y, rng=5).p_value
