@@ -63,7 +63,7 @@ def _directions(stages: list[Stage], model: LowRank) -> list[Estimate]:
         strength = float(model.core[index, index])
         estimate = replace(stage.estimate, vector=model.vector(index), strength=strength, rival=False, exact=False)
         if estimate.snr is not None:
-            estimate = replace(estimate, snr=estimate.snr * stage.noise / max(noise, ROUNDING))
+            estimate = replace(estimate, snr=float(estimate.snr * stage.noise / max(noise, ROUNDING)))
         if estimate.judgement.evidence and (model.moved[index] or abs(height) > STRONG):
             estimate = _strong(estimate, float(height), model)
         found.append(replace(estimate, confidence=_confidence(stage.estimate, model, index)))

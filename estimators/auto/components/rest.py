@@ -9,10 +9,11 @@ from math import sqrt
 import numpy as np
 
 from ...core.inputs import Array
+from ...data.columns import standardized
 from ...data.entries import Entries, tame
 from ..judging.rows import RowEffects, fit_row_effects, rows_differ
 from .model import ROUNDING, TINY, LowRank, unfitted
-from .strong import strong_directions
+from .strong import rounding_noise, strong_directions
 
 _HUGE = 1e100  # for a wild entry that has overflowed
 _ABSORBED = 0.3  # the share of the noise along a vector from which it is replaced
@@ -21,9 +22,10 @@ _ABSORBED = 0.3  # the share of the noise along a vector from which it is replac
 def rest_of(model: LowRank, rng: np.random.Generator) -> Entries:
     """The entries for the next search."""
     residuals = model.residuals()
-    if model.center and not model.is_symmetric and len(strong_directions(model)):  # the levels were those spikes' own
-        medians = np.ma.median(np.ma.array(residuals, mask=~model.seen), axis=0).filled(0)
-        residuals = (residuals - medians) * model.seen
+    if not model.is_symmetric and len(strong_directions(model)):
+        residuals += _blur(model, rng)
+        if model.center:  # the columns' levels were those of the strong spikes
+            residuals -= standardized(residuals, model.seen, center=True).locations * model.seen
     residuals += _absorbed_noise(model, model.leveled(residuals), rng)
     rest = _tamed(model, residuals)
     if not (model.center and model.is_symmetric and rest.scale):
@@ -63,6 +65,11 @@ def _has_own_effects(model: LowRank, fit: RowEffects) -> bool:
         return False
     with_own = fit.rest.scale * fit.rest.values + model.layout.sums_of(own) * fit.rest.seen
     return rows_differ(with_own, fit.rest.seen, model.layout)
+
+
+def _blur(model: LowRank, rng: np.random.Generator) -> Array:
+    """Noise that hides a column's grid of values. From 1 - fit and -1 - fit, a transform would read the fit again."""
+    return rounding_noise(model) / model.scales * rng.standard_normal(model.data.shape) * model.seen
 
 
 def _absorbed_noise(model: LowRank, residuals: Array, rng: np.random.Generator) -> Array:

@@ -134,10 +134,6 @@ def _stages(
             each = replace(each, examines_bulk=False)
             estimate = search(rest, each)
         judgement = _as_further(estimate, stages, model, rng)
-        if judgement is not estimate.judgement and estimate.diagnostics.get("variances") == "estimated":
-            # The profile has followed the directions taken out, as it does in yes-or-no data, and may hide a new one.
-            estimate = search(rest, replace(each, variance=np.ones(len(rest.values))))
-            judgement = _as_further(estimate, stages, model, rng)
         if doubt and judgement.evidence:  # noise gets no second chance
             judgement = doubt
         if not judgement.evidence:

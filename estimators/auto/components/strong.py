@@ -19,6 +19,7 @@ _AS_NOISE = (0.7, 1.25)  # the range of what least squares gains from a perfect 
 _MOST_WEIGHINGS = 20
 _STEADY = 0.01  # a weighing that changes no scale by more than this share is the last
 _MOST_FACTOR = 10  # by which one weighing raises a scale
+_BINARY = 0.5  # the rounding noise of two values is at least 0.58 of their standard deviation
 _QUIETEST = 0.1  # the least noise of a column, relative to that of the median one
 
 
@@ -39,7 +40,7 @@ def fit_strong(model: LowRank) -> None:
     if model.is_symmetric:
         _descend(model, strong_directions(model))
         return
-    rounding = _rounding_noise(model)
+    rounding = rounding_noise(model)
     for _ in range(_MOST_WEIGHINGS):
         strong = strong_directions(model)
         factors = _noise_factors(model, rounding)
@@ -53,20 +54,23 @@ def fit_strong(model: LowRank) -> None:
 def _noise_factors(model: LowRank, rounding: Array) -> Array:
     """By which to divide the columns for all to have one noise. They were scaled by spike and noise together.
 
-    The more weight a column has, the closer it is fitted, and the more weight it would get. Two floors stop that.
+    The more weight a column has, the closer it is fitted, and the more weight it would get. Two floors stop that:
+    the noise of `rounding`, and a share of the median column's.
     """
     magnitudes = model.column_means(np.abs(model.leveled(model.residuals())))
     noises = model.scales * magnitudes * sqrt(pi / 2) / np.sqrt(unfitted(model.right))  # in the entries' own units
     if not np.median(noises):
         return np.ones(len(noises))
     noises = np.maximum(noises, rounding)
+    if (is_binary := rounding > _BINARY).any():  # their noise follows from their means, and has no scale of its own
+        noises[is_binary] = np.median(noises[is_binary])
     noises = np.maximum(noises, _QUIETEST * np.median(noises))
     factors = noises / model.scales
     return np.minimum(factors / np.median(factors), _MOST_FACTOR)
 
 
-def _rounding_noise(model: LowRank) -> Array:
-    """For each column, the noise of rounding to its own grid of values, and at most its whole spread.
+def rounding_noise(model: LowRank) -> Array:
+    """For each column, the noise of rounding to its own grid of values; at most the column's whole spread.
 
     A vote along party lines is fitted exactly, yet tells no more of a voter than on which side of a line they are.
     """
