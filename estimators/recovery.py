@@ -15,7 +15,7 @@ from .core.inputs import Array, Rng
 from .data.graphs import Graph, from_graph, is_networkx
 from .data.missing import observed
 from .data.results import Component, Recovery
-from .data.sparse import from_sparse
+from .data.sparse import dense_if_full, from_sparse
 from .data.tables import Table, as_table, is_table
 from .data.variances import beside_data
 from .linalg.spectral import fix_sign, unit
@@ -36,7 +36,8 @@ def recover(
     Y : array_like, DataFrame or graph
         A symmetric matrix, a table, a tensor with equal sides, a networkx graph, or the result of `from_graph`. The
         default method accepts missing entries: masked ones, or NaN or NA in a DataFrame. Unless it is a table, a
-        DataFrame's columns are matched to its rows by label. A SciPy sparse matrix stays sparse; its zeros are data.
+        DataFrame's columns are matched to its rows by label. A SciPy sparse matrix stays sparse unless it is
+        mostly full; its zeros are data.
     method : str
         "auto" needs no tuning, and says whether to believe its answer. docs/estimators.md lists the others.
     rng : int or numpy.random.Generator
@@ -63,6 +64,7 @@ def recover(
     (True, True)
     """
     run, random = check_method(method, options), inputs.generator(rng)
+    Y = dense_if_full(Y)
     if issparse(Y) and method == "auto":
         graph = from_sparse(Y, table=is_table(Y, table, symmetrize), symmetrize=symmetrize)
         return replace(_recover_graph(graph, method, run, random, options), labels=None)

@@ -1,7 +1,7 @@
 """DataFrames and nested lists as arrays, with their labels, their missing entries and their exact integers."""
 
 import sys
-from numbers import Integral
+from numbers import Integral, Number
 from typing import Any
 
 import numpy as np
@@ -82,6 +82,11 @@ def _frame_values(frame: Any, name: str) -> NDArray[Any]:
             raise ValueError(
                 f"{name} must hold real numbers, but its column {label!r} holds the text {text[0]!r}. "
                 f"If that column labels the rows, pass {name}.set_index({label!r})"
+            )
+        if others := [entry for entry in column if not isinstance(entry, Number | np.bool_)]:
+            raise ValueError(
+                f"{name} must hold real numbers, but its column {label!r} holds {others[0]!r}: "
+                "convert that column, or leave it out"
             )
     return values
 

@@ -31,7 +31,7 @@ def match(rows: Sequence[Hashable], columns: Sequence[Hashable]) -> tuple[Labels
     row, column = _stranger(rows, among=columns), _stranger(columns, among=rows)
     raise ValueError(
         f"rows and columns must have the same labels, but the row {row!r} has no column, "
-        f"and the column {column!r} has no row"
+        f"and the column {column!r} has no row. If rows and columns are different things, pass table=True (--table)"
     )
 
 

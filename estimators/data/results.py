@@ -125,6 +125,16 @@ class Recovery:
         return np.column_stack(found) if found else None
 
     @property
+    def loadings(self) -> Array | None:
+        """`column_vectors` in standard deviations of each column, so that columns can be compared; of unit norm."""
+        if (vectors := self.column_vectors) is None:
+            return None
+        scales = np.array(self.diagnostics.get("column_scales", [1.0]))
+        vectors = vectors / np.where(scales > 0, scales, 1)[:, None]
+        vectors /= np.abs(vectors).max(axis=0)
+        return vectors / np.linalg.norm(vectors, axis=0)
+
+    @property
     def confidence(self) -> Array | None:
         """For each row, the chance that its sign in `vector` is right; None where that cannot be told."""
         return self.components[0].confidence if self.components else None

@@ -1,12 +1,20 @@
 """A SciPy sparse matrix as the graph of its nonzero entries. That of a table joins its rows to its columns."""
 
+from math import prod
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array, triu
+from scipy.sparse import coo_array, issparse, triu
 
 from ..core import inputs
 from .graphs import Graph, Kind, afford_nodes, main_part
+
+_MOSTLY_FULL = 0.5  # the share of nonzero entries from which a dense array takes about as little memory
+
+
+def dense_if_full(Y: Any) -> Any:
+    """A sparse matrix that is mostly full as an array, since few zeros are no pattern of edges. Else Y itself."""
+    return Y.toarray() if issparse(Y) and Y.count_nonzero() > _MOSTLY_FULL * prod(Y.shape) else Y
 
 
 def from_sparse(Y: Any, *, table: bool, symmetrize: bool = False) -> Graph:

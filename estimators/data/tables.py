@@ -55,4 +55,7 @@ def as_table(Y: Any) -> Table:
     seen = ~np.ma.getmaskarray(array) if np.ma.is_masked(array) else None
     if seen is not None and not seen.any():
         raise ValueError("every entry of the table is missing")
+    if labels and column_labels and array.dtype.kind == "f" and len(infinite := np.argwhere(np.isinf(array))):
+        row, column = labels[infinite[0, 0]], column_labels[infinite[0, 1]]
+        raise ValueError(f"Y must be finite, but holds infinity in the row {row!r} and the column {column!r}")
     return Table(inputs.numbers(np.ma.filled(array, 0), order=1), seen, labels, column_labels)

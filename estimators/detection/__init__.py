@@ -13,7 +13,7 @@ from ..core import inputs
 from ..core.inputs import Rng
 from ..data.graphs import Graph, from_graph, is_networkx
 from ..data.missing import observed
-from ..data.sparse import from_sparse
+from ..data.sparse import dense_if_full, from_sparse
 from ..data.tables import as_table, is_table
 from ..recovery import check_options
 from .result import Detection
@@ -83,6 +83,7 @@ def detect(
     if "rng" in signature(run).parameters:
         options["rng"] = random
 
+    Y = dense_if_full(Y)
     if issparse(Y) and method == "permutation":
         Y = from_sparse(Y, table=is_table(Y, table, symmetrize), symmetrize=symmetrize)
     elif is_table(Y, table, symmetrize):

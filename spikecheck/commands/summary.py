@@ -10,7 +10,6 @@ import numpy as np
 from estimators import Recovery
 from estimators.core.inputs import Array
 from estimators.data.results import Component
-from estimators.linalg.spectral import unit
 
 _ENTRIES_SHOWN = 5  # of a vector; they fit on a line
 _TRUSTED = 0.95  # the chance of being right, from which a sign is called trustworthy
@@ -42,17 +41,11 @@ def print_recovery(result: Recovery, labels: list[str], columns: list[str] | Non
     facts["groups"] = None if result.groups is None else _sizes(result.groups)
     facts["trustworthy signs"] = None if result.confidence is None else _trusted(result.confidence)
     facts[f"largest of {len(labels)} entries"] = _largest(result.vector, labels)
-    for number, component in enumerate(result.components, 1):
-        if columns and component.column_vector is not None:
+    if columns and result.loadings is not None:
+        for number, loadings in enumerate(result.loadings.T, 1):
             name = f"leading columns of direction {number}" if len(result.components) > 1 else "leading columns"
-            facts[name] = _largest(_without_units(component.column_vector, result), columns)
+            facts[name] = _largest(loadings, columns)
     print_facts(facts)
-
-
-def _without_units(column_vector: Array, result: Recovery) -> Array:
-    """In standard deviations of each column, since otherwise the columns with the smallest units would always lead."""
-    scales = np.array(result.diagnostics.get("column_scales", 1.0))
-    return unit(column_vector / np.where(scales > 0, scales, 1))
 
 
 def _described(component: Component) -> str:

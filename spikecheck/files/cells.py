@@ -40,6 +40,12 @@ def is_text(cell: str) -> bool:
     return cell not in MISSING and not is_number(cell)
 
 
+def is_truth_column(column: Array) -> bool:
+    """Whether it holds only true and false, in any case, and gaps."""
+    words = {cell.lower() for cell in set(column.tolist()) - set(MISSING)}
+    return bool(words) and words <= {"true", "false"}
+
+
 def is_whole(cell: str) -> bool:
     """Whether it is a whole number without a sign, as an id or the number of a node is."""
     return _WHOLE.fullmatch(cell) is not None and float(cell).is_integer()

@@ -20,10 +20,12 @@ def write_rows(path: Path, result: Recovery, labels: list[str]) -> None:
 
 
 def write_columns(path: Path, result: Recovery, labels: list[str]) -> None:
-    """label and value, and then value_2, ... for further directions."""
-    columns = {"value": result.components[0].column_vector}
-    for number, component in enumerate(result.components[1:], 2):
-        columns[f"value_{number}"] = component.column_vector
+    """label, value and loading, and then value_2, loading_2, ... for further directions. Without any, only label."""
+    columns: dict[str, Array | None] = {}
+    if (vectors := result.column_vectors) is not None and (loadings := result.loadings) is not None:
+        for k in range(vectors.shape[1]):
+            suffix = f"_{k + 1}" if k else ""
+            columns[f"value{suffix}"], columns[f"loading{suffix}"] = vectors[:, k], loadings[:, k]
     _write(path, labels, columns)
 
 

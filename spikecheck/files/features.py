@@ -1,6 +1,7 @@
 """Cells as a table of samples by features, unless they are a square matrix. No column is left out in silence."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from .arrangement import counting_columns, find_labels, has_header, is_identifier, is_text_column, without_dropped
-from .cells import Cells, is_text
+from .cells import MISSING, Cells, is_text, is_truth_column
 from .lookalikes import refuse_damaged_matrix, refuse_listed_edges
 from .matrix import NotSquare, matrix
 from .request import TABLE_HINT, Read, Request, listing
 
 _TOTAL = re.compile(r"(grand |row |column )?(totals?|sums?)|all", re.IGNORECASE)
+_MOST_DROPS = 10  # options that a message spells out
 _ROUNDING = 0.01  # by which a printed total may differ from the sum of printed entries, relative to their sizes
 
 
@@ -55,6 +57,7 @@ def _table(cells: Cells, label_column: int | None, request: Request) -> tuple[Fe
     cells = _without_footnotes(cells, request)
     if len(cells.table) < 2:
         raise ValueError(f"{cells.path} holds no table: it has only one row")
+    cells = _with_zeros_and_ones(cells, request)
     header = has_header(cells, request)
     first = 1 if header else 0
     if label_column is None:
@@ -72,6 +75,8 @@ def _table(cells: Cells, label_column: int | None, request: Request) -> tuple[Fe
     _check_identifiers(request, values, shown)
     _refuse_totals(cells, values, labels, names)
     _note_odd_labels(request, labels or [])
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
+        request.note(f"these names stand on several columns, which are all kept: {listing(repeated)}")
     return Features(values if np.ma.is_masked(values) else values.data, names if header else None), labels
 
 
@@ -103,10 +108,26 @@ def _numbers(cells: Cells, first: int, features: slice, shown: list[str | int]) 
         if not text:
             raise
     these = f"the column {text[0]!r} holds" if len(text) == 1 else f"the columns {listing(text)} hold"
+    dropped = " ".join(f"--drop {name!r}" for name in text[:_MOST_DROPS])
     raise ValueError(
-        f"{cells.path}: {these} text, not numbers. Leave a column out with --drop {text[0]!r}, "
-        f"or make it the rows' labels with --label-column {text[0]!r}"
+        f"{cells.path}: {these} text, not numbers. Leave text out with {dropped}, "
+        f"or make a column the rows' labels with --label-column {text[0]!r}"
     )
+
+
+def _with_zeros_and_ones(cells: Cells, request: Request) -> Cells:
+    """In place of false and true, in the columns that hold nothing else."""
+    likely = np.isin(np.strings.lower(cells.table[-1]), ["true", "false", *map(str.lower, MISSING)])
+    binary = [k for k in np.flatnonzero(likely).tolist() if is_truth_column(cells.table[1:, k])]
+    if not binary:
+        return cells
+    table = cells.table.copy()
+    for k in binary:
+        words = np.strings.lower(table[:, k])
+        table[words == "true", k], table[words == "false", k] = "1", "0"
+    names = [table[0, k] if is_text(table[0, k]) else k + 1 for k in binary]
+    request.note(f"true and false are read as 1 and 0, in the columns {listing(names)}")
+    return replace(cells, table=table)
 
 
 def _check_identifiers(request: Request, values: np.ma.MaskedArray, shown: list[str | int]) -> None:

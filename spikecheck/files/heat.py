@@ -40,7 +40,7 @@ def ordered(result: Recovery, Y: Any) -> Heat:
     if result.groups is not None:
         last_if_left_out = np.where(result.groups < 0, len(rows), result.groups)
         rows = rows[np.argsort(last_if_left_out[rows], kind="stable")]
-    of_columns = result.column_vectors
+    of_columns = result.loadings
     columns = rows if of_columns is None else np.argsort(-of_columns[:, 0], kind="stable")
     shape = (len(rows), len(columns))
 

@@ -97,6 +97,21 @@ def test_a_few_negative_edges_do_not_hide_the_communities(share, rng):
     assert graph.kind.signed and result.evidence and rand_index(result.groups, truth) > 0.9
 
 
+def test_heavy_tailed_weights_do_not_hide_the_communities(rng):
+    A, truth = block_graph([50] * 3, 0.4, 0.02, None, rng)
+    upper = np.triu(A) * rng.lognormal(sigma=3, size=A.shape)
+    result = est.recover(est.from_graph(upper + upper.T), components="auto")
+    assert result.evidence and rand_index(result.groups, truth) > 0.9
+    assert any("their ranks" in warning for warning in result.warnings)
+
+
+def test_a_sparse_table_that_is_mostly_full_gives_what_the_dense_one_does(rng):
+    X = rng.poisson(50 * np.exp(0.05 * np.outer(rng.choice([-1, 1], 80), rng.standard_normal(60))))
+    sparse, dense = est.recover(csr_array(X)), est.recover(X)
+    assert (sparse.evidence, sparse.overlap) == (True, dense.overlap)
+    assert est.detect(csr_array(X)).p_value == dense.p_value
+
+
 def test_the_spectrum_shows_every_credible_direction_and_what_follows(rng):
     result = est.recover(est.from_graph(block_graph([10] * 14, 0.9, 0.01, None, rng)[0]), components="auto")
     spectrum = result.diagnostics["spectrum"]
@@ -131,14 +146,14 @@ def test_a_sparse_matrix_is_never_made_dense(rng):
 @pytest.mark.parametrize(
     ("Y", "options", "cause"),
     [
-        (np.triu(np.ones((4, 4))), {}, r"not symmetric: entry \(0, 1\) is 1.0 but entry \(1, 0\) is 0.0"),
+        (np.triu(np.ones((4, 4)), 1), {}, r"not symmetric: entry \(0, 1\) is 1.0 but entry \(1, 0\) is 0.0"),
         ([[0, 1], [-1, 0]], {}, "skew"),
-        ([[0, np.nan, 1], [1, 0, 1]], {}, "finite"),
+        ([[0, np.nan, 1], [1, 0, 0]], {}, "finite"),
         (np.eye(3), {}, "zero off its diagonal"),
-        (np.ones((4, 4)), {"method": "saw"}, "toarray"),
-        (np.ones((4, 4)), {"variance": 1}, "leave out variance"),
-        (np.ones((4, 4)), {"center": False}, "leave out center"),
-        (np.ones((4, 4)), {"components": 4}, "at most 3"),
+        (np.eye(4)[::-1], {"method": "saw"}, "toarray"),
+        (np.eye(4)[::-1], {"variance": 1}, "leave out variance"),
+        (np.eye(4)[::-1], {"center": False}, "leave out center"),
+        (np.eye(4)[::-1], {"components": 4}, "at most 3"),
     ],
     ids=["asymmetric", "skew", "nan", "diagonal", "method", "variance", "center", "components"],
 )

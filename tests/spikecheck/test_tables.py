@@ -219,7 +219,7 @@ def test_recover_gives_both_sides_of_a_table(cli, votes):
     frame.to_csv("X.csv")
     done = cli("recover", "X.csv", "--out", "u.csv", "--out-columns", "v.csv", "--json")
     result, rows, columns = json.loads(done.out), pd.read_csv("u.csv"), pd.read_csv("v.csv")
-    assert list(rows)[:2] == list(columns) == ["label", "value"]
+    assert (list(rows)[:2], list(columns)) == (["label", "value"], ["label", "value", "loading"])
     assert (result["column_labels"], columns.label[0]) == (list(frame), "'=bill")
     assert result["components"][0]["column_vector"] == pytest.approx(columns.value.tolist())
     assert min(est.overlap(rows.value.to_numpy(), party), est.overlap(columns.value.to_numpy(), line)) > 0.85
@@ -297,3 +297,31 @@ def test_the_leading_columns_do_not_depend_on_their_units(capsys):
     print_recovery(est.recover(X), list(map(str, range(200))), names, judged=True)
     (line,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith("leading columns"))
     assert "signal" in line and "noise" not in line
+
+
+@pytest.mark.parametrize("name", ["answers.csv", "answers.xlsx"])
+@pytest.mark.parametrize("place", [0, 2])
+def test_true_and_false_are_one_and_zero(name, place, tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 5)).round(3), columns=list("abcde"))
+    frame.insert(place, "smokes", frame.a > 0)
+    (frame.to_csv if name.endswith("csv") else frame.to_excel)(tmp_path / name, index=False)
+    notes = []
+    table, _ = read(Request(tmp_path / name, note=notes.append))
+    assert table.columns == list(frame) and np.array_equal(table.values, frame.to_numpy(float))
+    assert any("'smokes'" in note for note in notes)
+
+
+def test_the_columns_of_a_table_without_a_direction_are_listed_without_values(cli):
+    np.savetxt("noise.csv", np.random.default_rng(0).normal(size=(40, 8)), delimiter=",")
+    cli("recover", "noise.csv", "--components", "auto", "--out-columns", "v.csv", "--plot", "x.png")
+    assert Path("v.csv").read_text(encoding="utf-8-sig").split() == ["label", *map(str, range(8))]
+
+
+@pytest.mark.parametrize(
+    ("column", "cause"),
+    [(pd.date_range("2020", periods=9), "column 'z' holds Timestamp"), (np.inf, "row 0 and the column 'z'")],
+    ids=["dates", "infinity"],
+)
+def test_a_frame_names_the_column_that_it_is_refused_for(column, cause):
+    with pytest.raises(ValueError, match=cause):
+        est.recover(pd.DataFrame(np.eye(9, 3)).assign(z=column))

@@ -22,10 +22,15 @@ from ..request import Request
 from .confidence import node_confidence
 from .directions import MOST, beyond_credible, credible, node_values, strongest
 from .groups import by_size, communities, reassigned
+from .readings import other_reading
 
 GEOMETRY = (
     "neighbors share far more neighbors than two communities would make them: many small groups do that, and so does "
     "geometry alone, as in the nearest-neighbor graph of one cloud of points, which has no communities"
+)
+REGIONS = (
+    "neighbors share many neighbors, as they do in tight groups; but if the edges come from distances, as in a "
+    "nearest-neighbor graph, geometry alone does that, and the groups may be mere regions"
 )
 GIVEN_EDGES = (
     "where both signs are common, only the weights are evidence, and not which nodes are joined: for the "
@@ -55,19 +60,14 @@ def estimate_graph(graph: Graph, request: Request, rng: np.random.Generator) -> 
     For a sparse table, the vectors are those of all its rows and all its columns.
     """
     _check(graph, request)
-    by_weights = _search(graph, request, rng)
-    if not graph.kind.has_given_edges:
-        return by_weights
-    if not graph.has_prevailing_sign:
-        return by_weights if by_weights.judgement.evidence else by_weights.noting(GIVEN_EDGES)
+    as_given = _search(graph, request, rng)
+    if (other := other_reading(graph)) is None:
+        is_limited = graph.kind.has_given_edges and not as_given.judgement.evidence
+        return as_given.noting(GIVEN_EDGES) if is_limited else as_given
 
-    # A few negative edges must not hide the communities that the positive ones make.
-    by_weights = twice_searched(by_weights)
-    by_edges = twice_searched(_search(replace(graph, kind=replace(graph.kind, is_matrix=True)), request, rng))
-    if not by_edges.judgement.evidence:
-        return by_weights
-    is_ahead = by_weights.judgement.evidence and (by_weights.overlap or 0) >= (by_edges.overlap or 0)
-    return by_weights if is_ahead else by_edges
+    as_given, reread = twice_searched(as_given), twice_searched(_search(other.graph, request, rng))
+    is_better = reread.judgement.evidence and reread.diagnostics["z"] > as_given.diagnostics["z"]
+    return reread.noting(other.note) if is_better else as_given
 
 
 def _search(graph: Graph, request: Request, rng: np.random.Generator) -> Estimate:
@@ -82,7 +82,7 @@ def _search(graph: Graph, request: Request, rng: np.random.Generator) -> Estimat
     if evidence and not estimate.further:
         estimate = replace(estimate, rival=_has_rival(graph, sign, spectrum, vectors["pca", sign], rng))
     if evidence and graph.kind.is_plain and _is_clustered(graph, keys, rng):
-        estimate = estimate.noting(GEOMETRY)
+        estimate = estimate.noting(REGIONS if estimate.further else GEOMETRY)
     estimate = replace(_with_confidence(graph, estimate), groups=_groups(graph, estimate, request, rng))
     return estimate if graph.kind.rows is None else _as_table(graph, estimate)
 

@@ -14,8 +14,8 @@ SECOND = (
     "with all of them together; components='auto' returns each"
 )
 TIED = (
-    "directions {} are tied: each is so near another in strength that only their span is determined, and its overlap "
-    "is with that span"
+    "{} tied: so near another in strength that only their span is determined, so the overlap is with that span, "
+    "and the rows have no confidence"
 )
 UNSUPPORTED = "{} of the {} directions are without evidence: see `evidence` in each of `components`"
 COMPARABLE = 0.8  # of the first direction's eigenvalue, from which a second one is reported
@@ -77,8 +77,8 @@ class Estimate:
         if evidence and self.rival and not self.further:
             warnings.append(SECOND)
         components = tuple(estimate.component() for estimate in (self, *self.further)) if self.is_counted else ()
-        if tied := [str(number) for number, component in enumerate(components, 1) if component.tied]:
-            warnings.append(TIED.format(", ".join(tied)))
+        if tied := [number for number, component in enumerate(components, 1) if component.tied]:
+            warnings.append(TIED.format(_named(tied)))
         if evidence and (unsupported := sum(1 for component in components if not component.evidence)):
             warnings.append(UNSUPPORTED.format(unsupported, len(components)))
         n, rows = len(self.vector), effective_count(self.vector)
@@ -98,6 +98,15 @@ class Estimate:
             components=components,
             groups=self.groups,
         )
+
+
+def _named(numbers: list[int]) -> str:
+    """Directions as the subject of a sentence."""
+    if len(numbers) == 1:
+        return f"direction {numbers[0]} is"
+    is_run = len(numbers) > 2 and numbers[-1] - numbers[0] == len(numbers) - 1
+    listed = f"{numbers[0]} to {numbers[-1]}" if is_run else ", ".join(map(str, numbers))
+    return f"directions {listed} are"
 
 
 def few_rows(n: int) -> float:

@@ -1,0 +1,33 @@
+"""A second way to read a graph's weights, where the first could hide its communities."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.inputs import Array
+from ...data.graphs import Graph
+
+BY_PLACE = "nearly all edges have one sign, and the evidence lies in which nodes they join"
+BY_RANK = "the weights are very uneven, and their ranks predict held-out edges better, so those were used"
+_UNEVEN = 0.4  # the squared mean of the weights over their mean square: 1/2 for an exponential law
+
+
+class Reading(NamedTuple):
+    graph: Graph
+    note: str
+
+
+def other_reading(graph: Graph) -> Reading | None:
+    """With the places of signed edges as evidence too, or with ranks for weights; None if neither could help."""
+    if graph.kind.has_given_edges and graph.has_prevailing_sign:
+        return Reading(replace(graph, kind=replace(graph.kind, is_matrix=True)), BY_PLACE)
+    if graph.kind.is_plain and graph.weights.mean() ** 2 < _UNEVEN * np.mean(graph.weights**2):
+        return Reading(graph.with_edges(graph.all_edges, _ranks(graph.all_weights)), BY_RANK)
+    return None
+
+
+def _ranks(weights: Array) -> Array:
+    """Equal weights share the mean of their ranks."""
+    _, which, counts = np.unique(weights, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - counts / 2)[which]
