@@ -4,6 +4,17 @@ import numpy as np
 import pytest
 
 import estimators as est
+from estimators.auto.components.figures import Stage
+from estimators.auto.components.model import LowRank
+from estimators.auto.components.rest import rest_of
+from estimators.auto.components.stages import _may_be_misfit
+from estimators.auto.components.strong import fit_strong
+from estimators.auto.judging.estimate import Estimate
+from estimators.auto.judging.evidence import Judgement
+from estimators.data.columns import standardized
+from estimators.data.entries import tame
+from estimators.data.rectangle import Rectangle
+from estimators.data.triangle import Triangle
 
 
 def planted(n, strengths, noise="gaussian", level=1):
@@ -18,6 +29,23 @@ def table(shape, strengths, level=1):
     U = np.linalg.qr(U - U.mean(axis=0))[0]
     Y = (U * strengths) @ np.linalg.qr(V)[0].T * np.prod(shape) ** 0.25 + level * rng.standard_normal(shape)
     return Y * rng.lognormal(size=shape[1]) + rng.normal(size=shape[1]), U
+
+
+def roll_calls(dimensions, voters=60, votes=200):
+    """Yes or no, by the side of a random line on which a voter's ideal point lies. The first axis is the party."""
+    rng = np.random.default_rng(0)
+    party = np.repeat([-1, 1], voters // 2)
+    points = np.column_stack([party + 0.3 * rng.normal(size=voters), 0.5 * rng.normal(size=voters)])[:, :dimensions]
+    utility = 3 * points @ rng.normal(size=(dimensions, votes)) + 1.5 * rng.normal(size=votes)
+    return np.sign(utility + rng.normal(size=utility.shape)), party
+
+
+def fitted_matrix(Y, x):
+    """The model of a symmetric matrix, with this one direction."""
+    layout = Triangle(len(Y))
+    model = LowRank(tame(Y[layout.mask], len(Y), pairs=True), layout, center=True)
+    model.extend(x, np.random.default_rng(0))
+    return model
 
 
 def each(result, field):
@@ -96,6 +124,7 @@ def test_dependence_is_not_taken_for_many_spikes():
     np.fill_diagonal(Y, 0)
     result = est.recover(Y, components="auto")
     assert result.evidence is None and result.components == ()
+    assert est.recover(Y).evidence is None
 
 
 def test_a_gram_matrix_keeps_its_evidence_withheld():
@@ -132,6 +161,68 @@ def test_given_variances_follow_every_direction():
     signal *= 2.5 / signal.std(axis=0)
     result = est.recover(signal + noise, components=2, variance=variance)
     assert each(result, "evidence") == [True, True] and in_span(result, U).min() > 0.85
+
+
+@pytest.mark.parametrize("dimensions", [1, 2])
+def test_the_first_direction_of_votes_does_not_depend_on_the_count(dimensions):
+    Y, party = roll_calls(dimensions)
+    one, three = est.recover(Y), est.recover(Y, components=3)
+    assert three.snr == pytest.approx(one.snr, rel=0.2)  # the other directions no longer count as noise
+    assert abs(three.vector @ one.vector) > 0.99 and abs(np.sign(three.vector) @ party) == len(party)
+    assert all(each(three, "evidence")[:dimensions])
+
+
+def test_a_narrow_table_is_left_with_uncorrelated_columns():
+    rng = np.random.default_rng(0)
+    draws = rng.normal(size=(400, 7))
+    factor, *noise = np.linalg.qr(draws - draws.mean(axis=0))[0].T  # with no correlation by chance
+    Y = standardized(np.transpose(noise) + np.outer(factor, [0.8, 0.7, 0.4, 0.3, 0.1, 0.1]), None, True).values
+    U, _, V = np.linalg.svd(Y, full_matrices=False)
+    model = LowRank(tame(Y.flatten(), 50), Rectangle(*Y.shape, center=True), center=True)
+    model.extend(np.concatenate([U[:, 0], V[0]]), rng)
+    subtracted = fit_strong(model)
+    rests = np.vstack([rest_of(subtracted, rng).values.reshape(Y.shape) for _ in range(50)])
+    assert np.abs(np.corrcoef(rests.T) - np.eye(6)).max() < 0.04
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_narrow_tables(count):
+    assert len(est.recover(table((500, 12), [8, 6, 4][:count])[0], components="auto").components) == count
+
+
+def test_a_weak_direction_of_a_narrow_table_keeps_the_gain_of_its_transform():
+    rng = np.random.default_rng(0)
+    Y = rng.standard_t(3, (500, 14)) + 0.6 * np.outer(rng.normal(size=500), rng.choice([-1, 1], 14))
+    assert abs(est.recover(Y, components="auto").vector @ est.recover(Y).vector) > 0.999
+
+
+def test_the_rows_mean_noise_is_not_subtracted():
+    """A sharp transform would read it back, and find a direction in it."""
+    Y, X = planted(100, [2], "mixture-A.7")
+    model = fitted_matrix(Y, X[:, 0])
+    rest = model.dense(rest_of(model, np.random.default_rng(0)).values)
+    assert rest.sum(axis=0).std() == pytest.approx(len(Y) ** 0.5, rel=0.25)
+
+
+def test_a_faint_direction_is_misfit_whatever_snr_it_claims():
+    Y, X = planted(100, [1.5, -1.5])
+    model, rng = fitted_matrix(Y, X[:, 0]), np.random.default_rng(1)
+    true, second, false = (Estimate(x, "score", Judgement.at(0), snr=1.5) for x in (*X.T, rng.normal(size=100)))
+    stages = [Stage(true, model.noise, is_provisional=False)]
+    assert _may_be_misfit(false, stages, model, rng) and not _may_be_misfit(second, stages, model, rng)
+
+
+def test_the_mixture_of_two_laws():
+    Y, X = planted(200, [1.5, -1.5], "mixture-A.7")
+    result = est.recover(Y, components="auto")
+    assert sorted(each(result, "sign")) == [-1, 1] and in_span(result, X).min() > 0.85
+
+
+def test_one_of_three_spikes_in_sparse_noise_has_evidence():
+    Y, X = planted(200, [1.5, 1.5, -1.5], "sparse(0.3)")
+    result = est.recover(Y)
+    assert result.evidence and len(result.components) == 1 and in_span(result, X) > 0.9
+    assert warned(result, "components=") and len(result.warnings) == 1
 
 
 @pytest.mark.parametrize(

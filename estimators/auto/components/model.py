@@ -1,5 +1,6 @@
 """The directions found so far, as one matrix of low rank that is fitted to a symmetric matrix or a table."""
 
+import copy
 from math import sqrt
 
 import numpy as np
@@ -48,6 +49,12 @@ class LowRank:
     def heights(self) -> Array:
         """The fitted strengths, in units of the threshold of PCA, with any noise that the vectors have fitted."""
         return np.diagonal(self.core) / (max(self.noise, ROUNDING / 100) * self.threshold)
+
+    def copy(self) -> "LowRank":
+        """One that can be fitted further without changing this one. The data are shared."""
+        other = copy.copy(self)
+        other.left, other.right, other.core, other.moved = map(np.copy, (self.left, self.right, self.core, self.moved))
+        return other
 
     def sides(self, vector: Array) -> tuple[Array, Array]:
         """The unit vectors of the rows and of the columns, in the one vector that a search gives."""

@@ -13,7 +13,7 @@ from ...data.columns import standardized
 from ...data.entries import Entries, tame
 from ..judging.rows import RowEffects, fit_row_effects, rows_differ
 from .model import ROUNDING, TINY, LowRank, unfitted
-from .strong import rounding_noise, strong_directions
+from .strong import has_strong, rounding_noise
 
 _HUGE = 1e100  # for a wild entry that has overflowed
 _ABSORBED = 0.3  # the share of the noise along a vector from which it is replaced
@@ -22,7 +22,7 @@ _ABSORBED = 0.3  # the share of the noise along a vector from which it is replac
 def rest_of(model: LowRank, rng: np.random.Generator) -> Entries:
     """The entries for the next search."""
     residuals = model.residuals()
-    if not model.is_symmetric and len(strong_directions(model)):
+    if not model.is_symmetric and has_strong(model):
         residuals += _blur(model, rng)
         if model.center:  # the columns' levels were those of the strong spikes
             residuals -= standardized(residuals, model.seen, center=True).locations * model.seen

@@ -5,7 +5,6 @@ subtracts them all (rest.py). At the end every direction gets its figures (figur
 """
 
 from collections.abc import Callable
-from copy import copy
 from dataclasses import replace
 from math import sqrt
 
@@ -143,15 +142,14 @@ def _stages(
                 return stages, [UNDECIDED.format(judgement.reason)] if is_undecided else []
 
         model.extend(estimate.vector, rng)
-        if judgement.evidence:
-            fit_strong(model)
+        subtracted = fit_strong(model) if judgement.evidence else model
         stages.append(Stage(replace(estimate, judgement=judgement), model.noise, not each.examines_bulk))
         if model.is_exact or (doubt and len(stages) >= wanted):
             return stages, []
         if len(stages) == limit:
             return stages, [] if wanted else [STOPPED.format(limit)]
 
-        rest = rest_of(model, rng)
+        rest = rest_of(subtracted, rng)
         if request.variance is not None and not model.is_symmetric:  # in the columns' new units
             variances = request.variance.reshape(model.data.shape) / model.scales**2
             each = replace(each, variance=variances.reshape(-1))
@@ -176,7 +174,7 @@ def _may_be_misfit(estimate: Estimate, stages: list[Stage], model: LowRank, rng:
     if not earlier or estimate.snr is None:
         return False
     # The snr is a score over an overlap, and far too high if that is underrated. The fitted height needs no overlap.
-    trial = copy(model)
+    trial = model.copy()
     trial.extend(estimate.vector, rng)
     size = min(estimate.snr, abs(float(trial.heights[-1])))
     return size < _FAINT * min(model.ordinary_noise / model.noise, *earlier)

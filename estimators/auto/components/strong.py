@@ -23,28 +23,45 @@ _BINARY = 0.5  # the rounding noise of two values is at least 0.58 of their stan
 _QUIETEST = 0.1  # the least noise of a column, relative to that of the median one
 
 
-def strong_directions(model: LowRank) -> Array:
-    """Their indices.
+def fit_strong(model: LowRank) -> LowRank:
+    """Move the strong vectors to the least-squares fit, and return the fit that is to be subtracted.
 
-    The bar is lower with few columns. In a small matrix, many equal spikes hide each other's strength for longer. In
-    a narrow table, even a weak spike holds much of some columns' variance, and so leaves their noises unequal.
+    That is the model itself, except in a narrow table. There even a weak spike leaves the columns' noises unequal, and
+    subtracting it makes them depend on each other, unless it was fitted with the right weights. So a copy is, and the
+    model keeps its vectors, which under heavy tails are the better ones.
     """
-    least = min(STRONG, sqrt(len(model.right)) / 2)
+    _fit(model, _strong_directions(model, max(model.data.shape)))
+    weak_too = _strong_directions(model, len(model.right))
+    if model.moved[weak_too].all() or model.is_symmetric or len(model.right) >= len(model.left):
+        return model
+    weighted = model.copy()
+    _fit(weighted, weak_too)
+    _divide_columns(model, weighted.scales / model.scales)
+    return weighted
+
+
+def has_strong(model: LowRank) -> bool:
+    return len(_strong_directions(model, max(model.data.shape))) > 0
+
+
+def _strong_directions(model: LowRank, side: int) -> Array:
+    """Their indices. The bar is lower on a short side, where many equal spikes hide each other's strength."""
+    least = min(STRONG, sqrt(side) / 2)
     return np.flatnonzero(model.moved | (np.abs(model.heights) > least))
 
 
-def fit_strong(model: LowRank) -> None:
-    """Move the strong vectors to the least-squares fit. In a table, weigh the columns and fit in turn."""
-    if not len(strong_directions(model)) or model.is_exact:
+def _fit(model: LowRank, strong: Array) -> None:
+    """In a table, the columns are weighed and the vectors moved in turn."""
+    if not len(strong) or model.is_exact:
         return
     if model.is_symmetric:
-        _descend(model, strong_directions(model))
+        _descend(model, strong)
         return
     rounding = rounding_noise(model)
     for _ in range(_MOST_WEIGHINGS):
-        strong = strong_directions(model)
         factors = _noise_factors(model, rounding)
         _divide_columns(model, factors)
+        strong = np.union1d(strong, _strong_directions(model, max(model.data.shape)))
         model.diagonalize(strong)
         _descend(model, strong)
         if model.is_exact or np.abs(factors - 1).max() < _STEADY:
@@ -81,7 +98,7 @@ def rounding_noise(model: LowRank) -> Array:
 
 
 def _divide_columns(model: LowRank, factors: Array) -> None:
-    model.scales *= factors
+    model.scales = model.scales * factors
     model.data = model.data / factors
     model.right = model.right / factors[:, None]
     model.orthonormalize()
