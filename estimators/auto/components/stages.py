@@ -31,6 +31,7 @@ UNDECIDED = "a further direction was left out, since {}"
 MISFIT = "the data cannot tell whether it is a spike: the errors of the stronger directions could leave one as faint"
 _FEW = 6  # directions that are taken out to tell spikes from dependence, if only one was asked for
 _FAINT = 0.75  # of the snr that such errors can reach
+_SPREAD = 5  # thresholds that they gain, times the directions over the columns; tuned on 6 to 20 columns
 _REPEATS = 0.3  # the share in the span of the earlier directions from which one only corrects them
 _NOTHING = Judgement.at(1)
 
@@ -168,7 +169,8 @@ def _as_further(estimate: Estimate, stages: list[Stage], model: LowRank, rng: np
 def _may_be_misfit(estimate: Estimate, stages: list[Stage], model: LowRank, rng: np.random.Generator) -> bool:
     """Subtracting an imperfect direction leaves a true shift of the means, which a sharp transform can see.
 
-    It is weaker than that direction, and than the threshold of PCA.
+    It is weaker than that direction, and than the threshold of PCA. In a narrow table it can be stronger than the
+    threshold, since least squares spreads each large entry over its row.
     """
     earlier = [stage.estimate.snr for stage in stages if stage.estimate.snr]
     if not earlier or estimate.snr is None:
@@ -177,7 +179,10 @@ def _may_be_misfit(estimate: Estimate, stages: list[Stage], model: LowRank, rng:
     trial = model.copy()
     trial.extend(estimate.vector, rng)
     size = min(estimate.snr, abs(float(trial.heights[-1])))
-    return size < _FAINT * min(model.ordinary_noise / model.noise, *earlier)
+    reach = model.ordinary_noise / model.noise
+    if not model.is_symmetric and estimate.method != "pca":
+        reach *= 1 + _SPREAD * model.rank / len(model.right)
+    return size < _FAINT * min(reach, *earlier)
 
 
 def _filled(found: list[Estimate], count: int, rows: int, rng: np.random.Generator) -> list[Estimate]:
