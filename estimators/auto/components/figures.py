@@ -6,7 +6,7 @@ from math import sqrt
 import numpy as np
 
 from ...core.inputs import Array
-from ...data.entries import positions_among
+from ...data.entries import Entries, positions_among
 from ...data.transforms import clipping
 from ..confidence.fields import fit_confidence
 from ..judging.background import ROW_EFFECTS
@@ -95,13 +95,18 @@ def _strong(estimate: Estimate, height: float, model: LowRank) -> Estimate:
     )
 
 
+def bulk_of(entries: Entries, n: int) -> Bulk:
+    """That of a symmetric matrix with n rows."""
+    at = positions_among(block_rows(n), n)
+    return Bulk.of(entries.values[at], entries.seen[at])
+
+
 def _beside_bulk(
     found: list[Estimate], stages: list[Stage], model: LowRank, rng: np.random.Generator
 ) -> list[Estimate]:
     """If the entries still depend on each other without the directions, only those clear of their bulk stand."""
     rest, n = rest_of(model, rng), model.layout.n
-    at = positions_among(block_rows(n), n)
-    bulk = Bulk.of(rest.values[at], rest.seen[at])
+    bulk = bulk_of(rest, n)
     if not bulk.dependent or bulk.vanishes:
         return found
     # The bulk is that of clipped entries, which under a sharp law are a small part of the noise.

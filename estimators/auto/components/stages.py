@@ -18,7 +18,7 @@ from ..judging.bulk import CROWDED
 from ..judging.estimate import COMPARABLE, Estimate
 from ..judging.evidence import Judgement
 from ..request import Request
-from .figures import Stage, reported, with_background
+from .figures import Stage, bulk_of, reported, with_background
 from .model import LowRank, new_part
 from .rest import rest_of
 from .strong import fit_strong
@@ -87,7 +87,12 @@ def _most(shape: tuple[int, ...], is_table: bool) -> int:
 def _first_of_few(
     first: Estimate, search: Search, model: LowRank, request: Request, rng: np.random.Generator
 ) -> Estimate:
-    """A few spikes can look like dependence. If none is left without them, the strongest has its evidence."""
+    """A sharp transform makes many false directions of a few spikes' products, and those look like dependence.
+
+    If the entries show none, neither as they are nor without the spikes, then the strongest has its evidence.
+    """
+    if bulk_of(model.entries, model.layout.n).dependent:
+        return first
     few = _together(first, search, model, replace(request, components="auto"), _FEW, rng)
     if not few.judgement.evidence:
         return first
