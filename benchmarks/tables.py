@@ -19,6 +19,7 @@ Noise = Callable[[np.random.Generator, Shape], Array]
 CLIP = 2.5  # standard deviations of a column
 TRIALS = 4
 NULL_TRIALS = 3
+SMALL_TRIALS = 40
 
 
 def mixed(rng: np.random.Generator, shape: Shape) -> Array:
@@ -92,7 +93,7 @@ def accuracy() -> Iterator[Row]:
 
 
 def false_evidence() -> Iterator[Row]:
-    shapes = (6, 4), (120, 5), (20, 400), (70, 90)
+    shapes = (6, 4), (20, 2), (120, 5), (6, 400), (20, 400), (70, 90)
     for uneven in False, True:
         rng, alarms = np.random.default_rng(crc32(f"independent columns {uneven}".encode())), []
         for noise, shape, _ in product(NULL_LAWS.values(), shapes, range(NULL_TRIALS)):
@@ -111,8 +112,19 @@ def at_size(law: str) -> Iterator[Row]:
     yield Row(job, peak_bytes(lambda: est.recover(X)) / X.nbytes, "x the input's memory", at_most=4)
 
 
+def short_sides() -> Iterator[Row]:
+    rng = np.random.default_rng(crc32(b"short sides"))
+    for shape in (20, 2), (12, 4):
+        tables = [2 * rng.normal(size=(shape[0], 1)) + rng.normal(size=shape) for _ in range(SMALL_TRIALS)]
+        power = float(np.mean([est.recover(X).evidence is True for X in tables]))
+        yield Row(f"evidence in {shape[0]} by {shape[1]}, correlations 0.8", power, "of the trials", at_least=0.6)
+    X, _ = spiked_table((200_000, 10), 15, LAWS["student-t(2.2)"], rng)
+    yield Row("table 200,000 by 10, student-t(2.2)", seconds(lambda: est.recover(X), budget=0), "s", at_most=2)
+
+
 def rows() -> Iterator[Row]:
     yield from accuracy()
     yield from false_evidence()
+    yield from short_sides()
     for law in "logistic", "student-t(2.2)":
         yield from at_size(law)

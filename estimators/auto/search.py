@@ -18,6 +18,7 @@ from .candidates.forms import Form, forms, needs_no_transform
 from .candidates.overlap import expected_overlap
 from .candidates.refinement import polished, refined, with_strength
 from .candidates.refits import FoldedMatrix
+from .candidates.table_overlap import has_few_columns, overlap_by_columns
 from .confidence.fields import with_confidence
 from .judging.bulk import BEYOND_DOUBT, CROWDED, Bulk, block_rows
 from .judging.choice import CLEAR, CREDIBLE, Contest
@@ -81,6 +82,9 @@ def _search(
     if center:  # centering also removed the spike's own mean
         own_mean = entries.scale * estimate.strength * float(estimate.vector.mean()) ** 2
         estimate = replace(estimate, offset=entries.offset - own_mean)
+    if isinstance(layout, Rectangle) and has_few_columns(layout) and winner.method != "sparse":
+        by_columns = overlap_by_columns(matrix.values(winner.transform), winner.vector, layout)
+        estimate = replace(estimate, overlap=max(estimate.overlap or 0, by_columns))
     return with_confidence(estimate, matrix, center, winner)
 
 

@@ -8,20 +8,29 @@ import numpy as np
 
 from ..core.inputs import Array
 from ..core.limits import afford
+from ..data.codes import Codes, missing_codes
 from ..data.columns import standardized
 from ..data.entries import Entries, tame
 from ..data.rectangle import Rectangle
 from ..data.tables import Table
 from ..linalg.spectral import unit
+from .candidates.table_fit import with_plain_fit
 from .components.stages import refuse_too_many, several
 from .judging.background import beside_background
 from .judging.estimate import Estimate
 from .judging.evidence import Judgement
 from .judging.holdout import row_overlap
+from .judging.short import judge_short_side
 from .request import Request
 from .search import search
 
 TOO_FEW = "no evidence of a spike: fewer than two columns of the table vary"
+CODED = "{} entries equal {}, far from all else in their columns, and were taken for a code for a missing value"
+OPPOSED = (
+    "{} entries equal {}, far from all else in their columns; they oppose the spike in the rest, as the rare values of "
+    "a skewed noise would, and were kept as data: mask them if they are a code for a missing value"
+)
+_OPPOSING = 2.0  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +63,30 @@ class Searched:
 
 def estimate_table(table: Table, request: Request, rng: np.random.Generator) -> Estimate:
     """The estimate, with a vector for the rows and one for the columns."""
+    codes = missing_codes(table)
+    if codes is None:
+        return _estimate(table, request, rng)
+    values = table.values.copy()
+    seen = np.ones(values.shape, dtype=bool) if table.seen is None else table.seen.copy()
+    values[codes.rows, codes.columns], seen[codes.rows, codes.columns] = 0, False
+    estimate = _estimate(replace(table, values=values, seen=seen), request, rng)
+    if estimate.judgement.evidence and _oppose(codes, estimate):
+        return _estimate(table, request, rng).noting(OPPOSED.format(len(codes.rows), codes))
+    return estimate.noting(CODED.format(len(codes.rows), codes))
+
+
+def _oppose(codes: Codes, estimate: Estimate) -> bool:
+    """Whether these far entries lie where they would undo the spike. Missing ones lie anywhere."""
+    assert estimate.column_vector is not None
+    scales = np.array(estimate.diagnostics["column_scales"])[codes.columns]
+    loadings = estimate.column_vector[codes.columns] / np.where(scales > 0, scales, 1)
+    votes = estimate.sign * codes.sides * estimate.vector[codes.rows] * loadings
+    votes /= np.abs(votes).max() or 1
+    return bool(votes.sum() < -_OPPOSING * np.linalg.norm(votes))
+
+
+def _estimate(table: Table, request: Request, rng: np.random.Generator) -> Estimate:
+    """With every entry that is seen taken for data."""
     part = Searched.of(table, center=request.center is not False)
     if part is None:
         refuse_too_many(request, (len(table.values), 0), is_table=True)
@@ -70,7 +103,7 @@ def estimate_table(table: Table, request: Request, rng: np.random.Generator) -> 
         searched = partial(search, layout=layout, center=False, request=request, rng=rng)
         return beside_background(searched, entries, layout, center=False)
 
-    first = strongest(part.entries, request)
+    first = _beside_short_side(strongest(part.entries, request), part, rng)
     estimate = _split(several(first, strongest, part.entries, layout, layout.center, request, rng), part)
     if part.layout.columns < 2:
         estimate = replace(estimate, judgement=Judgement(1.0, TOO_FEW))
@@ -78,6 +111,14 @@ def estimate_table(table: Table, request: Request, rng: np.random.Generator) -> 
         if not kept.all():
             estimate = estimate.noting(f"{np.count_nonzero(~kept)} of {len(kept)} {what}, and have the value 0")
     return replace(estimate, diagnostics={**estimate.diagnostics, "column_scales": part.scales.tolist()})
+
+
+def _beside_short_side(found: Estimate, part: Searched, rng: np.random.Generator) -> Estimate:
+    """With the judgement that a short side adds. A search without evidence has chosen its vector by luck."""
+    judged = replace(found, judgement=judge_short_side(found, part.entries, part.layout, rng))
+    if judged.judgement.evidence and not found.judgement.evidence:
+        return with_plain_fit(judged, part.entries, part.layout)
+    return judged
 
 
 def _split(estimate: Estimate, part: Searched) -> Estimate:

@@ -10,6 +10,7 @@ from scipy.linalg.blas import sgemm, sgemv
 from ..core.inputs import Array
 
 _LARGE = 2**22  # entries, from which one fold and one transform are enough
+_PER_LINE = 40  # entries that take as long as the work on one coordinate of the vectors
 
 
 class Rectangle:
@@ -25,7 +26,7 @@ class Rectangle:
         self.array = np.zeros((rows, columns), dtype=np.float32)
         self.rows, self.columns, self.n = rows, columns, rows + columns
         self.center = center
-        self.is_large = rows * columns >= _LARGE
+        self.is_large = rows * columns + _PER_LINE * self.n >= _LARGE
         self.span = 2 * sqrt(rows * columns)
         self.threshold = sqrt(2 * self.span)
         self.aspect = sqrt(rows / columns)

@@ -1,5 +1,6 @@
 """Tables of samples by features."""
 
+from itertools import combinations
 from pathlib import Path
 
 import networkx as nx
@@ -9,6 +10,7 @@ import pytest
 from scipy.stats import rankdata
 
 import estimators as est
+from estimators.auto.judging.wide import column_terms
 from estimators.data import rectangle
 from estimators.data.columns import Ranks, standardized
 from estimators.data.entries import tame
@@ -119,6 +121,86 @@ def test_few_rows_of_unequal_scale_give_no_evidence(law):
     noise = laws.get(law, rng.binomial(1, 0.2, shape) - 0.2)
     X = noise * np.geomspace(0.3, 3, 12)[:, None] + rng.normal(size=700)
     assert not est.recover(np.ma.array(X, mask=rng.random(shape) < 0.05)).evidence
+
+
+def two_groups(size, rng):
+    u = np.repeat([1.0, -1.0], size)
+    return rng.poisson(np.exp(rng.normal(3, 1.5, 600) + np.outer(u, rng.normal(0, 0.3, 600)))), u
+
+
+def test_three_samples_against_three_have_evidence_with_any_seed():
+    X, u = two_groups(3, np.random.default_rng(13))
+    results = [est.recover(X, rng=seed) for seed in range(3)]
+    assert results[0].p_value == results[1].p_value == results[2].p_value == est.detect(X).p_value < 1e-10
+    assert all(est.overlap(result, u) > 0.95 for result in results)
+    assert len(est.recover(X, components="auto").components) == 1
+
+
+def test_four_rows_are_too_few_to_tell():
+    result = est.recover(two_groups(2, np.random.default_rng(14))[0])
+    assert result.evidence is None and "so few rows" in result.warnings[0]
+
+
+def test_the_terms_of_the_pair_score_are_those_of_a_regression_without_each_pair():
+    rng = np.random.default_rng(15)
+    x, u, seen = rng.standard_cauchy((7, 9)), rng.normal(size=(7, 9)), rng.random((7, 9)) < 0.8
+    expected = np.zeros(9)
+    for j in range(9):
+        for a, b in combinations(rows := np.flatnonzero(seen[:, j]), 2):
+            if len(rest := np.setdiff1d(rows, [a, b])) > 2:
+                slope = np.polyfit(x[rest, j], u[rest, j], 1)[0]
+                expected[j] += (u[a, j] - u[b, j]) * (x[a, j] - x[b, j]) * slope * (len(rest) - 2)
+    assert np.allclose(column_terms(x * seen, seen, u), expected)
+
+
+@pytest.mark.parametrize("shape", [(5, 300), (12, 4), (20, 2)], ids=str)
+def test_rare_events_in_rows_of_unequal_scale_give_no_evidence_on_a_short_side(shape):
+    rng, alarms = np.random.default_rng(16), 0
+    for _ in range(16):
+        X = (rng.binomial(1, 0.1, shape) * rng.gamma(3, size=shape) - 0.3) * rng.lognormal(size=(shape[0], 1))
+        alarms += est.recover(np.ma.array(X, mask=rng.random(shape) < 0.05)).evidence is True
+    assert alarms <= 1
+
+
+@pytest.mark.parametrize("shape", [(20, 2), (12, 4)], ids=str)
+def test_a_small_table_with_correlations_of_four_fifths_mostly_has_evidence(shape):
+    rng = np.random.default_rng(17)
+    tables = [2 * rng.normal(size=(shape[0], 1)) + rng.normal(size=shape) for _ in range(10)]
+    results = [est.recover(X) for X in tables]
+    assert sum(result.evidence is True for result in results) >= 6
+    assert est.detect(tables[0]).p_value >= results[0].p_value
+    assert (est.detect(tables[0]).p_value <= 0.004) == results[0].evidence
+
+
+@pytest.mark.parametrize(("code", "share"), [(99, 0.03), (-999, 0.01)])
+def test_a_code_for_a_missing_value_is_named_and_set_aside(code, share):
+    rng = np.random.default_rng(18)
+    X = np.clip(np.round(3 + spiked((150, 20), 4, rng)[0]), 1, 5)
+    gaps = rng.random(X.shape) < share
+    result = est.recover(np.where(gaps, code, X))
+    assert result.evidence and result.p_value == est.recover(np.ma.array(X, mask=gaps)).p_value
+    assert f"{gaps.sum()} entries equal {code}," in result.warnings[-1]
+
+
+def test_rare_values_that_make_the_mean_zero_are_no_code():
+    rng = np.random.default_rng(19)
+    pattern = np.outer(rng.choice([-1, 1], 150), rng.choice([-1, 1], 20))
+    is_rare = rng.random(pattern.shape) < 0.01
+    result = est.recover(pattern * np.where(is_rare, 99, rng.normal(-1, 1, pattern.shape)))
+    assert not result.evidence and "were kept as data" in result.warnings[-1]
+
+
+@pytest.mark.parametrize("loadings", [(1, 1, 1), (3, 3, 3), (2, -1, 1.5, 0.7, 1)], ids=str)
+def test_the_overlap_is_right_with_few_columns(loadings):
+    rng = np.random.default_rng(20)
+    u = rng.normal(size=1000)
+    result = est.recover(np.outer(u, loadings) + rng.normal(size=(1000, len(loadings))))
+    assert result.overlap == pytest.approx(est.overlap(result, u), abs=0.05)
+
+
+def test_a_very_long_side_makes_a_table_large():
+    assert rectangle.Rectangle(200_000, 10, center=True).is_large
+    assert not rectangle.Rectangle(2000, 1000, center=True).is_large
 
 
 def test_detect_gives_the_same_judgement_and_shuffles_within_columns():

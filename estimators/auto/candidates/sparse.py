@@ -66,7 +66,7 @@ def sparse_direction(product: Callable[[Array], Array], starts: Array, signs: Ar
     return V[best], float(signs[best] * heights[best]), float(excess[best])
 
 
-def shrink(G: Array, threshold: float, hard: bool = False) -> Array:
+def shrink(G: Array, threshold: float | Array, hard: bool = False) -> Array:
     """Threshold each row, sparing its largest entry, and normalize it."""
     size = np.abs(G) + np.float32(1e-15)
     cut = np.minimum(np.float32(threshold), 0.9 * size.max(axis=1, keepdims=True))

@@ -1,19 +1,22 @@
 """`auto` for a table that is all but of rank one, or that is too small to hold entries out: least squares."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log, sqrt
 
 import numpy as np
 from scipy.special import betainc, chdtrc
 
 from ...core.inputs import Array
+from ...data.entries import Entries
 from ...data.rectangle import Rectangle
 from ...linalg.lanczos import shown
+from ..confidence.fields import fit_confidence
 from ..judging.estimate import Estimate
 from ..judging.evidence import Judgement
 from ..judging.holdout import mean_overlap
 from .fit import log_arrangements
 from .refits import FoldedMatrix
+from .table_overlap import strength_at
 
 _HANDFUL = 24  # entries, up to which none can be spared for a fold
 _LEADING = 0.6  # the share of the variance that a singular value must hold for a fit to be tried
@@ -40,8 +43,7 @@ class TableFit:
 def dominant_in_table(matrix: FoldedMatrix, layout: Rectangle) -> Estimate | None:
     """The least-squares fit, if it leaves next to nothing or if the table is too small for anything else."""
     entries, shape = matrix.entries, (layout.rows, layout.columns)
-    levels = layout.columns if layout.center else 0
-    spare = entries.count - levels - (layout.n - 1) + (1 if layout.center else 0)  # degrees of freedom
+    spare = _spare(entries, layout)
     too_small = entries.count <= _HANDFUL or spare <= 0
     spectrum, vectors = matrix.glance()
     singular_value = float(spectrum[0]) / matrix.unit
@@ -77,6 +79,34 @@ def dominant_in_table(matrix: FoldedMatrix, layout: Rectangle) -> Estimate | Non
         exact=exact,
         diagnostics=shown(spectrum),
     )
+
+
+def with_plain_fit(estimate: Estimate, entries: Entries, layout: Rectangle) -> Estimate:
+    """With the top singular vectors and their figures, for evidence that held-out entries did not give."""
+    values = layout.leveled(entries.values, entries.seen).reshape(layout.array.shape).astype(float)
+    seen = entries.seen.reshape(values.shape)
+    left, sizes, right = np.linalg.svd(values, full_matrices=False)
+    u, size, v = left[:, 0], float(sizes[0]), right[0]
+    residuals = (values - size * np.outer(u, v)) * seen
+    variance = max(float(np.vdot(residuals, residuals)) / max(_spare(entries, layout), 1), _EXACT**2)
+    s = strength_at(size**2 / (variance * seen.mean()), layout)
+    return replace(
+        estimate,
+        vector=np.concatenate([u, v]) / sqrt(2),
+        method="pca",
+        sign=1,
+        overlap=float(mean_overlap(s, layout.aspect)),
+        snr=s / sqrt(seen.mean()),
+        strength=2 * size,
+        confidence=fit_confidence(residuals, seen, u, v, size),
+        diagnostics={**estimate.diagnostics, "transform_parameter": None, "denoised": False},
+    )
+
+
+def _spare(entries: Entries, layout: Rectangle) -> int:
+    """The degrees of freedom that a fit leaves."""
+    levels = layout.columns - 1 if layout.center else 0
+    return entries.count - levels - (layout.n - 1)
 
 
 def _least_squares(values: Array, seen: Array, u: Array, center: bool) -> TableFit:

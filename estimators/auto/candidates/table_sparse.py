@@ -24,6 +24,8 @@ def sparse_table_refits(
     """As `sparse_refits`, for the table in the layout."""
     if layout.is_large and effective_count(ends[0][0]) < _ONE_ENTRY:  # heavy tails: a transform will search instead
         return None
+    if not len(_choices(layout)):
+        return None
     factor = sqrt(len(matrix.entries.seen) / matrix.entries.count)  # the noise in X v then has variance 1
     vectors: list[Array] = []
     heights: list[float] = []
@@ -40,8 +42,9 @@ def sparse_table_refits(
 
 def _sparse_pair(layout: Rectangle, starts: Array, factor: float) -> tuple[Array, float, float]:
     """The best (u, v) reached from these vectors of the columns, u'Xv, and its excess over what noise would give."""
-    sides = np.tile(_SIDES, (len(starts), 1)) & (np.array([layout.rows, layout.columns]) >= _FEWEST)
-    V = _thresholded(np.repeat(starts, len(_SIDES), axis=0), np.zeros(len(sides), dtype=bool), 0)
+    choices = _choices(layout)
+    sides = np.tile(choices, (len(starts), 1))
+    V = shrink(np.repeat(starts, len(choices), axis=0), 0)
     for threshold in THRESHOLDS:
         U = _thresholded(layout.to_rows(V, factor), sides[:, 0], threshold)
         V = _thresholded(layout.to_columns(U, factor), sides[:, 1], threshold)
@@ -54,9 +57,15 @@ def _sparse_pair(layout: Rectangle, starts: Array, factor: float) -> tuple[Array
     return np.concatenate([U[best], V[best]]) / np.float32(sqrt(2)), float(heights[best]), float(excess[best])
 
 
+def _choices(layout: Rectangle) -> Array:
+    """Those of `_SIDES` that threshold no short side."""
+    is_short = np.array([layout.rows, layout.columns]) < _FEWEST
+    return _SIDES[~(_SIDES & is_short).any(axis=1)]
+
+
 def _thresholded(G: Array, sparse: Array, threshold: float) -> Array:
     """Unit rows, of which those marked `sparse` have lost their small entries."""
-    return np.where(sparse[:, None], shrink(G, threshold), shrink(G, 0))
+    return shrink(np.ascontiguousarray(G), threshold * sparse[:, None])  # sums along strided rows are slow
 
 
 def _noise_height(chosen: Array, among: int) -> Array:
