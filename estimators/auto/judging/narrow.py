@@ -45,7 +45,7 @@ def correlation_chance(values: Array, seen: Array, rng: np.random.Generator) -> 
         as_high = drawn = 1  # the data count as one
         for count in _BATCHES:
             heights = np.linalg.eigvalsh(_correlations(draw(count), seen))[:, -1]
-            as_high, drawn = as_high + np.count_nonzero(heights > observed - _ROUNDING), drawn + count
+            as_high, drawn = as_high + int(np.sum(heights > observed - _ROUNDING)), drawn + count
             if as_high > _ENOUGH:
                 break
         return as_high / drawn
