@@ -144,7 +144,10 @@ def test_a_table_whose_scales_come_from_a_strong_spike():
     Y, U = table((80, 120), [100, 10, 4])
     result = est.recover(Y, components="auto")
     assert result.column_vectors.shape == (120, 3) and in_span(result, U).min() > 0.85
-    assert each(result, "snr") == pytest.approx([100, 10, 4], rel=0.2)
+    standardized = (Y - Y.mean(axis=0)) / Y.std(axis=0)
+    heights = np.linalg.svd(standardized, compute_uv=False)
+    noise = np.sqrt(np.sum(heights[3:] ** 2) / (76 * 117))
+    assert each(result, "snr") == pytest.approx(heights[:3] / (noise * Y.size**0.25), rel=0.2)
 
 
 def test_an_exact_table():
@@ -234,3 +237,19 @@ def test_refusals(shape, components, message):
     Y = np.random.default_rng(0).standard_normal(shape)
     with pytest.raises(ValueError, match=message):
         est.recover(Y + Y.T if shape == (10, 10) else Y, components=components)
+
+
+def test_the_first_direction_of_a_table_does_not_depend_on_how_many_are_asked_for():
+    rng = np.random.default_rng(0)
+    loadings = np.array([[1] * 8 + [0.3, 0.3, 0, 0], [0] * 8 + [1, 1, 0, 0]])
+    X = rng.standard_normal((500, 2)) @ loadings + rng.standard_normal((500, 12)) * ([0.8] * 8 + [0.2, 0.2, 1, 1])
+    one, two = est.recover(X), est.recover(X, components=2)
+    assert est.overlap(two.vector, one.vector) > 0.95 and two.snr < 2 * one.snr
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_top_of_a_correlation_matrix_with_gaps_is_no_direction(seed):
+    rng = np.random.default_rng(seed)
+    upper, gaps = np.triu(np.corrcoef(rng.normal(size=(100, 60))), 1), np.triu(rng.random((100, 100)) < 0.3, 1)
+    result = est.recover(np.ma.array(upper + upper.T, mask=gaps | gaps.T), components="auto")
+    assert (result.evidence, result.components) == (None, ())

@@ -153,10 +153,7 @@ def test_the_terms_of_the_pair_score_are_those_of_a_regression_without_each_pair
     assert np.allclose(column_terms(x * seen, seen, u), expected)
 
 
-NO_TRACE = pytest.mark.xfail(strict=True, reason="without its few rare values, the table is all but of rank one")
-
-
-@pytest.mark.parametrize("shape", [(5, 300), *(pytest.param(s, marks=NO_TRACE) for s in [(12, 4), (20, 2)])], ids=str)
+@pytest.mark.parametrize("shape", [(5, 300), (12, 4), (20, 2)], ids=str)
 def test_rare_events_in_rows_of_unequal_scale_give_no_evidence_on_a_short_side(shape):
     rng, alarms = np.random.default_rng(16), 0
     for _ in range(16):

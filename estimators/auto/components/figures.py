@@ -104,7 +104,10 @@ def bulk_of(entries: Entries, n: int) -> Bulk:
 def _beside_bulk(
     found: list[Estimate], stages: list[Stage], model: LowRank, rng: np.random.Generator
 ) -> list[Estimate]:
-    """If the entries still depend on each other without the directions, only those clear of their bulk stand."""
+    """If the entries still depend on each other without the directions, only those clear of their bulk stand.
+
+    Directions that follow each other down to its edge without a gap are the top of that bulk.
+    """
     rest, n = rest_of(model, rng), model.layout.n
     bulk = bulk_of(rest, n)
     if not bulk.dependent or bulk.vanishes:
@@ -112,6 +115,9 @@ def _beside_bulk(
     # The bulk is that of clipped entries, which under a sharp law are a small part of the noise.
     values = rest.values[rest.seen]
     edge = bulk.edge_score(n) * float(clipping(values).function(values).std())
+    for size in np.sort(np.abs(model.heights)).tolist():
+        if edge < size < _CLEAR_OF_BULK * edge:
+            edge = size
     return [
         estimate.withheld(CROWDED) if stage.is_provisional and abs(height) < _CLEAR_OF_BULK * edge else estimate
         for estimate, stage, height in zip(found, stages, model.heights, strict=True)

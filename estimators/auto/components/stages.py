@@ -21,7 +21,7 @@ from ..request import Request
 from .figures import Stage, bulk_of, reported, with_background
 from .model import LowRank, new_part
 from .rest import rest_of
-from .strong import fit_strong
+from .strong import fit_strong, to_principal_axes
 
 Search = Callable[[Entries, Request], Estimate]
 
@@ -112,6 +112,7 @@ def _together(
     if model.center and model.is_symmetric and any(stage.estimate.judgement.evidence for stage in stages):
         whole = with_background(whole, model)
 
+    to_principal_axes(model)
     found = reported(stages, model, rng)
     if request.components == "auto":
         found = [estimate for estimate in found if estimate.judgement.evidence]

@@ -40,6 +40,16 @@ def fit_strong(model: LowRank) -> LowRank:
     return weighted
 
 
+def to_principal_axes(model: LowRank) -> None:
+    """Give a table's columns their first scales back, and turn the strong directions to the singular vectors there.
+
+    The weights found the span. Within it they would put first whatever the quietest columns share.
+    """
+    if not model.is_symmetric and model.moved.any():
+        _divide_columns(model, 1 / model.scales)
+        model.diagonalize(np.flatnonzero(model.moved))
+
+
 def has_strong(model: LowRank) -> bool:
     return len(_strong_directions(model, max(model.data.shape))) > 0
 

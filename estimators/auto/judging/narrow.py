@@ -5,7 +5,7 @@ median calibrates it for any scales, if the laws are symmetric. Shuffling while 
 allows roughly for both at once. It must be high against all three.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import combinations
 
@@ -52,14 +52,25 @@ def correlation_chance(values: Array, seen: Array, rng: np.random.Generator) -> 
 
     if (if_symmetric := chance(reflected)) > UNREMARKABLE:
         return if_symmetric
-    for j, k in combinations(range(len(columns)), 2):
-        both = seen[j] & seen[k]
-        if _lie_on_a_line(columns[j, both], columns[k, both]):
-            return 1.0
+    if any(_lie_on_a_line(*pair) for pair in _pairs(columns, seen)):
+        return 1.0
     row_scales = [np.ones(len(values))]
     if len(columns) >= _TELL_SCALE:
         row_scales.append(np.sqrt(np.square(centered).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)) + _ROUNDING)
     return max(if_symmetric, *(chance(partial(shuffled, scales)) for scales in row_scales))
+
+
+def lie_partly_on_a_line(values: Array, seen: Array) -> bool:
+    """Whether many rows of two columns do so exactly, but not all, as they would if one column repeated the other."""
+    on_a_line = (pair for pair in _pairs(values.T, seen.T) if _lie_on_a_line(*pair))
+    return any(abs(np.corrcoef(*pair)[0, 1]) < 1 - _ROUNDING for pair in on_a_line)
+
+
+def _pairs(columns: Array, seen: Array) -> Iterator[tuple[Array, Array]]:
+    """Each two columns, in the rows where both are seen."""
+    for j, k in combinations(range(len(columns)), 2):
+        both = seen[j] & seen[k]
+        yield columns[j, both], columns[k, both]
 
 
 def _centered(columns: Array, seen: Array) -> Array:

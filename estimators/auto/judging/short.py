@@ -11,12 +11,16 @@ from ...data.entries import Entries
 from ...data.rectangle import Rectangle
 from .estimate import Estimate
 from .evidence import Judgement
-from .narrow import correlation_chance
+from .narrow import correlation_chance, lie_partly_on_a_line
 from .wide import pair_score
 
 TOO_FEW_ROWS = (
     "the data cannot tell whether this is a spike: among so few rows, with a level and a unit for each column, rows "
     "of unequal noise look like one; five rows or more can tell"
+)
+RARE_EVENTS = (
+    "the data cannot tell whether this is a spike: many rows of two columns lie exactly on a line and the others do "
+    "not, as with rare events in rows of unequal scale"
 )
 _FEWEST_ROWS = 5  # a pair, and three that give the column's level, unit and slope
 _NO_FOLDS = 8  # rows, up to which the folds' score is not trusted: skewed rows of unequal scale mislead it
@@ -32,6 +36,8 @@ def judge_short_side(found: Estimate, entries: Entries, layout: Rectangle, rng: 
     rows, columns, folded = layout.rows, layout.columns, found.judgement
     is_wide = rows < columns and rows <= _FEW_ROWS
     is_narrow = 2 <= columns <= min(rows, _FEW_COLUMNS) and rows * columns <= _SMALL
+    if is_narrow and folded.evidence and lie_partly_on_a_line(*_with_wild(entries, layout)):
+        return Judgement(None, RARE_EVENTS)
     if not entries.scale or found.exact or not (is_wide or is_narrow):
         return folded
     is_close_fit = folded.evidence and "candidates" not in found.diagnostics  # which took no folds

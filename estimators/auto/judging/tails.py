@@ -54,7 +54,8 @@ def without_even_tails(values: Array, pattern: Array) -> Array:
     deviations = values - np.median(values)
     large = _farthest(deviations, round(_CLIPPED * len(values)))
     votes = pattern[large] * np.sign(deviations[large])
-    if votes.sum() <= -_UNEVEN * np.linalg.norm(votes):
+    # Where rows differ in scale, most large entries are ordinary ones of loud rows, and only the very largest tell.
+    if votes.sum() <= -_UNEVEN * np.linalg.norm(votes) or opposing_skewness(pattern * deviations):
         return values
     reach = np.abs(deviations[large]).min()
     typical = np.median(np.abs(deviations))
