@@ -7,6 +7,7 @@ from .core.limits import TooLarge as TooLarge
 from .core.limits import cost_limits as cost_limits
 from .data.graphs import Graph as Graph
 from .data.graphs import from_graph as from_graph
+from .data.rank_one import SparsePlusRankOne as SparsePlusRankOne
 from .data.results import Component as Component
 from .data.results import Recovery as Recovery
 from .detection import Detection as Detection
@@ -60,8 +61,8 @@ from .models.signals import Wishart as Wishart
 from .models.spiked import overlap as overlap
 from .models.spiked import spiked_matrix as spiked_matrix
 from .models.spiked import spiked_tensor as spiked_tensor
-from .nonbacktracking import SparsePlusRankOne as SparsePlusRankOne
 from .nonbacktracking import colorful_nonbacktracking as colorful_nonbacktracking
 from .nonbacktracking import nonbacktracking_matrix as nonbacktracking_matrix
 from .nonbacktracking import nonbacktracking_operator as nonbacktracking_operator
 from .recovery import recover as recover
+from .sparse import SparseValue as SparseValue

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.sparse import issparse
 
 from .core import inputs
-from .core.containers import unpack
+from .core.containers import is_networkx, unpack
 from .core.inputs import Array, Rng
-from .data.graphs import Graph, from_graph, is_networkx
+from .data.graphs import Graph, from_graph
 from .data.missing import observed
 from .data.results import Component, Recovery
 from .data.sparse import dense_if_full, from_sparse

@@ -22,7 +22,7 @@ def unpack(Y: Any, name: str = "Y", *, match_labels: bool = True) -> tuple[NDArr
         return _from_frame(Y, name, match_labels)
     if hasattr(Y, "toarray"):
         raise ValueError(
-            f"{name} is a sparse matrix, which only recover and detect take, with their default method: "
+            f"{name} is a sparse matrix, which this method does not take: "
             f"pass {name}.toarray(), or from_graph({name}) for a graph"
         )
     if isinstance(Y, list | tuple):
@@ -32,6 +32,10 @@ def unpack(Y: Any, name: str = "Y", *, match_labels: bool = True) -> tuple[NDArr
 
 def is_frame(Y: Any) -> bool:
     return _is_frame_type(type(Y))
+
+
+def is_networkx(G: Any) -> bool:
+    return hasattr(type(G), "adjacency") and hasattr(type(G), "nodes")  # without importing it
 
 
 def _is_frame_type(kind: type) -> bool:

@@ -12,6 +12,7 @@ from .residues import integers_of, primes_for, reduce_modulo, to_digits
 FLOAT_BITS = 53  # a float64 holds every integer below 2**53
 _INT64_BOUND = 2**63
 _SPARE_BITS = 2  # one for the sign, and one because balanced digits can slightly exceed half their prime
+_ZERO_SHIFT = 2000  # stands for the exponent of 0: above that of any float, so it is never the lowest
 _PLAIN_FLOATS = (0,)  # "modulo 0", nothing is reduced
 
 
@@ -64,6 +65,15 @@ def remainders(Y: Array, prime: int) -> Array:
     if Y.dtype == object:
         return (Y % prime).astype(float)
     return (Y - Y // prime * prime).astype(float)  # NumPy's // is faster than its %
+
+
+def odd_parts(values: Array) -> tuple[Array, Array]:
+    """Odd integers (or 0) and shifts, with values = odd * 2**shift."""
+    fraction, exponent = np.frexp(values)
+    whole = (fraction * 2.0**FLOAT_BITS).astype(np.int64)
+    lowest_bit = whole & -whole
+    trailing_zeros = np.bitwise_count(lowest_bit - 1)
+    return whole >> trailing_zeros, np.where(whole, exponent - FLOAT_BITS + trailing_zeros, _ZERO_SHIFT)
 
 
 def reduced(array: Array, modulus: int) -> Array:

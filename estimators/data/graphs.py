@@ -11,7 +11,7 @@ from scipy.sparse import coo_array, csr_array, issparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator
 
-from ..core.containers import unpack
+from ..core.containers import is_networkx, unpack
 from ..core.inputs import Array, fill_diagonal_gaps, numbers
 from ..core.limits import afford
 
@@ -153,10 +153,6 @@ def node_sums(edges: Array, values: Array, n: int) -> Array:
 def edge_matrix(edges: Array, values: Array, n: int) -> Any:
     """The symmetric sparse matrix with these values on the edges."""
     return csr_array((np.tile(values, 2), (edges.ravel(), edges[::-1].ravel())), shape=(n, n))
-
-
-def is_networkx(G: Any) -> bool:
-    return hasattr(type(G), "adjacency") and hasattr(type(G), "nodes")  # without importing it
 
 
 def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashable] | None = None) -> Graph:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..core import inputs
-from ..core.containers import is_frame, unpack
+from ..core.containers import is_frame, is_networkx, unpack
 from ..core.inputs import Array
 from ..core.labels import Labels
-from .graphs import Graph, is_networkx
+from .graphs import Graph
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,9 @@ from scipy.sparse import issparse
 
 from ..auto import dependence
 from ..core import inputs
+from ..core.containers import is_networkx
 from ..core.inputs import Rng
-from ..data.graphs import Graph, from_graph, is_networkx
+from ..data.graphs import Graph, from_graph
 from ..data.missing import observed
 from ..data.sparse import dense_if_full, from_sparse
 from ..data.tables import as_table, is_table

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from ..core import inputs
-from ..core.containers import is_frame, unpack
+from ..core.containers import is_frame, is_networkx, unpack
 from ..core.inputs import Array
 from ..exact.layout import Layout, fits_a_table, listed_terms
 from ..families import Family
@@ -18,7 +18,7 @@ def checked_data(family: Family, Y: Any, sorts: Any, channels: int | None) -> tu
     """Y as an array of finite numbers, and its layout."""
     Y = Y if is_frame(Y) else unpack(Y)[0]
     sides = Y.shape[-family.order :]
-    layout = _default_layout(family, sides) if sorts is None else _given_layout(sorts, sides, family.order)
+    layout = layout_of(family, sides, sorts)
     if layout and layout.is_table:
         if is_frame(Y):  # so that its columns are not matched to its rows by their labels
             Y = Y.set_axis(range(sides[0]), axis=0).set_axis(range(sides[1]), axis=1)
@@ -28,6 +28,16 @@ def checked_data(family: Family, Y: Any, sorts: Any, channels: int | None) -> tu
     layout = layout or Layout.square(Y.shape[-1])
     _check_channels(family, Y.shape, channels)
     return Y, layout if channels is None else replace(layout, channels=int(channels))
+
+
+def is_sparse(Y: Any) -> bool:
+    """Whether Y is a SciPy sparse array, a `SparsePlusRankOne` or a graph."""
+    return hasattr(Y, "toarray") or is_networkx(Y)
+
+
+def layout_of(family: Family, sides: tuple[int, ...], sorts: Any) -> Layout | None:
+    """None for a square without sorts."""
+    return _default_layout(family, sides) if sorts is None else _given_layout(sorts, sides, family.order)
 
 
 def _default_layout(family: Family, sides: tuple[int, ...]) -> Layout | None:

@@ -14,9 +14,9 @@ from ..exact.evaluation import floats_by_inversion, integers_by_inversion
 from ..exact.kernels import per_item
 from ..exact.layout import Layout, Part, distinct_factors, listed_terms, parts, result_shape
 from ..exact.planning import MOST_FOR_SUBSETS, can_plan
+from ..exact.rationals import as_integers, rounded
 from ..exact.rounded import TRUSTED, UNDERFLOW, Scaled
 from ..families import Family
-from .rationals import as_integers, rounded
 
 _FACTOR_TOLERANCE = 1e-10  # of each factor's relative error, which a product may magnify
 _NO_EXPONENT = -(2**40)  # of a part that is zero: below all others

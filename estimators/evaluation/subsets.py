@@ -10,9 +10,9 @@ import numpy as np
 from ..coloring import evaluate_colorful
 from ..core.inputs import Array
 from ..core.limits import TooLarge
+from ..exact.rationals import as_integers, rounded
 from ..exact.rounded import ROUNDOFF, Rounded, Scaled
 from ..families import Family
-from .rationals import as_integers, rounded
 
 _ROUNDINGS = 100  # allowed for in each product and the sums that it goes through
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.inputs import Array
-from ..core.integers import FLOAT_BITS, digits_of, primes_covering, remainders, times, widened
+from ..core.integers import digits_of, odd_parts, primes_covering, remainders, times, widened
 from ..core.limits import afford
 from ..core.residues import balanced, integers_of, powers_of_two, radices, reduce_modulo
 from . import kernels
@@ -22,7 +22,6 @@ from .program import Source, Step
 from .rounded import Scaled, binary
 
 _SAFE_DEGREE = 500  # this power of a number between 1/2 and 1 is a normal float
-_ZERO_SHIFT = 2000  # stands for the exponent of 0: above that of any float, so it is never the lowest
 
 
 class Digits(NamedTuple):
@@ -49,7 +48,7 @@ def exact_floats(plan: Plan, Y: Array, waiting: int = 0) -> Scaled:
     integers, shifts = dict(entries_read(Y, plan.schedule)), {}
     for load, array in integers.items():
         if load.scales:
-            integers[load], shifts[load] = _odd_parts(array)
+            integers[load], shifts[load] = odd_parts(array)
 
     # Each item is its own common factor, common * 2**lowest, times integers; for noise on a lattice these are small.
     lowest = _rows(shifts.values()).min(axis=1)
@@ -80,15 +79,6 @@ def _power(fractions: Array, degree: int) -> tuple[Array, Array]:
         mantissa, shift = np.frexp(mantissa * fractions ** min(_SAFE_DEGREE, degree - done))
         exponent += shift
     return mantissa, exponent
-
-
-def _odd_parts(values: Array) -> tuple[Array, Array]:
-    """Odd integers (or 0) and shifts, with values = odd * 2**shift."""
-    fraction, exponent = np.frexp(values)
-    whole = (fraction * 2.0**FLOAT_BITS).astype(np.int64)
-    lowest_bit = whole & -whole
-    trailing_zeros = np.bitwise_count(lowest_bit - 1)
-    return whole >> trailing_zeros, np.where(whole, exponent - FLOAT_BITS + trailing_zeros, _ZERO_SHIFT)
 
 
 def _rows(arrays: Iterable[Array]) -> Array:

@@ -8,13 +8,14 @@ happens: between Möbius terms, inside a factored sum, or inside one matrix prod
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
-from math import sqrt
+from math import log10, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.inputs import Array
 from ..core.magnitudes import MOST_SHIFT
+from ..families import Family
 from . import kernels
 from .execution import entries_read, run
 from .networks import Indices
@@ -26,6 +27,9 @@ TRUSTED = 1e-7  # the estimated relative error up to which a result stands; the 
 UNDERFLOW = 2.0**-440  # more than underflow can cost the result or its estimate, when no entry exceeds 1
 _WIDEST_WEIGHT = 2**60  # a weight beyond this, or below its reciprocal, leaves the item to exact arithmetic
 _ALIGNED = 30  # of a long sum's roundings, one in this many is assumed to go the same way
+_LARGEST_EXPONENT = 1024  # of a float64
+_SMALLEST_EXPONENT = -1030  # below it, a subnormal result has too few digits
+_SAFE_EXPONENT = 400  # a mantissa's norm lies within 2^-440 and 2^512, so this much more stays in range
 
 
 class Scaled(NamedTuple):
@@ -33,6 +37,28 @@ class Scaled(NamedTuple):
 
     mantissa: Array
     exponent: Array
+
+
+def to_floats(P: Scaled, family: Family) -> Array:
+    """mantissa * 2**exponent, in place, unless a float cannot hold it."""
+    items = len(P.exponent)
+    rows = P.mantissa.reshape(items, P.mantissa.size // max(items, 1))
+    if np.abs(P.exponent).max(initial=0) <= _SAFE_EXPONENT:
+        rows *= np.ldexp(1.0, P.exponent)[:, None]
+        return P.mantissa
+    largest = np.abs(rows).max(axis=1)
+    powers = np.where(largest > 0, np.frexp(largest)[1] + P.exponent, 0)
+    out_of_range = (powers > _LARGEST_EXPONENT) | (powers < _SMALLEST_EXPONENT)
+    if out_of_range.any():
+        item = out_of_range.argmax()
+        way = "overflows" if powers[item] > 0 else "underflows"
+        where = f" on item {item} of the batch" if items > 1 else ""
+        raise ValueError(
+            f"{family} {way} float64{where}: its value is about 1e{powers[item] * log10(2):+.0f}. "
+            f"It has degree {family.degree}, so rescale Y, or pass integers"
+        )
+    with np.errstate(under="ignore"):
+        return np.ldexp(P.mantissa, kernels.per_item(P.exponent, P.mantissa))
 
 
 def binary(value: Fraction | int) -> tuple[float, int]:

@@ -206,6 +206,13 @@ class Family:
         terms = [(t.with_edges((edge,) for edge in t.edges), c * orders(t)) for t, c in self.factored]
         return Family.from_terms(terms, order=self.order, ordered=False, name=f"{self}.symmetrized()")
 
+    def transposed(self) -> "Family":
+        """The family with its two roots exchanged, whose value is the transpose."""
+        if self.roots != 2:
+            raise ValueError(f"only a family with two roots has a transpose, but {self} has {self.roots}")
+        terms = [(template.transposed(), coefficient) for template, coefficient in self.factored]
+        return self._derived(terms, f"{self}.transposed()")
+
     def on(self, channel: int) -> "Family":
         """The same polynomial in another of several data sets, which are numbered from 0."""
         channel = integer("channel", channel, minimum=0)

@@ -116,6 +116,13 @@ class Template:
         """The template with each edge replaced by another, on the same vertices and channels."""
         return Template.of(blocks, self.vertices, self.roots, self.sorts, self.channels)
 
+    def transposed(self) -> "Template":
+        """With the first two vertices exchanged."""
+        place = [1, 0, *range(2, self.vertices)]
+        blocks = [tuple(tuple(place[v] for v in block) for block in edge) for edge in self.blocks]
+        sorts = [self.sorts[v] for v in place] if self.sorts else ()
+        return Template.of(blocks, self.vertices, self.roots, sorts, self.channels)
+
     def _repr_svg_(self) -> str:
         from .notebook import template_svg  # which loads networkx
 

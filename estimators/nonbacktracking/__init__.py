@@ -1,8 +1,8 @@
 """Sums over non-backtracking walks: as a matrix, as an operator, and with colors (Algorithm 3)."""
 
+from ..data.rank_one import SparsePlusRankOne
 from .colorful import colorful_nonbacktracking, colorful_nonbacktracking_operator
 from .leading import leading_direction, top_direction
-from .sparse import SparsePlusRankOne
 from .walks import nonbacktracking_matrix, nonbacktracking_operator
 
 __all__ = [

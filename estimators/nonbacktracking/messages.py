@@ -7,8 +7,9 @@ import numpy as np
 
 from ..core.inputs import Array
 from ..core.magnitudes import MOST_SHIFT, magnitude, typical_magnitude
+from ..data.rank_one import SparsePlusRankOne
 from .dense import DenseMessages
-from .sparse import SparseMessages, SparsePlusRankOne
+from .sparse import SparseMessages, message_graph
 
 Matrix = Array | SparsePlusRankOne
 
@@ -52,7 +53,7 @@ def entries_of(Y: Matrix) -> Array:
     """Entries that show the scale of Y."""
     if not isinstance(Y, SparsePlusRankOne):
         return Y
-    graph = Y.message_graph
+    graph = message_graph(Y)
     return np.append(graph.values, np.max(graph.u**2))
 
 
@@ -60,7 +61,7 @@ def step_cost(Y: Matrix) -> tuple[int, int]:
     """The time of one step, as the operations of a matrix product that takes as long, and its bytes of memory."""
     n = Y.shape[0]
     if isinstance(Y, SparsePlusRankOne):
-        stored = len(Y.message_graph.ends)
+        stored = len(message_graph(Y).ends)
         flops = _SPARSE_ENTRY_FLOPS * (stored + n) + _SPARSE_CALL_FLOPS
         return flops, _EDGE_BYTES * stored + _VERTEX_BYTES * n
     return _DENSE_ENTRY_FLOPS * n * n + _DENSE_CALL_FLOPS, 8 * n * n

@@ -7,15 +7,16 @@ i at once, since every entrywise power of L has rank one.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import scipy.sparse
 
 from ..core.compiled import kernel
-from ..core.inputs import SYMMETRY_TOLERANCE, Array, numbers, real
+from ..core.inputs import Array
 from ..core.limits import afford
+from ..data.rank_one import SparsePlusRankOne
 from .dense import without
 
 _DWARFS = 1e5  # an entry this many times a typical row would cost the series five of its digits
@@ -23,74 +24,34 @@ _NEGLIGIBLE = 2.0**-80  # of a typical sum, whose own rounding is 2^-53
 _SAMPLE_STEP = 7  # every so many sums show the size of a typical one
 _MESSAGE_BYTES = 64  # for a stored entry: its two ends, two values and four messages
 
+_GRAPHS: "WeakKeyDictionary[SparsePlusRankOne, MessageGraph]" = WeakKeyDictionary()
 
-@dataclass(frozen=True, eq=False)
-class SparsePlusRankOne:
-    """The symmetric matrix sparse + weight * direction direction', which is the form of a centered graph.
 
-    `nonbacktracking_operator` takes it in place of Y, at a cost in proportion to the nonzeros.
+def message_graph(Y: SparsePlusRankOne) -> "MessageGraph":
+    """It is made once for each matrix."""
+    if Y not in _GRAPHS:
+        _GRAPHS[Y] = _message_graph(Y)
+    return _GRAPHS[Y]
 
-    Parameters
-    ----------
-    sparse : sparse array or array_like
-        A symmetric n x n matrix. Walks never read the diagonal, and NaN there stands for 0.
-    direction : array_like
-        A vector of n entries.
-    weight : float, default 1
-        Of either sign.
 
-    Examples
-    --------
-    >>> edge = scipy.sparse.csr_array([[0, 1], [1, 0]])
-    >>> SparsePlusRankOne(edge, direction=[1, 1], weight=-0.5).toarray().tolist()
-    [[-0.5, 0.5], [0.5, -0.5]]
-    """
-
-    sparse: Any
-    direction: Array
-    weight: float = 1.0
-
-    def __post_init__(self) -> None:
-        S, u = scipy.sparse.csr_array(self.sparse), numbers(self.direction, "direction")
-        if u.ndim != 1 or not len(u) or S.shape != (len(u), len(u)):
-            raise ValueError(f"the sparse part has shape {S.shape}, which does not fit a direction of shape {u.shape}")
-        if S.dtype.kind == "f" and np.isnan(S.diagonal()).any():  # which no walk reads
-            S = S.copy()
-            S.setdiag(np.where(np.isnan(S.diagonal()), 0, S.diagonal()))
-        numbers(S.data, "the sparse part")
-        S = S.astype(float)
-        if S.nnz and ((abs(S - S.T) - SYMMETRY_TOLERANCE * abs(S)).data > 0).any():
-            raise ValueError("the sparse part is not symmetric")
-        for name, value in (("sparse", S), ("direction", u), ("weight", real("weight", self.weight))):
-            object.__setattr__(self, name, value)
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return self.sparse.shape
-
-    def toarray(self) -> Array:
-        """The dense matrix."""
-        return self.sparse.toarray() + self.weight * np.outer(self.direction, self.direction)
-
-    @cached_property
-    def message_graph(self) -> "MessageGraph":
-        """The entries that carry explicit messages: those of the sparse part, and the whole of any heavy row."""
-        S, n = self.sparse, self.shape[0]
-        u, sign = self.direction * np.sqrt(abs(self.weight)), np.sign(self.weight)
-        heavy = _heavy_rows(S, u)
-        entries = S.nnz + 2 * n * len(heavy)
-        afford(f"passing {entries:,} messages", memory=_MESSAGE_BYTES * entries, instead="cap the largest entries")
-        if len(heavy):  # move their rows and columns of L into S
-            pick = scipy.sparse.csr_array((np.ones(len(heavy)), (heavy, np.arange(len(heavy)))), (n, len(heavy)))
-            light = u.copy()
-            light[heavy] = 0
-            half = pick @ scipy.sparse.csr_array(sign * np.outer(u[heavy], (u + light) / 2))
-            S, u = S + half + half.T, light
-        upper = scipy.sparse.triu(S, 1, format="coo")
-        i, j = upper.coords
-        low_rank = sign * u[i] * u[j]
-        ends = np.stack([i, j], axis=1)
-        return MessageGraph(ends, values=upper.data + low_rank, low_rank=low_rank, u=u, sign=sign)
+def _message_graph(Y: SparsePlusRankOne) -> "MessageGraph":
+    """The entries that carry explicit messages: those of the sparse part, and the whole of any heavy row."""
+    S, n = Y.sparse.astype(float), Y.shape[0]
+    u, sign = Y.direction.astype(float) * np.sqrt(abs(float(Y.weight))), np.sign(float(Y.weight))
+    heavy = _heavy_rows(S, u)
+    entries = S.nnz + 2 * n * len(heavy)
+    afford(f"passing {entries:,} messages", memory=_MESSAGE_BYTES * entries, instead="cap the largest entries")
+    if len(heavy):  # move their rows and columns of L into S
+        pick = scipy.sparse.csr_array((np.ones(len(heavy)), (heavy, np.arange(len(heavy)))), (n, len(heavy)))
+        light = u.copy()
+        light[heavy] = 0
+        half = pick @ scipy.sparse.csr_array(sign * np.outer(u[heavy], (u + light) / 2))
+        S, u = S + half + half.T, light
+    upper = scipy.sparse.triu(S, 1, format="coo")
+    i, j = upper.coords
+    low_rank = sign * u[i] * u[j]
+    ends = np.stack([i, j], axis=1)
+    return MessageGraph(ends, values=upper.data + low_rank, low_rank=low_rank, u=u, sign=sign)
 
 
 def _heavy_rows(S: Any, u: Array) -> Array:
@@ -120,7 +81,7 @@ class SparseMessages:
     """The walks on Y that start with weights v."""
 
     def __init__(self, Y: SparsePlusRankOne, v: Array) -> None:
-        self.graph = Y.message_graph
+        self.graph = message_graph(Y)
         # For each stored entry and direction: the weight of the walks that end there, and what the series has there.
         self.W = np.zeros((len(self.graph.ends), 2, 2))
         self.sums = np.stack([np.zeros(len(v)), v], axis=1)

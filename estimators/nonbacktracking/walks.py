@@ -10,11 +10,11 @@ from ..core.inputs import Array, fill_diagonal_gaps, integer, numbers, symmetric
 from ..core.integers import bit_length, exactly, moduli_for, reduced
 from ..core.limits import afford
 from ..core.magnitudes import in_range
+from ..data.rank_one import SparsePlusRankOne
 from ..exact.evaluation import as_items, floats_by_inversion, integers_by_inversion
 from ..exact.layout import Layout
 from ..families import nonbacktracking_walk
 from .messages import Matrix, entries_of, step_cost, typical_growth, walk_sum
-from .sparse import SparsePlusRankOne
 
 NAME = "the sum over non-backtracking walks"
 _TOLERANCE = 1e-11  # of a probe's error, against the row's largest entry; beyond it, the row is computed again

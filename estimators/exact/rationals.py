@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.inputs import Array
-from ..exact.rounded import binary
+from .rounded import binary
 
 
 def as_integers(Y: Array) -> tuple[Array, Fraction]:
