@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from .commands import claims, data, sweep, symbolic
+from .commands import claims, count, data, sweep, symbolic
 
 app = typer.Typer(
     help="Check the claims of texts on spiked matrices and tensors, or recover a spike from your own data.",
@@ -26,6 +26,7 @@ app.command(epilog=symbolic.MODELS)(symbolic.advantage)
 app.command()(sweep.sweep)
 app.command()(data.recover)
 app.command()(data.detect)
+app.command()(count.count)
 
 
 def _version(asked: bool) -> None:

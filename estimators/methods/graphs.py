@@ -53,10 +53,19 @@ def graph_bethe_hessian(graph: Graph, *, rng: np.random.Generator, lam: float | 
     return Recovery(vectors[0].astype(float), diagnostics={"eigenvalue": float(1 - values[0]), "lam": lam})
 
 
+def graph_saw(graph: Graph, *, rng: np.random.Generator, **options: Any) -> Recovery:
+    from .saw import sparse_saw  # which loads the exact engine
+
+    if of_tensors := options.keys() & {"width", "amplify"}:
+        raise ValueError(f"{min(of_tensors)} is for tensors: leave it out for a graph")
+    return sparse_saw(graph, rng=rng, **options)
+
+
 GRAPH_METHODS: dict[str, Callable[..., Recovery]] = {
     "pca": graph_pca,
     "nonbacktracking": graph_walks,
     "bethe-hessian": graph_bethe_hessian,
+    "saw": graph_saw,
 }
 
 

@@ -3,15 +3,20 @@
 import numpy as np
 
 from ..core.inputs import Array, integer
+from ..data.graphs import Graph
+from ..data.rank_one import SparsePlusRankOne
 from ..data.results import Recovery
-from ..evaluation import scaled
+from ..evaluation import evaluate, scaled
 from ..exact.planning import check_reach, default_length
 from ..families import Family, tensor_recovery, walk
-from ..linalg.spectral import round_matrix, unit
+from ..linalg.spectral import round_matrix, top_eigenpairs, unit
 from .contraction import contract
 
 SHORTEST = 3  # default length on a matrix: the first odd one at which walks differ from Y
 LONGEST = 7  # default length: that of the paper's Figure 2
+_MOST_WEDGES = 2e6, 1e5  # of a graph, for a default length of 4, and of 5
+_TOLERANCE = 1e-3  # of a graph's eigenvalue: far below the statistical error
+_NO_WALKS = "the walk polynomial is zero on Y, so it singles out no direction: try a shorter length"
 
 
 def saw(
@@ -46,6 +51,25 @@ def saw(
     return Recovery(vector, diagnostics=diagnostics)
 
 
+def sparse_saw(graph: Graph, *, rng: np.random.Generator, length: int | None = None, rank: int = 1) -> Recovery:
+    """The same on the centered matrix of a graph, by products with the walk matrix, which is never formed.
+
+    The default length is 5, or less in a large graph or one with hubs.
+    """
+    n = len(graph.main)
+    if length is None:
+        degrees = np.bincount(graph.edges.ravel())
+        wedges = int(degrees[graph.edges].min(axis=0).sum())  # the paths of two edges that a product reads
+        length = min(SHORTEST + sum(wedges <= most for most in _MOST_WEDGES), max(n - 2, 1))
+    family = walk_family_in(n, 2, length, width=1)
+    check_rounding(2, n, rank, amplify=False)
+    P = evaluate(family, SparsePlusRankOne(graph.sparse, graph.direction, -1.0))
+    if not (P @ rng.standard_normal(n)).any():
+        raise ValueError(_NO_WALKS)
+    vectors = top_eigenpairs(P, rank, rng=rng, tol=_TOLERANCE)[1]
+    return Recovery(unit(vectors @ rng.standard_normal(rank)), diagnostics={"length": int(length)})
+
+
 def walk_family(order: int, length: int, width: int = 1) -> Family:
     """The estimator for data of this order: Definition 1.5 for matrices, else Definition B.13 or C.9."""
     if order > 2:
@@ -71,7 +95,7 @@ def walk_vector(P: Array, Y: Array, *, rng: np.random.Generator, rank: int = 1, 
     """
     check_rounding(P.ndim, len(Y), rank, amplify)
     if not P.any():
-        raise ValueError("the walk polynomial is zero on Y, so it singles out no direction: try a shorter length")
+        raise ValueError(_NO_WALKS)
     y = unit(P) if P.ndim == 1 else round_matrix(P + P.T, rank, rng)
     if amplify and Y.ndim > 2:
         reversed_axes = np.divide(Y.T, np.abs(Y).max(), order="C")  # `contract` leaves the last axis free

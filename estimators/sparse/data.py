@@ -84,8 +84,8 @@ def checked(Y: Any, layout: Layout, *, ordered: bool, reads_diagonal: bool) -> S
             weight *= Fraction(direction[:1].tolist()[0]) ** 2
         else:
             loads[DIRECTION] = Numbers(direction)
-    places = np.repeat(np.arange(len(layout.names)), layout.sides) if layout.names else None
-    loads |= {FIRST_SORT + k: Numbers(places == k) for k in range(len(layout.names))}
+    for k, is_own in enumerate(np.eye(len(layout.names), dtype=bool)):
+        loads[FIRST_SORT + k] = Numbers(np.repeat(is_own, layout.sides))
     reading = Reading(
         is_binary=bool((values == 1).all()),
         is_directed=is_directed,
@@ -109,7 +109,7 @@ def _off_diagonal(S: Any, reads_diagonal: bool) -> tuple[Any, Array]:
         S = csr_array((entries.data[kept], (entries.row[kept], entries.col[kept])), S.shape)
     if S.dtype.kind == "f" and not np.isfinite(S.data).all():
         entries = S.tocoo()
-        bad = np.argmin(np.isfinite(entries.data))
+        bad = int(np.argmin(np.isfinite(entries.data)))
         raise ValueError(f"Y must be finite, but entry {int(entries.row[bad]), int(entries.col[bad])} is {S.data[bad]}")
     if not reads_diagonal:
         return S, diagonal[:0]

@@ -80,7 +80,7 @@ def volume(starts: Array, origins: Array) -> int:
     """The number of edges at these tails."""
     total = 0
     for origin in origins:
-        total += np.int64(starts[origin + 1] - starts[origin])
+        total += int(starts[origin + 1]) - int(starts[origin])
     return total
 
 
@@ -104,7 +104,7 @@ def grow(
                 edges += keys[heads[e]] < ceiling
         for e in range(first_edge, edges):
             head = link[1, e]
-            place = np.int64(place_of[head])
+            place = int(place_of[head])
             if not (first_node <= place < nodes and found[place] == head):
                 place, place_of[head], found[nodes] = nodes, nodes, head
                 nodes += 1

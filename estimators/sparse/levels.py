@@ -86,8 +86,8 @@ class Top(Level):
 
     def link(self, tails: Sort, heads: Sort) -> Link:
         if self._link is None:
-            starts, heads, entries = self.stored
-            self._link = Link(np.repeat(np.arange(self.n, dtype=INDEX), np.diff(starts)), heads, entries)
+            rows = np.repeat(np.arange(self.n, dtype=INDEX), np.diff(self.stored.starts))
+            self._link = Link(rows, self.stored.heads, self.stored.entries)
         return self._link
 
 
@@ -136,8 +136,8 @@ class Balls(Level):
             inner = sort.inner
             rows, keys = self.above.rows[inner.origin, sort.origin], self.above.keys[sort.origin]
             most = self._reserve(rows, inner)
-            grown = kernels.grow(*rows, keys, self.ceilings, self.runs(inner), self.origins(inner), most)
-            self._runs[sort], self._origins[sort], self._links[inner, sort] = *grown[:2], Link(*grown[2:])
+            runs, origins, *link = kernels.grow(*rows, keys, self.ceilings, self.runs(inner), self.origins(inner), most)
+            self._runs[sort], self._origins[sort], self._links[inner, sort] = runs, origins, Link(*link)
         return self._origins[sort]
 
     def link(self, tails: Sort, heads: Sort) -> Link:

@@ -9,10 +9,9 @@ from scipy.sparse.linalg import LinearOperator
 
 from ..core import inputs
 from ..core.inputs import Array
-from ..exact.rounded import Scaled
 from ..families import Family
 from .data import SparseData
-from .evaluation import job_name, product_of, root_range, scaled
+from .evaluation import job_name, product_of, root_range
 from .levels import INDEX
 from .numbers import Numbers
 from .terms import VECTOR, polynomial
@@ -52,28 +51,21 @@ class SparseValue(LinearOperator):
             raise ValueError("index the value by a row and a column, as in P[i, j]; each may be an array of indices")
         return entries_of(self.family, self.data, indices)
 
-    def scaled_product(self, v: Array) -> Scaled:
-        """P v for floats, as a mantissa and an exponent."""
-        values = self._values(v)
-        return scaled(polynomial(self.family, self.data.reading, True), values, self.data.top.n)
-
     def _matvec(self, v: Any) -> Array:
         v = inputs.numbers(np.ravel(v), "the vector", keep_integers=True)
         is_exact = self.data.is_exact and v.dtype.kind != "f"
-        P = polynomial(self.family, self.data.reading, True)
-        return product_of(self.family, [P], self._values(v), self.data.top.n, is_exact)[self.ranges[0]]
+        padded = np.zeros(self.data.top.n, dtype=v.dtype)
+        padded[self.ranges[1]] = v
+        P = polynomial(self.family, self.data.reading, times_vector=True)
+        values = Values(
+            [P], self.data, {**self.data.loads, VECTOR: Numbers(padded)}, job_name([self.family], self.data)
+        )
+        return product_of(self.family, [P], values, self.data.top.n, is_exact)[self.ranges[0]]
 
     def _adjoint(self) -> "SparseValue":
         return SparseValue(self.family.transposed(), self.data)
 
     _transpose = _adjoint
-
-    def _values(self, v: Array) -> Values:
-        padded = np.zeros(self.data.top.n, dtype=v.dtype)
-        padded[self.ranges[1]] = v
-        loads = {**self.data.loads, VECTOR: Numbers(padded)}
-        P = polynomial(self.family, self.data.reading, True)
-        return Values([P], self.data, loads, job_name([self.family], self.data))
 
 
 def entries_of(family: Family, data: SparseData, indices: Any) -> Any:
@@ -86,7 +78,7 @@ def entries_of(family: Family, data: SparseData, indices: Any) -> Any:
     except ValueError:
         raise ValueError(f"the arrays of indices have the shapes {[each.shape for each in vertices]}") from None
     shape, chosen = chosen.shape[1:], chosen.reshape(family.roots, -1)
-    distinct = np.diff(np.sort(chosen, axis=0), axis=0).all(axis=0)
+    distinct = np.diff(np.sort(chosen, axis=0), axis=0).min(axis=0) > 0
 
     found = np.zeros(0, dtype=np.int64 if data.is_exact else float)
     if distinct.any():

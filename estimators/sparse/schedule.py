@@ -119,7 +119,7 @@ def _lifetimes(
     freed, alive, width = [], set[int](), 0
     for action in reversed(actions):
         if isinstance(action, Schedule):
-            read, written = set(action.inherited), set()
+            read, written = set(action.inherited), set[int]()
         elif isinstance(action, Delivery):
             read, written = {action.step}, set()
         else:

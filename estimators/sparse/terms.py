@@ -67,8 +67,8 @@ def polynomial(family: Family, reading: Reading, times_vector: bool = False) -> 
     for counts, templates in groups.items():
         quotients = terms(list(templates.items())) if counts[1] else templates
         for quotient, coefficient in quotients.items():
-            if (edges := _simplified(quotient, reading)) is not None:
-                total[Monomial(*counts, *_connected(edges, roots))] += coefficient
+            if (kept := _simplified(quotient, reading)) is not None:
+                total[Monomial(*counts, *_connected(kept, roots))] += coefficient
     return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
 
 

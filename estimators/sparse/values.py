@@ -7,8 +7,8 @@ the rounding error, and shows when whole numbers were added exactly.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache
-from math import lcm, log2, perm, prod
+from functools import cache, reduce
+from math import frexp, fsum, lcm, ldexp, log2, perm, prod
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +33,24 @@ _PRIMES_TOGETHER = 4
 _INT64_BITS = 62
 
 
+class _Number(NamedTuple):
+    """2**exponent times a value, which is within `error` of the true one."""
+
+    value: float
+    error: float
+    exponent: int
+
+    @classmethod
+    def of(cls, exact: Fraction) -> "_Number":
+        value, exponent = binary(exact)
+        return cls(value, ROUNDOFF * abs(value), exponent)
+
+    def times(self, other: "_Number") -> "_Number":
+        value = self.value * other.value
+        error = self.error * (abs(other.value) + other.error) + abs(self.value) * other.error + ROUNDOFF * abs(value)
+        return _Number(value, error, self.exponent + other.exponent)
+
+
 class Rounded(NamedTuple):
     """2**exponent times `values`, each within `errors`. `sizes` are those of the sums of magnitudes."""
 
@@ -46,6 +64,12 @@ class Rounded(NamedTuple):
     def bits(self) -> float:
         """No true value reaches 2**bits in size."""
         return log2(2 * self.sizes.max(initial=0) + UNDERFLOW) + self.exponent
+
+    def as_number(self) -> _Number:
+        """Its one entry, brought near 1 so that no product underflows."""
+        value, error = float(self.values[0]), float(self.errors[0])
+        shift = frexp(abs(value) + error)[1]
+        return _Number(ldexp(value, -shift), ldexp(error, -shift), self.exponent + shift)
 
 
 class Exact(NamedTuple):
@@ -69,10 +93,13 @@ class Values:
         """P, with `size` entries."""
         self.make_exact([polynomial])
         scalar = cache(lambda net: int(self.exact[net].integers[0]) * self.exact[net].unit)
-        terms = [
-            (np.ones(size, dtype=np.int64), c) if net is None else (self.exact[net].integers, c * self.exact[net].unit)
-            for net, c in self._coefficients(polynomial, scalar).items()
-        ]
+        coefficients: dict[Network | None, Fraction] = defaultdict(Fraction)
+        for monomial, c in polynomial.items():
+            coefficients[monomial.rooted] += c * self._constant(*monomial[:3]) * prod(map(scalar, monomial.scalars))
+        one = Exact(np.ones(size, dtype=np.int64), Fraction(1))
+        vectors = [one if net is None else self.exact[net] for net in coefficients]
+        terms = [(v.integers, c * v.unit) for v, c in zip(vectors, coefficients.values(), strict=True)]
+
         denominator = lcm(*(c.denominator for _, c in terms))
         multiples = [(integers, int(c * denominator)) for integers, c in terms if c and integers.any()]
         bound = sum(abs(multiple) << bit_length(integers) for integers, multiple in multiples)
@@ -83,28 +110,26 @@ class Values:
 
     def nearly(self, polynomial: Polynomial, size: int, tolerance: float = TRUSTED) -> Scaled | None:
         """P as one item, if its relative error is surely within the tolerance."""
-
-        def scalar(part: Callable[[Rounded], Array]) -> Callable[[Network], Fraction]:
-            return cache(lambda net: Fraction(part(self.rounded[net])[0]) * Fraction(2) ** self.rounded[net].exponent)
-
-        value, error = scalar(lambda r: r.values), scalar(lambda r: r.errors)
-        coefficients = self._coefficients(polynomial, value)
-        at_most = self._coefficients(polynomial, lambda net: abs(value(net)) + error(net), absolute=True)
-        at_least = self._coefficients(polynomial, lambda net: abs(value(net)), absolute=True)
         one = Rounded(np.ones(size), np.zeros(size), np.ones(size), 0, is_exact=True)
+        constant = cache(lambda *counts: _Number.of(self._constant(*counts)))
+        scalar = cache(lambda net: self.rounded[net].as_number())
+        terms: dict[Network | None, list[_Number]] = defaultdict(list)
+        for monomial, coefficient in polynomial.items():
+            factors = [constant(*monomial[:3]), *map(scalar, monomial.scalars)]
+            term = reduce(_Number.times, factors, _Number.of(coefficient))
+            if term.value or term.error:
+                terms[monomial.rooted].append(term)
 
-        terms = []
-        for net, c in coefficients.items():
-            vector = one if net is None else self.rounded[net]
-            if (doubt := at_most[net] - at_least[net]) or c:
-                terms.append((vector, c * Fraction(2) ** vector.exponent, doubt * Fraction(2) ** vector.exponent))
-        exponent = max((binary(abs(c) + doubt)[1] for _, c, doubt in terms), default=0)
-        P, errors, unit = np.zeros(size), np.zeros(size), Fraction(2) ** exponent
-        for vector, c, doubt in terms:
-            P += float(c / unit) * vector.values
-            rounding = float(abs(c) / unit) * ROUNDOFF * (len(terms) + 1)
-            errors += float((abs(c) + doubt) / unit) * vector.errors
-            errors += (float(doubt / unit) + rounding) * np.abs(vector.values)
+        vectors = {net: one if net is None else self.rounded[net] for net in terms}
+        exponent = max((term.exponent + vectors[net].exponent for net in terms for term in terms[net]), default=0)
+        P, errors = np.zeros(size), np.zeros(size)
+        for net, vector in vectors.items():
+            shift = vector.exponent - exponent
+            c = fsum(ldexp(term.value, term.exponent + shift) for term in terms[net])
+            doubt = fsum(ldexp(term.error, term.exponent + shift) for term in terms[net])
+            P += c * vector.values
+            errors += (abs(c) + doubt) * vector.errors
+            errors += (doubt + abs(c) * ROUNDOFF * (len(terms) + 2)) * np.abs(vector.values)
         is_accurate = np.linalg.norm(errors) + (UNDERFLOW if terms else 0) <= tolerance * np.linalg.norm(P)
         return Scaled(P[None], np.array([exponent])) if is_accurate else None
 
@@ -154,16 +179,9 @@ class Values:
     def _exponent(self, net: Network, of: Callable[[Numbers], int]) -> int:
         return sum(of(self.loads[tag]) for tag, _ in net.edges if tag in self.loads)
 
-    def _coefficients(
-        self, polynomial: Polynomial, scalar: Callable[[Network], Fraction], absolute: bool = False
-    ) -> dict[Network | None, Fraction]:
-        """Of each network with roots, once the others have these values."""
-        total: dict[Network | None, Fraction] = defaultdict(Fraction)
-        for monomial, c in polynomial.items():
-            room = perm(max(self.data.top.n - monomial.placed, 0), monomial.unplaced)
-            c *= room * self.data.weight**monomial.rank_one
-            total[monomial.rooted] += (abs(c) if absolute else c) * prod(map(scalar, monomial.scalars))
-        return total
+    def _constant(self, rank_one: int, placed: int, unplaced: int) -> Fraction:
+        """That of a monomial with these counts."""
+        return self.data.weight**rank_one * perm(max(self.data.top.n - placed, 0), unplaced)
 
 
 def as_numbers(factors: Sequence[Exact]) -> Array:

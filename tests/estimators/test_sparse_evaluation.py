@@ -185,3 +185,8 @@ def test_no_copy_gives_zero_and_the_input_is_left_alone():
 def test_bad_input_is_named(family, Y, options, cause):
     with pytest.raises(ValueError, match=cause):
         est.evaluate(family, csr_array(Y), **options)
+
+
+def test_walks_on_a_graph_give_the_vector_of_its_dense_matrix():
+    graph = est.from_graph(nx.planted_partition_graph(2, 60, 0.2, 0.03, seed=0))
+    assert est.overlap(est.recover(graph, "saw", length=4), est.recover(graph.toarray(), "saw", length=4)) > 0.9999
