@@ -8,7 +8,8 @@ import numpy as np
 from estimators.core.inputs import Array
 from estimators.core.labels import counts
 
-from .cells import MISSING, SAMPLE, Cells, appearance, is_number, is_text, is_whole
+from .cells import Cells, appearance, is_number, is_text, is_whole
+from .grid import MISSING, SAMPLE, Grid
 from .request import Request, listing
 
 # Names that only a column of identifiers has, and names that a first column of labels often has.
@@ -100,7 +101,7 @@ def _evident_header(cells: Cells) -> bool | None:
     if _is_ordered(numbers) and not _is_ordered(below[0].tolist()):
         return None
     if len(numbers) >= _SHORTEST_COUNT and _are_distinct_whole(numbers):
-        return False if any(_are_whole_or_missing(row) for row in below.tolist()) else None
+        return False if any(_are_whole_or_missing(row) for row in np.asarray(below).tolist()) else None
     return False
 
 
@@ -149,11 +150,11 @@ def _labels_first(cells: Cells, header: bool, request: Request) -> bool:
     raise ValueError(f"{cells.path}: {which} could label the rows or be a feature: pass --labels or --no-labels")
 
 
-def _could_be_ids(entries: list[str], others: Array) -> bool:
+def _could_be_ids(entries: list[str], others: Grid | Array) -> bool:
     """Whole numbers without a repeat: in order, or in the only such column."""
     if len(entries) < _SHORTEST_ORDER or not _are_distinct_whole(entries):
         return False
-    return _is_ordered(entries) or not any(_are_distinct_whole(column.tolist()) for column in others.T)
+    return _is_ordered(entries) or not any(_are_distinct_whole(column.tolist()) for column in np.asarray(others).T)
 
 
 def is_identifier(name: str) -> bool:

@@ -1,12 +1,11 @@
 """Delimited text as a table of cells, and cells as numbers, the way R, pandas and spreadsheets save them."""
 
-import csv
 import re
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
 
@@ -14,22 +13,19 @@ import numpy as np
 
 from estimators.core.inputs import Array
 
-TEXT = np.dtypes.StringDType()
-MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan")
+from .grid import MISSING, Grid
+from .rows import Row, Rows, filled_rows, first_cells, records
+
 SPREADSHEET_ERROR = re.compile(r"#(?:N/A|DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)")
 _COMMENT = re.compile(rf"\n[ \t]*+(?!{SPREADSHEET_ERROR.pattern})([#%].*)")
 _GROUPING_SPACES = "\u00a0\u202f"  # no-break spaces, which separate thousands in French and other spreadsheets
 _DIGITS = rf"\d+([{_GROUPING_SPACES}]\d{{3}})*"
 _NUMBER = re.compile(rf"[-+−]?(({_DIGITS}([.,]\d+)*[.,]?|[.,]\d+)([eE][-+−]?\d+)?|inf|infinity|nan)", re.IGNORECASE)
 
-_LONGEST_TUPLE = 100  # cells. A longer row takes a third of the memory as an array; tuples spare the garbage collector.
 # The delimiter is chosen from a corner of the table, which reaches past any titles and is quick to cut four times.
 _ROWS_TRIED, _CELLS_TRIED = 60, 40
 
-SAMPLE = 200  # rows enough to tell what a column holds
 _WHOLE = re.compile(r"\d+(\.0*)?|\d\.\d*[eE]\+\d+")  # the second as NumPy writes every number
-
-Row = tuple[int, tuple[str, ...] | Array]  # the line on which it ends, and its cells
 
 
 def is_number(cell: str) -> bool:
@@ -62,7 +58,7 @@ class Cells:
 
     path: Path
     delimiter: str
-    table: Array
+    table: Grid | Array
     lines: Array  # the line of the file on which each row ends
     no_corner: bool  # the first row was one cell short, as in R's write.table, and now begins with an empty cell
     quoted: bool  # whether the file has quotation marks
@@ -79,7 +75,10 @@ class Cells:
 
     def numbers(self, first_row: int, columns: slice) -> np.ma.MaskedArray:
         """The cells from `first_row` down as finite numbers, masked where they are empty, NA or NaN."""
-        cells = self.table[first_row:, columns]
+        part = self.table[first_row:, columns]
+        if isinstance(part, Grid) and (values := part.plain_numbers()) is not None:
+            return _masked(values, np.isnan(values))
+        cells = np.asarray(part)
 
         def refuse(where: Array, cause: str) -> None:
             if where.any():
@@ -114,7 +113,13 @@ class Cells:
                 digits = np.strings.replace(digits, space, "")
             values = np.strings.replace(digits, "−", "-").astype(float)
         refuse(np.isinf(values), "is not finite; leave a missing entry empty")
-        return np.ma.MaskedArray(values, missing | np.isnan(values))
+        return _masked(values, missing | np.isnan(values))
+
+
+def _masked(values: Array, missing: Array) -> np.ma.MaskedArray:
+    if not missing.any():
+        return np.ma.MaskedArray(values)
+    return np.ma.MaskedArray(np.where(missing, 0, values), missing)
 
 
 def _groups_thousands(cells: Array, marks: str) -> bool:
@@ -125,50 +130,54 @@ def _groups_thousands(cells: Array, marks: str) -> bool:
 def split(path: Path, text: str, *, matrix: bool = False) -> Cells:
     """The table in a text. Only in a `matrix`, whose shape would betray a mistake, may a row begin with # or %."""
     text, comments = _without_comments(text)
-    delimiter = max("\t;, ", key=lambda candidate: _fit(path, text, candidate))
-    rows = list(_rows(path, text, delimiter))
-    return assemble(path, rows, delimiter=delimiter, comments=comments, quoted='"' in text, matrix=matrix)
+    lines = text.split("\n")
+    delimiter = max("\t;, ", key=lambda candidate: _fit(path, lines, candidate))
+    return assemble(path, filled_rows(path, lines, delimiter), comments=comments, quoted='"' in text, matrix=matrix)
 
 
-def assemble(
-    path: Path, rows: list[Row], *, delimiter: str, comments: dict[int, str], quoted: bool, matrix: bool = False
-) -> Cells:
+def assemble(path: Path, rows: Rows, *, comments: dict[int, str], quoted: bool, matrix: bool = False) -> Cells:
     """The table in the filled rows of a text or a sheet."""
     if not rows:
         hint = " but for comments; a label that begins with # or % needs quotation marks" if comments else ""
         raise ValueError(f"{path} is empty{hint}")
-    width = _usual_width([cells for _, cells in rows])
+    width = _usual_width(rows.widths)
     if len(rows[0][1]) > width and not any(rows[0][1][width:]):  # a delimiter after the header's last name
         rows[0] = (rows[0][0], rows[0][1][:width])
     remarks = _take_remarks(rows, width)
     if not rows or width < 2:
         raise ValueError(f"{path} holds no table: expected columns separated by commas, semicolons, tabs or spaces")
-    if matrix and comments and (marked := _marked_rows(rows, comments, delimiter, width)):
-        rows = sorted(rows + marked, key=lambda row: row[0])
-        for line, _ in marked:
+    if matrix and comments:
+        for line, cells in _marked_rows(rows, comments, width):
+            rows.insert(bisect(rows.lines, line), (line, cells))
             del comments[line]
     no_corner = len(rows) > 1 and len(rows[0][1]) == width - 1
     if no_corner:
         rows[0] = (rows[0][0], ("", *rows[0][1]))
-    for line, cells in rows:
-        if len(cells) != width:
-            raise ValueError(f"{path}, line {line}: it has {len(cells)} cells, but most lines have {width}")
-    table = np.array([cells for _, cells in rows], dtype=TEXT)
-    used = np.flatnonzero((table != "").any(axis=0))  # a spreadsheet pads its table with empty columns
-    table = table[:, used[0] : used[-1] + 1]
+    if rows.widths.count(width) < len(rows):
+        line, cells = next(rows[k] for k, own in enumerate(rows.widths) if own != width)
+        raise ValueError(f"{path}, line {line}: it has {len(cells)} cells, but most lines have {width}")
+    table = _without_padding(Grid.of(rows))
     if table.shape[1] < 2:
         raise ValueError(f"{path} holds no table: only one of its columns is filled")
     return Cells(
         path,
-        delimiter,
+        rows.delimiter,
         table,
-        lines=np.array([line for line, _ in rows]),
+        lines=np.array(rows.lines),
         no_corner=no_corner,
         quoted=quoted,
         comments=comments,
         remarks=remarks,
         padding=width - table.shape[1],
     )
+
+
+def _without_padding(table: Grid) -> Grid:
+    """A spreadsheet pads its table with empty columns. The first rows nearly always show that there are none."""
+    if (np.asarray(table[:_ROWS_TRIED, [0, -1]]) != "").any(axis=0).all():
+        return table
+    used = np.flatnonzero((np.asarray(table) != "").any(axis=0))
+    return table[:, used[0] : used[-1] + 1]
 
 
 def _without_comments(text: str) -> tuple[str, dict[int, str]]:
@@ -188,11 +197,11 @@ def _cut(line: str, delimiter: str) -> list[str]:
     return [cell.strip().strip('"') for cell in cells]
 
 
-def _marked_rows(rows: list[Row], comments: dict[int, str], delimiter: str, width: int) -> list[Row]:
+def _marked_rows(rows: Rows, comments: dict[int, str], width: int) -> list[Row]:
     """The lines that look like comments, but are a matrix's header, or a row whose label begins with # or %."""
-    first_line, top = rows[0][0], list(rows[0][1])
+    (first_line, top), delimiter = rows[0], rows.delimiter
     has_header = all(map(is_text, top[1:]))
-    has_labels = any(is_text(cells[0]) for _, cells in rows)
+    has_labels = any(map(is_text, first_cells(rows.texts, delimiter)))
     marked: list[Row] = []
     for line, comment in comments.items():
         label, *rest = _cut(comment, delimiter)
@@ -206,7 +215,7 @@ def _marked_rows(rows: list[Row], comments: dict[int, str], delimiter: str, widt
     return marked
 
 
-def _take_remarks(rows: list[Row], width: int) -> dict[int, list[str]]:
+def _take_remarks(rows: Rows, width: int) -> dict[int, list[str]]:
     """Remove the titles above the table and the footnotes below it, and return them by line."""
     remarks = {}
 
@@ -226,7 +235,7 @@ def _take_remarks(rows: list[Row], width: int) -> dict[int, list[str]]:
 
     def is_title_over_header() -> bool:
         """A title can happen to have the width of R's header; the real header then follows it."""
-        first, second, third = (cells for _, cells in rows[:3])
+        first, second, third = (rows[k][1] for k in range(3))
         return len(first) == width - 1 and is_text(second[-1]) and not is_text(third[-1])
 
     while rows and is_title():
@@ -238,36 +247,19 @@ def _take_remarks(rows: list[Row], width: int) -> dict[int, list[str]]:
     return dict(sorted(remarks.items()))
 
 
-def _rows(path: Path, text: str, delimiter: str) -> Iterator[Row]:
-    lines = map(re.Match.group, re.finditer(r".+\n?|\n", text))  # no copy of a large text
-    spaced = (line.strip().replace("\t", " ") + "\n" for line in lines) if delimiter == " " else lines
-    # A blank line at the end is a row of its own, unless a quotation mark was left open.
-    reader = csv.reader(chain(spaced, ["\n"]), delimiter=delimiter, skipinitialspace=True)
-    row: list[str] = []
-    began = ended = 0
-    try:
-        for row in reader:
-            began, ended = ended + 1, reader.line_num
-            if any(cells := tuple(map(str.strip, row))):
-                yield ended, np.array(cells, dtype=TEXT) if len(cells) > _LONGEST_TUPLE else cells
-    except csv.Error as error:
-        raise ValueError(f"{path}, line {ended + 1}: {error}; is a quotation mark left open?") from None
-    if row:
-        raise ValueError(f"{path}, line {began}: a quotation mark is left open")
-
-
-def _usual_width(rows: list) -> int:
+def _usual_width(widths: list[int]) -> int:
     """The most common number of cells; among equals, that of the later rows, since titles come first."""
-    return Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    return Counter(reversed(widths)).most_common(1)[0][0]
 
 
-def _fit(path: Path, text: str, delimiter: str) -> tuple[bool, bool, int, float]:
+def _fit(path: Path, lines: list[str], delimiter: str) -> tuple[bool, bool, int, float]:
     """How well a delimiter explains the first lines: as rows of one width, of numbers and of undivided names."""
     rows = []
     with suppress(ValueError):  # a whole line taken for one cell is too long for the reader
-        for _, cells in islice(_rows(path, text, delimiter), _ROWS_TRIED):
+        filled = (cells for _, cells in records(path, lines, delimiter) if any(cells))
+        for cells in islice(filled, _ROWS_TRIED):
             rows.append(cells)
-    if not rows or (width := _usual_width(rows)) < 2:
+    if not rows or (width := _usual_width(list(map(len, rows)))) < 2:
         return False, False, 0, 0.0
     body = [row for row in rows if len(row) == width]
     words = [cell for row in body for cell in row[-_CELLS_TRIED:] if is_text(cell)]

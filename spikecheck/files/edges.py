@@ -13,7 +13,8 @@ from scipy.sparse import coo_array
 from estimators.core.inputs import Array
 from estimators.core.labels import counts
 
-from .cells import SAMPLE, SPREADSHEET_ERROR, Cells, appearance, is_number, is_text
+from .cells import SPREADSHEET_ERROR, Cells, appearance, is_number, is_text
+from .grid import SAMPLE, TEXT
 from .request import Request, listing
 from .weights import choose_weight, note_absent_weights
 
@@ -22,6 +23,7 @@ _TARGET = r"target|dst|dest|destination|to|head|v|j|col|column|(node|vertex|id|v
 _FOOTER = re.compile(r".*:|(grand )?totals?|sum", re.IGNORECASE)
 _DICTIONARY = re.compile(r"([ ,;\t])(\{(?:'.*)?\})[ \t]*$", re.MULTILINE)
 _ITEM = re.compile(r"'([^']*)': (?:np\.\w+\()?'?([^,})']*)")
+_PACKED = "S8"  # as many characters as an integer has bytes
 _MOST_UNNAMED = 3  # columns that are read without their names: source, target and weight
 
 
@@ -55,28 +57,60 @@ def without_dictionaries(request: Request, text: str) -> tuple[Request, str]:
 def edges(cells: Cells, header: bool | None, request: Request | None = None) -> tuple[coo_array, list[str]]:
     """An entry for each line, and the nodes' names in order of appearance."""
     request = request or Request(cells.path)
+    cells = replace(cells, table=np.asarray(cells.table))  # every cell will be looked at
     if header is not False and (commented := _commented_header(cells)):
         cells, header = commented, True
     header, columns = _layout(cells, header, request)
     first = 1 if header else 0
-    ends = cells.table[first:, columns]
+    ends = cells.table[first:, :2] if columns == [0, 1] else cells.table[first:, columns]  # a slice copies nothing
     if not len(ends):
         hint = "; a name that begins with # or % needs quotation marks" if cells.comments else ""
         raise ValueError(f"{cells.path} lists no edge{hint}")
-    names = ends.ravel().tolist()
-    written: dict[str, int] = defaultdict(count().__next__)  # numbers each name as it first appears
-    as_written = np.fromiter(map(written.__getitem__, names), dtype=np.int64, count=len(names))
-    spelled: dict[str, int] = {}
-    node = {name: spelled.setdefault(appearance(name), len(spelled)) for name in written}
-    _check_names(cells, first, names, node)
+    written, as_written = _numbered(ends)
+    node, spelled = _nodes(written)
+    _check_names(cells, first, as_written, node)
     _check_edges(cells, first, ends, cells.table[0, columns])
     _check_skipped_lines(cells, node)
     _note_similar_names(request, spelled)
-    pairs = np.array(list(node.values()))[as_written].reshape(-1, 2)
-    labels = {k: name for name, k in reversed(node.items())}
+    nodes = np.array(list(node.values()))
+    pairs = nodes[as_written].reshape(-1, 2)
+    labels = [written[k] for k in np.unique(nodes, return_index=True)[1].tolist()]  # each node's first spelling
     weights = _weights(cells, header=header, ends=columns, request=request)
     A = coo_array((weights, tuple(pairs.T)), shape=(len(labels), len(labels)))
-    return A, [labels[k] for k in range(len(labels))]
+    return A, labels
+
+
+def _numbered(ends: Array) -> tuple[list[str], Array]:
+    """The names in order of appearance, and for each end the place of its name among them."""
+    keys = _packed(ends)
+    if keys is None:
+        places: dict[str, int] = defaultdict(count().__next__)
+        numbers = np.fromiter(map(places.__getitem__, ends.ravel().tolist()), dtype=np.int64, count=ends.size)
+        return list(places), numbers
+    order = np.argsort(keys)
+    starts = np.flatnonzero(np.r_[True, np.diff(keys[order]) != 0])
+    firsts = np.minimum.reduceat(order, starts)
+    numbers = np.empty(len(keys), dtype=np.int64)
+    numbers[order] = np.repeat(np.argsort(np.argsort(firsts)), np.diff(starts, append=len(keys)))
+    return keys[np.sort(firsts)].view(_PACKED).astype(TEXT).tolist(), numbers
+
+
+def _nodes(names: list[str]) -> tuple[dict[str, int], dict[str, int]]:
+    """The node of each name, and of each `appearance`."""
+    if all(map(str.isascii, names)):  # which are their own appearance
+        node = dict(zip(names, count()))
+        return node, node
+    spelled: dict[str, int] = {}
+    return {name: spelled.setdefault(appearance(name), len(spelled)) for name in names}, spelled
+
+
+def _packed(ends: Array) -> Array | None:
+    """Each name as one integer, if all are short and ASCII. Sorting those is much faster than looking up text."""
+    try:
+        packed = ends.astype(_PACKED, order="C")
+    except UnicodeError:
+        return None
+    return packed.view(np.int64).ravel() if (packed.astype(TEXT) == ends).all() else None
 
 
 def _commented_header(cells: Cells) -> Cells | None:
@@ -87,7 +121,7 @@ def _commented_header(cells: Cells) -> Cells | None:
     names = cells.cut(cells.comments[above[-1]].lstrip("#% "))
     if len(names) != cells.table.shape[1] or not named_ends(names):
         return None
-    table = np.vstack([np.array(names, dtype=cells.table.dtype), cells.table])
+    table = np.vstack([np.array(names, dtype=TEXT), cells.table])
     return replace(cells, table=table, lines=np.insert(cells.lines, 0, above[-1]))
 
 
@@ -166,8 +200,10 @@ def _header_or_edge(cells: Cells) -> ValueError:
     return cells.error(0, f"{first!r} and {second!r} could be a header or an edge: pass --labels or --no-labels")
 
 
-def _check_names(cells: Cells, first: int, names: list[str], node: dict[str, int]) -> None:
-    for name in node:
+def _check_names(cells: Cells, first: int, as_written: Array, node: dict[str, int]) -> None:
+    for number, name in enumerate(node):
+        if name.isalnum():  # as nearly all are
+            continue
         if not name:
             cause = "an edge needs a source and a target"
         elif "\n" in name:
@@ -178,7 +214,7 @@ def _check_names(cells: Cells, first: int, names: list[str], node: dict[str, int
             cause = f"{name!r} and {name[:-2]!r} would be two nodes: write each name in one way"
         else:
             continue
-        raise cells.error(first + names.index(name) // 2, cause)
+        raise cells.error(first + int(np.argmax(as_written == number)) // 2, cause)
 
 
 def _note_similar_names(request: Request, names: Iterable[str]) -> None:

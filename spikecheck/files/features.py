@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from .arrangement import counting_columns, find_labels, has_header, is_identifier, is_text_column, without_dropped
-from .cells import MISSING, Cells, is_text, is_truth_column
+from .cells import Cells, is_text, is_truth_column
+from .grid import MISSING, SAMPLE
 from .lookalikes import refuse_damaged_matrix, refuse_listed_edges
 from .matrix import NotSquare, matrix
 from .request import TABLE_HINT, Read, Request, listing
@@ -103,7 +104,7 @@ def _numbers(cells: Cells, first: int, features: slice, shown: list[str | int]) 
     try:
         return cells.numbers(first, features)
     except ValueError:
-        columns = cells.table[first:, features].T
+        columns = np.asarray(cells.table[first:, features]).T
         text = [name for name, column in zip(shown, columns, strict=True) if is_text_column(column)]
         if not text:
             raise
@@ -117,11 +118,15 @@ def _numbers(cells: Cells, first: int, features: slice, shown: list[str | int]) 
 
 def _with_zeros_and_ones(cells: Cells, request: Request) -> Cells:
     """In place of false and true, in the columns that hold nothing else."""
-    likely = np.isin(np.strings.lower(cells.table[-1]), ["true", "false", *map(str.lower, MISSING)])
-    binary = [k for k in np.flatnonzero(likely).tolist() if is_truth_column(cells.table[1:, k])]
+    allowed = ["true", "false", *map(str.lower, MISSING)]
+    likely = np.flatnonzero(np.isin(np.strings.lower(cells.table[-1]), allowed))
+    for row in range(1, min(len(cells.table), SAMPLE)):  # a gap in the last row is no reason to cut every row
+        if len(likely):
+            likely = likely[np.isin(np.strings.lower(cells.table[row][likely]), allowed)]
+    binary = [k for k in likely.tolist() if is_truth_column(cells.table[1:, k])]
     if not binary:
         return cells
-    table = cells.table.copy()
+    table = np.array(cells.table)
     for k in binary:
         words = np.strings.lower(table[:, k])
         table[words == "true", k], table[words == "false", k] = "1", "0"

@@ -9,8 +9,9 @@ from scipy.sparse import issparse
 from estimators.core.inputs import Array
 from estimators.core.labels import counts
 
-from .cells import SAMPLE, Cells, appearance, is_text, is_whole
+from .cells import Cells, appearance, is_text, is_whole
 from .edges import named_ends
+from .grid import SAMPLE
 from .matrix import WIDEST_EDGE_LIST
 from .request import Request, listing
 
@@ -32,7 +33,7 @@ def refuse_listed_edges(cells: Cells) -> None:
         pair = [1, 2] if has_index else [0, 1]
     else:
         return
-    sources, targets = cells.table[1:SAMPLE, pair].T.tolist()
+    sources, targets = np.asarray(cells.table[1:SAMPLE, pair]).T.tolist()
     nodes = [cell for cell in sources + targets if cell]
     named, numbered = all(map(is_text, nodes)), all(map(is_whole, nodes))
     repeated = len(set(sources)) < len(sources)  # labels do not repeat, but the sources of edges do
@@ -90,7 +91,7 @@ def _has_symmetric_corner(values: Any) -> bool:
         values = values.tocsr()
     side = min(values.shape)
     for size in (min(side, _LARGEST_CORNER), min(side // 2, _LARGEST_CORNER)):
-        if size < min(side, 3):
+        if size < 2 or size < min(side, 3):
             continue
         for corner in (values[:size, :size], values[-size:, -size:]):
             if _is_symmetric_by_design(corner.toarray() if issparse(corner) else corner):

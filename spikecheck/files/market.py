@@ -19,11 +19,13 @@ _VALUES = {
 }
 _VALUES["double"] = _VALUES["real"]
 _HEAD = re.compile(r"(?:\s*+%.*\n)*+\s*+(.*)\n")  # the banner, comments, and the line of sizes
+_BLANK = re.compile(r"\n[ \t]*+(?=\n)")
 _MOST_QUOTED = 80  # characters of a bad line, in a message
 
 
 def read_market(request: Request, text: str) -> Read:
-    text = text.rstrip() + "\n"
+    if not text.endswith("\n") or text[-2:].isspace():  # a large text is copied only where it must be
+        text = text.rstrip() + "\n"
     with reading(request.path, "Matrix Market"):
         head = _HEAD.match(text)
         if head is None:
@@ -35,10 +37,9 @@ def read_market(request: Request, text: str) -> Read:
         if layout == "array" and symmetry != "general":
             entries = rows * (rows - 1) // 2 if symmetry == "skew-symmetric" else rows * (rows + 1) // 2
         _check_lines(text, start, layout=layout, field=field)
-        body = _plain(text[start:])
-        if (found := _count_lines(body)) != entries:
+        if (found := _count_lines(text, start)) != entries:
             raise ValueError(f"line {line_at(text, head.start(1))} calls for {entries} entries, but {found} follow")
-        A = mmread(BytesIO(header + body), spmatrix=False)
+        A = mmread(BytesIO(_plain(text, start)), spmatrix=False)
         if layout == "coordinate" and not (request.graph and field == "pattern"):  # a repeated edge is the same edge
             _refuse_repeats(A, entries=entries, symmetry=symmetry, text=text, start=start)
     return A, None
@@ -57,15 +58,16 @@ def _check_lines(text: str, start: int, layout: str, field: str) -> None:
         raise ValueError(f"line {line_at(text, valid.end())} should hold {', '.join(parts)}, but is {quoted!r}")
 
 
-def _plain(body: str) -> bytes:
-    """Without the spellings that SciPy misreads or refuses: Fortran's exponent D, and plus signs."""
-    return body.encode().translate(bytes.maketrans(b"dD", b"ee"), delete=b"+")
+def _plain(text: str, start: int) -> bytes:
+    """Without the spellings from `start` on that SciPy misreads or refuses: Fortran's exponent D, and plus signs."""
+    if all(text.find(mark, start) < 0 for mark in "dD+"):
+        return text.lstrip().encode()
+    return text[:start].lstrip().encode() + text[start:].encode().translate(bytes.maketrans(b"dD", b"ee"), delete=b"+")
 
 
-def _count_lines(body: bytes) -> int:
-    """How many lines are not blank."""
-    blank = re.findall(rb"\n[ \t]*+(?=\n)", b"\n" + body)
-    return body.count(b"\n") - len(blank)
+def _count_lines(text: str, start: int) -> int:
+    """How many lines from `start` on are not blank."""
+    return text.count("\n", start) - len(_BLANK.findall(text, start - 1))
 
 
 def _refuse_repeats(A: coo_array, *, entries: int, symmetry: str, text: str, start: int) -> None:

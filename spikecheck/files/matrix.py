@@ -8,7 +8,8 @@ from estimators.core.inputs import Array
 from estimators.core.labels import counts, match
 
 from .arrangement import short_first_row
-from .cells import MISSING, Cells, appearance, is_number, is_text
+from .cells import Cells, appearance, is_number, is_text
+from .grid import MISSING
 
 WIDEST_EDGE_LIST = 4  # columns, unless a header names them: an index, the two ends and a weight
 _CORNER = 40  # rows and columns that are enough to tell what kind of numbers a table holds
@@ -47,7 +48,7 @@ def matrix(cells: Cells, labeled: bool | None) -> tuple[Array, list[str] | None]
         Y = Y if order is None else Y[:, order]
     elif header or index:
         labels = rows if index and any(rows) else columns
-    elif cells.padding and (cells.table == "").any():
+    elif cells.padding and (np.asarray(cells.table) == "").any():
         # A triangle without its diagonal has an empty row and column, and would pass for a smaller one.
         raise cells.error(0, "an empty column at the side could be padding or missing entries: write NA for those")
     return (Y if np.ma.is_masked(Y) else Y.data), labels
@@ -76,7 +77,7 @@ def _has_both(cells: Cells, top: list[str], left: list[str]) -> bool:
     if len(top) < 3 or top[1:] != left[1:] or len(set(top[1:])) < len(top) - 1:
         return False
     # The first row repeats the first column, as numeric labels do, but so does any symmetric matrix.
-    inner = cells.table[1:_CORNER, 1:_CORNER]
+    inner = np.asarray(cells.table[1:_CORNER, 1:_CORNER])
     fractional = not all(_is_integer(cell) or cell in MISSING for cell in inner.flat)
     if top[0] == "":
         diagonal = any(cell not in MISSING for cell in inner.diagonal())

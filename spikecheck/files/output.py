@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 LOCK_NAME = ".spikecheck.lock"
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def prepare(*paths: Path, keep: Path | None = None) -> None:
@@ -84,6 +85,6 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]) 
 
 def _as_text(cell: Any) -> Any:
     """A spreadsheet would run text such as =A1 as a formula; a leading apostrophe keeps it text."""
-    if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) and not re.fullmatch(r"-\d+(\.\d+)?", cell):
+    if isinstance(cell, str) and _FORMULA.match(cell) and not re.fullmatch(r"-\d+(\.\d+)?", cell):
         return f"'{cell}"
     return cell

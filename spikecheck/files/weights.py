@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from scipy.sparse import coo_array
 
-from .cells import MISSING, is_number
+from .cells import is_number
+from .grid import MISSING
 from .request import Request, listing
 
 _WEIGHT = re.compile(r"weights?", re.IGNORECASE)

@@ -10,6 +10,7 @@ from openpyxl.cell.read_only import EMPTY_CELL
 
 from .cells import Cells, assemble
 from .request import Request, listing, reading
+from .rows import Rows as TextRows
 
 _KIND = "an Excel workbook"
 
@@ -34,7 +35,7 @@ def read_sheet(request: Request) -> Cells:
                 written = load_workbook(request.path)[sheet.title]
             _refuse_uncomputed(request, written, blanks)
             merged = list(written.merged_cells.ranges)
-    cells = assemble(request.path, _padded(rows, width), delimiter="\t", comments={}, quoted=False)
+    cells = assemble(request.path, TextRows.of(_padded(rows, width), "\t"), comments={}, quoted=False)
     for span in merged:
         if span.min_row in cells.lines and rows[span.min_row][span.min_col - 1 : span.min_col] not in ([], [""]):
             raise ValueError(f"{request.path}: the cells {span.coord} are merged: unmerge them, and fill in each")
