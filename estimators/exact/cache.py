@@ -12,7 +12,7 @@ from inspect import getsource
 from pathlib import Path
 
 from ..families import canonical
-from . import factoring, mobius, networks, program
+from . import factoring, labeling, mobius, networks, prices, program
 from .mobius import Expansion
 from .program import TensorProgram
 
@@ -34,7 +34,7 @@ def stored_program(expansion: Expansion) -> TensorProgram:
 
 
 def _path(expansion: Expansion) -> Path:
-    sources = [getsource(module) for module in (canonical, networks, mobius, factoring, program)]
+    sources = [getsource(module) for module in (canonical, labeling, networks, mobius, prices, factoring, program)]
     key = hashlib.sha256(repr((sources, expansion)).encode()).hexdigest()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "spikecheck", f"{key}.plan")
 

@@ -1,6 +1,7 @@
 """Running a schedule, in any arithmetic."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import Generic, Protocol, TypeVar
 
@@ -26,7 +27,7 @@ class Arithmetic(Protocol[T]):
 
     def add(self, step: Step, first: T, second: T, overwrite: bool) -> T: ...
 
-    def contract(self, step: Step, operands: Sequence[T]) -> T: ...
+    def contract(self, step: Step, operands: Sequence[T], spare: int | None) -> T: ...
 
     def window(self, tensor: T, where: tuple[slice, ...]) -> T: ...
 
@@ -88,20 +89,21 @@ class _Run(Generic[T]):
             if step.load:
                 self.stored[number] = loads[step.load]
             elif all(operand in self.stored for operand, _ in step.operands):
-                first, last = step.operands[0][0], step.operands[-1][0]
-                is_load = not self.steps[first].operands
-                overwrite = first in freed and first != last and not is_load
-                self.stored[number] = self.apply(step, [self.stored[k] for k, _ in step.operands], overwrite)
+                numbers = [operand for operand, _ in step.operands]
+                spent = [k in freed and numbers.count(k) == 1 and not self.steps[k].load for k in numbers]
+                self.stored[number] = self.apply(step, [self.stored[k] for k in numbers], spent)
             else:
                 self.stored[number] = self.part(number, ())
             for operand in freed:
                 del self.stored[operand]
         return self.stored[len(self.steps) - 1]
 
-    def apply(self, step: Step, operands: Sequence[T], overwrite: bool) -> T:
-        if step.weight is None:
-            return self.arithmetic.contract(step, operands)
-        return self.arithmetic.add(step, operands[0], operands[1], overwrite)
+    def apply(self, step: Step, operands: Sequence[T], spent: Sequence[bool]) -> T:
+        """One step. The `spent` operands are needed no more, so their memory may take the result."""
+        if step.weight is not None:
+            return self.arithmetic.add(step, operands[0], operands[1], overwrite=spent[0])
+        spare = [k for k, (_, indices) in enumerate(step.operands) if spent[k] and len(indices) == step.rank]
+        return self.arithmetic.contract(step, operands, spare[0] if spare else None)
 
     def part(self, number: int, ranges: tuple[range, ...]) -> T:
         """A step with its first indices restricted to `ranges`."""
@@ -114,8 +116,9 @@ class _Run(Generic[T]):
         i, block = slicing.along, slicing.block
         if i is None:
             operands = [self.part(k, tuple(ranges[j] for j in indices)) for k, indices in step.operands]
-            first = step.operands[0][0]
-            return self.apply(step, operands, overwrite=first not in self.stored)
+            if len({ranges[axis] for axis in step.mirror}) > 1:  # a part off the diagonal is not symmetric
+                step = replace(step, mirror=())
+            return self.apply(step, operands, spent=[k not in self.stored for k, _ in step.operands])
         blocks = (ranges[i][start : start + block] for start in range(0, len(ranges[i]), block))
         parts = (self.part(number, (*ranges[:i], values, *ranges[i + 1 :])) for values in blocks)
         if i < step.rank:  # an axis of the result, whose parts lie side by side

@@ -3,14 +3,31 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from itertools import product
+from math import inf
 from typing import NamedTuple
 
 from .mobius import Expansion, Reading, terms
-from .networks import Indices, Network, Split, estimate, pass_cost, splits, transposed, unlabelled, vertices_of
+from .networks import (
+    Indices,
+    Network,
+    Split,
+    network,
+    outline,
+    pass_cost,
+    product_cost,
+    splits,
+    transposed,
+    unlabelled,
+    vertices_of,
+)
+from .prices import Prices
 from .program import Load, Step, TensorProgram
 
 Sum = Mapping[Network, Fraction]
-_LOOKAHEAD = 3  # splits deep that a price looks for work already done
+# A part that at least so many terms need is priced as free. A long sum takes the first; a short one tries them all.
+_SHARERS = (12, 6, 3, inf)
+_SHORT = 300  # terms
 
 
 class Value(NamedTuple):
@@ -31,7 +48,25 @@ class Value(NamedTuple):
 def compile_program(expansion: Expansion) -> TensorProgram:
     """The steps that compute the family's Möbius sum."""
     total = terms(expansion.templates)
-    builder = _Builder(expansion.readings)
+    total = {net: total[net] for net in sorted(total, key=outline)}
+    sharers = _SHARERS if len(total) <= _SHORT else _SHARERS[:1]
+    least = dict.fromkeys(min(count, len(total) + 1) for count in sharers)  # beyond the terms, all are alike
+    return min((_factored(total, expansion.readings, count) for count in least), key=_cost)
+
+
+def _cost(program: TensorProgram) -> float:
+    return sum(
+        product_cost(step.indices) + pass_cost(step.rank) if step.is_matrix_product else pass_cost(step.indices)
+        for step in program.steps
+    )
+
+
+def _factored(total: Sum, readings: Sequence[Reading], sharers: float) -> TensorProgram:
+    # Were each term charged in full for a part that many share, Horner's rule would see savings that are not there.
+    prices = Prices()
+    for part in prices.shared_parts(total, sharers):
+        prices.set_free(part)
+    builder = _Builder(readings, prices)
     value = builder.sum(total)
     is_last = value.step == len(builder.steps) - 1
     if not is_last or value.axes != tuple(sorted(value.axes)):  # then copy it into a last step, its axes in order
@@ -40,19 +75,24 @@ def compile_program(expansion: Expansion) -> TensorProgram:
 
 
 class _Builder:
-    def __init__(self, readings: Sequence[Reading]) -> None:
+    def __init__(self, readings: Sequence[Reading], prices: Prices) -> None:
         self.readings = readings
         self.steps: dict[Step, int] = {}
         self.symmetric: set[int] = set()
         self.known: dict[Network, Value] = {}
-        self.prices: dict[tuple[Network, int], float] = {}
+        self.prices = prices
 
     def emit(
-        self, rank: int, values: Sequence[Value], weight: Fraction | None = None, load: Load | None = None
+        self,
+        rank: int,
+        values: Sequence[Value],
+        weight: Fraction | None = None,
+        load: Load | None = None,
+        mirror: Indices = (),
     ) -> Value:
         """Append a step, unless it is there already. The operands' scales are left to the caller."""
         operands = tuple((v.step, tuple(sorted(v.axes)) if v.step in self.symmetric else v.axes) for v in values)
-        number = self.steps.setdefault(Step(rank, operands, weight, load), len(self.steps))
+        number = self.steps.setdefault(Step(rank, operands, weight, load, mirror), len(self.steps))
         return Value(Fraction(1), number, tuple(range(rank)))
 
     def add(self, first: Value | None, second: Value) -> Value:
@@ -60,9 +100,10 @@ class _Builder:
             return second
         return self.emit(len(first.axes), [first, second], second.scale / first.scale).times(first.scale)
 
-    def multiply(self, rank: int, split: Split, rest: Value) -> Value:
+    def multiply(self, rank: int, split: Split, rest: Value, mirror: Indices = ()) -> Value:
         factor = self.single(split.factor)
-        return self.emit(rank, [factor.at(split.left), rest.at(split.right)]).times(factor.scale * rest.scale)
+        value = self.emit(rank, [factor.at(split.left), rest.at(split.right)], mirror=mirror)
+        return value.times(factor.scale * rest.scale)
 
     def edge(self, net: Network) -> Value:
         """A network of one edge: entries of Y, summed over the orders within blocks and over private vertices."""
@@ -83,30 +124,13 @@ class _Builder:
             if len(form.edges) == 1:
                 value = self.edge(form)
             else:
-                split = min(splits(form), key=lambda split: self.split_price(split, _LOOKAHEAD))
-                value = self.multiply(form.rank, split, self.single(split.rest))
+                split = min(splits(form), key=self.prices.of_split)
+                value = self.multiply(form.rank, split, self.single(split.rest), _mirror(form, split))
             if form.rank == 2 and transposed(form) == form:
                 self.symmetric.add(value.step)
             self.known[form] = value
-            self.prices.clear()
+            self.prices.set_free(form)
         return self.known[form].at(axes)
-
-    def price(self, net: Network, depth: int = _LOOKAHEAD) -> float:
-        """What one more network would cost, given those already computed."""
-        net = unlabelled(net)[0]
-        if net in self.known:
-            return 0.0
-        if not depth or len(net.edges) == 1:
-            return estimate(net)[0]
-        if (net, depth) not in self.prices:
-            self.prices[net, depth] = min(self.split_price(split, depth) for split in splits(net))
-        return self.prices[net, depth]
-
-    def split_price(self, split: Split, depth: int) -> float:
-        price = split.cost + self.price(split.factor, depth - 1)
-        if split.rest != split.factor:  # a square needs its side only once
-            price += self.price(split.rest, depth - 1)
-        return price
 
     def sum(self, total: Sum, loose: bool = False) -> Value:
         """Compute a sum of networks. If `loose`, it is a matrix X of which only X + X' matters."""
@@ -140,7 +164,7 @@ class _Builder:
             entrywise = split.left == split.right == (0, 1)
             rest = self.sum(rests, loose=loose and entrywise and transposed(split.factor) == split.factor)
             value = self.add(value, self.multiply(rank, split, rest))
-        for net in sorted(remaining, key=self.price):
+        for net in sorted(remaining, key=self.prices.of):
             value = self.add(value, self.single(net).times(remaining[net]))
         assert value is not None
         return value
@@ -149,12 +173,24 @@ class _Builder:
         """What is saved by pulling a common factor out of the terms that gain from it, and those terms."""
         split = next(iter(group.values()))
         adding = pass_cost(split.rest.rank) - pass_cost(next(iter(group)).rank)
-        gains = {net: self.price(net) - self.price(own.rest) - adding for net, own in group.items()}
+        gains = {net: self.prices.of(net) - self.prices.of(own.rest) - adding for net, own in group.items()}
         group = {net: own for net, own in group.items() if gains[net] > 0}
         if len(group) < 2:
             return 0.0, {}
         gain = sum(gains[net] for net in group) + adding  # one addition of the rests is spared
-        return gain - split.cost - len(group) * self.price(split.factor), group
+        return gain - split.cost - len(group) * self.prices.of(split.factor), group
+
+
+def _mirror(net: Network, split: Split) -> Indices:
+    """An axis from each side of a matrix product, such that exchanging them keeps the network; if there are any."""
+    if max(split.left, default=0) < net.rank:  # nothing is summed
+        return ()
+    left, right = set(split.left), set(split.right)
+    for a, b in product(sorted(left - right), sorted(right - left)):
+        exchanged = tuple({a: b, b: a}.get(axis, axis) for axis in range(net.rank))
+        if network(net.edges, exchanged) == net:
+            return a, b
+    return ()
 
 
 def _by_factor(total: Sum, loose: bool) -> list[dict[Network, Split]]:
@@ -172,5 +208,5 @@ def _by_factor(total: Sum, loose: bool) -> list[dict[Network, Split]]:
 def _up_to_transposes(total: Sum) -> Sum:
     merged: dict[Network, Fraction] = defaultdict(Fraction)
     for net, coefficient in total.items():
-        merged[min(net, transposed(net))] += coefficient
+        merged[min(net, transposed(net), key=outline)] += coefficient
     return merged

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from math import prod
 from string import ascii_letters
 from typing import Any
@@ -15,6 +16,9 @@ from .program import Step
 # Up to this side, one BLAS call for each item is slower than loops that run along the batch.
 SMALL_SIDE, _LONG_BATCH = 10, 24
 _LONG_SUM = 1000  # a sum with more terms goes in two stages, so that fewer roundings pile up
+# A symmetric product is cut into strips of at least so many rows and multiplications, so that BLAS keeps its speed.
+_STRIP_ROWS, _STRIP_VOLUME = 16, 2**21
+_MOST_STRIPS = 10
 
 
 def batched(array: Array) -> Array:
@@ -69,14 +73,18 @@ def add(step: Step, first: Array, second: Array, weight: Any, overwrite: bool) -
     return np.add(first, second, out=first if overwrite else second)
 
 
-def contract(step: Step, arrays: Sequence[Array]) -> Array:
-    """The product of one or two operands, summed over the indices that the step does not keep."""
+def contract(step: Step, arrays: Sequence[Array], spare: int | None = None) -> Array:
+    """The product of one or two operands, summed over the indices that the step does not keep.
+
+    The operand with the number `spare` has the shape of the result, and may be overwritten.
+    """
     inputs = tuple(indices for _, indices in step.operands)
     if step.indices == step.rank:
         views = [aligned(array, indices, step.rank) for array, indices in zip(arrays, inputs, strict=True)]
-        return views[0] * (views[1] if len(views) > 1 else 1.0)
+        out = views[spare] if spare is not None else None
+        return np.multiply(views[0], views[1] if len(views) > 1 else 1.0, out=out)
     if step.is_matrix_product and not _has_batch_innermost(arrays[0]):
-        return _matrix_product(arrays, inputs, step.rank)
+        return _matrix_product(arrays, inputs, step.rank, step.mirror)
     summands, chain = sum_lengths(step, arrays[0])
     if chain < summands:
         return np.einsum(subscripts(inputs, tuple(range(step.rank + 1))), *arrays).sum(axis=-1)
@@ -96,7 +104,7 @@ def sum_lengths(step: Step, first: Array) -> tuple[int, int]:
     return summands, min(summands, summands // sides[step.rank] + sides[step.rank])
 
 
-def _matrix_product(arrays: Sequence[Array], inputs: Sequence[Indices], rank: int) -> Array:
+def _matrix_product(arrays: Sequence[Array], inputs: Sequence[Indices], rank: int, mirror: Indices) -> Array:
     """By BLAS: each operand becomes a stack of matrices, its own indices by the summed ones."""
     size: dict[int, int] = {}
     stride: dict[int, int] = {}
@@ -117,5 +125,24 @@ def _matrix_product(arrays: Sequence[Array], inputs: Sequence[Indices], rank: in
     if own[0] > own[1]:  # so that a matrix comes out in row-major order
         matrices, own = matrices[::-1], own[::-1]
     axes = (*stacked, *own[0], *own[1])
-    result = matrices[0] @ matrices[1].swapaxes(-1, -2)
+    # NumPy itself does half the work for a matrix times its own transpose.
+    if mirror and set(mirror) == {own[0][0], own[1][0]} and arrays[0] is not arrays[1]:
+        result = _symmetric_product(matrices[0], matrices[1], side=size[mirror[0]])
+    else:
+        result = matrices[0] @ matrices[1].swapaxes(-1, -2)
     return aligned(result.reshape(-1, *(size[i] for i in axes)), axes, rank)
+
+
+def _symmetric_product(left: Array, right: Array, side: int) -> Array:
+    """left @ right', which has side x side blocks, of which (i, j) equals (j, i). Only a triangle is multiplied."""
+    *stack, rows, summands = left.shape
+    columns = right.shape[-2]
+    height, width = rows // side, columns // side  # of a block
+    strips = max(1, min(_MOST_STRIPS, side // _STRIP_ROWS, rows * summands * columns // _STRIP_VOLUME))
+    result = np.empty((*stack, rows, columns), dtype=left.dtype)
+    blocks = result.reshape(*stack, side, height, side, width)
+    for start, stop in pairwise(side * k // strips for k in range(strips + 1)):
+        below, strip = slice(start * height, None), slice(start * width, stop * width)
+        np.matmul(left[..., below, :], right[..., strip, :].swapaxes(-1, -2), out=result[..., below, strip])
+        blocks[..., start:stop, :, stop:, :] = blocks[..., stop:, :, start:stop, :].swapaxes(-2, -4)
+    return result

@@ -4,26 +4,33 @@
 
 Every edge reads a tensor that is zero wherever two of its vertices coincide, so only the partitions that keep each
 edge's vertices apart contribute. Vertices of different sorts never coincide.
+
+`terms` does not list the partitions. It releases one vertex at a time from having to differ from the others, and merges
+isomorphic sums after each.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import chain, groupby
-from math import factorial, prod
+from math import prod
 from typing import NamedTuple
 
+from ..core.limits import afford_steps
 from ..families import Family, Template
-from ..families.canonical import Blocks
+from ..families.canonical import Blocks, Form
 from ..families.partitions import fewest_partitions_given, partitions_given
 from ..families.template import block_orders
+from .labeling import labeling, relabel
 from .layout import sort_numbers
-from .networks import Indices, Network, network, relabel, sorts_of, vertices_of
+from .networks import Indices, Network, mask_of, network, sorts_of, vertices_of
 from .program import Load, Source
 
 # The tensor on an edge, as (weight, load, axes): Z[v] is the sum of weight * load[v[axes[0]], v[axes[1]], ...].
 Reading = tuple[tuple[int, Load, Indices], ...]
 _PADDING: Reading = ((1, Load(Source.PADDING), ()),)
+# To find and factor the terms of a template without symmetries, whose quotients seldom merge. Others take far less.
+MICROSECONDS_A_PARTITION = 1000
 
 
 class Expansion(NamedTuple):
@@ -106,6 +113,11 @@ def fewest_partitions(template: Network) -> float:
     return prod(map(fewest_partitions_given, by_sort.values()))
 
 
+def afford_terms(job: str, templates: Iterable[Network], instead: str) -> None:
+    """Refuse at once the templates that have too many partitions to plan."""
+    afford_steps(job, MICROSECONDS_A_PARTITION * sum(map(fewest_partitions, templates)), instead)
+
+
 def partitions(template: Network) -> Iterator[Indices]:
     """The partitions that contribute, each as the number of every vertex's part."""
     return partitions_given(_conflicts(template))
@@ -125,10 +137,32 @@ def terms(templates: Sequence[tuple[Network, Fraction]]) -> dict[Network, Fracti
     """
     total: dict[Network, Fraction] = defaultdict(Fraction)
     for template, coefficient in templates:
-        mobius: Counter[Network] = Counter()
-        for part in partitions(template):
-            sizes = Counter(part).values()
-            mobius[quotient(template, part)] += prod((-1) ** (size - 1) * factorial(size - 1) for size in sizes)
-        for (edges, rank), count in mobius.items():
-            total[network(edges, tuple(range(rank)))] += coefficient * count
+        sums: Mapping[Form, int] = {template.edges: 1}
+        size = max(template.rank, len(sorts_of(template.edges)))
+        for distinct in range(size, template.rank, -1):
+            sums = _release_one(sums, template.rank, distinct)
+        for edges, count in sums.items():
+            total[network(edges, tuple(range(template.rank)))] += coefficient * count
     return {net: coefficient for net, coefficient in total.items() if coefficient}
+
+
+def _release_one(sums: Mapping[Form, int], roots: int, distinct: int) -> Counter[Form]:
+    """Rewrite sums in which the first `distinct` vertices must differ as sums in which one fewer must.
+
+    The sum with v apart from the others is the sum with v anywhere, less those with v at one of the others.
+    """
+    released: Counter[Form] = Counter()
+    for edges, count in sums.items():
+        sorts = sorts_of(edges)
+        slots = [u for edge in edges for u in vertices_of(edge)]
+        v = max(range(roots, distinct), key=slots.count)  # the busiest vertex has the fewest others to be at
+        neighbors = {u for edge in edges if mask_of(edge) >> v & 1 for u in vertices_of(edge)}
+        # The colors put the roots first, then the vertices that must still differ, and then the released ones.
+        colors = {u: min(u, roots) if u < distinct else roots + 1 for u in sorts if u != v}
+        released[labeling(edges, {**colors, v: roots + 1})[0]] += count
+        same = list(range(len(sorts)))
+        for u in range(distinct):
+            if sorts[u] == sorts[v] and u not in neighbors:
+                same[v] = u
+                released[labeling(relabel(edges, same), colors)[0]] -= count
+    return released

@@ -159,8 +159,8 @@ class _Residues:
         assert step.weight is not None
         return self.reduce(kernels.add(step, first, second, self.of_fraction(step.weight, first), overwrite))
 
-    def contract(self, step: Step, operands: Sequence[Array]) -> Array:
-        return self.reduce(kernels.contract(step, operands))
+    def contract(self, step: Step, operands: Sequence[Array], spare: int | None) -> Array:
+        return self.reduce(kernels.contract(step, operands, spare))
 
     def window(self, tensor: Array, where: tuple[slice, ...]) -> Array:
         return tensor[where]

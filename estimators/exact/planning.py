@@ -9,30 +9,32 @@ from math import comb
 from typing import Any
 
 from ..core.inputs import integer
-from ..core.limits import Limits, TooLarge, afford, afford_steps, capped, limits
+from ..core.limits import FLOPS_PER_MICROSECOND, Limits, TooLarge, afford, afford_steps, capped, limits
 from ..families import Family, as_family
 from ..families.partitions import fewest_partitions_given
 from ..families.walks import Walks
 from .cache import stored_program
 from .factoring import compile_program
 from .layout import Layout, check_numbers, distinct_factors, fits_a_table, parts
-from .mobius import Expansion, expansion, fewest_partitions, partitions, quotient
+from .mobius import MICROSECONDS_A_PARTITION, Expansion, expansion, fewest_partitions, partitions, quotient
 from .networks import estimate
 from .program import TensorProgram
 from .schedule import Schedule
 from .walks import walk_program, walk_steps
 
-# Planning is charged to the limit on operations at this rate; by default that allows 20,000 partitions.
-_FLOPS_PER_PARTITION = 5e8
-_QUICK = 4000  # partitions that are planned in about a second
-_PLAIN_EDGES, _PLAIN_CUTS = 10, 500  # a term with no more of either costs as much to plan as a partition
+# Planning is charged to the limit on operations at this rate; by default that allows 100,000 partitions.
+_FLOPS_PER_PARTITION = MICROSECONDS_A_PARTITION * FLOPS_PER_MICROSECOND
+_QUICK = 4000  # partitions that are planned in about half a second
+_BRISK_SHARE = 0.2  # of the limit on planning; beyond it, any other route is preferred
+_PLAIN_EDGES, _PLAIN_CUTS = 10, 100  # a term with no more of either costs as much to plan as a partition
 _HOPELESS = 60  # vertices, beyond any limit
 _WORTH_STORING = 700  # partitions: walk(7) is the shortest walk with more
 _MOST_COUNTED = 1e7  # partitions that are counted one by one, however high the limits are
 _MOST_BOUNDED = 300  # vertices that enter a lower bound on the partitions, which is then beyond any limit
 _MOST_CUTS = 10**100  # keeps the count within the range of floats
-_SEARCH_POWER = 5  # the time of the search for contractions grows as this power of a term's edges, as measured
+_SEARCH_POWER = 6  # the time of the search for contractions grows as this power of a term's edges, as measured
 _SAMPLE_STEP = 13  # one term in so many is looked at before a slow planning
+_MOST_SAMPLED = 1500  # or fewer, if that would be more than these
 _LARGEST_SIDE = 2**40  # that advice may name; `bisect` needs a range whose length is a machine integer
 _MEMORY_WORTH_DOUBLING = 2**29  # slices save memory but may repeat work: half a GiB is worth doubling the time
 _MODEST_FLOPS = 1e11  # a second or two
@@ -211,12 +213,11 @@ def _walk_schedule(length: int, memory: int, closed: bool, layout: Layout) -> Sc
 
 
 def can_plan(family: Family) -> bool:
-    """Whether planning is within the limits."""
+    """Whether planning is well within the limits, so that there is no need to look for another route."""
     try:
-        _afford_planning(family)
+        return _afford_planning(family) <= max(_QUICK, _BRISK_SHARE * limits().flops / _FLOPS_PER_PARTITION)
     except TooLarge:
         return False
-    return True
 
 
 def affordable_plan(family: Family, layout: Layout, items: int = 1) -> Plan:
@@ -329,7 +330,7 @@ def _afford_planning(family: Family) -> float:
 
 @lru_cache(maxsize=256)
 def _planning_work(family: Family, in_force: Limits) -> float:
-    instead = f"use at most about 10 vertices, or color_coding (evaluate reaches further at n <= {MOST_FOR_SUBSETS})"
+    instead = f"use at most 10 or 11 vertices, or color_coding (evaluate reaches further at n <= {MOST_FOR_SUBSETS})"
     count = _count_partitions(family, int(min(in_force.flops / _FLOPS_PER_PARTITION, _MOST_COUNTED)))
     if count > _QUICK:
         afford(
@@ -382,7 +383,8 @@ def _least_exponent(family: Family) -> int:
     """The largest exponent among a sample of the terms."""
     templates = [template for template, _ in expanded(family).templates]
     terms = ((template, part) for template in templates for part in partitions(template))
-    sample = (quotient(*term) for term in islice(terms, 0, None, _SAMPLE_STEP))
+    step = max(_SAMPLE_STEP, int(sum(map(fewest_partitions, templates))) // _MOST_SAMPLED)
+    sample = (quotient(*term) for term in islice(terms, 0, None, step))
     return max(estimate(term)[1] for term in chain(templates, sample))
 
 

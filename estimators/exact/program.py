@@ -1,7 +1,7 @@
 """A straight-line program of tensor operations: what planning produces and every arithmetic runs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from fractions import Fraction
 from functools import cached_property
@@ -46,6 +46,7 @@ class Step:
     operands: tuple[tuple[int, Indices], ...] = ()
     weight: Fraction | None = None
     load: Load | None = None
+    mirror: Indices = field(default=(), compare=False)  # two axes in which a product is known to be symmetric
 
     @cached_property
     def indices(self) -> int:

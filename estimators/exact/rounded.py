@@ -113,14 +113,14 @@ class _Rounding:
         error = _together(first.error, weight * second.error, ROUNDOFF * size)
         return Rounded(kernels.add(step, first.array, second.array, weight, overwrite), error, size)
 
-    def contract(self, step: Step, operands: Sequence[Rounded]) -> Rounded:
+    def contract(self, step: Step, operands: Sequence[Rounded], spare: int | None) -> Rounded:
         arrays = [operand.array for operand in operands]
-        array = kernels.contract(step, arrays)
         summands, chain = kernels.sum_lengths(step, arrays[0])
         # The roundings along a sum usually add at random, but those of equal summands all go one way.
         rounding = ROUNDOFF * max(sqrt(chain), chain / _ALIGNED)
         if len(operands) == 1:
-            return Rounded(array, sqrt(summands) * _together(operands[0].error, rounding * operands[0].size))
+            error = sqrt(summands) * _together(operands[0].error, rounding * operands[0].size)
+            return Rounded(kernels.contract(step, arrays), error)
         a, b = operands
         (_, left), (_, right) = step.operands
         # What each operand multiplies the other's error by; unmeasured if the other has none.
@@ -128,8 +128,9 @@ class _Rounding:
         by_b = 0.0 if a.exact else b.gain(_shared(right, left))
         if summands == 1:
             size = a.gain(_shared(left, right)) * b.size if a.exact else by_b * a.size
-            return Rounded(array, _together(a.error * by_b, b.error * by_a, rounding * size), size)
-        result = Rounded(array, 0.0)
+            error = _together(a.error * by_b, b.error * by_a, rounding * size)
+            return Rounded(kernels.contract(step, arrays, spare), error, size)  # last, since it may overwrite
+        result = Rounded(kernels.contract(step, arrays), 0.0)
         # Errors may also line up as the entries do, and then they grow as the entries do.
         inexact = [(x, gain) for x, gain in ((a, by_b), (b, by_a)) if not x.exact]
         passed = [x.error * np.fmax(gain, result.norm / (x.norm + x.error)) for x, gain in inexact]

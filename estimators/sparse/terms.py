@@ -12,7 +12,7 @@ from itertools import product
 from typing import NamedTuple
 
 from ..core.limits import afford_steps
-from ..exact.mobius import fewest_partitions, terms
+from ..exact.mobius import afford_terms, terms
 from ..exact.networks import Network, network, vertices_of
 from ..families import Family, Template
 from ..families.canonical import TaggedEdge
@@ -21,7 +21,6 @@ from ..families.canonical import TaggedEdge
 ENTRY, ONES, DIAGONAL, DIRECTION, VECTOR, FIRST_SORT = range(6)
 
 _MICROSECONDS_A_SUBGRAPH = 20_000  # with its share of the quotients
-_MICROSECONDS_A_PARTITION = 2000
 
 
 class Reading(NamedTuple):
@@ -60,8 +59,7 @@ def polynomial(family: Family, reading: Reading, times_vector: bool = False) -> 
             group = groups[rank_one, placed, template.vertices - placed]
             group[network(edges, tuple(range(roots)))] += weight / template.automorphisms
 
-    partitions = sum(fewest_partitions(net) for templates in groups.values() for net in templates)
-    afford_steps(f"planning {family}", _MICROSECONDS_A_PARTITION * partitions, instead="use fewer vertices")
+    afford_terms(f"planning {family}", (net for nets in groups.values() for net in nets), instead="use fewer vertices")
 
     total: dict[Monomial, Fraction] = defaultdict(Fraction)
     for counts, templates in groups.items():

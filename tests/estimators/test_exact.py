@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from estimators import Family, cycle, evaluate, plan, tensor_detection, tensor_recovery, walk
-from estimators.exact import evaluation, modular, outliers, rounded
+from estimators.exact import evaluation, kernels, modular, outliers, rounded
 from estimators.exact.schedule import Schedule
 from verify.brute.copies import polynomial
 
@@ -325,7 +325,7 @@ def test_the_sum_over_subsets_agrees_with_brute_force(monkeypatch, name, kind, w
     assert_close(evaluate(weight * family, Y), np.asarray(weight * expected), 0 if Y.dtype.kind == "i" else 1e-6)
 
 
-def test_a_family_too_large_to_plan_is_evaluated_at_small_n():
+def test_a_family_that_is_slow_to_plan_is_evaluated_at_small_n():
     x = np.arange(1, 12)
     expected = (
         np.prod(x.astype(object)) ** 2
@@ -335,3 +335,20 @@ def test_a_family_too_large_to_plan_is_evaluated_at_small_n():
     )
     assert np.array_equal(evaluate(walk(10), np.outer(x, x)), expected)
     assert_close(evaluate(walk(10), np.outer(x, x) * 1.0), expected)
+
+
+@pytest.mark.parametrize(("length", "slice_entries"), [(6, 10**6), (7, 10**6), (7, 200), (7, 30)])
+def test_symmetric_products_in_strips_agree_with_whole_products(monkeypatch, length, slice_entries):
+    half = np.random.default_rng(0).integers(-9, 10, (2, 9, 9))
+    Y, found = half + half.swapaxes(1, 2), plan(walk(length), 9)
+    program, layout = found.schedule.program, found.schedule.layout
+    assert any(step.mirror and step.operands[0][0] != step.operands[1][0] for step in program.steps)
+    plain = program._replace(steps=tuple(replace(step, mirror=()) for step in program.steps))
+    expected = modular.exact_integers(replace(found, schedule=Schedule(plain, layout, 3, 10**6)), Y)
+
+    monkeypatch.setattr(kernels, "_STRIP_ROWS", 2)
+    monkeypatch.setattr(kernels, "_STRIP_VOLUME", 1)
+    schedule = Schedule(program, layout, stored=3 if slice_entries > 9**3 else 2, slice_entries=slice_entries)
+    assert np.array_equal(modular.exact_integers(replace(found, schedule=schedule), Y), expected)
+    result, exponent = rounded.run_rounded(schedule, length, Y * 1.0)
+    assert_close(np.ldexp(result.array, exponent[:, None, None]), expected)

@@ -1,13 +1,20 @@
 import re
 import tracemalloc
+from collections import Counter
 from functools import partial
+from math import factorial, prod
 
+import networkx as nx
 import numpy as np
 import pytest
 
 import estimators as est
 from estimators import Family, TooLarge, cost_limits, cycle, evaluate, plan, spiked_tensor, tensor_recovery, walk
 from estimators.exact import cache, factoring, mobius, planning
+from estimators.exact.labeling import labeling, relabel
+from estimators.exact.layout import Layout, parts
+from estimators.exact.networks import sorts_of
+from estimators.families.canonical import canonical
 from estimators.families.partitions import fewest_partitions_given
 
 
@@ -17,8 +24,68 @@ def test_the_terms_and_exponents_of_walks(length, terms, exponent):
     assert (cost.terms, cost.exponent) == (terms, exponent) and cost.memory < 2e9
 
 
-def test_factoring_leaves_few_products():
-    assert plan(walk(6), 1000).products <= 12
+@pytest.mark.parametrize(("family", "most"), [(walk(6), 12), (walk(7), 25), (walk(8), 44), (cycle(7), 7)], ids=str)
+def test_factoring_leaves_few_products(family, most):
+    assert plan(family, 1000).products <= most
+
+
+TWO_SORTS = Layout.of_sorts({"a": 5, "b": 6})
+SORTED_PATH = Family(["pq", "qr", "rs", "st", "tu"], roots="p", sorts=dict(zip("pqrstu", "aabbab", strict=True)))
+QUOTIENTS = {
+    "walk": walk(6),
+    "cycle": cycle(7),
+    "spider": Family([(0, 1), (1, 2), (0, 3), (3, 4), (0, 5), (5, 6)]),
+    "matching": Family([(0, 1), (2, 3), (4, 5)]),
+    "three roots": Family([(0, 3), (1, 3), (3, 4), (4, 2), (4, 5)], roots=[2, 0, 1]),
+    "only roots": Family([(0, 1), (1, 2)], roots=[2, 0, 1]),
+    "sorts": parts(SORTED_PATH, TWO_SORTS)[0].family,
+    "ordered": Family([(0, 1), (1, 0), (2, 1), (2, 3), (3, 4), (5, 4)], roots=[3], ordered=True),
+    "hyperedges": Family([(0, 1, 2), (2, 3, 4), (4, 5, 5), (6, 6, 6)]),
+    "blocks": tensor_recovery(3, 3),
+    "repeats and loops": Family([(0, 1), (0, 1), (1, 2), (2, 2), (3, 3), (3, 4), (5, 5)], roots=[0]),
+    "channels": Family([(0, 1), (1, 2)]) * Family([(0, 1)]).on(1) + cycle(4),
+    "mixed degrees": walk(1) - 2 * walk(3) + walk(4),
+}
+
+
+def slow_form(net):
+    return canonical(net.edges, [min(v, net.rank) for v in sorted(sorts_of(net.edges))]).edges
+
+
+@pytest.mark.parametrize("name", QUOTIENTS)
+def test_the_terms_are_those_of_every_partition(name):
+    templates = mobius.expansion(QUOTIENTS[name]).templates
+    expected = Counter()
+    for template, coefficient in templates:
+        for part in mobius.partitions(template):
+            weight = prod((-1) ** (size - 1) * factorial(size - 1) for size in Counter(part).values())
+            expected[slow_form(mobius.quotient(template, part))] += coefficient * weight
+    found = [(slow_form(net), coefficient) for net, coefficient in mobius.terms(templates).items()]
+    assert sorted(found) == sorted(pair for pair in expected.items() if pair[1])
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [nx.frucht_graph(), nx.petersen_graph(), nx.disjoint_union_all(map(nx.cycle_graph, [3, 6, 3])), nx.star_graph(5)],
+    ids=["Frucht", "Petersen", "cycles", "star"],
+)
+def test_labels_do_not_depend_on_names_where_refinement_is_not_enough(graph):
+    rng, forms = np.random.default_rng(0), set()
+    for _ in range(6):
+        edges = relabel([(0, (edge,)) for edge in graph.edges], rng.permutation(len(graph)).tolist())
+        form, order = labeling(edges, dict.fromkeys(graph, 0))
+        assert relabel(edges, {v: k for k, v in enumerate(order)}) == form
+        forms.add(form)
+    assert len(forms) == 1
+
+
+def test_ten_vertices_are_within_the_limits_of_planning(monkeypatch):
+    monkeypatch.setattr(planning, "_program", lambda family: factoring.compile_program(mobius.expansion(walk(2))))
+    monkeypatch.setattr(planning, "_plan", planning._plan.__wrapped__)  # so that no false plan is remembered
+    for family in (walk(10), Family(nx.star_graph(9)), Family(nx.path_graph(10), roots=[1])):
+        assert plan(family, 30).fits
+    with pytest.raises(TooLarge, match="partitions"):
+        plan(Family(nx.path_graph(11)), 30)
 
 
 @pytest.mark.parametrize("family", [walk(6), walk(7), tensor_recovery(3, 3)], ids=str)
@@ -69,7 +136,9 @@ def test_exact_arithmetic_is_charged_for_every_prime(items):
 
 
 @pytest.mark.parametrize(
-    ("family", "n"), [(walk(30), 40), (walk(10), 21), (walk(9), 1000), (tensor_recovery(3, 20), 60)], ids=str
+    ("family", "n"),
+    [(walk(30), 40), (walk(11), 21), (walk(10), 1000), (walk(9), 1000), (tensor_recovery(3, 20), 60)],
+    ids=str,
 )
 def test_what_is_far_too_large_is_refused_without_planning(monkeypatch, family, n):
     monkeypatch.setattr(planning, "_program", None)
