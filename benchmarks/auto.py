@@ -24,22 +24,41 @@ def two_communities(edges: int, degree: int = 10, rng: int = 0) -> tuple[Any, Ar
     return coo_array((np.ones(edges), tuple(ends)), (2 * half, 2 * half)), np.repeat([1, -1], half)
 
 
-def dense_rows(n: int = 4000) -> Iterator[Row]:
-    Y, x = est.spiked_matrix(n, 1.5, rng=1)
-    peer = seconds(lambda: eigsh(Y, 1, which="LA", v0=np.ones(n), rng=0))
-    ours = seconds(partial(est.recover, Y))
-    overlaps = est.overlap(est.recover(Y), x), est.overlap(eigsh(Y, 1, which="LA", rng=0)[1][:, 0], x)
-    detail = f"{ours:.2f} s against {peer:.2f} s; overlaps {overlaps[0]:.2f} and {overlaps[1]:.2f}"
-    yield Row(f"auto, n = {n}, Gaussian noise", ours / peer, "x the time of eigsh", at_most=8, detail=detail)
-    yield Row("its peak memory", peak_bytes(partial(est.recover, Y)) / Y.nbytes, "x the input", at_most=5)
+def dense_rows() -> Iterator[Row]:
+    yield from _beside_eigsh(400, matrices=5, at_most=30)
+    yield from _beside_eigsh(4000, matrices=1, at_most=3)
+    for name, noise in ("Gaussian", "gaussian"), ("Pareto", "pareto(2.5)"):
+        Y, _ = est.spiked_matrix(4000, 1.5, noise, rng=1)
+        peak = peak_bytes(partial(est.recover, Y)) / Y.nbytes
+        yield Row(f"peak memory of auto, n = 4000, {name} noise", peak, "x the input", at_most=5)
 
-    Y, x = est.spiked_matrix(n, 1.5, "pareto(2.5)", rng=1)
-    ours = seconds(partial(est.recover, Y), budget=0)
-    yield Row(f"auto, n = {n}, Pareto noise", ours / peer, "x that time of eigsh", detail=f"{ours:.2f} s")
-    yield Row("its peak memory", peak_bytes(partial(est.recover, Y)) / Y.nbytes, "x the input", at_most=5)
+
+def _beside_eigsh(n: int, matrices: int, at_most: float) -> Iterator[Row]:
+    """Mean times over several matrices, since the steps that eigsh takes vary from one to the next."""
+    figures = []
+    for seed in range(1, matrices + 1):
+        Y, x = est.spiked_matrix(n, 1.5, rng=seed)
+        heavy, _ = est.spiked_matrix(n, 1.5, "pareto(2.5)", rng=seed)
+        top = partial(eigsh, Y, 1, which="LA", v0=np.ones(n), rng=0)
+        jobs = top, partial(est.recover, Y), partial(est.detect, Y), partial(est.recover, heavy)
+        times = [seconds(job, budget=1 / matrices) for job in jobs]
+        figures.append([*times, est.overlap(est.recover(Y), x), est.overlap(top()[1][:, 0], x)])
+    peer, recovering, detecting, under_pareto, ours, theirs = np.mean(figures, axis=0).tolist()
+
+    unit = "x the time of eigsh"
+    detail = f"{recovering:.3g} s against {peer:.3g} s; overlaps {ours:.2f} and {theirs:.2f}"
+    yield Row(f"auto, n = {n}, Gaussian noise", recovering / peer, unit, at_most=at_most, detail=detail)
+    yield Row(f"detect, n = {n}, Gaussian noise", detecting / peer, unit, at_most=at_most, detail=f"{detecting:.3g} s")
+    detail = f"{under_pareto:.3g} s"
+    yield Row(f"auto, n = {n}, Pareto noise", under_pareto / peer, "x that time of eigsh", detail=detail)
 
 
 def graph_rows() -> Iterator[Row]:
+    no_groups = coo_array((np.ones(250), tuple(np.random.default_rng(0).integers(50, size=(2, 250)))), (50, 50))
+    for kind, small in ("two communities", two_communities(250)[0]), ("no communities", no_groups):
+        taken = seconds(partial(est.recover, est.from_graph(small)))
+        yield Row(f"auto on a graph of 50 nodes with {kind}", 1e3 * taken, "ms", at_most=30)
+
     costs = []
     for edges in 10**5, 10**6:
         A, _ = two_communities(edges)

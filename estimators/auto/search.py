@@ -12,9 +12,9 @@ from ..data.rectangle import Rectangle
 from ..data.triangle import Triangle
 from ..linalg.lanczos import shown
 from ..linalg.spectral import unit
-from .candidates.directions import Direction, Proposals
+from .candidates.directions import Direction
 from .candidates.dominant import dominant
-from .candidates.forms import Form, forms, needs_no_transform
+from .candidates.forms import Form, forms, propose
 from .candidates.overlap import expected_overlap
 from .candidates.refinement import polished, refined, with_strength
 from .candidates.refits import FoldedMatrix
@@ -57,9 +57,10 @@ def _search(
     if chosen.transform and scores.needs_all_folds:
         matrix = FoldedMatrix(entries, layout, rng, all_folds=True)
         others = [c for c in found if c.transform is not chosen.transform]
+        passed_over = scores.candidates - len(found)
         found, contest, chosen, scores = _compete(matrix, [(chosen.transform.name, chosen.transform)], center)
         found += others
-        scores = replace(scores, candidates=len(found))
+        scores = replace(scores, candidates=len(found) + passed_over)
     judgement = _judge_beside_bulk(scores, chosen, matrix) if request.examines_bulk else judge(scores)
     winner = refined(chosen, matrix, contest, judgement.evidence)
     estimate = Estimate(
@@ -94,14 +95,10 @@ def _compete(
     """The candidates of these methods and transforms, their contest, its winner, and the winner's scores."""
     entries = matrix.entries
     mean_is_signal = not center and abs(entries.values.sum()) > CLEAR * sqrt(entries.count)
-    found: list[Direction] = []
-    for method, transform in tried:
-        found += Proposals(matrix, method, transform).directions(restore_mean=mean_is_signal)
-        if transform is None and needs_no_transform(found[0], matrix):
-            break
+    found, paid_for = propose(matrix, tried, restore_mean=mean_is_signal)
     contest = Contest(matrix.held, matrix.typical, raw=matrix.raw)
     chosen = contest.choose(found)
-    return found, contest, chosen, contest.scores(chosen, found, matrix.pattern, center)
+    return found, contest, chosen, contest.scores(chosen, found, matrix.pattern, center).among(paid_for)
 
 
 def _judge_beside_bulk(scores: Scores, winner: Direction, matrix: FoldedMatrix) -> Judgement:

@@ -47,16 +47,18 @@ def standardized(values: Array, seen: Array | None, center: bool) -> Columns:
 
 def _standardized_rows(values: Array, seen: Array, center: bool) -> Columns:
     """The same for columns that are laid out as rows."""
-    counts = np.count_nonzero(seen, axis=1)
+    counts = _counts(seen)
     medians = np.zeros(len(values))
     if center:
         medians = np.where(counts > 0, _order_statistic(np.where(seen, values, np.inf), (counts - 1) // 2), 0)
     deviations = values - medians[:, None]
-    deviations *= seen & (np.abs(deviations) > _ROUNDING * np.abs(medians)[:, None])
+    sizes = np.abs(deviations)
+    unvaried = ~(seen & (sizes > _ROUNDING * np.abs(medians)[:, None]))
+    deviations[unvaried] = sizes[unvaried] = 0
 
-    varying = np.count_nonzero(deviations, axis=1)
+    varying = values.shape[1] - _counts(unvaried)
     beyond = (varying + 1) // 4  # deviations above the upper quartile of those that are not 0
-    quartiles = _order_statistic(np.abs(deviations), values.shape[1] - 1 - beyond)
+    quartiles = _order_statistic(sizes, values.shape[1] - 1 - beyond)
     with np.errstate(over="ignore"):
         deviations /= np.where(varying > 0, quartiles, 1)[:, None]
     np.clip(deviations, -_FARTHEST, _FARTHEST, out=deviations)
@@ -67,13 +69,21 @@ def _standardized_rows(values: Array, seen: Array, center: bool) -> Columns:
     spreads = np.sqrt(np.einsum("ij,ij->i", clipped, clipped) / counts - means**2)
     deviations -= means[:, None]
     deviations /= np.where(varying > 0, spreads, 1)[:, None]
-    deviations *= seen
+    deviations[~seen] = 0
     return Columns(deviations, medians + means * quartiles, spreads * quartiles)
 
 
+def _counts(marks: Array) -> Array:
+    """The number of marks in each row. They are summed eight to a byte, which is quicker."""
+    return np.bitwise_count(np.packbits(marks, axis=1)).sum(axis=1, dtype=int)
+
+
 def _order_statistic(rows: Array, ranks: Array) -> Array:
-    """The entry of each row that has the given rank. The rows are sorted in place."""
-    rows.sort(axis=1)
+    """The entry of each row that has the given rank. The rows are reordered in place."""
+    if np.ptp(ranks):
+        rows.sort(axis=1)
+    else:
+        rows.partition(ranks[0], axis=1)
     return rows[np.arange(len(rows)), ranks]
 
 

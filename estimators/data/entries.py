@@ -1,6 +1,7 @@
 """The free entries of the data as one list: rescaled, centered, and with the wild ones set aside."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from math import comb, sqrt
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ..core.inputs import Array
 
 SAMPLE = 2**18  # entries enough to fix a median or a density
+_TINY = 1e-290  # a sum of squares below this has lost digits
 _BLOCK_REACH = 1e4  # how far past the bar a full block of large entries still counts as a sparse spike
 
 
@@ -27,7 +29,7 @@ class Entries:
     def wild(self) -> int:
         return len(self.wild_at)
 
-    @property
+    @cached_property
     def count(self) -> int:
         return int(np.count_nonzero(self.seen))
 
@@ -75,7 +77,7 @@ def tame(
     seen[wild], values[wild] = False, 0
     count -= len(wild)
 
-    largest = max(values.max(initial=0), -values.min(initial=0))
+    largest = _largest(values)
     if largest == 0:
         return Entries(values, seen, middle, 0.0, wild, wild_values)
     values /= largest
@@ -93,6 +95,9 @@ def tame(
 def _wild(values: Array, count: int, n: int) -> tuple[Array, float]:
     """The positions of the wild entries, and the largest over the bar."""
     allowed = min(max(10, n // 20), count // 4)
+    reach = 3 * sqrt(2 * count / n)  # of the bar, in root mean squares of the rest
+    if allowed and _largest(values) < reach * _least_rms(values, count, allowed):  # which spares a sorted copy
+        return np.zeros(0, dtype=int), 0.0
     size = np.abs(values)
     if allowed:
         size.partition(len(size) - allowed - 1)
@@ -100,15 +105,37 @@ def _wild(values: Array, count: int, n: int) -> tuple[Array, float]:
     if not allowed or (edge := rest[-1]) == 0:  # when the rest is constant, the large entries are all there is
         return np.zeros(0, dtype=int), 0.0
     rest /= edge
-    bar = max(edge, 3 * sqrt(2 * count / n) * edge * sqrt(rest @ rest / (count - allowed)))
+    bar = max(edge, reach * edge * sqrt(rest @ rest / (count - allowed)))
     if top.max() <= bar:
         return np.zeros(0, dtype=int), 0.0
     return np.flatnonzero((values > bar) | (values < -bar)), float(top.max()) / float(bar)
 
 
+def _largest(values: Array) -> float:
+    return float(max(values.max(initial=0), -values.min(initial=0)))
+
+
+def _least_rms(values: Array, count: int, dropped: int) -> float:
+    """A lower bound on the root mean square that is left without the largest values; 0 if the squares overflow."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        left = values @ values - dropped * np.square(_largest(values))
+    return sqrt(left / (count - dropped)) if _TINY < left < np.inf else 0.0
+
+
 def _fills_block(positions: Array, n: int) -> bool:
     rows = len(np.unique(pair_at(positions, n)))
     return rows >= 3 and len(positions) == comb(rows, 2)
+
+
+def quantiles(values: Array, *shares: float) -> list[float]:
+    """As `np.quantile`, by one sort. That is vectorized, and several times as fast as NumPy's selection.
+
+    >>> quantiles(np.array([4.0, 1.0, 2.0]), 0.5, 0.75)
+    [2.0, 3.0]
+    """
+    ordered, places = np.sort(values), np.multiply(shares, len(values) - 1)
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    return (below + places % 1 * (above - below)).tolist()
 
 
 def upper_triangle(n: int) -> Array:
@@ -126,5 +153,6 @@ def pair_at(positions: Array, n: int) -> Array:
 
 def positions_among(rows: Array, n: int) -> Array:
     """For each pair of these rows, its position in that list. The diagonal has none, and gets 0."""
-    i, j = np.minimum.outer(rows, rows), np.maximum.outer(rows, rows)
-    return np.where(i < j, i * (2 * n - i - 1) // 2 + j - i - 1, 0)
+    positions = np.add.outer(rows * (2 * n - rows - 1) // 2 - rows - 1, rows)
+    positions *= np.less.outer(rows, rows)
+    return positions + positions.T

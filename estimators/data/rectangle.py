@@ -37,8 +37,8 @@ class Rectangle:
 
     def pairs_at(self, positions: Array) -> Array:
         """The two indices of the entries at these positions in the list, as a 2 x m array."""
-        rows, columns = np.divmod(positions, self.array.shape[1])
-        return np.array([rows, self.rows + columns])
+        rows = positions // self.columns  # which is vectorized, as a remainder is not
+        return np.array([rows, self.rows + positions - rows * self.columns])
 
     def places(self, pairs: Array) -> Array:
         """Where those entries lie in the flattened array."""
@@ -51,7 +51,7 @@ class Rectangle:
         table, seen = values.reshape(self.array.shape), seen.reshape(self.array.shape)
         means = table.sum(axis=0, dtype=float) / np.maximum(self.counts(seen), 1)
         leveled = np.subtract(table, means.astype(table.dtype), out=np.empty_like(self.array), casting="same_kind")
-        np.putmask(leveled, ~seen, 0)
+        leveled[~seen] = 0
         return leveled.reshape(-1)
 
     def counts(self, seen: Array) -> Array:
@@ -64,7 +64,7 @@ class Rectangle:
         """Of a fold's entries, those that have `contrasts`: with `center`, another one of their column is in it."""
         if not self.center:
             return positions
-        columns = positions % self.columns
+        columns = self.pairs_at(positions)[1]
         return positions[np.bincount(columns)[columns] > 1]
 
     def contrasts(self, held: Array, pairs: Array) -> Array:

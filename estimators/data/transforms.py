@@ -14,7 +14,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from ..core.inputs import Array
-from .entries import Entries
+from .entries import Entries, quantiles
 
 QUARTILE = 0.6745  # of a standard Gaussian
 _REPEATS = 0.995  # the cosine from which a transform adds nothing to another
@@ -42,14 +42,26 @@ class Transform:
 
     def __call__(self, entries: Entries) -> Array:
         """The transformed entries in single precision, with mean 0, mean square 1 and 0 where they are not seen."""
-        out = np.empty(len(entries.values), dtype=np.float32)
-        for start in range(0, len(out), _CHUNK):
-            out[start : start + _CHUNK] = self.function(entries.values[start : start + _CHUNK])
-        out *= entries.seen
-        out -= np.float32(out.sum(dtype=float) / entries.count)
-        out *= entries.seen
+        out = in_chunks(self.function, entries.values)
+        center_seen(out, entries.seen)
         out /= np.float32(rms(out, entries.count) or 1)
         return out
+
+
+def in_chunks(function: Callable[[Array], Array], values: Array) -> Array:
+    """An entrywise function of a long list, in single precision."""
+    out = np.empty(len(values), dtype=np.float32)
+    for start in range(0, len(out), _CHUNK):
+        out[start : start + _CHUNK] = function(values[start : start + _CHUNK])
+    return out
+
+
+def center_seen(values: Array, seen: Array) -> None:
+    """In place, give the values seen the mean 0, and make the others 0."""
+    gaps = ~seen
+    values[gaps] = 0
+    values -= values.dtype.type(values.sum(dtype=float) / np.count_nonzero(seen))
+    values[gaps] = 0
 
 
 def rms(values: Array, count: int) -> float:
@@ -61,7 +73,7 @@ def transforms(sample: Array) -> list[Transform]:
 
     `sample` holds entries of mean square 1, in random order.
     """
-    found = [clipping(sample), _clip(float(np.median(sample)), _WIDE_REACH)]
+    found = [clipping(sample), _clip(quantiles(sample, 0.5)[0], _WIDE_REACH)]
     spread = found[0].parameter / _REACH
     if len(sample) >= _FEWEST and spread > 0:
         found += [Transform("score", score(sample, h), h) for h in _bandwidths(sample, spread)]
@@ -76,13 +88,17 @@ def transforms(sample: Array) -> list[Transform]:
 
 def clipping(sample: Array) -> Transform:
     """Clip where the ordinary entries end, about their median."""
-    lower, middle, upper = np.quantile(sample, [0.25, 0.5, 0.75]).tolist()
+    lower, middle, upper = quantiles(sample, 0.25, 0.5, 0.75)
     spread = max(upper - middle, middle - lower) / QUARTILE  # the standard deviation, were the entries Gaussian
     return _clip(middle, _REACH * (spread if spread > 1e-15 else float(sample.std())))
 
 
 def _clip(middle: float, reach: float) -> Transform:
-    return Transform("truncation", lambda y: np.clip(y - middle, -reach, reach), reach)
+    def clipped(y: Array) -> Array:
+        deviations = y - middle
+        return deviations.clip(-reach, reach, out=deviations)
+
+    return Transform("truncation", clipped, reach)
 
 
 def _direction(values: Array) -> Array:
@@ -171,18 +187,23 @@ def score(sample: Array, bandwidth: float) -> Callable[[Array], Array]:
     >>> (f(np.array([-2.0, 2.0, 1e9])) / 0.25).round().tolist()
     [-1.0, 1.0, 0.0]
     """
-    width, middle = bandwidth / _CELLS_PER_BANDWIDTH, float(np.median(sample[:_FEW]))
+    width, middle = bandwidth / _CELLS_PER_BANDWIDTH, quantiles(sample[:_FEW], 0.5)[0]
     margin = 6 * _CELLS_PER_BANDWIDTH
     below = int(min((middle - sample.min()) / width, _MOST_CELLS)) + margin
     cells = below + int(min((sample.max() - middle) / width, _MOST_CELLS)) + margin
 
     def locate(y: Array) -> tuple[Array, Array]:
-        place = np.clip((y - middle) / width + below, 0, cells)
-        cell = place.astype(np.intp)
-        return cell, place - cell
+        place = y - middle
+        place *= 1 / width
+        place += below
+        place.clip(0, cells, out=place)
+        edge = np.floor(place)
+        place -= edge
+        return edge.astype(np.intp), place
 
     cell, fraction = locate(sample)
-    counts = np.bincount(cell, 1 - fraction, cells + 2) + np.bincount(cell + 1, fraction, cells + 2)
+    passed_on = np.bincount(cell, fraction, cells + 2)  # each entry is shared with the next cell
+    counts = np.bincount(cell, minlength=cells + 2) - passed_on + np.roll(passed_on, 1)
     counts[0] = counts[-2] = 0  # entries beyond the grid
     smooth = partial(gaussian_filter1d, counts, _CELLS_PER_BANDWIDTH, mode="constant", truncate=6)
     few = 3 / (sqrt(2 * np.pi) * _CELLS_PER_BANDWIDTH)  # the density that three equal entries make
@@ -192,6 +213,9 @@ def score(sample: Array, bandwidth: float) -> Callable[[Array], Array]:
 
     def f(y: Array) -> Array:
         cell, fraction = locate(y)
-        return table[cell] + fraction * rise[cell]
+        image = rise.take(cell, mode="clip")  # which spares the check of each index
+        image *= fraction
+        image += table.take(cell, mode="clip")
+        return image
 
     return f

@@ -10,7 +10,8 @@ class Detection:
     Attributes
     ----------
     statistic : float
-        Large values speak for a spike.
+        Large values speak for a spike. In the default test it is the linear score on held-out entries, in standard
+        errors; for a fit that needs no such entries, the normal deviate of its p-value, or 0 if that is not small.
     p_value : float or None
         None where the data cannot tell, or contradict what the test assumes.
     null : str

@@ -169,7 +169,7 @@ def test_a_p_value_is_the_rank_of_the_data_among_all_the_draws(reached):
 @pytest.mark.parametrize(("approximate", "expected"), [(1e-9, 1e-9), (0.1, 0.5), (0.3, 0.3)])
 def test_only_a_small_p_value_short_of_evidence_must_hold_against_shuffles(approximate, expected, monkeypatch):
     module = import_module("estimators.detection.permutation")
-    estimate = SimpleNamespace(judgement=Judgement.at(approximate), notes=())
+    estimate = SimpleNamespace(judgement=Judgement.at(approximate), notes=(), diagnostics={})
     monkeypatch.setattr(module, "examine", lambda Y, rng: estimate)
     monkeypatch.setattr(Comparison, "p_value", lambda self, draws: 0.5)
     assert est.detect(est.spiked_matrix(20, 0, rng=0)[0], rng=0).p_value == expected

@@ -11,6 +11,7 @@ from .prior import learned_prior
 
 LEARNABLE = 100  # coordinates, from which their law can be estimated
 _ATOMS, _BINS = 40, 120
+_GRID, _POINTS = np.linspace(0, 1, _ATOMS), (np.arange(_BINS) + 0.5) / _BINS  # the atoms, and the bins' middles
 _FAINTEST = 0.1  # the least mean square that a field's signal is taken to have
 
 
@@ -67,10 +68,16 @@ def posterior_mean(field: Array) -> tuple[Array, float]:
     >>> bool(np.mean((posterior_mean(m + rng.standard_normal(2000))[0] - m) ** 2) < 0.4)
     True
     """
-    counts, edges = np.histogram(field, _BINS)
-    points, atoms = (edges[1:] + edges[:-1]) / 2, np.linspace(edges[0], edges[-1], _ATOMS)
+    low = float(field.min())
+    width = float(field.max()) - low
+    if not width:
+        low, width = low - 0.5, 1.0
+    bins = np.minimum(((field - low) / width * _BINS).astype(int), _BINS - 1)
+    counts = np.bincount(bins, minlength=_BINS).astype(float)
+    points, atoms = low + width * _POINTS, low + width * _GRID
     likelihood = np.exp(-0.5 * (points[:, None] - atoms) ** 2) + 1e-100
     prior = learned_prior(likelihood, counts, atoms, mean_square=max(_size(field) ** 2 - 1, _FAINTEST))
-    posterior = likelihood * prior / (likelihood @ prior)[:, None]
-    mean = posterior @ atoms
-    return np.interp(field, points, mean), float(counts @ (posterior @ atoms**2 - mean**2)) / len(field)
+    density = likelihood @ prior
+    mean = likelihood @ (prior * atoms) / density
+    variance = likelihood @ (prior * atoms**2) / density - mean**2
+    return np.interp(field, points, mean), float(counts @ variance) / len(field)

@@ -12,7 +12,7 @@ from ...core.inputs import Array
 from ...data.rectangle import Rectangle
 from ...data.transforms import Transform
 from ...linalg.lanczos import ENDS
-from ..judging.choice import CREDIBLE, Candidate
+from ..judging.choice import CLEAR, CREDIBLE, Candidate
 from ..judging.holdout import doubt, effective_count, overlap_at
 from .refits import FoldedMatrix
 from .sparse import sparse_refits
@@ -21,6 +21,8 @@ from .table_sparse import sparse_table_refits
 _SETTLED = 0.8  # the overlap of a dense direction that makes the search for a sparse one needless
 _SETTLED_IF_LARGE = 0.3  # the same in a large table, where that search would take most of the time
 _DENSE = 0.2  # of the rows
+_SETTLED_IF_FLAT = 0.45  # the same for a direction in a matrix that is as evenly spread as noise
+_FLAT = 0.3  # of the rows; a Gaussian vector is spread over a third
 _FEW_ROWS = 10  # of a table, on which an outlier may be noise
 _PROMISING = 1.5  # standard errors that a sparse direction must score to compete
 _GAP = 0.03  # of the bulk's width: no narrower gap sets an outlier apart
@@ -37,14 +39,14 @@ class Direction(Candidate):
 
 
 class Proposals:
-    """The directions in one transform of a matrix, or in its walks."""
+    """The directions in one transform of a matrix, or in its walks. A `brief` look resolves only clear ones."""
 
-    def __init__(self, matrix: FoldedMatrix, method: str, transform: Transform | None = None) -> None:
+    def __init__(self, matrix: FoldedMatrix, method: str, transform: Transform | None, brief: bool = False) -> None:
         self.matrix, self.method, self.transform = matrix, method, transform
         values = matrix.values(transform)
         self.held = matrix.held_of(values) if transform else matrix.held.copy()
         self.rests = matrix.rests(transform)
-        spectra = matrix.walk_spectra(values) if method == "walks" else matrix.spectra(values, self.rests)
+        spectra = matrix.walk_spectra(values, brief) if method == "walks" else matrix.spectra(values, self.rests, brief)
         self.spectrum, self.ends = spectra[0]
         self.refits = [ends for _, ends in spectra[1:]]
         self.top = _outliers(self.spectrum, matrix.n)
@@ -58,17 +60,22 @@ class Proposals:
             explained = np.maximum((outliers / matrix.unit) ** 2 - of_noise, 0).sum() / matrix.entries.count
         self.noise = sqrt(max(1 - explained, 1e-6))
 
-    def directions(self, restore_mean: bool) -> list[Direction]:
+    def directions(self, restore_mean: bool, may_be_sparse: bool = True) -> list[Direction]:
         """With `restore_mean`, the constant vector is signal, which a transform has lost."""
         found = self._eigenvectors()
-        dense = _DENSE * self.matrix.n
-        enough = _SETTLED_IF_LARGE if self.matrix.layout.is_large else _SETTLED
-        settled = any(d.overlap > enough and effective_count(d.vector) > dense for d in found)
-        if self.method != "walks" and not settled:
+        if may_be_sparse and self.method != "walks" and not self._is_settled(found):
             found += self._sparse()
         if self.transform and restore_mean:
             found += [mixed for lost in found for mixed in self._with_constant(lost)]
         return found
+
+    def _is_settled(self, found: list[Direction]) -> bool:
+        """Whether one of these is so accurate, and on so many rows, that a sparse direction could not beat it."""
+        layout, dense = self.matrix.layout, _DENSE * self.matrix.n
+        if not layout.is_mirrored and leads_flat(found, standard_errors=CLEAR):
+            return True
+        enough = _SETTLED_IF_LARGE if layout.is_large else _SETTLED
+        return any(d.overlap > enough and effective_count(d.vector) > dense for d in found)
 
     def _eigenvectors(self) -> list[Direction]:
         """Those that stand out at either end of the spectrum, and the next one at each end."""
@@ -180,6 +187,13 @@ class Proposals:
             shrinkage = max(0, 1 - _CHANCE / max(score.z**2, 1))
             form[b, a] = score.value if a == b else shrinkage * score.value / 2
         return np.linalg.eigh(form)[1].T.astype(np.float32)
+
+
+def leads_flat(found: list[Direction], standard_errors: float) -> bool:
+    """Whether the best of a matrix's directions has so high a linear score, and is as evenly spread as noise."""
+    best = max(found, key=lambda direction: direction.overlap)
+    is_flat = effective_count(best.vector) > _FLAT * len(best.vector)
+    return is_flat and best.overlap > _SETTLED_IF_FLAT and abs(best.linear.z) > standard_errors
 
 
 def _outliers(spectrum: Array, n: int) -> int:

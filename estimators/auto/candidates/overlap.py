@@ -21,7 +21,9 @@ def expected_overlap(winner: Direction, matrix: FoldedMatrix, judgement: Judgeme
         # Only its own rows carry noise, but it may have missed some.
         on_its_rows = max(1 - np.count_nonzero(winner.vector) / (n * winner.eigenvalue**2), 0)
         return (winner.overlap + 2 * on_its_rows) / 3
-    ceiling = min(_caught(winner, matrix, values) for values in (matrix.held, winner.held))
+    ceiling = _caught(winner, matrix, matrix.held)
+    if winner.transform:
+        ceiling = min(ceiling, _caught(winner, matrix, winner.held))
     implied = min(winner.overlap, ceiling)
     if judgement.evidence is not False:
         return implied

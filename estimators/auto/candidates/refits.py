@@ -19,6 +19,8 @@ from .singular import singular_extremes
 # A score's error falls as the root of a row's entries times the folds, so a large matrix needs few folds.
 _ENTRIES_TIMES_FOLDS = 4000
 _GLANCE = 6  # Lanczos steps that resolve a spike that dwarfs the noise
+# Lanczos steps that resolve a spike beyond doubt. The whole matrix needs more, to show where its bulk ends.
+_BRIEF_WHOLE, _BRIEF_REFIT = 32, 24
 SMALL = 30  # rows, up to which a glance is a whole diagonalization
 
 
@@ -72,7 +74,7 @@ class FoldedMatrix:
     def pattern(self, u: Array, v: Array | None = None) -> Array:
         """u_i u_j, or (u_i v_j + v_i u_j) / 2, on the held-out entries; u and v have a row for each fold."""
         if v is None:
-            return np.concatenate([a[i] * a[j] for a, (i, j) in zip(u, self.pairs, strict=True)])
+            return np.concatenate([a.take(i) * a.take(j) for a, (i, j) in zip(u, self.pairs, strict=True)])
         return (self.pattern(u + v) - self.pattern(u - v)) / 4
 
     def score(self, pattern: Array, held: Array, mixed: bool = False) -> Score:
@@ -102,12 +104,12 @@ class FoldedMatrix:
         self.layout.fill(self.values(None))
         return self.extremes(self.n if self.n <= SMALL else _GLANCE)
 
-    def spectra(self, values: Array, rests: Sequence[Array] = ()) -> list[tuple[Array, Array]]:
+    def spectra(self, values: Array, rests: Sequence[Array], brief: bool) -> list[tuple[Array, Array]]:
         """`extremes` of the whole matrix with these entries, then of the matrix without each fold."""
         self.layout.fill(values)
-        return [self.extremes(steps_for(self.n)) for _ in self.without_each_fold(rests)]
+        return [self.extremes(self._steps(part, brief)) for _, part in self.without_each_fold(rests)]
 
-    def walk_spectra(self, values: Array) -> list[tuple[Array, Array]]:
+    def walk_spectra(self, values: Array, brief: bool) -> list[tuple[Array, Array]]:
         """The same for its non-backtracking walks, whose bulk is made to end near 2 as well."""
         weights, loads = walk_weights(values, self.n)
         total = self.layout.row_sums(loads)
@@ -116,9 +118,14 @@ class FoldedMatrix:
         found = []
         for (i, j), part in self.without_each_fold():
             lost = np.bincount(i, loads[part], self.n) + np.bincount(j, loads[part], self.n)
-            spectrum, vectors = walk_extremes(self.layout.product, total - lost, self.start, steps_for(self.n))
+            spectrum, vectors = walk_extremes(self.layout.product, total - lost, self.start, self._steps(part, brief))
             found.append((2 * spectrum, vectors))
         return found
+
+    def _steps(self, left_out: slice, brief: bool) -> int:
+        if not brief:
+            return steps_for(self.n)
+        return _BRIEF_REFIT if left_out.stop else _BRIEF_WHOLE
 
     def without_each_fold(self, rests: Sequence[Array] = ()) -> Iterator[tuple[Array, slice]]:
         """Leave the matrix whole, then zero each fold in turn; yield the fold's pairs and its part of the list.

@@ -8,9 +8,11 @@ import numpy as np
 from ...core.inputs import Array
 from ...data.rectangle import Rectangle
 from ...linalg.lanczos import ENDS, extremes
+from ..judging.holdout import effective_count
 
 _EARLY = 14  # steps after which a large table is looked at
 _CONVERGED = 3e-3  # the residual of an outlier, relative to its value
+_LOCALIZED = 0.02  # of the side: a vector on so few rows has left the bulk, and more steps only part such outliers
 _TINY = np.float32(1e-20)
 
 
@@ -24,13 +26,15 @@ def singular_extremes(table: Rectangle, factor: float, start: Array, steps: int)
     def gram(w: Array) -> Array:
         return back(across(w))
 
-    def has_converged(value: float, w: Array) -> bool:
+    def is_settled(value: float, w: Array) -> bool:
+        if effective_count(w) < _LOCALIZED * len(w):
+            return True
         return bool(np.linalg.norm(gram(w) - value * w) < _CONVERGED * value)
 
     steps = min(steps // 2 + 1, len(start))
     if table.is_large and steps > _EARLY:
         squares, short = extremes(gram, start, _EARLY)
-        if not has_converged(squares[0], short[0]):
+        if not is_settled(squares[0], short[0]):
             squares, short = extremes(gram, start, steps)
     else:
         squares, short = extremes(gram, start, steps)

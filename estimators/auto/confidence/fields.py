@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.inputs import Array
-from ...data.transforms import Transform
+from ...data.transforms import Transform, center_seen, in_chunks
 from ..candidates.directions import Direction
 from ..candidates.refits import FoldedMatrix
 from ..judging.estimate import Estimate
@@ -37,6 +37,7 @@ def with_confidence(
 
     residuals, strength = _residuals(matrix, transform, vector, centered=center or transform is not None)
     layout.fill(residuals)
+    del residuals  # a copy of all entries
     pulls = np.sign(strength) * layout.product(vector)[rows].astype(float)
     np.square(layout.array, out=layout.array)
     squares = layout.product(vector**2)[rows].astype(float)
@@ -71,12 +72,11 @@ def _residuals(matrix: FoldedMatrix, transform: Transform | None, vector: Array,
     """The transformed entries less their best multiple of the vector's pattern, and that multiple."""
     values, seen = matrix.values(transform), matrix.entries.seen
     pattern = matrix.layout.products_of(vector)
-    pattern *= seen
+    pattern[~seen] = 0
     if not matrix.layout.is_large:  # where a copy is dear, and the vector of the rows has next to no mean
         pattern = matrix.layout.leveled(pattern, seen)
     if centered:
-        pattern -= np.float32(pattern.sum(dtype=float) / matrix.entries.count)
-        pattern *= seen
+        center_seen(pattern, seen)
     mass = float(np.einsum("i,i->", pattern, pattern, dtype=float))
     strength = float(np.einsum("i,i->", pattern, values, dtype=float)) / (mass or 1)
     pattern *= -strength
@@ -120,7 +120,7 @@ def _echo(winner: Direction, matrix: FoldedMatrix, variances: Array, gains: Arra
 def _slopes(transform: Transform, matrix: FoldedMatrix) -> Array:
     """The transform's mean slope in each row, over that in all; as far as the rows differ by more than chance."""
     values, step = matrix.entries.values[matrix.folds.positions], transform.parameter / 2
-    rises = transform.function(values + step) - transform.function(values - step)
+    rises = in_chunks(lambda y: transform.function(y + step) - transform.function(y - step), values)
     if not rises.mean() > 0:
         return np.ones(1)
     excess = rises / rises.mean() - 1

@@ -13,6 +13,7 @@ from scipy.linalg import eigh
 from scipy.linalg.blas import sgemm
 
 from ...core.inputs import Array
+from ...data.entries import quantiles
 from ...data.transforms import clipping
 from .holdout import Score
 
@@ -109,6 +110,8 @@ class Bulk:
 
 def principal_block(Y: Array) -> Array:
     """A principal submatrix that is small enough to diagonalize."""
+    if len(Y) <= _ROWS:
+        return Y
     rows = block_rows(len(Y))
     return Y[np.ix_(rows, rows)]
 
@@ -120,11 +123,15 @@ def block_rows(n: int) -> Array:
 
 def _equalized(block: Array, seen: Array) -> Array:
     """The entries clipped and centered, with rows of about equal norm, in single precision."""
-    values = block[seen] / 2 - np.median(block[seen]) / 2
-    values /= np.quantile(np.abs(values), 0.9) or np.abs(values).max() or 1
+    upper = np.triu(seen)
+    values = block[upper] / 2
+    values -= quantiles(values, 0.5)[0]
+    typical, largest = quantiles(np.abs(values), 0.9, 1)
+    values /= typical or largest or 1
     values = clipping(np.clip(values, -1e3, 1e3)).function(values)
     F = np.zeros(block.shape, dtype=np.float32)
-    F[seen] = values - values.mean()
+    F[upper] = values - values.mean()
+    F = F + F.T
     loads = np.einsum("ij,ij->i", F, F)
     scales = np.sqrt(np.maximum(loads / (loads.mean() or 1), 0.1))
     return F / np.outer(scales, scales)
@@ -154,7 +161,12 @@ def _taken_from_bulk(removed: Array) -> tuple[float, float]:
 
 def _cycles(A: Array) -> tuple[float, float]:
     """The sums of products along the closed walks through 3, and through 4, distinct rows; A has a zero diagonal."""
-    paths = sgemm(1.0, A, A).astype(float)
-    squares = np.square(A, dtype=float)
-    backtracking = 2 * np.square(np.diagonal(paths)).sum() - np.square(squares).sum()
-    return float((paths * A).sum()), float(np.square(paths).sum() - backtracking)
+    paths, squares = sgemm(1.0, A.T, A.T).T, A * A  # transposed, so that BLAS needs no copies
+    np.fill_diagonal(paths, 0)
+    loads = squares.sum(axis=1, dtype=float)
+    backtracking = loads @ loads - _inner(squares, squares)
+    return _inner(paths, A), float(_inner(paths, paths) - backtracking)
+
+
+def _inner(A: Array, B: Array) -> float:
+    return float(np.einsum("ij,ij->i", A, B).sum(dtype=float))

@@ -86,6 +86,10 @@ class Scores:
         uncentered = self.uncentered and self.uncentered.discounted(share)
         return replace(self, linear=linear, own=own, implied=implied, uncentered=uncentered)
 
+    def among(self, candidates: int) -> "Scores":
+        """If so many directions competed."""
+        return replace(self, candidates=candidates, uncentered=self.uncentered and self.uncentered.among(candidates))
+
     def searched(self, score: Score) -> float:
         """The chance of so high a score for the best of all candidates."""
         return self.candidates * score.among_folds(self.folds).tail

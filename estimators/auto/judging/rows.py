@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 
 from ...core.inputs import Array
 from ...data.entries import Entries
-from ...data.transforms import clipping, rms
+from ...data.transforms import center_seen, clipping, rms
 
 _LEVEL = 1e-4  # of the test for row effects
 _CONFIRMED = 3.0  # standard errors by which the entries as they are must bear it out
@@ -104,7 +104,5 @@ def _ordinary(values: Array, seen: Array) -> Array:
     step = len(values) // 2**16 + 1
     sample = values[::step][seen[::step]]
     clipped = clipping(sample if len(sample) else values[seen]).function(values.astype(np.float32, copy=False))
-    clipped *= seen
-    clipped -= np.float32(clipped.sum(dtype=float) / np.count_nonzero(seen))
-    clipped *= seen
+    center_seen(clipped, seen)
     return clipped

@@ -35,7 +35,7 @@ def opposing_skewness(terms: Array) -> float:
     if not any(opposing[among - 1] >= needed for needed, among in _LOPSIDED):
         return 0.0
     terms = terms.astype(float) / np.abs(largest).max()
-    return min(float(np.sum(terms**3) / (terms @ terms) ** 1.5), 0.0)
+    return min(float((terms * terms) @ terms / (terms @ terms) ** 1.5), 0.0)
 
 
 def without_even_tails(values: Array, pattern: Array) -> Array:
