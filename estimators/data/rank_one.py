@@ -48,9 +48,7 @@ class SparsePlusRankOne:
         S = S.astype(float) if S.dtype.kind == "f" else S
         if (S != S.T).nnz and (S.dtype.kind != "f" or ((abs(S - S.T) - SYMMETRY_TOLERANCE * abs(S)).data > 0).any()):
             raise ValueError("the sparse part is not symmetric")
-        weight: Any = real("weight", self.weight)
-        if isinstance(self.weight, Rational):
-            weight = rational("weight", self.weight)
+        weight = (rational if isinstance(self.weight, Rational) else real)("weight", self.weight)
         for name, value in (("sparse", S), ("direction", u), ("weight", weight)):
             object.__setattr__(self, name, value)
 

@@ -30,14 +30,19 @@ def fix_sign(v: Array) -> Array:
     return v if v[first_largest] >= 0 else -v
 
 
-def top_eigenpairs(A: Any, k: int = 1, *, rng: Rng = 0, tol: float = 1e-10) -> tuple[Array, Array]:
-    """The k largest eigenvalues of a symmetric matrix or operator, largest first, and their vectors as columns."""
+def top_eigenpairs(
+    A: Any, k: int = 1, *, rng: Rng = 0, tol: float = 1e-10, by_size: bool = False
+) -> tuple[Array, Array]:
+    """The k largest eigenvalues of a symmetric matrix or operator, largest first, and their vectors as columns.
+
+    With `by_size`, those of largest magnitude.
+    """
     n, is_stored = A.shape[0], isinstance(A, np.ndarray)
     if n <= (_DENSE_MATRIX if is_stored else _DENSE_OPERATOR) or k >= n - 1:
-        values, vectors = _by_lapack(A if is_stored else A @ np.eye(n), k)
+        values, vectors = _by_lapack(A if is_stored else A @ np.eye(n), n if by_size else k)
     else:
-        values, vectors = _by_arpack(A, k, generator(rng), tol)
-    order = np.argsort(values)[::-1]
+        values, vectors = _by_arpack(A, k, generator(rng), tol, which="LM" if by_size else "LA")
+    order = np.argsort(np.abs(values) if by_size else values)[::-1][:k]
     return values[order], np.column_stack([fix_sign(v) for v in vectors.T[order]])
 
 
@@ -56,13 +61,13 @@ def _by_lapack(A: Array, k: int) -> tuple[Array, Array]:
     return values * scale, vectors
 
 
-def _by_arpack(A: Any, k: int, rng: np.random.Generator, tol: float) -> tuple[Array, Array]:
+def _by_arpack(A: Any, k: int, rng: np.random.Generator, tol: float, which: str) -> tuple[Array, Array]:
     start = rng.standard_normal(A.shape[0])
     scale = _scale(A @ start)  # ARPACK's tolerance is absolute for tiny eigenvalues, so rescale
     scaled = LinearOperator(A.shape, matvec=lambda v: (A @ v) / scale, dtype=float)
     try:
         # On a matrix of low rank the Krylov space runs out, and ARPACK draws further starts from `rng`.
-        values, vectors = eigsh(scaled, k, which="LA", v0=start, tol=tol, maxiter=_MOST_RESTARTS, rng=rng)
+        values, vectors = eigsh(scaled, k, which=which, v0=start, tol=tol, maxiter=_MOST_RESTARTS, rng=rng)
     except ArpackError:
         raise ValueError("the top eigenvector did not converge: the largest eigenvalues are too close") from None
     return values * scale, vectors

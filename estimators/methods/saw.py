@@ -66,7 +66,7 @@ def sparse_saw(graph: Graph, *, rng: np.random.Generator, length: int | None = N
     P = evaluate(family, SparsePlusRankOne(graph.sparse, graph.direction, -1.0))
     if not (P @ rng.standard_normal(n)).any():
         raise ValueError(_NO_WALKS)
-    vectors = top_eigenpairs(P, rank, rng=rng, tol=_TOLERANCE)[1]
+    vectors = top_eigenpairs(P, rank, rng=rng, tol=_TOLERANCE, by_size=True)[1]  # edges may run between the sides
     return Recovery(unit(vectors @ rng.standard_normal(rank)), diagnostics={"length": int(length)})
 
 

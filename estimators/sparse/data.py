@@ -1,14 +1,15 @@
 """Sparse data as the engine takes them: one square with a symmetric pattern, and perhaps a part of rank one."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from numbers import Rational
+from numbers import Integral, Rational, Real
 from typing import Any
 
 import numpy as np
-from scipy.sparse import block_array, coo_array, csr_array
+from scipy.sparse import block_array, coo_array, csr_array, tril, triu
 
 from ..core.containers import is_networkx
 from ..core.inputs import Array, symmetry_tolerance
@@ -48,16 +49,26 @@ def as_matrix(Y: Any) -> Any:
         places, part = Y.main, Y.sparse.tocoo()
         whole = coo_array((part.data, (places[part.row], places[part.col])), Y.shape)
         return SparsePlusRankOne(whole, Y.embed(Y.direction), -1.0)
-    if is_networkx(Y):
-        import networkx
+    return _adjacency(Y) if is_networkx(Y) else Y
 
-        if not len(Y):
-            raise ValueError("the graph has no nodes")
-        try:
-            return networkx.to_scipy_sparse_array(Y, dtype=None if Y.number_of_edges() else int)
-        except ValueError:
-            raise ValueError("the weights of the graph's edges must be real numbers of at most 64 bits") from None
-    return Y
+
+def _adjacency(G: Any) -> Any:
+    """Parallel edges are added up in Python's own numbers, which cannot wrap around."""
+    if not len(G):
+        raise ValueError("the graph has no nodes")
+    place = {node: k for k, node in enumerate(G)}
+    sums: dict[tuple[int, int], Any] = defaultdict(int)
+    for u, v, weight in G.edges(data="weight", default=1):
+        if not isinstance(weight, Real | np.bool_):
+            raise ValueError(f"the edge from {u!r} to {v!r} has the weight {weight!r}, which is not a number")
+        sums[place[u], place[v]] += int(weight) if isinstance(weight, Integral | np.bool_) else float(weight)
+    is_whole = all(isinstance(weight, int) for weight in sums.values())
+    try:
+        values = np.array(list(sums.values()), dtype=np.int64 if is_whole else float)
+    except OverflowError:
+        raise ValueError("an edge's weight is beyond 64 bits: give the weights as floats") from None
+    A = coo_array((values, np.array(list(sums), dtype=np.int64).reshape(-1, 2).T), (len(G), len(G)))
+    return A if G.is_directed() else A + triu(A, 1).T + tril(A, -1).T
 
 
 def checked(Y: Any, layout: Layout, *, ordered: bool, reads_diagonal: bool) -> SparseData:
@@ -68,6 +79,8 @@ def checked(Y: Any, layout: Layout, *, ordered: bool, reads_diagonal: bool) -> S
     memory = _BYTES_A_VERTEX * layout.n + _BYTES_AN_ENTRY * S.nnz
     afford(f"a sparse Y of shape {S.shape}", memory=memory, instead="keep only the rows that have an entry")
     is_exact = S.dtype.kind != "f" and isinstance(weight, Rational)
+    if layout.is_table and direction is not None:
+        raise ValueError("a SparsePlusRankOne is a symmetric matrix, and cannot be read as a table")
     if layout.is_table:
         S = block_array([[None, S], [S.T, None]])
     S, diagonal = _off_diagonal(S, reads_diagonal)
@@ -83,7 +96,7 @@ def checked(Y: Any, layout: Layout, *, ordered: bool, reads_diagonal: bool) -> S
         if (direction == direction[0]).all():
             weight *= Fraction(direction[:1].tolist()[0]) ** 2
         else:
-            loads[DIRECTION] = Numbers(direction)
+            loads[DIRECTION] = Numbers(direction.copy())
     for k, is_own in enumerate(np.eye(len(layout.names), dtype=bool)):
         loads[FIRST_SORT + k] = Numbers(np.repeat(is_own, layout.sides))
     reading = Reading(
@@ -128,7 +141,7 @@ def _symmetric_pattern(S: Any) -> tuple[Rows, Array]:
         ends = np.r_[stored.row, stored.col], np.r_[stored.col, stored.row]
         return _symmetric_pattern(csr_array((np.r_[stored.data, np.zeros_like(stored.data)], ends), S.shape))
     if (S.data == S.data[:1]).all():
-        return Rows(starts, heads, entries), S.data
+        return Rows(starts, heads, entries), S.data.copy()
     values = np.empty_like(S.data)
     values[entries] = S.data
     return Rows(starts, heads, entries), values
@@ -142,7 +155,7 @@ def _made_symmetric(rows: Rows, values: Array) -> Array:
     above, below = values[::2], values[1::2]
     differs = above != below
     if values.dtype.kind == "f":
-        scale = np.abs(above) + np.median(np.abs(values))
+        scale = np.maximum(np.abs(above), np.abs(below))
         differs = np.abs(above / 2 - below / 2) > symmetry_tolerance(values.dtype) * scale
     if differs.any():
         pair, n = int(differs.argmax()), len(rows.starts) - 1

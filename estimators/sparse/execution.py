@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.inputs import Array
-from ..core.limits import afford
+from ..core.limits import afford, limits
 from ..core.threads import thread_map
 from .arithmetic import Arithmetic, Sums
 from .levels import INDEX, Balls, Crowded, Level, Top
@@ -23,7 +23,9 @@ _ROOM = 2**18  # edges of a link in one slice: few enough for the cache, and eno
 _TOGETHER = 8  # slices that are handed to the threads at once
 _FLOPS_AN_EDGE = 400  # to read one at a random place takes as long as so many operations of a matrix product
 _FLOPS_AN_ENTRY = 60  # of a vector, in one step
-_ENOUGH_SLICES = 3  # by which to judge the rest
+_ENOUGH_SLICES, _LATEST = 3, 101  # the fewest and the most by which the rest are judged
+_FEW = 8  # centers. A slice with no more was cut for a hub's sake, and is not like the others
+_TELLING = 0.01  # of the limit
 _INSTEAD = "use a pattern with shorter cycles or fewer vertices, or leave out the largest hubs"
 
 
@@ -61,6 +63,7 @@ class _Run:
     job: str
     repeats: float
     flops: float = 0.0  # so far
+    alike: float = 1.0  # how many slices like its own the levels above have
     top_vectors: dict[int, Array] = field(default_factory=dict)
 
     def level(self, plan: Schedule, level: Level, inherited: Mapping[int, Array]) -> Iterator[tuple[Delivery, Array]]:
@@ -93,10 +96,10 @@ class _Run:
             case Op.PRODUCT:
                 return arithmetic.product(*operands) if operands else np.ones((arithmetic.lanes, size))
             case Op.MESSAGE:
+                link = level.link(step.sort, step.detail[0])
+                self.flops += _FLOPS_AN_ENTRY * arithmetic.lanes * len(link.tails)
                 weights = next((self.top_vectors[k] for k in step.edge_weights), None)
-                return arithmetic.message(
-                    level.link(step.sort, step.detail[0]), size, weights, next(iter(operands), None)
-                )
+                return arithmetic.message(link, size, weights, next(iter(operands), None))
             case Op.MIRROR:
                 return operands[0].reshape(arithmetic.lanes, -1, 2)[:, :, ::-1].reshape(operands[0].shape)
             case Op.ALONG:
@@ -117,24 +120,29 @@ class _Run:
         ball_of, context = level.ball_of(sort), copy_context()  # which holds the limits
 
         def attempt(centers: Array) -> Slice:
-            own = replace(self, flops=0.0)
+            own = replace(self, flops=0.0, alike=self.alike * (total / len(centers) if len(centers) > _FEW else 1))
             return context.copy().run(own.slice, plan, level, vectors, centers, ball_of)
 
-        left = level.size(sort)
+        left = total = level.size(sort)
         waiting = [np.arange(left, dtype=INDEX)] if left else []
         rates: list[float] = []
         while waiting:
             batch, waiting = waiting[-_TOGETHER:], waiting[:-_TOGETHER]
-            for centers, outcome in zip(batch, list(thread_map(attempt, batch)), strict=True):
+            for centers, outcome in zip(batch, thread_map(attempt, batch), strict=True):
                 if outcome.parts > 1:
                     waiting += [centers[k :: outcome.parts].copy() for k in range(outcome.parts)]
                     continue
                 yield from outcome.additions
                 self.flops, left = self.flops + outcome.flops, left - len(centers)
                 rates.append(outcome.flops / len(centers))
-            # The median, since a slice that holds a hub says little of the others.
-            ahead = left * median(rates) if len(rates) >= _ENOUGH_SLICES else 0
-            afford(self.job, flops=self.repeats * (self.flops + ahead), instead=_INSTEAD)
+                # The median, since a slice that holds a hub says little of the others.
+                self.afford_more(left * median(rates[-_LATEST:]) if len(rates) >= _ENOUGH_SLICES else 0)
+
+    def afford_more(self, ahead: float) -> None:
+        """Refuse if the whole job is beyond the limit, judging by this run once that is costly enough to tell."""
+        flops = self.flops + ahead
+        alike = self.alike if flops > _TELLING * limits().flops else 1
+        afford(self.job, flops=self.repeats * alike * flops, instead=_INSTEAD)
 
     def slice(
         self, plan: Schedule, level: Level, vectors: Mapping[int, Array], centers: Array, ball_of: Array

@@ -37,7 +37,7 @@ def scatter(out: Array, carry: Array, targets: Array, x: Array, times: float) ->
 
 @kernel(fastmath={"reassoc", "contract"})
 def run_dots(out: Array, starts: Array, x: Array, y: Array) -> None:
-    """The sum of x * y over each run, in any order. It is for whole numbers, whose sums are exact."""
+    """The sum of x * y over each run, in any order and without compensation."""
     for run in range(len(out)):
         first, second = x[starts[run] : starts[run + 1]], y[starts[run] : starts[run + 1]]
         total = 0.0

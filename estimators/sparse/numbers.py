@@ -15,7 +15,11 @@ class Numbers:
 
     def __init__(self, array: Array) -> None:
         self.array = array
-        self.floats = np.asarray(array, dtype=float)
+        try:
+            with np.errstate(over="raise"):
+                self.floats = np.asarray(array, dtype=float)
+        except (OverflowError, FloatingPointError):
+            raise ValueError("sparse data hold a number that is too large for a float: rescale them") from None
         self.is_signed = bool(self.floats.min(initial=0) < 0)
         self.is_whole = array.dtype.kind != "f" or bool((array == np.rint(array)).all())
         fraction, exponent = np.frexp(np.abs(self.floats).max(initial=0))

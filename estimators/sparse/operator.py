@@ -11,7 +11,7 @@ from ..core import inputs
 from ..core.inputs import Array
 from ..families import Family
 from .data import SparseData
-from .evaluation import job_name, product_of, root_range
+from .evaluation import job_name, plain_values, product_of, root_range
 from .levels import INDEX
 from .numbers import Numbers
 from .terms import VECTOR, polynomial
@@ -21,8 +21,8 @@ from .values import Values
 class SparseValue(LinearOperator):
     """What `evaluate` returns for a family with two roots on sparse data: the matrix P, which is never formed.
 
-    It is a SciPy `LinearOperator`. ``P @ v`` costs what a family with one root does, and ``P[i, j]`` sums only over
-    the neighborhoods of i and j, which may be arrays of indices. Both are exact on integers, and on floats have a
+    It is a SciPy `LinearOperator`. ``P @ v`` costs what a family with one root does, and ``P[i, j]`` gives entries;
+    i and j may be arrays of indices. Both are exact on integers, and on floats have a
     relative error of at most 1e-6 in the norm of what is returned.
 
     Parameters
@@ -42,6 +42,7 @@ class SparseValue(LinearOperator):
     """
 
     def __init__(self, family: Family, data: SparseData) -> None:
+        polynomial(family, data.reading)  # so that what cannot be planned is refused now
         self.family, self.data = family, data
         self.ranges = [root_range(family, data, root) for root in range(2)]
         super().__init__(np.int64 if data.is_exact else float, [each.stop - each.start for each in self.ranges])
@@ -71,8 +72,12 @@ class SparseValue(LinearOperator):
 def entries_of(family: Family, data: SparseData, indices: Any) -> Any:
     """The entries of the value at an index, or an array of indices, for each root."""
     if not isinstance(indices, tuple | list | np.ndarray) or len(indices) != family.roots:
-        raise ValueError(f"{family} has {family.roots} roots, so it needs as many indices, or arrays of indices")
+        raise ValueError(f"{family} needs an index, or an array of indices, for each of its roots: {family.roots}")
+    if not family.roots:
+        raise ValueError(f"{family} has no root, so it has no entries to choose")
     vertices = [_vertices(index, root_range(family, data, root)) for root, index in enumerate(indices)]
+    if family.roots == 1:
+        return plain_values([family], data)[0][vertices[0] - root_range(family, data, 0).start]
     try:
         chosen = np.array(np.broadcast_arrays(*vertices))
     except ValueError:
@@ -96,7 +101,7 @@ def _vertices(index: Any, allowed: slice) -> Array:
     """Negative indices count from the end."""
     size, index = allowed.stop - allowed.start, np.asarray(index)
     if index.dtype.kind not in "iu" and index.size:
-        raise ValueError(f"indices must be integers or arrays of integers, not {index.tolist()!r:.40}")
+        raise ValueError(f"indices must be integers, not {index.tolist()!r:.40}; a whole column is P @ a unit vector")
     if (outside := (index < -size) | (index >= size)).any():
         raise ValueError(f"the index {index[outside].flat[0]} is outside a side of {size}")
     return allowed.start + index.astype(np.int64) % size

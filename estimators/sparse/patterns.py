@@ -10,7 +10,10 @@ Factors = tuple[int, ...]  # the steps of a program whose product weighs a verte
 
 
 class Sort(NamedTuple):
-    """A set of nodes. In a ball, those reached from one of its centers along a path of sorts of the level above."""
+    """A set of nodes. In a ball, those reached from one of its centers along a path of sorts of the level above.
+
+    A family's own sorts are something else: here they are weights of 0 and 1 on the vertices.
+    """
 
     center: int
     path: tuple["Sort", ...]

@@ -1,7 +1,8 @@
 """The value of a polynomial in networks: rounded, with a bound on its error; or else exact.
 
-No network has a sum of its own that cancels, once every entry is replaced by its magnitude. So that second sum bounds
-the rounding error, and shows when whole numbers were added exactly.
+Each network is also summed with every number replaced by its magnitude. Nothing cancels in that sum, so the rounding
+error is a small multiple of it. And if the numbers are whole and it is below 2^53, then so is every partial sum that
+enters the result, and nothing was rounded.
 """
 
 from collections import defaultdict
@@ -15,6 +16,7 @@ import numpy as np
 
 from ..core.inputs import Array
 from ..core.integers import FLOAT_BITS, bit_length, digits_of, narrowed, primes_covering, times
+from ..core.limits import afford
 from ..core.residues import integers_of
 from ..exact.networks import Network
 from ..exact.rounded import ROUNDOFF, TRUSTED, UNDERFLOW, Scaled, binary
@@ -27,8 +29,13 @@ from .terms import Monomial
 
 Polynomial = Mapping[Monomial, Fraction]
 
-_ROUNDINGS_AN_EDGE = 12  # of a network: its own product, and the compensated sums at its ends in every level
-_LONGEST_SUM = 2**16  # that the primes allow for at least, which leaves room to add up 2^34 residues
+# An allowance, with the factor 10 between TRUSTED and the promise as its margin. Each edge brings a few products and
+# compensated sums, and at most one level of balls, whose results are added up three times more.
+_ROUNDINGS_AN_EDGE = 12
+# Primes are chosen so that a message, which adds one product for each neighbor, is exact; no degree in a ball exceeds
+# the graph's largest. Allowing for this many at least keeps them below 2^19, so that 2^34 residues can be added too.
+_LONGEST_SUM = 2**16
+_BYTES_A_PRIME, _BYTES_AN_INTEGER = 24, 48  # for each entry of a network: its digits, and the number that they make
 _PRIMES_TOGETHER = 4
 _INT64_BITS = 62
 
@@ -58,7 +65,7 @@ class Rounded(NamedTuple):
     errors: Array
     sizes: Array
     exponent: int
-    is_exact: bool
+    is_exact: bool  # whether nothing was rounded
 
     @property
     def bits(self) -> float:
@@ -109,7 +116,7 @@ class Values:
         return Exact(total, Fraction(1, denominator))
 
     def nearly(self, polynomial: Polynomial, size: int, tolerance: float = TRUSTED) -> Scaled | None:
-        """P as one item, if its relative error is surely within the tolerance."""
+        """P as one item, if its relative error is within the tolerance."""
         one = Rounded(np.ones(size), np.zeros(size), np.ones(size), 0, is_exact=True)
         constant = cache(lambda *counts: _Number.of(self._constant(*counts)))
         scalar = cache(lambda net: self.rounded[net].as_number())
@@ -144,12 +151,15 @@ class Values:
         lowest = [self._exponent(net, lambda numbers: numbers.lowest) for net in missing]
         bits = max(self.rounded[net].bits - low for net, low in zip(missing, lowest, strict=True))
         primes = primes_covering(max(bits, 1), max(self.data.largest_degree, _LONGEST_SUM))
+        entries = sum(len(self.rounded[net].values) for net in missing)
+        job = f"{self.job}, modulo {len(primes)} primes,"
+        memory = entries * (_BYTES_A_PRIME * len(primes) + _BYTES_AN_INTEGER)
+        afford(job, memory=memory, instead="use a smaller graph or pattern, or cap the largest entries")
         program = compile_networks(tuple(missing), self.data.reading)
 
         def residues(some: Sequence[int]) -> Array:
             load = cache(lambda tag: self.loads[tag].residues(some))
             arithmetic = Arithmetic(load, len(some), primes=some)
-            job = f"{self.job}, modulo {len(primes)} primes,"
             return np.hstack(run(program, self.data.top, arithmetic, job, repeats=len(primes) / len(some)))
 
         digits = digits_of(residues, primes, _PRIMES_TOGETHER)

@@ -15,7 +15,7 @@ import sympy
 import estimators as est
 import verify
 from estimators.core.inputs import Array
-from estimators.data.graphs import edge_matrix
+from estimators.data.graphs import afford_nodes, edge_matrix
 
 from . import notation
 from .models import model_and_null
@@ -43,7 +43,7 @@ def pattern(text: str, root: str | None = None) -> est.Family:
         if not _SMALLEST[named[1]] <= int(named[2]) <= _LARGEST:
             raise ValueError(f"{named[1]} takes a size from {_SMALLEST[named[1]]} to {_LARGEST}, not {named[2]}")
         edges = ",".join(f"{a}-{b}" for a, b in _SHAPES[named[1]](int(named[2])))
-    elif named or not re.search("[-,]", text):
+    elif named or not re.search("[-,]", text) or any(shape in text for shape in _SHAPES):
         shapes = ", ".join(f"{shape}(k)" for shape in _SHAPES)
         raise ValueError(f"unknown pattern {text!r}: use triangle, {shapes}, or edges such as 'a-b,b-c'")
     else:
@@ -51,6 +51,7 @@ def pattern(text: str, root: str | None = None) -> est.Family:
     family = notation.family(None, edges=edges, roots=root)
     if family.order != 2 or family.roots > 1 or any(a == b for t, _ in family.templates for a, b in t.edges):
         raise ValueError(f"in {text!r}, each edge must join two different vertices, and at most one is the root")
+    family.name = text
     return family
 
 
@@ -72,6 +73,7 @@ class Setting:
         n, edges = len(graph.labels) if nodes is None else nodes, graph.all_edges.shape[1]
         if n < len(graph.labels):
             raise ValueError(f"--nodes is {n}, but the file has {len(graph.labels)}")
+        afford_nodes(n, 2 * edges)
         null = null or est.ErdosRenyi(sympy.Rational(edges, comb(n, 2)))
         density = verify.mean(_EDGE, n=n, model=null) / comb(n, 2)
         if not density.is_Rational:

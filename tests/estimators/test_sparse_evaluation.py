@@ -178,7 +178,7 @@ def test_no_copy_gives_zero_and_the_input_is_left_alone():
         (est.Family(["ab", "bc"], roots="abc"), np.ones((3, 3)), {}, "at="),
         (est.walk(2), np.ones((3, 3)), {"at": (0, 3)}, "outside"),
         (est.walk(2), np.ones((3, 3)), {"at": (0, 0.5)}, "integers"),
-        (est.walk(2), np.ones((3, 3)), {"at": (0,)}, "2 roots"),
+        (est.walk(2), np.ones((3, 3)), {"at": (0,)}, "each of its roots: 2"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -190,3 +190,29 @@ def test_bad_input_is_named(family, Y, options, cause):
 def test_walks_on_a_graph_give_the_vector_of_its_dense_matrix():
     graph = est.from_graph(nx.planted_partition_graph(2, 60, 0.2, 0.03, seed=0))
     assert est.overlap(est.recover(graph, "saw", length=4), est.recover(graph.toarray(), "saw", length=4)) > 0.9999
+
+
+def test_walks_of_odd_length_find_sides_that_avoid_themselves():
+    graph = est.from_graph(nx.planted_partition_graph(2, 100, 0.01, 0.1, seed=0))
+    assert est.overlap(est.recover(graph, "saw", length=3), np.repeat([1, -1], 100)) > 0.6
+
+
+def test_parallel_edges_add_up_without_wrapping_around():
+    G = nx.MultiGraph()
+    G.add_weighted_edges_from([(0, 1, np.int8(100)), (1, 0, np.int8(100)), (2, 1, True), (1, 2, True), (2, 2, 7)])
+    assert est.evaluate([est.Family(["ab"]), est.Family(["aa"])], G) == [202, 7]
+    assert est.evaluate(est.Family(["ab"], roots="a"), G, at=([2, 0],)).tolist() == [2, 200]
+
+
+def test_a_value_does_not_follow_later_changes_of_the_data():
+    A = nx.to_scipy_sparse_array(nx.path_graph(3)) * 2
+    P = est.evaluate(est.walk(2), A)
+    A.data *= 3
+    assert P[0, 2] == 4
+
+
+def test_what_could_be_misread_is_refused():
+    with pytest.raises(ValueError, match="cannot be read as a table"):
+        est.evaluate(est.cycle(4), est.SparsePlusRankOne(np.eye(2), [1, 1]), sorts={"row": 2, "column": 2})
+    with pytest.raises(ValueError, match="not symmetric"):
+        est.evaluate(est.cycle(3), csr_array([[0, 50, 1e12], [0, 0, 1e12], [1e12, 1e12, 0]]))

@@ -47,6 +47,8 @@ def test_the_moments_are_those_over_all_graphs(options, cli):
     ("words", "cause"),
     [
         (["square"], "unknown pattern"),
+        (["4-cycle"], "unknown pattern"),
+        (["--nodes", str(10**12)], "memory"),
         (["cycle(2)"], "from 3 to"),
         (["a-a"], "two different vertices"),
         (["--null", "erdos-renyi(p)"], "as a number"),
