@@ -7,14 +7,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from scipy.io import mmread, mmwrite
+from scipy.sparse import save_npz
 
 import estimators as est
+from spikecheck.files.data import Request, read
 
-from .measure import Row
+from .auto import two_communities
+from .measure import Row, seconds
 
 SCIPY = "import scipy.sparse.linalg"
 # What an analyst would write instead: NumPy's reader, then SciPy's top eigenvector.
 BY_HAND = "import numpy, scipy.sparse.linalg as s; s.eigsh(numpy.loadtxt('Y.csv', delimiter=','), 1, which='LA')"
+# The recovery alone, from edges that need no parsing.
+ALONE = "import estimators as e, scipy.sparse as s; e.recover(e.from_graph(s.load_npz('G.npz')), rng=0)"
 # A child starts with its parent's peak memory, so a small parent stands between it and this process.
 LAUNCHER = """
 import resource, subprocess, sys, time
@@ -28,6 +34,32 @@ def python(folder: str, *words: str) -> tuple[float, float]:
     """The wall time of a new interpreter, and the peak memory in MB of its largest process."""
     taken, peak = subprocess.check_output([sys.executable, "-c", LAUNCHER, sys.executable, *words], cwd=folder).split()
     return float(taken), float(peak) / 1e3
+
+
+def file_rows(folder: str, rng: np.random.Generator) -> Iterator[Row]:
+    """What reading a large file adds to the analysis."""
+
+    def against(line: str, about: str, script: str, name: str, most: float) -> Row:
+        jobs = ["-m", "spikecheck", *line.split()], ["-c", script]
+        ours, peer = np.min([[python(folder, *job)[0] for job in jobs] for _ in range(3)], axis=0)
+        detail = f"{ours:.2f} s against {peer:.2f} s"
+        return Row(f"`{line}`, {about}", ours / peer, f"x {name}", at_most=most, detail=detail)
+
+    n, path = int(rng.integers(2900, 3100)), Path(folder, "Y.csv")
+    np.savetxt(path, est.spiked_matrix(n, 2, "student-t(4)", rng=rng)[0], "%.8g", ",")
+    yield against("recover Y.csv", f"n = {n}", BY_HAND, "loadtxt and eigsh", most=1.2)
+    ratio = seconds(lambda: read(Request(path))) / seconds(lambda: np.loadtxt(path, delimiter=","))
+    yield Row("reading that file", ratio, "x loadtxt")
+
+    A, _ = two_communities(10**6, rng=int(rng.integers(2**32)))
+    np.savetxt(Path(folder, "G.csv"), np.transpose(A.coords), "%d", ",", header="source,target", comments="")
+    save_npz(Path(folder, "G.npz"), A, compressed=False)
+    yield against("recover G.csv --graph --out x.csv", "10^6 lines", ALONE, "a script of the recovery alone", most=1.5)
+    market = Path(folder, "G.mtx")
+    A.sum_duplicates()
+    mmwrite(market, A * rng.random())
+    ratio = seconds(lambda: read(Request(market))) / seconds(lambda: mmread(market))
+    yield Row("reading those edges from Matrix Market", ratio, "x mmread, which checks no line")
 
 
 def rows() -> Iterator[Row]:
@@ -50,6 +82,7 @@ def rows() -> Iterator[Row]:
         for code in ("import estimators", "from estimators import evaluate, recover, spiked_matrix"):
             yield Row(f"`{code}`", best("-c", code) / scipy, f"x `{SCIPY}`", at_most=1.5, detail=f"SciPy {scipy:.2f} s")
 
+        yield from file_rows(folder, rng)
         for size in (30, 1000, 3160):
             n = round(size * rng.uniform(0.95, 1.05))
             np.savetxt(Path(folder, "Y.csv"), est.spiked_matrix(n, 2, "student-t(4)", rng=rng)[0], "%.8g", ",")

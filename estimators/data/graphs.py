@@ -17,6 +17,7 @@ from ..core.limits import afford
 
 _SMALL = 0.1  # a component with less than this share of the largest one's nodes is left out
 _PREVAILING = 0.5  # the mean sign of edges of which three in four are positive
+_FEW_NODES = 128  # up to which a dense matrix is quicker than making a sparse one
 _BYTES_PER_NODE = 400  # its label and its value, as Python objects and as text
 
 
@@ -105,6 +106,11 @@ class Graph:
         return bool(abs(np.sign(self.weights).mean()) > _PREVAILING)
 
     @property
+    def is_small(self) -> bool:
+        """Whether the work on it is quicker with dense matrices."""
+        return len(self.main) <= _FEW_NODES
+
+    @property
     def is_inside(self) -> Array:
         """Which of `all_edges` are `edges`."""
         return self.embed(np.ones(len(self.main)))[self.all_edges[0]] > 0
@@ -119,8 +125,16 @@ class Graph:
 
     @cached_property
     def sparse(self) -> Any:
+        return edge_matrix(self.edges, self._entries(), len(self.main))
+
+    def _entries(self) -> Array:
         roots = np.sqrt(self.degrees)
-        return edge_matrix(self.edges, self.weights / roots[self.edges[0]] / roots[self.edges[1]], len(self.main))
+        return self.weights / roots[self.edges[0]] / roots[self.edges[1]]
+
+    def dense(self) -> Array:
+        """The matrix on the main nodes."""
+        u = self.direction
+        return dense_edge_matrix(self.edges, self._entries(), len(u)) - np.outer(u, u)
 
     def operator(self) -> LinearOperator:
         """The matrix on the main nodes, at a cost of O(edges) for each product."""
@@ -131,7 +145,7 @@ class Graph:
         """The dense matrix on all nodes, with zeros for those left out."""
         afford("the dense matrix of a graph", memory=24 * len(self.labels) ** 2, instead="keep it sparse")
         Y = np.zeros(self.shape)
-        Y[np.ix_(self.main, self.main)] = self.sparse.toarray() - np.outer(self.direction, self.direction)
+        Y[np.ix_(self.main, self.main)] = self.dense()
         return Y
 
     def embed(self, vector: Array) -> Array:
@@ -153,6 +167,13 @@ def node_sums(edges: Array, values: Array, n: int) -> Array:
 def edge_matrix(edges: Array, values: Array, n: int) -> Any:
     """The symmetric sparse matrix with these values on the edges."""
     return csr_array((np.tile(values, 2), (edges.ravel(), edges[::-1].ravel())), shape=(n, n))
+
+
+def dense_edge_matrix(edges: Array, values: Array, n: int) -> Array:
+    """`edge_matrix` as an array."""
+    A = np.zeros((n, n), dtype=values.dtype)
+    A[edges[0], edges[1]] = A[edges[1], edges[0]] = values
+    return A
 
 
 def from_graph(G: Any, *, weight: str | None = "weight", labels: Iterable[Hashable] | None = None) -> Graph:
@@ -236,7 +257,7 @@ def main_part(
 ) -> Graph:
     """The graph with these edges, each given once, of which the large components are analyzed."""
     n = len(labels)
-    _, component = connected_components(coo_array((np.ones(len(weights)), tuple(edges)), (n, n)), directed=False)
+    component = _components(edges, n)
     sizes = np.bincount(component)
     large = (sizes >= _SMALL * sizes.max()) & (sizes >= min(3, sizes.max()))
     kept = large[component]
@@ -258,6 +279,17 @@ def main_part(
         notes=notes,
         kind=kind,
     )
+
+
+def _components(edges: Array, n: int) -> Array:
+    """For each node, a number that it shares with just the nodes that it can reach."""
+    if n > _FEW_NODES:
+        return connected_components(coo_array((np.ones(edges.shape[1]), tuple(edges)), (n, n)), directed=False)[1]
+    reached = dense_edge_matrix(edges, np.ones(edges.shape[1], dtype=np.float32), n)
+    np.fill_diagonal(reached, 1)
+    while ((further := np.minimum(reached @ reached, 1)) != reached).any():
+        reached = further
+    return reached.argmax(axis=1)
 
 
 def _networkx_edges(G: Any, weight: str | None) -> tuple[tuple[Hashable, ...], Array, Array]:

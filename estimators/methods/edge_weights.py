@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from math import sqrt
 
 import numpy as np
-from scipy.optimize import isotonic_regression, nnls
 from scipy.sparse import diags_array
 from scipy.sparse.linalg import cg
 
@@ -52,6 +51,8 @@ class WeightFit:
         """
         if not self.leanings.any():
             return self.residuals(edges, weights)
+        from scipy.optimize import isotonic_regression, nnls  # slow to load, and only signed graphs need it
+
         own = self.residuals(fitted.all_edges, fitted.all_weights)
         without_own = self.leanings[fitted.all_edges] - own / np.maximum(self.divisors[fitted.all_edges] - 1, 1)
         known = self.tamed(fitted.all_weights)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..core.inputs import Array, real
-from ..data.graphs import Graph, edge_matrix, node_sums
+from ..data.graphs import Graph, dense_edge_matrix, edge_matrix, node_sums
 from ..data.results import Recovery
 from ..linalg.bethe import CAP, bethe_terms, walk_extremes
 from ..linalg.lanczos import extremes, steps_for
@@ -26,11 +26,15 @@ def graph_pca(graph: Graph, *, rng: np.random.Generator) -> Recovery:
 
 def graph_walks(graph: Graph, *, rng: np.random.Generator, length: int | None = None) -> Recovery:
     from ..nonbacktracking import SparsePlusRankOne, leading_direction
-    from .nonbacktracking import nonbacktracking
+    from ..nonbacktracking.messages import SmallMatrix
 
+    if length is None and graph.is_small:
+        return leading_direction(graph.dense().view(SmallMatrix), rng, tolerance=_SETTLED)
     Y = SparsePlusRankOne(graph.sparse, graph.direction, weight=-1.0)
     if length is None:
         return leading_direction(Y, rng, tolerance=_SETTLED)
+    from .nonbacktracking import nonbacktracking
+
     return nonbacktracking(Y, rng=rng, length=length)
 
 
@@ -107,7 +111,7 @@ def regularized(graph: Graph, start: Array, beside: Array | None = None) -> tupl
 
     def deflated(v: Array) -> Array:
         image = product(v)
-        return image if beside is None else image - beside * np.sum(beside * image)
+        return image if beside is None else image - _along(beside, image)
 
     return extremes(deflated, start[graph.main], steps_for(len(graph.main)))
 
@@ -129,7 +133,8 @@ def _raised_roots(graph: Graph, degrees: Array) -> Array:
 
 
 def _scaled(graph: Graph, weights: Array, roots: Array) -> Any:
-    return edge_matrix(graph.edges, (weights / roots[graph.edges].prod(axis=0)).astype(np.float32), len(roots))
+    matrix = dense_edge_matrix if graph.is_small else edge_matrix
+    return matrix(graph.edges, (weights / roots[graph.edges].prod(axis=0)).astype(np.float32), len(roots))
 
 
 def _along(u: Array, v: Array) -> Array:
@@ -141,6 +146,9 @@ def _without_degrees(S: Array, null: Array) -> Callable[[Array], Array]:
     """The product with S less the rank-one term that makes it annihilate `null`."""
     image = S @ null
     u = (image / sqrt(np.sum(image * null))).astype(np.float32)
+    if isinstance(S, np.ndarray):
+        centered = S - np.outer(u, u)
+        return lambda v: centered.dot(v).astype(np.float32, copy=False)
     return lambda v: (S @ v - _along(u, v)).astype(np.float32, copy=False)
 
 

@@ -1,6 +1,7 @@
 """The direction that non-backtracking walks single out. Both functions trust Y, and ignore its scale and diagonal."""
 
 from itertools import chain, islice
+from statistics import median
 
 import numpy as np
 from scipy.sparse.linalg import LinearOperator
@@ -37,8 +38,9 @@ def top_direction(Y: Matrix, length: int, rng: np.random.Generator) -> Recovery:
     if closed:
         N = LinearOperator(Y.shape, matvec=lambda v: product(Y, length, v.ravel(), growth, shift=shift), dtype=float)
     else:
-        dense = np.where(np.eye(n, dtype=bool), 0, Y if isinstance(Y, np.ndarray) else Y.toarray())
-        N = float_matrix(np.ldexp(dense, -round(shift / length)), length)
+        dense = Y.copy() if isinstance(Y, np.ndarray) else Y.toarray()
+        np.fill_diagonal(dense, 0)
+        N = np.asarray(float_matrix(np.ldexp(dense, -round(shift / length)), length))
         np.fill_diagonal(N, 0)
     _, vectors = top_eigenpairs(N, rng=rng, tol=LANCZOS_TOLERANCE)
     return Recovery(vectors[:, 0], diagnostics={"length": length, "closed_walks": closed})
@@ -89,7 +91,7 @@ def _any(sums: Array) -> bool:
 
 def _fastest_mode(gram: Array, log_growths: Array) -> tuple[Array, float, float] | None:
     """Its weights on z_1, z_2, ..., its growth in a step, and its relative residual; None if the sums are dependent."""
-    unit = np.median(log_growths)
+    unit = median(log_growths.tolist())
     growths = np.exp2(log_growths - unit)
     values, basis = np.linalg.eigh(gram[:-1, :-1])
     if values[0] < _DEPENDENT * values[-1] or np.ptp(log_growths) > _WIDEST_SPREAD:
@@ -100,8 +102,8 @@ def _fastest_mode(gram: Array, log_growths: Array) -> tuple[Array, float, float]
     best = np.argmax(rates.real)
     weights = basis @ modes[:, best]
     # The mode after one more step, against the mode times its rate.
-    after = np.append(0, weights * growths)
-    gap = after - rates[best] * np.append(weights, 0)
+    after = np.concatenate([[0], weights * growths])
+    gap = after - rates[best] * np.concatenate([weights, [0]])
     residual = np.sqrt(abs(gap.conj() @ gram @ gap) / abs(after.conj() @ gram @ after))
     after = after * np.exp(-0.5j * np.angle(after @ gram @ after))  # the phase that makes it most nearly real
     return after[1:].real, float(rates[best].real * np.exp2(unit)), float(residual)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from ..core.inputs import Array
 from ..core.magnitudes import MOST_SHIFT, magnitude, typical_magnitude
 from ..data.rank_one import SparsePlusRankOne
-from .dense import DenseMessages
-from .sparse import SparseMessages, message_graph
 
 Matrix = Array | SparsePlusRankOne
 
@@ -20,6 +19,35 @@ _EDGE_BYTES = 32  # two floats each way
 _VERTEX_BYTES = 400  # room for 50 floats: the sums, and those of earlier steps
 
 
+class SmallMatrix(np.ndarray):
+    """`Y.view(SmallMatrix)` marks a dense matrix whose walks take less time than loading numba does."""
+
+
+class SmallMessages:
+    """The walks on Y that start with weights v, straight from their definition, at n^3 operations a step."""
+
+    def __init__(self, Y: Array, v: Array) -> None:
+        self.others = 1 - np.eye(len(v))
+        self.Y = np.where(self.others, Y, 0)
+        self.ready = v[:, None]  # at (i, j), the weight of the walks that end at i and may go on to j
+
+    def advance(self, first: float, second: float) -> Iterator[Array]:
+        """Take two steps, with Y multiplied by `first` and then by `second`; yield the sums by end vertex."""
+        for gain in first, second:
+            W = (self.Y * gain) * self.ready
+            self.ready = W.T @ self.others  # no term is added and taken away again, so a huge one costs no digits
+            yield W.sum(axis=0)
+
+
+def _messages(Y: Matrix, v: Array) -> Any:
+    if isinstance(Y, SmallMatrix):
+        return SmallMessages(Y, v)
+    from .dense import DenseMessages  # these load numba
+    from .sparse import SparseMessages
+
+    return SparseMessages(Y, v) if isinstance(Y, SparsePlusRankOne) else DenseMessages(Y, v)
+
+
 def walk_sums(Y: Matrix, v: Array, growth: int = 0) -> Iterator[tuple[Array, int]]:
     """Yield (z, e) with N_t v = z * 2**e for t = 1, 2, ..., closed walks included. Y and v are trusted.
 
@@ -27,7 +55,7 @@ def walk_sums(Y: Matrix, v: Array, growth: int = 0) -> Iterator[tuple[Array, int
     """
     exponent = magnitude(v)
     v = np.ldexp(v, -exponent)
-    messages = SparseMessages(Y, v) if isinstance(Y, SparsePlusRankOne) else DenseMessages(Y, v)
+    messages = _messages(Y, v)
     drift = 0
     while True:
         # The next two steps each undo the typical growth, and half of what the sums have drifted by.
@@ -53,6 +81,8 @@ def entries_of(Y: Matrix) -> Array:
     """Entries that show the scale of Y."""
     if not isinstance(Y, SparsePlusRankOne):
         return Y
+    from .sparse import message_graph
+
     graph = message_graph(Y)
     return np.append(graph.values, np.max(graph.u**2))
 
@@ -61,6 +91,8 @@ def step_cost(Y: Matrix) -> tuple[int, int]:
     """The time of one step, as the operations of a matrix product that takes as long, and its bytes of memory."""
     n = Y.shape[0]
     if isinstance(Y, SparsePlusRankOne):
+        from .sparse import message_graph
+
         stored = len(message_graph(Y).ends)
         flops = _SPARSE_ENTRY_FLOPS * (stored + n) + _SPARSE_CALL_FLOPS
         return flops, _EDGE_BYTES * stored + _VERTEX_BYTES * n

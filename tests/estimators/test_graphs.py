@@ -114,7 +114,7 @@ def test_bad_graphs_are_refused(G, options, cause):
 
 def test_a_dense_method_names_the_way_to_a_dense_matrix():
     with pytest.raises(ValueError, match="toarray"):
-        est.recover(nx.path_graph(9), "saw")
+        est.recover(nx.path_graph(9), "truncation")
 
 
 @pytest.mark.skipif(not DATA.is_dir(), reason="the political blogs of Adamic and Glance are not part of the project")

@@ -3,7 +3,6 @@
 from contextlib import suppress
 
 import numpy as np
-from scipy.cluster.vq import ClusterError, kmeans2
 from scipy.linalg import polar, qr
 from scipy.sparse import eye_array
 from scipy.special import xlogy
@@ -22,6 +21,8 @@ def communities(shared: Array, vectors: Array, rng: np.random.Generator) -> Arra
     >>> by_size(communities(abs(sides[:, 0]), sides, np.random.default_rng(0))).tolist()
     [1, 0, 1, 0, 0]
     """
+    from scipy.cluster.vq import ClusterError, kmeans2  # slow to load, and two groups do not need it
+
     basis = qr(np.column_stack([shared, vectors]), mode="economic")[0]
     count = basis.shape[1]
     points = basis / np.maximum(np.linalg.norm(basis, axis=1, keepdims=True), 1e-30)

@@ -1,12 +1,13 @@
 """`auto` for a graph: walks and regularized PCA compete on held-out edges, in time linear in the edges."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
 
 from ...core.inputs import Array
+from ...core.threads import one_blas_thread
 from ...data.graphs import Graph
 from ...linalg.lanczos import ENDS, extremes, shown, steps_for
 from ...linalg.spectral import fix_sign, unit
@@ -60,6 +61,11 @@ def estimate_graph(graph: Graph, request: Request, rng: np.random.Generator) -> 
     For a sparse table, the vectors are those of all its rows and all its columns.
     """
     _check(graph, request)
+    with one_blas_thread() if graph.is_small else nullcontext():  # waking threads takes longer than a small product
+        return _best_reading(graph, request, rng)
+
+
+def _best_reading(graph: Graph, request: Request, rng: np.random.Generator) -> Estimate:
     as_given = _search(graph, request, rng)
     if (other := other_reading(graph)) is None:
         is_limited = graph.kind.has_given_edges and not as_given.judgement.evidence
