@@ -1,11 +1,14 @@
 """Color coding, against subset dynamic programming and against the machine's rate for matrix products."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
+from math import ceil
 
 import numpy as np
 
 import estimators as est
+from estimators.coloring.colorings import colorful_probability
 from estimators.coloring.engine import Engine
 from estimators.core.inputs import Array
 
@@ -43,10 +46,42 @@ def one_coloring(n: int, length: int, at_least: float | None) -> Row:
     return Row(f"one coloring, n = {n}, length {length}", theirs / ours, "x subset products", at_least, detail=detail)
 
 
+def recovery(n: int = 400, instances: int = 3) -> Iterator[Row]:
+    """The default, against the whole matrix from 3 / p colorings with the fewest colors, at the same length."""
+
+    def whole_matrix(Y: Array, length: int) -> Array:
+        colorings = ceil(3 / colorful_probability(length + 1, n, length + 1, balanced=True))
+        return est.round_matrix(est.color_coding(est.walk(length), Y, colorings).value)
+
+    times, overlaps = [], []
+    for seed in range(instances):
+        Y, x = est.spiked_matrix(n, 1.6, rng=seed)
+        default = partial(est.recover, Y, "color-coding")
+        plain = partial(whole_matrix, Y, default().diagnostics["length"])
+        times.append([seconds(default, 0), seconds(plain, 0)])
+        overlaps.append([est.overlap(default(), x), est.overlap(plain(), x)])
+    (ours, theirs), (found, expected) = np.mean(times, axis=0), np.mean(overlaps, axis=0)
+    job, detail = f'method="color-coding", n = {n}, snr 1.6', f"{1e3 * ours:.0f} ms against {1e3 * theirs:.0f} ms"
+    yield Row(job, theirs / ours, "x the whole matrix with the fewest colors", at_least=3, detail=detail)
+    yield Row(job, found / expected, "of its overlap", at_least=0.99, detail=f"{found:.4f} against {expected:.4f}")
+
+
+def detection(n: int = 400) -> Row:
+    """Thresholding, against the general evaluation of the polynomial that it thresholds."""
+    Y, _ = est.spiked_matrix(n, 1.6, rng=0)
+    cycles, default = est.tensor_detection(2, 8).symmetrized(), partial(est.detect, Y, variance=1)
+    np.testing.assert_allclose(default().statistic, est.evaluate(cycles, Y) / cycles.null_variance(n) ** 0.5, 1e-6)
+    ours, theirs = seconds(default), seconds(lambda: est.evaluate(cycles, Y))
+    detail = f"{1e3 * ours:.0f} ms against {1e3 * theirs:.0f} ms"
+    return Row(f"detect(variance=1), n = {n}", theirs / ours, "x evaluate on cycles of length 8", 3, detail=detail)
+
+
 def rows() -> Iterator[Row]:
     yield one_coloring(400, 7, at_least=8)
     yield one_coloring(100, 9, at_least=2)
     yield one_coloring(1000, 4, at_least=2)
+    yield from recovery()
+    yield detection()
 
     family, n, colorings = est.tensor_recovery(3, 4), 100, 100
     T, _ = est.spiked_tensor(n, 3, 0.1, rng=0)

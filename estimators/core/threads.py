@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from functools import cache, lru_cache
@@ -100,14 +100,6 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item], most: 
                 yield pending.popleft().result()
         finally:  # after an error or an early exit, no work runs on
             wait([future for future in pending if not future.cancel()])
-
-
-def side_by_side(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """`map` with a thread for each item, the caller's among them: for short calls that need no BLAS."""
-    if len(items) <= 1 or hasattr(_thread, "pooled"):
-        return list(map(function, items))
-    others = _pool(len(items)).map(function, items[1:])
-    return [function(items[0]), *others]
 
 
 def read_only(array: Array) -> Array:

@@ -14,6 +14,7 @@ from ..exact.kernels import zero_diagonals
 from ..exact.planning import check_reach, default_length
 from ..exact.rounded import binary
 from ..families import Family, tensor_detection
+from .cycles import eight_cycles
 from .result import Detection, null_of
 
 _SAME = 0.99  # the cosine from which two transposes of Y are taken to hold the same noise
@@ -49,7 +50,8 @@ def threshold(Y: Any, variance: float | None, *, length: int | None = None, widt
         raise ValueError(
             f"{family} has {family.vertices} distinct vertices, but n = {n}: use a shorter length or method='linear'"
         )
-    mantissa, exponent = scaled(family_of(length), Y)
+    is_eight_cycles = symmetric and (order, length, width) == (2, 8, 1)
+    mantissa, exponent = eight_cycles(Y) if is_eight_cycles else scaled(family_of(length), Y)
     # Identifying entries only raises E P^2, so the symmetric case bounds any partial symmetry.
     tied = symmetric or _ties(Y, list(permutations(range(order)))[1:])
     second_moment = (family.symmetrized() if tied else family).null_variance(n) * Fraction(variance) ** family.degree

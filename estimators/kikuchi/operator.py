@@ -1,6 +1,5 @@
 """The Kikuchi matrix as one matrix product, with nothing stored of the size of its nonzeros."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 from math import comb
 from typing import Any
@@ -10,12 +9,10 @@ from scipy.sparse.linalg import LinearOperator
 
 from ..core.inputs import Array, Rng, generator, integer, real
 from ..core.limits import afford, limits
-from ..core.threads import one_blas_thread, thread_count
 from ..linalg.spectral import TIE, fix_sign, top_eigenpairs, unit
 from .entries import Clauses, SubsetValues, as_entries
 from .sliced import SlicedProduct
 from .subsets import subsets
-from .tiled import TiledProduct, suits
 
 MEMORY = 2**28  # bytes of working memory, by default
 _CHEAP = 1e9  # operations of a product up to which the default level is one above unfolding
@@ -104,7 +101,7 @@ class KikuchiOperator(LinearOperator):
         self._afford("a product with", self.flops, self.bytes)
         super().__init__(np.dtype(float), shape)
         self._flat, self._cores = data.flatten(), subsets(n, core)
-        self._products: dict[bool, SlicedProduct | TiledProduct] = {}
+        self._products: dict[bool, SlicedProduct] = {}
 
     def _afford(self, job: str, flops: int, memory: int) -> None:
         lowest = self.level == self.order // 2
@@ -115,23 +112,19 @@ class KikuchiOperator(LinearOperator):
             instead="use a smaller n" if lowest else f"use a level nearer to {self.order // 2}",
         )
 
-    def _product(self, transposed: bool) -> SlicedProduct | TiledProduct:
+    def _product(self, transposed: bool) -> SlicedProduct:
         swapped = self.order % 2 == 1 and transposed != self._complemented
         if swapped not in self._products:
             flat = self._flat.transposed() if swapped else self._flat
-            memory = self._memory / self._ways
-            if suits(self.n, flat, len(self._cores), memory):
-                self._products[swapped] = TiledProduct(self.n, flat, self._cores)
-            else:
-                self._products[swapped] = SlicedProduct(self.n, flat, self._cores, memory)
+            self._products[swapped] = SlicedProduct(self.n, flat, self._cores, self._memory / self._ways)
         return self._products[swapped]
 
-    def _multiply(self, X: Array, transposed: bool, **threads: int) -> Array:
+    def _multiply(self, X: Array, transposed: bool) -> Array:
         if np.iscomplexobj(X):
             return self._multiply(X.real, transposed) + 1j * self._multiply(X.imag, transposed)
         flip = slice(None, None, -1 if self._complemented else 1)
         columns = np.asarray(X).reshape(len(X), -1)
-        return self._product(transposed)(columns[flip], **threads)[flip]
+        return self._product(transposed)(columns[flip])[flip]
 
     def _matmat(self, X: Array) -> Array:
         return self._multiply(X, transposed=False)
@@ -165,17 +158,13 @@ class KikuchiOperator(LinearOperator):
 
     def _lanczos(self, scale: float, rng: Rng, tol: float) -> tuple[Array, Array]:
         """The top eigenpair of M / scale, or for odd orders of M M' / scale^2."""
-        # Tiles run on threads of their own, which the idle threads of BLAS would fight for the cores.
-        tiled = all(isinstance(self._product(transposed), TiledProduct) for transposed in (False, True))
-        threads = {"threads": thread_count()} if tiled else {}
 
         def step(u: Array) -> Array:
-            u = self._multiply(u, transposed=True, **threads) / scale
-            return self._multiply(u, transposed=False, **threads) / scale if self.order % 2 else u
+            u = self._multiply(u, transposed=True) / scale
+            return self._multiply(u, transposed=False) / scale if self.order % 2 else u
 
-        with one_blas_thread() if tiled else nullcontext():
-            square = LinearOperator((self.shape[0],) * 2, matvec=step, matmat=step, dtype=float)
-            return top_eigenpairs(square, rng=rng, tol=tol)
+        square = LinearOperator((self.shape[0],) * 2, matvec=step, matmat=step, dtype=float)
+        return top_eigenpairs(square, rng=rng, tol=tol)
 
 
 def _dense_top(A: Array, rng: Rng) -> tuple[Array, Array]:

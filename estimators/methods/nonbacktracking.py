@@ -5,13 +5,13 @@ from math import ceil, log
 import numpy as np
 
 from ..coloring.colorings import draw
+from ..coloring.leading import leading_vector
 from ..core.inputs import Array, integer
 from ..core.magnitudes import normalized
 from ..data.results import Recovery
-from ..linalg.spectral import top_eigenpairs
 from ..nonbacktracking import leading_direction, top_direction
 from ..nonbacktracking.colorful import ColorfulWalks, afford_walks
-from ..nonbacktracking.leading import LANCZOS_PRODUCTS, LANCZOS_TOLERANCE
+from ..nonbacktracking.leading import LANCZOS_PRODUCTS
 from ..nonbacktracking.messages import Matrix
 
 
@@ -46,5 +46,5 @@ def colorful_nonbacktracking(
         raise ValueError("Y is zero off its diagonal, and the walks read nothing else")
     drawn = draw(colorings, n, colors, balanced=False, rng=rng)
     walks = ColorfulWalks(scaled, length, k, list(drawn), vectors=LANCZOS_PRODUCTS)
-    _, vectors = top_eigenpairs(walks.operator(), rng=rng, tol=LANCZOS_TOLERANCE)
-    return Recovery(vectors[:, 0], diagnostics={"length": length, "k": k, "colorings": colorings, "colors": colors})
+    vector = leading_vector(walks.operator(), rng)
+    return Recovery(vector, diagnostics={"length": length, "k": k, "colorings": colorings, "colors": colors})

@@ -14,6 +14,7 @@ from ..core import inputs
 from ..core.inputs import Array, integer, numbers
 from ..core.limits import afford
 from ..core.magnitudes import in_range
+from .blocks import across, blocks_of
 from .walks import NAME, walk_data
 
 # What a walk must remember: the recent colors that it may use again later, oldest first, and those that it may not.
@@ -82,8 +83,8 @@ class ColorfulWalks:
         if self.layouts:
             q, side = max((layout.shape for layout in self.layouts), key=prod)
             self.rows = afford_walks(q, side, length=self.length, k=self.k, colorings=self.count, vectors=vectors)
-        kept = sum(layout.size**2 for layout in self.layouts) <= _KEPT_ENTRIES
-        self.blocks = [self._blocks(layout) for layout in self.layouts] if kept else None
+        kept = sum(layout.size**2 // 2 for layout in self.layouts) <= _KEPT_ENTRIES
+        self.blocks = [blocks_of(Y, layout) for layout in self.layouts] if kept else None
 
     def operator(self) -> LinearOperator:
         def multiply(V: Array) -> Array:
@@ -96,28 +97,21 @@ class ColorfulWalks:
 
     def product(self, V: Array) -> Array:
         total = np.zeros(V.shape)
+        all_blocks = self.blocks or (blocks_of(self.Y, layout) for layout in self.layouts)
         with np.errstate(over="ignore", invalid="ignore"):
-            for layout, blocks in zip(self.layouts, self.blocks or map(self._blocks, self.layouts), strict=True):
+            for layout, blocks in zip(self.layouts, all_blocks, strict=True):
                 q, side = layout.shape
                 used = layout >= 0
+                sizes = used.sum(axis=1)
                 width = max(_ENTRIES // (self.rows * side), 1)
                 for start in range(0, V.shape[1], width):
                     columns = slice(start, start + width)
                     states = V[layout, columns].transpose(0, 2, 1).reshape(q, -1)  # by color, vector and index
                     for merge, spread in _automaton(q, self.length, self.k):
-                        moved = (merge @ states).reshape(q, q, -1, side) @ blocks
+                        moved = across((merge @ states).reshape(q, q, -1, side), blocks, sizes)
                         states = spread @ moved.reshape(-1, states.shape[1])
                     total[layout[used], columns] += states.reshape(q, -1, side).transpose(0, 2, 1)[used]
         return total / self.count
-
-    def _blocks(self, layout: Array) -> Array:
-        """Y between each two different colors, padded with zeros."""
-        order = layout.ravel()
-        matrix = self.Y.take(order, axis=0).take(order, axis=1)
-        matrix[order < 0] = matrix[:, order < 0] = 0
-        blocks = matrix.reshape(2 * layout.shape).swapaxes(1, 2)
-        blocks[np.diag_indices(len(layout))] = 0
-        return blocks
 
 
 def afford_walks(q: int, side: int, *, length: int, k: int, colorings: int, vectors: int) -> int:

@@ -8,12 +8,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse.linalg import LinearOperator
 from threadpoolctl import threadpool_limits
 
 import estimators as est
 from estimators import Family, cycle, tensor_detection, tensor_recovery, walk
 from estimators.coloring import kernels
 from estimators.coloring.colorings import colorful_probability, draw
+from estimators.coloring.leading import leading_vector
 from verify.brute.copies import polynomial
 
 FAMILIES = {
@@ -316,3 +318,31 @@ def test_width_three_is_evaluated_within_the_default_limits():
 def test_a_family_of_many_templates_is_refused_after_planning_a_few():
     with pytest.raises(est.TooLarge, match="4 of its templates alone"):
         est.color_coding(tensor_recovery(3, 3, 3), np.ones((23, 23, 23)))
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1, 1e200])
+@pytest.mark.parametrize(
+    ("spectrum", "most_products"),
+    [
+        (np.r_[np.linspace(-1, 1, 199), 3], 12),
+        (np.r_[-1e6, np.linspace(-1, 1, 198), 3], 16),
+        (np.r_[np.zeros(199), 1], 2),
+        (np.r_[np.linspace(-3, -2, 199), -1], 200),
+        (np.r_[np.linspace(-50, 0.9, 199), 1], 1000),
+    ],
+    ids=["spike", "beside a negative one", "rank one", "negative", "small gap"],
+)
+def test_the_leading_vector_is_the_top_one_and_stops_early(spectrum, most_products, scale):
+    products = []
+    P = LinearOperator((200, 200), matvec=lambda v: products.append(v) or scale * spectrum * v, dtype=float)
+    assert leading_vector(P, np.random.default_rng(0))[-1] == pytest.approx(1, abs=1e-5)
+    assert len(products) <= most_products
+
+
+def test_the_default_adds_colors_and_rounds_the_mean_over_its_colorings():
+    Y, x = est.spiked_matrix(400, 3, rng=0)
+    found = est.recover(Y, "color-coding", rng=1)
+    length, colorings, colors = (found.diagnostics[name] for name in ("length", "colorings", "colors"))
+    assert colors > length + 1 and est.overlap(found, x) > 0.8
+    mean = est.color_coding_operator(est.walk(length), Y, colorings, rng=1, colors=colors)
+    assert est.overlap(found, mean @ found.vector) == pytest.approx(1, abs=1e-7)

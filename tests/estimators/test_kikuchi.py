@@ -10,12 +10,9 @@ from hypothesis import strategies as st
 
 import estimators as est
 from estimators.detection.kikuchi import kikuchi as kikuchi_test
-from estimators.kikuchi import Clauses, kikuchi_operator, odd_votes, operator, refute, voting_matrix
-from estimators.kikuchi.entries import SubsetValues
+from estimators.kikuchi import Clauses, kikuchi_operator, odd_votes, refute, voting_matrix
 from estimators.kikuchi.refutation import chebyshev_bound, cholesky_bound
-from estimators.kikuchi.sliced import SlicedProduct
 from estimators.kikuchi.subsets import subsets
-from estimators.kikuchi.tiled import TiledProduct
 from proofs_checks.wein.support import brute
 
 CASES = [
@@ -29,7 +26,6 @@ ROUTES = {
     "values": lambda Y, n, level: kikuchi_operator(list(Y.values()), level, n=n, order=len(next(iter(Y)))),
     "clauses": lambda Y, n, level: kikuchi_operator(Clauses([U[::-1] for U in Y], list(Y.values()), n), level),
     "slices": lambda Y, n, level: kikuchi_operator(brute.full_tensor(Y, n), level, memory=5000),
-    "tiles": lambda Y, n, level: kikuchi_operator(brute.full_tensor(Y, n), level),
 }
 
 
@@ -39,8 +35,7 @@ def random_formula(n, k, m, rng):
 
 @pytest.mark.parametrize("route", ROUTES)
 @pytest.mark.parametrize(("n", "order", "level"), CASES)
-def test_every_route_is_the_literal_matrix(route, n, order, level, monkeypatch):
-    monkeypatch.setattr(operator, "suits", lambda *_: route == "tiles")
+def test_every_route_is_the_literal_matrix(route, n, order, level):
     rng = np.random.default_rng(0)
     Y = brute.on_sets(n, order, rng.integers(-99, 100, comb(n, order)))
     M, literal = ROUTES[route](Y, n, level), brute.kikuchi_matrix(Y, n, level)
@@ -62,19 +57,6 @@ def test_sparse_and_repeated_clauses_add_up(order, spare, m, memory, data):
         Y[tuple(U)] += value
     M = kikuchi_operator(formula, level, memory=memory)
     np.testing.assert_array_equal(M.toarray(), brute.kikuchi_matrix(Y, n, level))
-
-
-@pytest.mark.parametrize(("n", "order", "level"), [(23, 4, 4), (26, 3, 3), (14, 5, 5), (40, 2, 4), (15, 6, 10)])
-def test_tiles_on_any_number_of_threads_agree_with_slices(monkeypatch, n, order, level):
-    monkeypatch.setattr("estimators.kikuchi.tiled._THREAD_FLOPS", 1)  # or the smaller cases would stay on one thread
-    rng = np.random.default_rng(0)
-    flat = SubsetValues(rng.integers(-99, 100, comb(n, order)), n, order).flatten()
-    cores = subsets(n, level - order // 2)
-    for side in (flat, flat.transposed()):
-        X = rng.integers(-9, 10, (comb(n, cores.shape[1] + side.columns.shape[1]), 2))
-        expected, tiles = SlicedProduct(n, side, cores, 2**28)(X), TiledProduct(n, side, cores)
-        for threads in (1, 3):
-            np.testing.assert_array_equal(tiles(X, threads), expected)
 
 
 def test_one_operator_serves_several_threads():
@@ -229,15 +211,6 @@ def test_one_wild_entry_is_not_a_spike_and_hides_none():
 def test_bad_input_is_named(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
-
-
-@pytest.mark.parametrize("order", [3, 4])
-def test_top_is_the_same_on_tiles(order, monkeypatch):
-    values, tops = np.random.default_rng(0).standard_normal(comb(12, order)), []
-    for tiles in (False, True):
-        monkeypatch.setattr(operator, "suits", lambda *_, tiles=tiles: tiles)
-        tops.append(kikuchi_operator(values, 4, n=12, order=order).top()[0])
-    assert tops[0] == pytest.approx(tops[1])
 
 
 @pytest.mark.parametrize("order", [3, 4, 5])

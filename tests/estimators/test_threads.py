@@ -10,7 +10,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from estimators.core import threads
-from estimators.core.threads import one_blas_thread, side_by_side, thread_count, thread_map
+from estimators.core.threads import one_blas_thread, thread_count, thread_map
 
 
 @pytest.mark.parametrize("limit", [1, 2])
@@ -20,11 +20,10 @@ def test_results_come_in_order_and_blas_is_held_meanwhile(limit):
         assert thread_count() == limit
 
 
-@pytest.mark.parametrize("mapping", [thread_map, side_by_side])
-def test_items_run_at_the_same_time(mapping):
+def test_items_run_at_the_same_time():
     meeting = threading.Barrier(2, timeout=60)  # which one thread alone would break
     with threadpool_limits(2):
-        assert sorted(mapping(lambda k: meeting.wait(), [0, 1])) == [0, 1]
+        assert sorted(thread_map(lambda k: meeting.wait(), [0, 1])) == [0, 1]
 
 
 def test_a_limit_of_one_thread_is_kept():
@@ -108,11 +107,10 @@ def test_no_work_runs_on_after_an_early_exit():
 
 def test_calls_may_nest():
     def inner(k):
-        return side_by_side(abs, [-k, k])
+        return list(thread_map(abs, [-k, k]))
 
     with threadpool_limits(2):
         assert list(thread_map(inner, range(9))) == [[k, k] for k in range(9)]
-    assert side_by_side(inner, [1, 2]) == [[1, 1], [2, 2]]
 
 
 @pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="this system cannot fork")
@@ -120,7 +118,7 @@ def test_calls_may_nest():
 def test_a_forked_process_gets_threads_of_its_own():
     def both():
         with threadpool_limits(2):
-            assert list(thread_map(abs, [-1, -2, -3])) == side_by_side(abs, [-1, -2]) + [3]
+            assert list(thread_map(abs, [-1, -2, -3])) == [1, 2, 3]
 
     both()
     child = multiprocessing.get_context("fork").Process(target=both)
@@ -132,7 +130,7 @@ def test_a_forked_process_gets_threads_of_its_own():
 
 def test_a_loky_worker_uses_threads_and_exits():
     with ProcessPoolExecutor(1) as workers:
-        assert workers.submit(side_by_side, abs, [-1, -2]).result(120) == [1, 2]
+        assert workers.submit(lambda: list(thread_map(abs, [-1, -2]))).result(120) == [1, 2]
 
 
 def test_a_library_with_a_single_threaded_blas_costs_no_thread():

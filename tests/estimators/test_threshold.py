@@ -4,7 +4,8 @@ from math import comb, sqrt
 import numpy as np
 import pytest
 
-from estimators import cycle, detect, evaluate, spiked_matrix, spiked_tensor, tensor_detection
+from estimators import Family, cycle, detect, evaluate, plan, spiked_matrix, spiked_tensor, tensor_detection
+from estimators.detection import cycles
 from verify.brute.copies import copies, polynomial
 
 
@@ -112,3 +113,34 @@ def test_one_huge_symmetric_pair_does_not_tie_independent_entries():
     Y[1, 3] = Y[3, 1] = 1e6  # the cosine of Y and its transpose is now nearly 1
     assert detect(Y, variance=1.0, method="saw", length=4).null == independent
     assert detect(Y + Y.T, variance=1.0, method="saw", length=4).null != independent
+
+
+def test_tetrahedra_match_the_exact_count():
+    Y = np.triu(np.random.default_rng(0).integers(-9, 10, (9, 9)), 1)
+    assert cycles.tetrahedra(1.0 * (Y + Y.T)) == evaluate(Family(cycles._TETRAHEDRON), Y + Y.T)
+
+
+def test_the_tetrahedra_are_the_only_costly_term_of_the_cycles():
+    assert [plan(family, 400).exponent for family in cycles._families()] == [4, 3]
+
+
+@pytest.mark.parametrize(("wild", "is_split"), [(1, True), (30, True), (2**20, False), (2**500, False)], ids=range(4))
+@pytest.mark.parametrize("power", [-400, 0, 400])
+def test_eight_cycles_match_the_exact_sum(wild, is_split, power, monkeypatch):
+    evaluated, scaled = [], cycles.scaled
+    monkeypatch.setattr(cycles, "_FEWEST_ROWS", 0)
+    monkeypatch.setattr(cycles, "scaled", lambda family, Y: evaluated.append(family) or scaled(family, Y))
+    Y = np.triu(np.random.default_rng(0).integers(-2, 5, (24, 24)), 1).astype(object)
+    Y[0, 1] = wild
+    Y = Y + Y.T + 7 * np.eye(24, dtype=int)
+    whole, cheap_terms = cycles._families()
+    mantissa, exponent = cycles.eight_cycles(np.ldexp(Y.astype(float), power))
+    assert np.ldexp(mantissa, exponent - 8 * power)[0] == pytest.approx(evaluate(whole, Y), rel=1e-6)
+    assert evaluated == [cheap_terms if is_split else whole]
+
+
+def test_eight_cycles_are_exact_where_their_two_parts_cancel(monkeypatch):
+    monkeypatch.setattr(cycles, "_FEWEST_ROWS", 0)
+    Y = np.zeros((12, 12))
+    Y[:4, :4] = np.pi + np.add.outer(range(4), range(4)) / 7  # tetrahedra, and no cycle of length 8
+    assert cycles.eight_cycles(Y).mantissa[0] == 0
