@@ -7,7 +7,7 @@ LIBRARY_TESTS := $(patsubst %,tests/estimators/test_%.py,auto compiled graphs in
 	$(patsubst %,tests/verify/test_%.py,comparisons harness parallel shapes) tests/verify/proofs \
 	$(patsubst %,tests/spikecheck/test_%.py,data_commands faithful_reading readers)
 
-.PHONY: report test lint lowest benchmarks faults faults-sample reference
+.PHONY: report test lint docs lowest benchmarks faults faults-sample reference
 
 report: $(VENV)/installed
 	$(BIN)/spikecheck verify
@@ -20,6 +20,12 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The reference of every public name, from the docstrings.
+docs: $(VENV)/installed-dev
+	$(BIN)/pdoc --docformat numpy --no-show-source --no-include-undocumented -o build/api \
+		estimators verify verify.harness verify.strategies
+	@echo "The API reference is build/api/index.html"
 
 # The claims and those tests, with every direct dependency at its lower bound, in an environment of their own.
 lowest:
