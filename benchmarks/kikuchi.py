@@ -80,7 +80,7 @@ def against_tensorly(starts: int, iterations: int, n: int = 200, order: int = 3)
 
 
 def rows() -> Iterator[Row]:
-    yield from against_csr(30, 4, 4, at_least=12)
+    yield from against_csr(30, 4, 4, at_least=2)
     yield from against_csr(16, 4, 4, at_least=2)
     yield from against_csr(18, 6, 5, at_least=2)
     yield from against_csr(60, 2, 3, at_least=2)

@@ -14,7 +14,6 @@ from ..core import inputs
 from ..core.inputs import Array, integer, numbers
 from ..core.limits import afford
 from ..core.magnitudes import in_range
-from .blocks import across, blocks_of
 from .walks import NAME, walk_data
 
 # What a walk must remember: the recent colors that it may use again later, oldest first, and those that it may not.
@@ -84,6 +83,8 @@ class ColorfulWalks:
             q, side = max((layout.shape for layout in self.layouts), key=prod)
             self.rows = afford_walks(q, side, length=self.length, k=self.k, colorings=self.count, vectors=vectors)
         kept = sum(layout.size**2 // 2 for layout in self.layouts) <= _KEPT_ENTRIES
+        from .blocks import blocks_of  # which loads numba
+
         self.blocks = [blocks_of(Y, layout) for layout in self.layouts] if kept else None
 
     def operator(self) -> LinearOperator:
@@ -97,6 +98,8 @@ class ColorfulWalks:
 
     def product(self, V: Array) -> Array:
         total = np.zeros(V.shape)
+        from .blocks import across, blocks_of
+
         all_blocks = self.blocks or (blocks_of(self.Y, layout) for layout in self.layouts)
         with np.errstate(over="ignore", invalid="ignore"):
             for layout, blocks in zip(self.layouts, all_blocks, strict=True):
