@@ -1,5 +1,6 @@
 """Exact evaluation, beside a matrix product, u-stats, opt_einsum and a Python loop."""
 
+import os
 import subprocess
 import sys
 import time
@@ -8,6 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import chain, pairwise, permutations
 from math import log
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import opt_einsum
@@ -44,7 +46,7 @@ def against_u_stats(n: int = 200) -> Iterator[Row]:
             times[backend] = once if once > 2 else seconds(job)
         best = min(times, key=times.__getitem__)
         detail = f"{ours * 1e3:.1f} ms for the matrix; u-stats on {best} {times[best] * 1e3:.0f} ms for its sum"
-        yield Row(f"exact walks, n = {n}, length {length}", times[best] / ours, "x u-stats", at_least=20, detail=detail)
+        yield Row(f"exact walks, n = {n}, length {length}", times[best] / ours, "x u-stats", at_least=50, detail=detail)
 
 
 def against_products(n: int = 1000) -> Iterator[Row]:
@@ -132,10 +134,21 @@ def monte_carlo(n: int = 8, size: int = 10_000) -> Iterator[Row]:
 
 
 def first_call() -> Iterator[Row]:
-    for family, most in (("walk(7)", 1.0), ("walk(8)", 1.5), ("tensor_recovery(3, 3)", 1.0)):
+    """Planning in a new process, with no stored program."""
+    path = [(v, v + 1) for v in range(7)]
+    for name, family, most in (
+        ("walk(7)", "walk(7)", 1.0),
+        ("walk(8)", "walk(8)", 1.5),
+        ("walk(9)", "walk(9)", 1.0),
+        ("walk(10)", "walk(10)", 10.0),
+        ("a path on 9 vertices", f"Family({[*path, (7, 8)]})", 0.5),
+        ("a tree on 9 vertices without symmetries", f"Family({[*path, (2, 8)]})", 0.5),
+        ("tensor_recovery(3, 3)", "tensor_recovery(3, 3)", 1.0),
+    ):
         code = (
-            "import time; from estimators import plan, tensor_recovery, walk; start = time.perf_counter(); "
+            "import time; from estimators import Family, plan, tensor_recovery, walk; start = time.perf_counter(); "
             f"plan({family}, 100); print(time.perf_counter() - start)"
         )
-        taken = float(subprocess.check_output([sys.executable, "-c", code]))
-        yield Row(f"planning {family} in a new process", taken, "s", at_most=most)
+        with TemporaryDirectory() as empty:
+            taken = subprocess.check_output([sys.executable, "-c", code], env={**os.environ, "XDG_CACHE_HOME": empty})
+        yield Row(f"planning {name} in a new process", float(taken), "s", at_most=most)

@@ -1,9 +1,11 @@
 """From a sum of networks to a short program: Horner's rule, with equal subexpressions and transposes shared."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from fractions import Fraction
-from itertools import product
+from itertools import islice, product
 from math import inf
 from typing import NamedTuple
 
@@ -25,9 +27,9 @@ from .prices import Prices
 from .program import Load, Step, TensorProgram
 
 Sum = Mapping[Network, Fraction]
-# A part that at least so many terms need is priced as free. A long sum takes the first; a short one tries them all.
-_SHARERS = (12, 6, 3, inf)
-_SHORT = 300  # terms
+# A part that at least so many terms need is priced as free. No count is best for every sum, so several are tried.
+_SHARERS = (12, 6, 3, inf, 2)
+_MOST_TRIED = 1500  # terms, over all the tries, unless the first alone has more
 
 
 class Value(NamedTuple):
@@ -45,13 +47,35 @@ class Value(NamedTuple):
         return Value(self.scale * weight, self.step, self.axes)
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """The search keeps millions of small tuples, and Python's hunt for cycles among them takes a third of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collection()
 def compile_program(expansion: Expansion) -> TensorProgram:
     """The steps that compute the family's Möbius sum."""
     total = terms(expansion.templates)
     total = {net: total[net] for net in sorted(total, key=outline)}
-    sharers = _SHARERS if len(total) <= _SHORT else _SHARERS[:1]
-    least = dict.fromkeys(min(count, len(total) + 1) for count in sharers)  # beyond the terms, all are alike
-    return min((_factored(total, expansion.readings, count) for count in least), key=_cost)
+    tries = max(1, _MOST_TRIED // len(total))
+    return min(islice(_programs(total, expansion.readings), tries), key=_cost)
+
+
+def _programs(total: Sum, readings: Sequence[Reading]) -> Iterator[TensorProgram]:
+    """Were each term charged in full for a part that many share, Horner's rule would see savings that are not there."""
+    for sharers in dict.fromkeys(min(count, len(total) + 1) for count in _SHARERS):  # above the terms, all are alike
+        prices = Prices()
+        for part in prices.shared_parts(total, sharers):
+            prices.set_free(part)
+        yield _factored(total, readings, prices)
+        yield _factored(total, readings, prices)  # now all that the first try computed is free as well
 
 
 def _cost(program: TensorProgram) -> float:
@@ -61,11 +85,7 @@ def _cost(program: TensorProgram) -> float:
     )
 
 
-def _factored(total: Sum, readings: Sequence[Reading], sharers: float) -> TensorProgram:
-    # Were each term charged in full for a part that many share, Horner's rule would see savings that are not there.
-    prices = Prices()
-    for part in prices.shared_parts(total, sharers):
-        prices.set_free(part)
+def _factored(total: Sum, readings: Sequence[Reading], prices: Prices) -> TensorProgram:
     builder = _Builder(readings, prices)
     value = builder.sum(total)
     is_last = value.step == len(builder.steps) - 1

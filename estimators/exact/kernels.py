@@ -79,6 +79,8 @@ def contract(step: Step, arrays: Sequence[Array], spare: int | None = None) -> A
     The operand with the number `spare` has the shape of the result, and may be overwritten.
     """
     inputs = tuple(indices for _, indices in step.operands)
+    if step.indices > 2 and len(arrays) == 2 and not step.is_matrix_product and not _has_batch_innermost(arrays[0]):
+        arrays = [_laid_out_like(arrays[k], inputs[k], arrays[1 - k], inputs[1 - k]) for k in range(2)]
     if step.indices == step.rank:
         views = [aligned(array, indices, step.rank) for array, indices in zip(arrays, inputs, strict=True)]
         out = views[spare] if spare is not None else None
@@ -89,6 +91,14 @@ def contract(step: Step, arrays: Sequence[Array], spare: int | None = None) -> A
     if chain < summands:
         return np.einsum(subscripts(inputs, tuple(range(step.rank + 1))), *arrays).sum(axis=-1)
     return np.einsum(subscripts(inputs, tuple(range(step.rank))), *arrays)
+
+
+def _laid_out_like(array: Array, indices: Indices, other: Array, its_indices: Indices) -> Array:
+    """A matrix in the memory order of a larger operand, so that the long loop reads both in a row."""
+    if len(indices) != 2 or not set(indices) < set(its_indices):
+        return array
+    slow, fast = (other.strides[1 + its_indices.index(i)] for i in indices)
+    return np.ascontiguousarray(array) if slow > fast else np.ascontiguousarray(array.swapaxes(1, 2)).swapaxes(1, 2)
 
 
 def _has_batch_innermost(array: Array) -> bool:

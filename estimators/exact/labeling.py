@@ -1,6 +1,6 @@
-"""The canonical labels of the planner's networks, of which it meets some hundred thousand.
+"""The canonical labels of the planner's networks, of which it meets tens of thousands.
 
-Nearly all of them are settled by refining one number for each vertex, ten times faster than `canonical`, which is
+Nearly all of them are settled by refining one number for each vertex, several times faster than `canonical`, which is
 left with the very symmetric ones. If two numbers agree by accident, that only costs time.
 """
 
@@ -15,8 +15,8 @@ from ..families.canonical import Form, TaggedEdge, canonical
 Labels = Sequence[int] | Mapping[int, int]
 Arc = tuple[int, int, int]  # two vertices of an edge, and a number for the way in which they lie on it
 
-_PRIME = 2**30 - 35  # Python is fastest on integers below 2^30
-_OWN_WEIGHT = 7919  # of a vertex's own number, beside its neighbors'
+_PRIME, _WEIGHTS = 32749, 509  # small, since Python is fastest on integers below 2^30
+_OWN_WEIGHT = 521  # of a vertex's own number, beside its neighbors'
 _MOST_CHOICES = 2  # vertices that are singled out in every possible way, before `canonical` takes over
 _EDGES_KEPT = 2**12
 
@@ -30,7 +30,7 @@ class _Edge(dict[Any, TaggedEdge]):
         self.vertices = [v for v, _ in slots]
         self.read: Callable[[Labels], Any] = itemgetter(*self.vertices) if slots else lambda _: ()
         pairs = permutations(slots, 2) if len(slots) > 1 else zip(slots, slots, strict=True)
-        self.arcs = [(u, v, hash((self.tag, len(slots), at, to)) % _PRIME) for (u, at), (v, to) in pairs]
+        self.arcs = [(u, v, 1 + hash((self.tag, len(slots), at, to)) % _WEIGHTS) for (u, at), (v, to) in pairs]
 
     def __missing__(self, labels: Any) -> TaggedEdge:
         label = dict(zip(self.vertices, labels if isinstance(labels, tuple) else [labels], strict=True))

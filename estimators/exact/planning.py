@@ -24,6 +24,7 @@ from .walks import walk_program, walk_steps
 
 # Planning is charged to the limit on operations at this rate; by default that allows 100,000 partitions.
 _FLOPS_PER_PARTITION = MICROSECONDS_A_PARTITION * FLOPS_PER_MICROSECOND
+_HYPEREDGE_FACTOR = 5  # on that rate from order 3 on, where a term has many more cuts to search
 _QUICK = 4000  # partitions that are planned in about half a second
 _BRISK_SHARE = 0.2  # of the limit on planning; beyond it, any other route is preferred
 _PLAIN_EDGES, _PLAIN_CUTS = 10, 100  # a term with no more of either costs as much to plan as a partition
@@ -330,12 +331,13 @@ def _afford_planning(family: Family) -> float:
 
 @lru_cache(maxsize=256)
 def _planning_work(family: Family, in_force: Limits) -> float:
-    instead = f"use at most 10 or 11 vertices, or color_coding (evaluate reaches further at n <= {MOST_FOR_SUBSETS})"
-    count = _count_partitions(family, int(min(in_force.flops / _FLOPS_PER_PARTITION, _MOST_COUNTED)))
+    instead = f"use at most about 10 vertices, or color_coding (evaluate reaches further at n <= {MOST_FOR_SUBSETS})"
+    rate = _FLOPS_PER_PARTITION * (_HYPEREDGE_FACTOR if family.order > 2 else 1)
+    count = _count_partitions(family, int(min(in_force.flops / rate, _MOST_COUNTED)))
     if count > _QUICK:
         afford(
             f"planning {family}, through at least {count:.3g} partitions of its {family.vertices} vertices,",
-            flops=count * _FLOPS_PER_PARTITION,
+            flops=count * rate,
             instead=instead,
         )
     work = max(count, _factoring_work(family, count))

@@ -84,8 +84,9 @@ def test_ten_vertices_are_within_the_limits_of_planning(monkeypatch):
     monkeypatch.setattr(planning, "_plan", planning._plan.__wrapped__)  # so that no false plan is remembered
     for family in (walk(10), Family(nx.star_graph(9)), Family(nx.path_graph(10), roots=[1])):
         assert plan(family, 30).fits
-    with pytest.raises(TooLarge, match="partitions"):
-        plan(Family(nx.path_graph(11)), 30)
+    for family in (Family(nx.path_graph(11)), tensor_recovery(3, 4)):
+        with pytest.raises(TooLarge, match="partitions"):
+            plan(family, 30)
 
 
 @pytest.mark.parametrize("family", [walk(6), walk(7), tensor_recovery(3, 3)], ids=str)
