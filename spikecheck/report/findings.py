@@ -102,9 +102,19 @@ class Findings:
     def proved(self) -> str:
         """The answer to "What is proved?"."""
         counts = Counter(map(self.covered, self.claims.values()))
-        if counts["whole"]:
-            return f"{counts['whole']} of {counted(len(self.claims), 'claim')}, outright."
+        outright = self.totals["proved"]
+        if mended := counts["whole"] - outright:
+            return f"{outright} of {counted(len(self.claims), 'claim')} proved outright, and {mended} as corrected."
+        if outright:
+            return f"{outright} of {counted(len(self.claims), 'claim')} proved outright."
         return "No claim outright." if counts["main"] or counts["part"] else "Nothing here is a proof."
+
+    def verdicts_of(self, selection: str = "") -> str:
+        """The verdicts of a selection, or of all claims, after a colon: they tie its size to the totals."""
+        names = self.selections[selection] if selection else self.claims
+        counts = Counter(self.claims[name]["verdict"] for name in names)
+        words = [f"{counts[v]} {'hold' if v == 'holds' and counts[v] > 1 else v}" for v in VERDICTS if counts[v]]
+        return f": {listed(words)}"
 
     def formulas(self, claim: Plain) -> list[Plain]:
         """The functions and constants that the claim's code names."""
@@ -217,6 +227,9 @@ class Findings:
             return Answer("failed", "Not shown.", f"For {own['failed']} of {total}, a check failed or crashed.")
         if used["failed"]:
             return Answer("failed", "In doubt.", f"The proofs use {counted(used['failed'], 'claim')} that failed.")
+        if failed := [claim for claim in self.whole_run.values() if claim["verdict"] == "failed"]:
+            apart = "What is asked about here has not failed, and rests on no claim that has."
+            return Answer("failed", f"Not refuted, but {counted(len(failed), 'other claim')} failed.", apart)
         if undecided := own["inconclusive"] + own["unchecked"]:
             return Answer("inconclusive", "Undecided.", f"{undecided} of {total} could not be decided.")
         if undecided := used["inconclusive"] + used["unchecked"]:
@@ -228,7 +241,7 @@ class Findings:
         how = "" if misstated else ", for typos only"
         facts = [
             (own["corrected"], f"The printed statement needs correcting in {own['corrected']} of {total}{how}."),
-            (repairs, f"The proofs need {counted(len(repairs), 'substantive correction')}."),
+            (repairs, f"The proofs need {counted(len(repairs), 'substantive correction')}{_places(repairs)}."),
             (used["corrected"], f"The proofs use {counted(used['corrected'], 'claim')} in a corrected form."),
             (amended, "The corrected forms pass every check."),
             (not amended, "Each check passes on its stated range."),
@@ -245,7 +258,12 @@ class Findings:
         return Answer("holds", "Yes, on the ranges checked.", detail)
 
     def corrected(self) -> str:
-        counts = {"substantive point": len(self.errata("substantive")), "typo": len(self.errata("typo"))}
+        """The answer to "What needed correcting?". A failure is not yet an erratum, but it comes first."""
+        counts = {
+            "failed claim": self.totals["failed"],
+            "substantive point": len(self.errata("substantive")),
+            "typo": len(self.errata("typo")),
+        }
         found = [counted(count, kind) for kind, count in counts.items() if count]
         return f"{listed(found)}." if found else "No erratum was found."
 
@@ -284,6 +302,12 @@ class Findings:
 def _rank(erratum: Plain) -> tuple[bool, bool, bool]:
     """Substantive points come before typos; within each, statements before proofs, and harmless ones last."""
     return erratum["kind"] != "substantive", erratum["where"] != "statement", erratum["harmless"]
+
+
+def _places(repairs: list[Correction]) -> str:
+    """Where the repairs of proofs stand, if some are in statements: the table of errata counts those apart."""
+    stated = len([c for c in repairs if c.erratum["where"] == "statement"])
+    return f" ({stated} in the statement of a claim that they use)" if stated else ""
 
 
 def _share(count: int, total: int) -> str:

@@ -8,11 +8,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from verify.harness.sampling import CLAIM_FALSE_ALARM
 
-from . import atlas, charts, curves, graph, wording
+from . import atlas, charts, curves, graph, quantities, sentences, styles, wording
 from .curves import Plain
 from .findings import VERDICTS, Findings
 from .listing import Support, highlighted, summary
-from .mathml import label, rich
+from .mathml import label, rich, typeset
+from .terms import MEANINGS, terms
 
 
 def render(results: Plain) -> str:
@@ -39,22 +40,26 @@ def _environment() -> Environment:
         shape_plate=atlas.shape_plate,
         template_plate=atlas.template_plate,
         counted=wording.counted,
-        value=wording.value,
+        value=quantities.value,
         named=wording.named,
         place=wording.place,
         standing=wording.standing,
-        case=wording.case,
-        outcome=wording.outcome,
-        extent=wording.extent,
+        case=lambda values: typeset(quantities.case(values)),
+        outcome=lambda found, holds=False: typeset(sentences.outcome(found, holds)),
+        extent=lambda evidence: typeset(sentences.extent(evidence)),
+        titled=lambda evidence: typeset(sentences.title(evidence)),
         cell=_cell,
     )
     environment.globals.update(
         VERDICTS=VERDICTS,
-        COLORS=curves.COLORS,
+        MEANINGS=MEANINGS,
+        terms=terms,
+        COLORS=styles.COLORS,
         FALSE_ALARM=CLAIM_FALSE_ALARM,
         reproduction=_reproduction,
         charts=charts,
         curves=curves.curves,
+        remark=curves.remark,
         legends=_legends,
         drawing=graph.drawing,
         settable=_settable,
@@ -68,7 +73,7 @@ def _cell(item: object) -> object:
         return ""
     if isinstance(item, str) and "$" in item:
         return rich(item)
-    return wording.value(item)
+    return typeset(quantities.value(item, digits=6))
 
 
 def _legends(panels: list[list[curves.Curve]]) -> tuple[list[curves.Curve], list[list[curves.Curve]]]:

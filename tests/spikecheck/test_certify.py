@@ -55,7 +55,7 @@ def run(cli):
 def test_only_a_whole_proof_changes_the_verdict_and_the_page_says_which(cli, run):
     assert [claim["verdict"] for claim in run["claims"]] == ["proved", "corrected", "holds"]
     page = Path("out/index.html").read_text(encoding="utf-8")
-    for text in "2 of 3 claims, outright.", "Proved, as corrected", "for all x and y, at two constants", "trusted":
+    for text in "1 of 3 claims proved", "Proved, as corrected", "for all x and y, at two constants", "trusted":
         assert text in page
     assert "Nothing here is a proof" not in page and "No finite test can confirm it" not in page
     assert cli("reproduce", "out/results.json", "--claims", "mine.py", "--jobs", 1).status == 0

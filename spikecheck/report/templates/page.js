@@ -1,76 +1,28 @@
-"use strict";
-const all = (selector, root = document) => [...root.querySelectorAll(selector)];
-
-// Filter and search. Without this script the page shows every claim.
-const form = document.querySelector(".filter");
-const [search, choice, status] = ["input", "select", "output"].map((name) => form.querySelector(name));
-const claims = all("article[data-claim]");
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/[-\s]+/g, " ");
-let texts;
-
-function searchable(claim) {
-  const parts = [...claim.children].filter((part) => part.tagName !== "FOOTER").map((part) => part.cloneNode(true));
-  for (const part of parts) all(".id", part).forEach((link) => link.remove()); // the names of other claims
-  return folded(parts.map((part) => part.textContent).join(" "));
-}
-
-function apply() {
-  // "lemma 2.4" is one phrase; otherwise every word must occur.
-  const words = folded(search.value).match(/\S+( (\w\.)?\d\S*)?/g) ?? [];
-  if (words.length) texts ??= claims.map(searchable);
-  const shown = new Set();
-  claims.forEach((claim, k) => {
-    const tagged = !choice.value || claim.dataset.tags.split(" ").includes(choice.value);
-    if (tagged && words.every((word) => texts[k].includes(word))) shown.add(claim.dataset.claim);
-  });
-  for (const item of all("[data-claim]")) item.hidden = !shown.has(item.dataset.claim);
-  for (const group of all("[data-group]")) group.hidden = !group.querySelector("[data-claim]:not([hidden])");
-  for (const node of all("[data-node]")) node.classList.toggle("excluded", !shown.has(node.dataset.node));
-  status.value = `${shown.size} of ${claims.length}`;
-  document.querySelector(".nothing").hidden = shown.size > 0;
-}
-
-function show(tag) {
-  [search.value, choice.value] = ["", tag];
-  apply();
-}
-
-// A link to a claim unfolds its evidence, and lifts a filter that hides it.
-function reveal(hash) {
-  const target = document.getElementById(decodeURIComponent(hash.slice(1).replace(/%(?![0-9a-f]{2})/gi, "%25")));
-  if (target?.matches("article")) all(".checks", target).forEach((checks) => (checks.open = true));
-  if (target?.closest("[hidden]")) {
-    show("");
-    target.scrollIntoView();
-  }
-}
-
-form.hidden = false;
-form.addEventListener("input", () => {
-  apply();
-  if (form.parentElement.getBoundingClientRect().top < 0) form.parentElement.scrollIntoView();
-});
-form.addEventListener("submit", (event) => event.preventDefault());
-form.addEventListener("reset", () => show(""));
-addEventListener("hashchange", () => reveal(location.hash));
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a");
-  if (link?.dataset.show) show(link.dataset.show);
-  else if (link) reveal(link.getAttribute("href"));
-});
-apply();
-reveal(location.hash);
-
+// Folding, printing, and the small conveniences. The page reads whole without them.
 const unfold = form.querySelector("[data-unfold]");
 unfold.addEventListener("click", () => {
   const open = unfold.getAttribute("aria-pressed") === "false";
   unfold.setAttribute("aria-pressed", open);
   for (const checks of all(".checks")) checks.open = open;
 });
+
+// Paper does not scroll. Each wide formula and table is told its width in ems, from which the style sheet makes it fit.
+const NARROW = 12; // ems; what is no wider fits any column
+function measure() {
+  document.body.classList.add("measuring");
+  const ems = (item) => item.getBoundingClientRect().width / parseFloat(getComputedStyle(item).fontSize);
+  const widths = all(".data, math:not(.data *)").map((item) => [item, ems(item)]);
+  document.body.classList.remove("measuring");
+  for (const [item, width] of widths.filter(([, width]) => width > NARROW)) {
+    item.classList.add("fitted");
+    item.style.setProperty("--ems", width);
+  }
+}
 addEventListener("beforeprint", () => {
-  const closed = all(".checks:not([open])");
-  closed.forEach((checks) => (checks.open = true));
-  addEventListener("afterprint", () => closed.forEach((checks) => (checks.open = false)), { once: true });
+  const closed = all("details:not([open], footer *, [id='section:support'] *)");
+  closed.forEach((details) => (details.open = true));
+  addEventListener("afterprint", () => closed.forEach((details) => (details.open = false)), { once: true });
+  measure();
 });
 
 // A supporting function opens in place. Without this script its name is a link to the page's one copy of it.

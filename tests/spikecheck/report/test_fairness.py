@@ -57,7 +57,7 @@ def test_a_reading_is_shown_and_is_no_erratum():
 def test_the_page_says_what_is_not_tested():
     page = report.render(run_of(h.Untested(what="The exponent", because="No size tells.")))
     assert "Illustrated, not tested" in page and "No size tells." in page
-    assert 'data-show="untested">1 claim has' in page
+    assert '?show=untested#section:claims">1 claim has' in page
 
 
 def test_an_erratum_elsewhere_is_not_laid_to_its_claim():

@@ -35,7 +35,7 @@ CLEAN = {"verdict": "holds", "errata": []}
 @pytest.mark.parametrize(
     ("edits", "headline", "detail"),
     [
-        ({}, "Yes, with corrections", "The proofs need 1 substantive correction."),
+        ({}, "Yes, with corrections", "need 1 substantive correction (1 in the statement of a claim"),
         ({"bound": CLEAN}, "Consistent", "It is asymptotic"),
         (
             {"bound": CLEAN, "theorem": {"asymptotic": False, "verdict": "holds"}},
@@ -48,13 +48,27 @@ CLEAN = {"verdict": "holds", "errata": []}
         ({"count": {"verdict": "unchecked"}}, "Undecided", "1 undecided claim"),
         ({"theorem": {"verdict": "inconclusive"}}, "Undecided", "1 of 1"),
         ({"bound": None}, "Consistent", "leaves out 1 claim"),
-        ({"theorem": {"main": False}}, "Not shown", "1 of 6, a check failed"),
+        ({"theorem": {"main": False}, "crash": {}}, "Not shown", "1 of 6, a check failed"),
+        ({"bound": CLEAN, "crash": {}}, "Not refuted, but 1 other claim failed.", "rests on no claim that has"),
     ],
 )
 def test_the_first_answer_follows_the_verdicts(report_results, edits, headline, detail):
-    answer = Findings(changed(report_results, **edits)).standing()
+    answer = Findings(changed(report_results, **{"crash": None} | edits)).standing()
     assert answer.headline.startswith(headline)
     assert detail in answer.detail
+
+
+def test_a_page_with_a_failure_gives_no_all_clear(report_results):
+    page = text_of(render(changed(report_results, count=CLEAN, bound=CLEAN)))
+    assert "Consistent with every check" not in page and "No erratum was found" not in page
+    assert page.index("Counterexample") < page.index("Does theorem stand?")
+
+
+def test_the_first_screen_counts_controls_apart_and_defines_its_verdicts(report_results):
+    page = text_of(render(changed(report_results, bound=None, crash=None, theorem=None)))
+    assert "3 claims · 2 checks · 1 control" in page
+    assert page.index("1 holds passed on a stated range") < page.index("stand?")
+    assert "snr" not in page
 
 
 def test_a_claim_shows_what_a_referee_needs(report_results):
@@ -72,7 +86,7 @@ def test_a_claim_shows_what_a_referee_needs(report_results):
         "def count(",
         "def wrong_count(",
         "ZeroDivisionError",
-        "1 substantive point and 1 typo.",
+        "1 failed claim, 1 substantive point and 1 typo.",
         "Does theorem stand?",
         "main theorems involve 1 of the substantive points",
         "finite support",
@@ -130,7 +144,7 @@ def test_the_markdown_letter(report_results):
 
 
 def test_a_letter_without_errata_says_so(report_results):
-    results = changed(report_results, count=CLEAN, bound=CLEAN)
+    results = changed(report_results, count=CLEAN, bound=CLEAN, crash=None)
     assert "No erratum was found." in errata_markdown(results)
     assert "No erratum was found." in errata_latex(results)
 
