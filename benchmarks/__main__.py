@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .measure import Row
 
-HELPERS = "__main__", "measure", "noises"  # modules without rows
+HELPERS = "__main__", "measure", "noises", "gibbs", "survey_inputs"  # modules without rows
 
 
 def target(row: Row) -> str:

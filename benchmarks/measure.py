@@ -4,6 +4,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,16 @@ class Row:
         return (self.at_least is None or self.value >= self.at_least) and (
             self.at_most is None or self.value <= self.at_most
         )
+
+
+class Job(NamedTuple):
+    """One line of the survey."""
+
+    name: str
+    sizes: tuple[int, int, int]
+    make: Callable[[int], Any]  # the input, from its size
+    run: Callable[[Any], object]
+    baseline: tuple[str, Callable[[Any], object]]
 
 
 def seconds(job: Callable[[], object], budget: float = 1.0) -> float:

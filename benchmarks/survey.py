@@ -8,7 +8,9 @@ symbolic layer, "brute force" is one fixed job: listing the 120 walks of length 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
-from typing import Any, NamedTuple
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -21,18 +23,11 @@ import verify
 from estimators.methods import METHODS
 from verify.brute.copies import copies
 
-from .measure import Row, peak_bytes, seconds
+from .measure import Job, Row, peak_bytes, seconds
+from .survey_inputs import file_jobs, proof_jobs, untidy_jobs
 
 rng = np.random.default_rng()
 N, LAM = sympy.symbols("n lam")
-
-
-class Job(NamedTuple):
-    name: str
-    sizes: tuple[int, int, int]
-    make: Callable[[int], Any]  # the input, from its size
-    run: Callable[[Any], object]
-    baseline: tuple[str, Callable[[Any], object]]
 
 
 def matrix(n: int) -> Any:
@@ -199,17 +194,24 @@ def symbolic_jobs() -> Iterator[Job]:
     yield Job("low_degree_ratio", lengths, int, lambda degree: verify.low_degree_ratio(1000, 4, degree, 1), LISTING)
 
 
+def measured(jobs: Iterator[Job], jitter: float) -> Iterator[Row]:
+    for job in jobs:
+        sizes = [round(size * rng.uniform(1 - jitter, 1 + jitter)) for size in job.sizes]
+        times, ratios = [], []
+        for data in map(job.make, sizes):
+            times.append(seconds(partial(job.run, data), 0.05))
+            ratios.append(times[-1] / seconds(partial(job.baseline[1], data), 0.02))
+        peak = peak_bytes(partial(job.run, data)) / 1e6
+        detail = (
+            f"{' / '.join(f'{t * 1e3:.3g}' if t < 0.1 else f'{t * 1e3:.0f}' for t in times)} ms; "
+            f"{' / '.join(f'{r:.2g}' if r < 10 else f'{r:.0f}' for r in ratios)} x {job.baseline[0]}"
+        )
+        yield Row(f"{job.name}, size {' / '.join(map(str, sizes))}", peak, "MB", detail=detail)
+
+
 def rows() -> Iterator[Row]:
-    for jitter, jobs in ((0.08, numeric_jobs()), (0, symbolic_jobs())):
-        for job in jobs:
-            sizes = [round(size * rng.uniform(1 - jitter, 1 + jitter)) for size in job.sizes]
-            times, ratios = [], []
-            for data in map(job.make, sizes):
-                times.append(seconds(partial(job.run, data), 0.05))
-                ratios.append(times[-1] / seconds(partial(job.baseline[1], data), 0.02))
-            peak = peak_bytes(partial(job.run, data)) / 1e6
-            detail = (
-                f"{' / '.join(f'{t * 1e3:.3g}' if t < 0.1 else f'{t * 1e3:.0f}' for t in times)} ms; "
-                f"{' / '.join(f'{r:.2g}' if r < 10 else f'{r:.0f}' for r in ratios)} x {job.baseline[0]}"
-            )
-            yield Row(f"{job.name}, size {' / '.join(map(str, sizes))}", peak, "MB", detail=detail)
+    with TemporaryDirectory() as folder:
+        for jobs in numeric_jobs(), untidy_jobs(), file_jobs(Path(folder)):
+            yield from measured(jobs, jitter=0.08)
+    for jobs in symbolic_jobs(), proof_jobs():
+        yield from measured(jobs, jitter=0)

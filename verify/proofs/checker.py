@@ -71,8 +71,8 @@ class Ring:
         self.divisors: list[Poly] = []
 
     def product(self, *polys: Poly) -> Poly:
-        result = self.one
-        for poly in polys:
+        result, *others = polys or (self.one,)
+        for poly in others:
             self.work += 1 + len(result) * len(poly)
             require(self.work <= MOST_WORK, "the polynomials are too large")
             result = total(*({tuple(map(add, e, f)): a * b for f, b in result.items()} for e, a in poly.items()))

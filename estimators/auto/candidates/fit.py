@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import reduce
 from math import exp, sqrt
+from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -11,6 +12,7 @@ from scipy.special import gammaln
 from ...core.inputs import Array
 from ...data.entries import Entries, pair_at
 
+_PATIENCE = 10  # steps that together must gain as much as the noise of one entry
 _VARIED = 1e-3  # a factor that varies less than this fits any small noise on a large constant to rounding
 
 
@@ -38,10 +40,11 @@ def least_squares(entries: Entries, start: Array, sign: int, center: bool) -> Fi
     Y = squareform(entries.values, checks=False)
     unseen = np.flatnonzero(~entries.seen)
     gaps = coo_array((np.ones(len(unseen)), tuple(pair_at(unseen, n))), shape=(n, n)).tocsr()
+    gaps = gaps + gaps.T
     norm = sqrt(count)
 
     def over_seen(v: Array) -> Array:
-        return v.sum() - v - gaps @ v - v @ gaps
+        return v.sum() - v - (gaps @ v if len(unseen) else 0)
 
     def loss(x: Array) -> tuple[float, Array]:
         """|Y / norm - offset - sign x x'|^2 over the entries seen, at the best offset; and its gradient."""
@@ -53,7 +56,16 @@ def least_squares(entries: Entries, start: Array, sign: int, center: bool) -> Fi
     lost = start @ over_seen(start) if center else 0.0
     size = abs(start @ Y @ start) / norm / max(start**2 @ over_seen(start**2) - lost**2 / count, 1e-6)
     options = {"maxiter": 300, "ftol": 1e-16, "gtol": 1e-10}
-    best = minimize(loss, start * sqrt(max(size, 1e-3)), jac=True, method="L-BFGS-B", options=options)
+    losses: list[float] = []
+
+    def stop_if_stalled(intermediate_result: Any) -> None:
+        """A vector that mimics row effects gains ever less, without end."""
+        losses.append(intermediate_result.fun)
+        if len(losses) > _PATIENCE and losses[-1 - _PATIENCE] - losses[-1] < losses[-1] / count:
+            raise StopIteration
+
+    first = start * sqrt(max(size, 1e-3))
+    best = minimize(loss, first, jac=True, method="L-BFGS-B", options=options, callback=stop_if_stalled)
     x, square = best.x, float(best.x @ best.x)
     offset = -sign * norm * float(x @ over_seen(x)) / count if center else 0.0
     return Fit(x / sqrt(square) if square else start, sign * norm * square, offset, max(float(best.fun), 0.0))
