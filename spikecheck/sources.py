@@ -77,6 +77,7 @@ def _shapes(family: Family) -> list[Plain]:
             "alpha": plain(shape.alpha),
             "beta": plain(shape.beta),
             "roots": shape.roots,
+            "ordered": shape.ordered,
             "shared_edges": shape.shared_edges,
             "shared_vertices": shape.shared_vertices,
             "count": verify.latex(shape.count(_N)),
@@ -98,6 +99,7 @@ def _template(family: Family) -> Plain:
     return {
         **drawn,
         "roots": family.roots,
+        "ordered": family.ordered,
         "vertices": vertices,
         "degree": degree,
         "copies": verify.latex(verify.size(family, _N)),

@@ -6,15 +6,16 @@ Lengths are in pixels, chosen by eye to fit a plate of the report's atlas.
 from cmath import rect
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from itertools import pairwise, repeat
-from math import atan2, cos, pi, sin
+from itertools import chain, pairwise, repeat
+from math import cos, pi, sin
 from typing import NamedTuple
 
 import networkx as nx
 from markupsafe import Markup
 
-from ..core.svg import Point, at, line, picture, tag
+from ..core.svg import Point, at, picture, tag
 from .layers import Layers
+from .patches import Patch, patch
 
 Edges = Sequence[Sequence[int]]
 Places = dict[int, Point]
@@ -98,7 +99,7 @@ def template(
     place = _on_a_ring([edges], max(vertices, roots))
     if channels:
         styles = [channel_style(channel) for channel in channels]
-    elif any(len(edge) > 2 for edge in edges):  # patches overlap, so each needs a color of its own
+    elif any(len(edge) > 2 for edge in edges):  # patches cross, so each needs a color of its own
         distinct = list(dict.fromkeys(map(tuple, edges)))
         styles = [f"s{distinct.index(tuple(edge)) % COLORS}" for edge in edges]
     else:
@@ -169,7 +170,8 @@ def layered_edges(layers: Layers) -> list[list[tuple[int, ...]]]:
 def layered(layers: Layers) -> Markup:
     """One template, with a patch for each edge. A vertex that fills two slots is filled."""
     place, edges = _by_levels(layers), layered_edges(layers)
-    parts = [_patch(edge, place, f"s{t % COLORS}") for t, layer in enumerate(edges) for edge in layer]
+    patches = _patches(list(chain(*edges)), place, LAYERED_SIZE)
+    parts = [_outline(one, f"s{k % COLORS}") for k, one in enumerate(patches)]
     twice = {v for level in layers.slots for v in level if level.count(v) > 1}
     parts += _vertices(place, layers.roots, filled=twice)
     return picture(*parts, cls="sketch", size=LAYERED_SIZE, label=f"A hypergraph with the edges {edges}")
@@ -200,16 +202,18 @@ def _touched(edges: Edges) -> set[int]:
 
 def _strands(strands: Sequence[_Strand], place: Places, ordered: bool = False) -> list[Markup]:
     """Every edge. Those on the same vertices are parallel arcs, or in a hypergraph, patches with their number."""
-    bundles: dict[frozenset[int], list[_Strand]] = defaultdict(list)
+    bundles: dict[tuple[int, ...], list[_Strand]] = defaultdict(list)
     for strand in strands:
-        bundles[frozenset(strand.edge)].append(strand)
+        bundles[tuple(sorted(strand.edge))].append(strand)
+    hyperedges = {held: bundle[0].edge for held, bundle in bundles.items() if len(bundle[0].edge) > 2}
+    patches = dict(zip(hyperedges, _patches(list(hyperedges.values()), place, PLATE_SIZE), strict=True))
     parts, labels = [], []
-    for bundle in bundles.values():
+    for held, bundle in bundles.items():
         gap = min(_ARC_GAP, _WIDEST_BUNDLE / len(bundle))
         for k, (edge, style, _) in enumerate(bundle):
             offset = gap * (k - (len(bundle) - 1) / 2)
             if len(edge) > 2:
-                parts.append(_patch(edge, place, style))
+                parts.append(_outline(patches[held], style))
             if len(edge) == 2 or ordered:  # the arrows of a hyperedge run through its slots in order
                 for u, v in pairwise(edge):
                     parts += _arc(u, v, place, offset, style, ordered)
@@ -217,8 +221,8 @@ def _strands(strands: Sequence[_Strand], place: Places, ordered: bool = False) -
         if len(bundle) > 1 and len(bundle[0].edge) > 2:
             notes.insert(0, f"×{len(bundle)}")
         if notes:
-            x, y = _center([place[v] for v in bundle[0].edge])
-            labels.append(tag("text", ", ".join(notes), cls="note", x=x, y=y + _ROOT_SIDE / 4))
+            middle = patches[held].hub if held in patches else sum(complex(*place[v]) for v in held) / len(held)
+            labels.append(tag("text", ", ".join(notes), cls="note", x=middle.real, y=middle.imag + _ROOT_SIDE / 4))
     return parts + labels
 
 
@@ -246,16 +250,17 @@ def _at(*points: complex) -> str:
     return at(*((point.real, point.imag) for point in points))
 
 
-def _center(points: Sequence[Point]) -> Point:
-    x, y = (sum(coordinates) / len(points) for coordinates in zip(*points, strict=True))
-    return x, y
+def _patches(edges: Edges, place: Places, size: Point) -> list[Patch]:
+    points = {v: complex(*point) for v, point in place.items()}
+    patches: list[Patch] = []
+    for edge in edges:
+        patches.append(patch(edge, points, hubs=[other.hub for other in patches], corner=complex(*size)))
+    return patches
 
 
-def _patch(edge: Sequence[int], place: Places, style: str) -> Markup:
-    points = [place[v] for v in edge]
-    x, y = _center(points)
-    around = sorted(points, key=lambda point: atan2(point[1] - y, point[0] - x))
-    return tag("path", cls=f"patch {style}", d=line(around) + "z")
+def _outline(one: Patch, style: str) -> Markup:
+    sides = "".join(f"C{_at(one.hub, one.hub, tip)}" for tip in one.tips)
+    return tag("path", cls=f"patch {style}", d=f"M{_at(one.tips[-1])}{sides}z")
 
 
 def _vertices(place: Places, roots: int, filled: Collection[int], sorts: Sorts = ()) -> list[Markup]:

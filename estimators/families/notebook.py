@@ -44,8 +44,9 @@ _STYLE = """
 & .vertex.filled { fill: var(--ink, #000); }
 & polygon.sorted:not(.filled) { fill: currentColor; }
 & rect.sorted { stroke: currentColor; stroke-width: 2.5; }
-& .patch { fill: currentColor; stroke: currentColor; stroke-width: 17; stroke-linejoin: round; opacity: .35; }
-& .patch.dashed { fill: none; stroke-width: 1.7; stroke-dasharray: 5 3; opacity: 1; }
+& .patch { fill: currentColor; fill-opacity: .45; stroke: currentColor; stroke-width: 1.5; stroke-linejoin: round; }
+& .patch.shared { stroke-width: 3; }
+& .patch.dashed { fill: none; stroke-dasharray: 5 3; }
 """ + "".join(f"& .s{k} {{ color: {color}; }}\n" for k, color in enumerate(_SERIES))
 
 

@@ -12,10 +12,11 @@ from estimators.core.inputs import Array
 from estimators.core.svg import Point, at, line, picture, tag
 from verify.harness.values import LARGEST_FLOAT
 
-from .curves import Curve, Plain, shade
+from .curves import BAND_OPACITY, Curve, Plain, axis_title, true_places
+from .numerals import number
 from .prose import powers
 from .scales import Scale
-from .wording import number
+from .styles import REFERENCE, filled
 
 # Outlines about the origin, as relative paths.
 _MARKERS = {
@@ -26,6 +27,9 @@ _MARKERS = {
     "v": "m0 3.4l3.3-5.8h-6.6z",
     "P": "m-1-3.4h2v2.4h2.4v2h-2.4v2.4h-2v-2.4h-2.4v-2h2.4z",
     "X": "m0-1.4l2-2 1.4 1.4-2 2 2 2-1.4 1.4-2-2-2 2-1.4-1.4 2-2-2-2 1.4-1.4z",
+    "<": "m-3.4 0l5.8-3.3v6.6z",
+    ">": "m3.4 0l-5.8-3.3v6.6z",
+    "*": "m0-4.2l1.2 2.6 2.8.3-2.1 1.9.6 2.8-2.5-1.4-2.5 1.4.6-2.8-2.1-1.9 2.8-.3z",
 }
 _MOST_OUTLINES = 150  # more points than this are dots
 _MOST_VERTICES = 700  # of a line, beyond which it is thinned to what a column of pixels can show
@@ -37,12 +41,12 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 9, 12, 6, 35  # the margins of the plot; its tick
 _TITLE = 16  # the room for the title of the vertical axis
 _TICK, _BETWEEN_LABELS = 4, 6
 _RAISE = 4  # of an exponent
-_KEY = (26, 12)  # a sample in a legend
+_KEY = (34, 12)  # a sample in a legend
+_CAP = 3  # at each end of a bar
 
 # The small plot beside a piece of evidence, as wide as page.css makes its column.
 _SMALL_WIDTH, _TREND_HEIGHT, _TREND_TICKS = 280, 112, 4
 _LOG_X_RATIO, _LOG_Y_RATIO = 30, 200  # values that span more than this factor get a logarithmic axis
-_GRAY = 9  # the last of the COLORS
 _SCALE_ENDS, _SCALE_Y = (20, 260), 30  # of the line that carries an interval
 _WHISKER = 12
 _HALF_LETTER = 2.9  # in a mark's label
@@ -66,21 +70,25 @@ class _Frame:
 
 
 def chart(panel: Plain, curves: list[Curve], *, width: int = 380, height: int = 250, most_ticks: int = 6) -> Markup:
+    log_x = panel["log_x"]
     heights = [values for c in curves for values in (c.y, c.low, c.high) if values is not None]
-    across = Scale.around(np.concatenate([[], *(c.x for c in curves)]), panel["log_x"], most_ticks)
+    across = Scale.around(np.concatenate([[], *(c.x for c in curves), *(c.drawn_x for c in curves)]), log_x, most_ticks)
+    if places := true_places(curves, log_x):
+        across = across.with_ticks(places)
     up = Scale.around(np.concatenate([[], *heights]), panel["log_y"], most_ticks)
-    left = _LEFT + (_TITLE if panel["ylabel"] else 0) + _widest_label(up)
+    x_title, y_title = axis_title(panel, "x"), axis_title(panel, "y")
+    left = _LEFT + (_TITLE if y_title else 0) + _widest_label(up)
     frame = _Frame(across, up, left=left, right=width - _RIGHT, bottom=height - _BOTTOM)
     parts = [
         *_grid(frame),
         *_horizontal_axis(frame),
-        _title(panel["xlabel"], room=frame.right - left, x=(left + frame.right) / 2, y=height - 4),
-        _title(panel["ylabel"], room=height - 8, transform=f"translate(12 {(height - 20) // 2}) rotate(-90)"),
+        _title(x_title, room=frame.right - left, x=(left + frame.right) / 2, y=height - 4),
+        _title(y_title, room=height - 8, transform=f"translate(12 {(height - 20) // 2}) rotate(-90)"),
     ]
     for curve in curves:
-        marks = _marks(curve, frame, opacity=shade(curves))
-        parts.append(tag("g", tag("title", curve.label or panel["ylabel"]), *marks, cls=f"s{curve.color}"))
-    label = f"{panel['ylabel'] or 'Value'} against {panel['xlabel']}"
+        name = tag("title", curve.label or panel["ylabel"])
+        parts.append(tag("g", name, *_marks(curve, frame), cls=f"s{curve.style.color}"))
+    label = f"{y_title if panel['ylabel'] else 'Value'} against {x_title}"
     return picture(*parts, cls="chart", size=(width, height), label=label)
 
 
@@ -98,7 +106,8 @@ def _grid(frame: _Frame) -> Iterator[Markup]:
 def _horizontal_axis(frame: _Frame) -> Iterator[Markup]:
     ticks, bottom = frame.across.ticks, frame.bottom
     room = _widest_label(frame.across) + _BETWEEN_LABELS
-    stride = 1 + int(room * (len(ticks) - 1) / (frame.right - frame.left))  # so that no labels overlap
+    closest = np.diff(frame.x([tick for tick, _ in ticks])).min(initial=np.inf)
+    stride = 1 + int(room / closest)  # so that no labels overlap
     rightmost = frame.right + _RIGHT - _widest_label(frame.across) / 2
     for tick, label in ticks[::stride]:
         x = frame.x(tick)
@@ -109,9 +118,21 @@ def _horizontal_axis(frame: _Frame) -> Iterator[Markup]:
 
 def key(curve: Curve) -> Markup:
     """The curve's sample in a legend."""
-    stroke = tag("path", cls="line dashed" if curve.dashed else "line", d="M1 6H25") if curve.joined else ""
-    marker = tag("path", cls="marker", d=f"M13 6{_MARKERS[curve.marker]}") if curve.marked else ""
-    return picture(stroke, marker, cls=f"key s{curve.color}", size=_KEY, label="", role="presentation")
+    stroke = _stroke(curve, "M1 6H33") if curve.joined else ""
+    marker = _markers(curve, [[17, 6]]) if curve.marked else ""
+    return picture(stroke, marker, cls=f"key s{curve.style.color}", size=_KEY, label="", role="presentation")
+
+
+def _stroke(curve: Curve, path: str) -> Markup:
+    pattern = {"stroke_dasharray": " ".join(map(str, curve.style.pattern))} if curve.style.pattern else {}
+    return tag("path", cls="line thin" if curve.dashed else "line", d=path, **pattern)
+
+
+def _markers(curve: Curve, points: list[list[float]]) -> Markup:
+    if len(curve.x) > _MOST_OUTLINES:
+        return tag("path", cls="dots", d="".join(f"M{at((x, y))}h0" for x, y in points))
+    path = "".join(f"M{at((x, y))}{_MARKERS[curve.marker]}" for x, y in points)
+    return tag("path", cls="marker hollow" if curve.style.hollow else "marker", d=path)
 
 
 def _title(text: str, room: float, **place: object) -> Markup:
@@ -125,24 +146,26 @@ def _title(text: str, room: float, **place: object) -> Markup:
     return tag("text", *runs, cls="title", **place, **squeezed)
 
 
-def _marks(curve: Curve, frame: _Frame, opacity: float) -> Iterator[Markup]:
-    x, y = frame.x(curve.x), frame.y(curve.y)
+def _marks(curve: Curve, frame: _Frame) -> Iterator[Markup]:
+    x, y = frame.x(curve.drawn_x), frame.y(curve.y)
     bounds = [frame.y(bound) for bound in (curve.low, curve.high) if bound is not None]
     if bounds and curve.banded:
         known = np.isfinite(x + bounds[0] + bounds[1])
         low, high = (_thinned(x[known], bound[known]) for bound in bounds)
-        yield tag("path", cls="band", opacity=str(opacity), d=line(low + high[::-1]))
+        yield tag("path", cls="band outlined", fill_opacity=str(BAND_OPACITY), d=line(low + high[::-1]))
     elif bounds:
-        yield tag("path", cls="bar", d="".join(line([(a, b), (a, c)]) for a, b, c in _distinct(x, *bounds)))
+        yield tag("path", cls="bar", d="".join(_bar(*bar) for bar in _distinct(x, *bounds)))
     if curve.joined:
         gaps = [-1, *np.flatnonzero(np.isnan(x + y)), len(x)]
         path = "".join(line(_thinned(x[a + 1 : b], y[a + 1 : b])) for a, b in pairwise(gaps))
-        yield tag("path", cls="line dashed" if curve.dashed else "line", d=path)
+        yield _stroke(curve, path)
     if curve.marked:
-        few = len(x) <= _MOST_OUTLINES
-        outline = _MARKERS[curve.marker] if few else "h0"
-        path = "".join(f"M{at((a, b))}{outline}" for a, b in _distinct(x, y))
-        yield tag("path", cls="marker" if few else "dots", d=path)
+        yield _markers(curve, _distinct(x, y))
+
+
+def _bar(x: float, low: float, high: float) -> str:
+    cap = f"m{-_CAP / 2} 0h{_CAP}"
+    return f"M{at((x, low))}{cap}M{at((x, low), (x, high))}{cap}"
 
 
 def _distinct(*columns: Array) -> list[list[float]]:
@@ -170,9 +193,9 @@ def trend(curve: Plain) -> Markup:
     x, y, to = np.array(curve["x"], dtype=float), np.array(curve["y"], dtype=float), float(curve["to"])
     y[np.abs(y) >= LARGEST_FLOAT] = np.nan  # where the harness had to cap a value
     log_x, log_y = _spans(x, _LOG_X_RATIO), _spans(y[np.isfinite(y)], _LOG_Y_RATIO)
-    curves = [Curve("exact", style=0, x=x, y=y)]
+    curves = [Curve("exact", style=filled(0), x=x, y=y)]
     if np.isfinite(to) and (to > 0 or not log_y):
-        curves.insert(0, Curve("limit", style=_GRAY, x=x[[0, -1]], y=np.array([to, to]), dashed=True))
+        curves.insert(0, Curve("limit", style=REFERENCE, x=x[[0, -1]], y=np.array([to, to]), dashed=True))
     panel = {"xlabel": curve["name"], "ylabel": "", "log_x": log_x, "log_y": log_y}
     return chart(panel, curves, width=_SMALL_WIDTH, height=_TREND_HEIGHT, most_ticks=_TREND_TICKS)
 

@@ -1,7 +1,7 @@
-"""What the page's charts and the image files share: which points of a series can be drawn, and in which style."""
+"""What the page's charts and the image files share: which points of a series can be drawn, and where."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -9,13 +9,18 @@ import numpy as np
 
 from estimators.core.inputs import Array
 
+from .styles import MARKERS, Style, name, styles
+
 Plain = Mapping[str, Any]
 
-# Told apart under the common kinds of color blindness; the markers repeat the distinction without color.
-COLORS = ("#0072b2", "#d55e00", "#009e73", "#b8539a", "#c78a00", "#3aa0d8", "#6f4fc4", "#8c5a3c", "#6b8e23", "#555e68")
-MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 MOST_MARKERS = 30  # on a line; beyond it they would hide the line
-_BAND_OPACITY, _FADING = 0.2, 0.8  # k bands have the opacity 0.2 / k^0.8 each; chosen by eye
+BAND_OPACITY = 0.1  # faint, since bands overlap; it is their outlines that tell them apart
+SET_APART = "Curves are moved slightly sideways, so that their intervals do not cover each other."
+
+# Shares of the axis' length, chosen by eye.
+_STEP = 1 / 65  # between neighboring bars
+_LABEL_ROOM = 1 / 10  # between ticks
+_CLUSTER = 0.6  # the most that the bars of a point take of the way to the next point
 
 
 @dataclass(frozen=True)
@@ -23,21 +28,22 @@ class Curve:
     """A series in floats, with NaN wherever the axes cannot show a value."""
 
     label: str
-    style: int
+    style: Style
     x: Array
     y: Array
     low: Array | None = None
     high: Array | None = None
     dashed: bool = False
     points: bool = False
+    moved: Array | None = None  # x, set apart from that of other curves
 
     @property
-    def color(self) -> int:
-        return self.style % len(COLORS)
+    def drawn_x(self) -> Array:
+        return self.x if self.moved is None else self.moved
 
     @property
     def marker(self) -> str:
-        return MARKERS[self.style % len(MARKERS)]
+        return MARKERS[self.style.shape]
 
     @property
     def joined(self) -> bool:
@@ -50,19 +56,17 @@ class Curve:
     @property
     def banded(self) -> bool:
         """Whether the intervals are a band along the line, or else a bar at each point."""
-        return self.joined and len(self.x) > 2
+        return self.joined and len(self.x) > MOST_MARKERS
 
 
 def curves(figure: Plain) -> list[list[Curve]]:
-    """The curves of each panel. A label has one style in the whole figure, if the colors suffice for that."""
-    labels = [[series["label"] for series in panel["series"]] for panel in figure["panels"]]
-    everywhere = list(dict.fromkeys(chain(*labels)))
-    common = len(everywhere) <= len(COLORS) or _alike(labels)
-    panels = []
-    for panel, own in zip(figure["panels"], labels, strict=True):
-        styles = everywhere if common else own
-        panels.append([_curve(series, styles.index(series["label"]), panel) for series in panel["series"]])
-    return panels
+    """The curves of each panel."""
+    panels = figure["panels"]
+    drawn = []
+    for panel, own in zip(panels, styles([panel["series"] for panel in panels]), strict=True):
+        in_place = [_curve(series, style, panel) for series, style in zip(panel["series"], own, strict=True)]
+        drawn.append(_set_apart(in_place, panel["log_x"]))
+    return drawn
 
 
 def showable(values: Array, log: bool) -> Array:
@@ -70,24 +74,57 @@ def showable(values: Array, log: bool) -> Array:
     return np.isfinite(values) & (values > 0) if log else np.isfinite(values)
 
 
-def shade(panel: list[Curve]) -> float:
-    """The opacity of a band: the more of them overlap, the fainter each one."""
-    bands = [curve for curve in panel if curve.low is not None]
-    return round(_BAND_OPACITY / max(len(bands), 1) ** _FADING, 3)
+def axis_title(panel: Plain, axis: str) -> str:
+    """The title of the axis "x" or "y", which says whether it is logarithmic."""
+    title = panel[f"{axis}label"]
+    if not panel[f"log_{axis}"]:
+        return title
+    return f"{title} (log scale)" if title else "log scale"
+
+
+def remark(panels: list[list[Curve]]) -> str:
+    """What a caption must add about the way in which these panels are drawn."""
+    return SET_APART if any(curve.moved is not None for curve in chain(*panels)) else ""
+
+
+def true_places(panel: list[Curve], log: bool) -> list[float]:
+    """Where the curves that were moved belong, if there is room for a tick at each such place."""
+    places = _places([curve for curve in panel if curve.moved is not None], log=False)
+    if len(places) == 0:
+        return []
+    gaps = np.diff(np.log(places) if log else places)
+    return places.tolist() if (gaps >= _LABEL_ROOM * np.ptp(_places(panel, log))).all() else []
 
 
 def share_a_legend(panels: list[list[Curve]]) -> bool:
-    """Whether the panels compare much the same things, so that one legend serves them all."""
-    return _alike([[curve.label for curve in panel] for panel in panels])
+    """Whether one legend serves all panels: each has more than half of its entries, and no two of those look alike."""
+    entries = {curve.label: curve.style for curve in chain(*panels)}
+    return len(set(entries.values())) == len(entries) and all(len(panel) > len(entries) / 2 for panel in panels)
 
 
-def _alike(labels: list[list[str]]) -> bool:
-    """Whether each panel has more than half of all the labels."""
-    everywhere = set(chain(*labels))
-    return all(len(own) > len(everywhere) / 2 for own in labels)
+def _places(panel: list[Curve], log: bool) -> Array:
+    """The distinct values of x in order, or their logarithms."""
+    x = np.concatenate([[], *(curve.x for curve in panel)])
+    places = np.unique(x[np.isfinite(x)])
+    return np.log(places) if log else places
 
 
-def _curve(series: Plain, style: int, panel: Plain) -> Curve:
+def _set_apart(panel: list[Curve], log: bool) -> list[Curve]:
+    """Move the curves with bars sideways, each by a step more than the one before, where bars would coincide."""
+    barred = {k: curve for k, curve in enumerate(panel) if curve.low is not None and len(curve.x) <= MOST_MARKERS}
+    places = _places(list(barred.values()), log)
+    if len(places) == sum(len(_places([curve], log)) for curve in barred.values()):
+        return panel
+    length = np.ptp(_places(panel, log)) or 1
+    step = min(_STEP * length, _CLUSTER * np.diff(places).min(initial=length) / len(barred))
+    moved = list(panel)
+    for rank, (k, curve) in enumerate(barred.items()):
+        shift = step * (rank - (len(barred) - 1) / 2)
+        moved[k] = replace(curve, moved=curve.x * np.exp(shift) if log else curve.x + shift)
+    return moved
+
+
+def _curve(series: Plain, style: Style, panel: Plain) -> Curve:
     def drawable(values: Any, log: bool) -> Array:
         numbers = np.array(values, dtype=float)  # results.json spells out "inf" and "nan"
         return np.where(showable(numbers, log), numbers, np.nan)
@@ -97,4 +134,4 @@ def _curve(series: Plain, style: int, panel: Plain) -> Curve:
     if series["low"] is not None and series["high"] is not None:
         low, high = drawable(series["low"], log=False), drawable(series["high"], panel["log_y"])
     dashed, points = series["dashed"], series.get("points", False)
-    return Curve(series["label"], style=style, x=x, y=y, low=low, high=high, dashed=dashed, points=points)
+    return Curve(name(series), style=style, x=x, y=y, low=low, high=high, dashed=dashed, points=points)

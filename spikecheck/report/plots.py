@@ -11,9 +11,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FixedLocator, MaxNLocator
+from matplotlib.ticker import FixedLocator, MaxNLocator, NullLocator
 
-from .curves import COLORS, Curve, Plain, curves, shade, share_a_legend
+from .curves import BAND_OPACITY, MOST_MARKERS, Curve, Plain, axis_title, curves, remark, share_a_legend, true_places
+from .styles import COLORS
 
 # Without a date, the same figure gives the same file.
 _METADATA: dict[str, dict[str, Any]] = {".png": {}, ".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
@@ -23,7 +24,7 @@ _DPI = 160
 # Sizes are chosen by eye for the type below. These are in inches.
 _PANEL_WIDTH, _PANEL_HEIGHT, _LEAST_WIDTH = 4.3, 3.2, 5.5
 _TITLE_HEIGHT = 0.8
-_LEGEND_SAMPLE, _LEGEND_LETTER = 0.7, 0.07
+_LEGEND_SAMPLE, _LEGEND_LETTER, _LEGEND_LINE = 0.8, 0.07, 0.18
 _MOST_IN_A_ROW = 3  # panels; more form a square
 # Where text wraps, in characters.
 _TITLE_AN_INCH, _CAPTION_AN_INCH = 9, 15
@@ -31,7 +32,10 @@ _PANEL_TITLE, _AXIS_TITLE, _LABEL = 48, 60, 32
 # Many points get thinner lines, and smaller and fainter markers.
 _MOST_ON_A_THICK_LINE, _MOST_OPAQUE = 300, 500
 _LEAST_MARKER, _LARGEST_MARKER, _MARKER_BUDGET = 1.8, 5.5, 40  # k markers have the size 40 / sqrt(k), in points
+_CAP = 3  # at each end of a bar, in points
 _MOST_TICKS = 6
+# A panel's own legend stands where it can hide no data.
+_BELOW_THE_AXES: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.22), "fontsize": 8}
 
 _STYLE = {
     "font.size": 9,
@@ -43,6 +47,8 @@ _STYLE = {
     "axes.axisbelow": True,
     "grid.color": "#e8eaed",
     "legend.edgecolor": "#e8eaed",
+    "legend.handlelength": 3,
+    "lines.scale_dashes": False,
     "agg.path.chunksize": 10_000,
     "svg.hashsalt": "spikecheck",
     "pdf.fonttype": 42,
@@ -73,14 +79,16 @@ def _draw(figure: Plain) -> Figure:
     legend = {curve.label: curve for panel in panels for curve in panel if curve.label} if shared else {}
     width = max(_PANEL_WIDTH * columns, _LEAST_WIDTH)
     legend_width = _LEGEND_SAMPLE + _LEGEND_LETTER * min(max(map(len, legend)), _LABEL) if legend else 0
-    canvas = Figure((width + legend_width, _PANEL_HEIGHT * rows + _TITLE_HEIGHT), layout="constrained")
+    row_height = _PANEL_HEIGHT + (0 if shared else _LEGEND_LINE * max(map(len, panels)))
+    canvas = Figure((width + legend_width, row_height * rows + _TITLE_HEIGHT), layout="constrained")
     canvas.suptitle(_literal(figure["title"], int(_TITLE_AN_INCH * width)), fontsize=12, fontweight="bold")
-    canvas.supxlabel(_literal(figure["caption"], int(_CAPTION_AN_INCH * width)), fontsize=8.5, color="#4b5563")
+    caption = f"{figure['caption']} {remark(panels)}"
+    canvas.supxlabel(_literal(caption, int(_CAPTION_AN_INCH * width)), fontsize=8.5, color="#4b5563")
     for number, (panel, drawn) in enumerate(zip(figure["panels"], panels, strict=True), 1):
         axes = canvas.add_subplot(rows, columns, number)
         _draw_panel(axes, panel, drawn)
         if not shared and (labeled := [curve for curve in drawn if curve.label]):
-            axes.legend(*_legend(labeled), loc="best", fontsize=8)
+            axes.legend(*_legend(labeled), **_BELOW_THE_AXES)
     if legend:
         canvas.legend(*_legend(list(legend.values())), loc="outside right center")
     return canvas
@@ -88,12 +96,15 @@ def _draw(figure: Plain) -> Figure:
 
 def _draw_panel(axes: Axes, panel: Plain, drawn: list[Curve]) -> None:
     axes.set_title(_literal(panel["title"], _PANEL_TITLE))
-    axes.set(xlabel=_literal(panel["xlabel"]), ylabel=_literal(panel["ylabel"]))
+    axes.set(xlabel=_literal(axis_title(panel, "x")), ylabel=_literal(axis_title(panel, "y")))
     for curve in drawn:
-        _plot(axes, curve, shade(drawn))
+        _plot(axes, curve)
     if any(np.isfinite(curve.x + curve.y).any() for curve in drawn):
         axes.set(xscale="log" if panel["log_x"] else "linear", yscale="log" if panel["log_y"] else "linear")
-    if panel["log_x"]:
+    if ticks := true_places(drawn, panel["log_x"]):
+        axes.set_xticks(ticks, [f"{tick:.10g}" for tick in ticks])
+        axes.xaxis.set_minor_locator(NullLocator())
+    if ticks or panel["log_x"]:
         return
     places = np.unique(np.concatenate([[], *(curve.x[np.isfinite(curve.x)] for curve in drawn)]))
     if len(places) == 1:
@@ -113,13 +124,15 @@ def _literal(text: str, width: int = _AXIS_TITLE) -> str:
 
 
 def _look(curve: Curve) -> dict[str, Any]:
-    stroke = "--" if curve.dashed else "-"
+    style = curve.style
+    stroke = (0, style.pattern) if style.pattern else "-"
     return {
-        "color": COLORS[curve.color],
+        "color": COLORS[style.color],
         "linestyle": stroke if curve.joined else "none",
         "linewidth": 1.2 if curve.dashed or len(curve.x) > _MOST_ON_A_THICK_LINE else 1.7,
         "marker": curve.marker if curve.marked else "none",
-        "markeredgewidth": 0,
+        "markerfacecolor": "white" if style.hollow else COLORS[style.color],
+        "markeredgewidth": 1 if style.hollow or len(curve.x) <= MOST_MARKERS else 0,
     }
 
 
@@ -127,14 +140,17 @@ def _handle(curve: Curve) -> Line2D:
     return Line2D([], [], markersize=_LARGEST_MARKER, **_look(curve))
 
 
-def _plot(axes: Axes, curve: Curve, opacity: float) -> None:
-    count, color = len(curve.x), COLORS[curve.color]
+def _plot(axes: Axes, curve: Curve) -> None:
+    x, count, color = curve.drawn_x, len(curve.x), COLORS[curve.style.color]
     dense = count > _MOST_VECTOR_POINTS
     if curve.low is not None and curve.high is not None:
         if curve.banded:
-            axes.fill_between(curve.x, curve.low, curve.high, color=color, alpha=opacity, linewidth=0, rasterized=dense)
+            paint: dict[str, Any] = {"facecolor": (color, BAND_OPACITY), "edgecolor": color, "linewidth": 0.5}
+            axes.fill_between(x, curve.low, curve.high, rasterized=dense, **paint)
         else:
-            axes.vlines(curve.x, curve.low, curve.high, color=color, alpha=0.6, linewidth=1.3, rasterized=dense)
+            axes.vlines(x, curve.low, curve.high, color=color, linewidth=0.8, rasterized=dense)
+            for end in (curve.low, curve.high):
+                axes.plot(x, end, "_", color=color, markersize=_CAP, markeredgewidth=0.8, rasterized=dense)
     size = float(np.clip(_MARKER_BUDGET / sqrt(max(count, 1)), _LEAST_MARKER, _LARGEST_MARKER))
     alpha = 0.55 if curve.points and count > _MOST_OPAQUE else 1
-    axes.plot(curve.x, curve.y, markersize=size, alpha=alpha, rasterized=dense and curve.points, **_look(curve))
+    axes.plot(x, curve.y, markersize=size, alpha=alpha, rasterized=dense and curve.points, **_look(curve))

@@ -1,6 +1,6 @@
 """An axis: from values to places on the page, with round ticks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor, log10
 from typing import Any
 
@@ -10,7 +10,7 @@ from estimators.core.inputs import Array
 from verify.harness.values import LARGEST_FLOAT
 
 from .curves import showable
-from .wording import number
+from .numerals import number
 
 _MARGINS = 25  # an axis reaches past its values by one part in so many; chosen by eye
 _ONE_VALUE = 1e-12  # values that agree to this relative distance differ by rounding alone
@@ -42,8 +42,10 @@ class Scale:
         low, high = low - margin, high + margin
         whole = bool((values % 1 == 0).all()) and most > 1
         choose = _logarithmic_ticks if log else _round_numbers
-        ticks = choose(low, high, most=most_ticks, whole=whole)
-        return cls(low, high, log, tuple(zip(ticks, _labels(ticks), strict=True)))
+        return cls(low, high, log, ticks=()).with_ticks(choose(low, high, most=most_ticks, whole=whole))
+
+    def with_ticks(self, ticks: list[float]) -> "Scale":
+        return replace(self, ticks=tuple(zip(ticks, _labels(ticks), strict=True)))
 
     def place(self, values: Any, start: float, end: float) -> Any:
         """Where the values fall between the coordinates `start` and `end`; those beyond the axis, on its end."""

@@ -55,7 +55,9 @@ def _figure(rows: list[Row]) -> Figure:
 
     def series(method: str, points: dict[float, list[float]]) -> Series:
         x = sorted(points)
-        return Series.of_means(method, x, [points[value] for value in x], decimals=None)  # as results.csv has them
+        name, _, options = method.removesuffix(")").partition("(")
+        samples = [points[value] for value in x]
+        return Series.of_means(options, x, samples, decimals=None, subject=name)  # as results.csv has them
 
     panels = [
         Panel(title, along, "mean overlap", [series(*item) for item in methods.items()])

@@ -71,6 +71,10 @@ class Series(Record):
         Whether it is a reference line.
     points : bool, default False
         Whether it has markers only.
+    subject : str, optional
+        What it is a curve of. Curves of one subject share a color, which pairs a prediction with its measurement, and
+        the legend puts the subject before the label, which may then be empty. A method of `estimators.recover`, such
+        as "saw", has the same color and the same plain name in every figure.
 
     Examples
     --------
@@ -85,6 +89,7 @@ class Series(Record):
     high: Sequence[Any] | None = None
     dashed: bool = False
     points: bool = False
+    subject: str = ""
 
     def __post_init__(self) -> None:
         for name in ("x", "y", "low", "high"):
@@ -94,7 +99,9 @@ class Series(Record):
                     raise ValueError(f"series {self.label!r}: x and {name} differ in length")
 
     @classmethod
-    def of_means(cls, label: str, x: Iterable[Any], samples: Iterable[Any], *, decimals: int | None = 2) -> "Series":
+    def of_means(
+        cls, label: str, x: Iterable[Any], samples: Iterable[Any], *, decimals: int | None = 2, subject: str = ""
+    ) -> "Series":
         """Make the curve of sampled means, with a 95% interval at each point that holds at any sample size.
 
         Parameters
@@ -109,6 +116,8 @@ class Series(Record):
             Each sample is read to this many decimals, so that a stored figure is the same on every processor: single
             precision, and iterations below their threshold, leave the later digits of an overlap to rounding errors.
             The interval grows by what that reading can move the mean. None keeps every digit.
+        subject : str, optional
+            What it is a curve of, as in `Series`.
 
         Returns
         -------
@@ -127,6 +136,7 @@ class Series(Record):
             y=[mean for mean, _, _ in points],
             low=[low for _, low, _ in points],
             high=[high for _, _, high in points],
+            subject=subject,
         )
 
 
@@ -183,7 +193,9 @@ class Figure(Record):
     panels : sequence of Panel
         The panels, in the order in which they are shown.
     featured : bool, default False
-        Whether the report's list of figures also links to it.
+        Whether it comes among the first in the report's list of figures.
+    lead : int, default 0
+        The index of the panel that makes the title's point, which that list shows.
 
     Examples
     --------
@@ -196,3 +208,8 @@ class Figure(Record):
     caption: str
     panels: Sequence[Panel]
     featured: bool = False
+    lead: int = 0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.lead, int) or self.lead not in range(max(len(self.panels), 1)):
+            raise ValueError(f"figure {self.title!r}: lead must be the index of a panel, from 0, not {self.lead!r}")

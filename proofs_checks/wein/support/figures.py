@@ -4,7 +4,9 @@ Each list of strengths λ n^(p/4) spans the transitions of the methods that are 
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -28,24 +30,43 @@ def levels_figure(
     levels = list(noise_over_d)
     methods = {f"level {level}": method("kikuchi", level=level) for level in levels}
     ensembles = [Ensemble(n=n, order=order, snr=snr, symmetric=True) for snr in _LEVELS_SNRS]
-    recovery = overlap_curves(methods, ensembles, trials=trials, rng=rng)
+    by_level = overlap_curves(methods, ensembles, trials=trials, rng=rng)
+    recovery = [replace(curve, label=curve.subject, subject="kikuchi") for curve in by_level]
 
     unit = n ** (-order / 4)
     measured = [noise_over_d[level].mean() / unit for level in levels]
     guaranteed = [kikuchi_threshold(n, order, level) / unit for level in levels]
     crossings = [
-        Series("measured: top eigenvalue of the noise / d", levels, measured),
-        Series("guaranteed", levels, guaranteed, dashed=True),
+        Series("measured", levels, measured, subject="kikuchi"),
+        Series("guaranteed", levels, guaranteed, dashed=True, subject="kikuchi"),
     ]
-    return Figure(
-        "The threshold falls as the level rises",
-        f"n = {n}, p = {order}, Gaussian noise. Overlaps are means of {trials} shared instances, with 95% intervals.",
-        [
-            Panel("Recovery", "λ n^(p/4)", "overlap", recovery),
-            Panel("Where the signal's eigenvalue passes the noise", "level", "λ n^(p/4)", crossings, log_y=True),
-        ],
-        featured=True,
-    )
+    setting = f"Gaussian noise, order {order}, n = {n}"
+    panels = [
+        Panel(f"Recovery: {setting}", "λ n^(p/4)", "overlap", recovery),
+        Panel(f"Threshold: {setting}", "level", "λ n^(p/4)", crossings, log_y=True),
+    ]
+    caption = f"""The threshold is the strength at which the signal's eigenvalue passes the top one of the noise. The
+    panel on recovery has mean overlaps on {trials} shared instances, with 95% intervals.
+    {_what_the_intervals_allow(panels, "levels")}"""
+    return Figure("The threshold falls as the level rises", caption, panels, featured=True, lead=1)
+
+
+def _what_the_intervals_allow(panels: Sequence[Panel], compared: str) -> str:
+    """A warning against reading a ranking into curves whose intervals meet."""
+    pairs = [pair for panel in panels for pair in combinations([s for s in panel.series if s.low is not None], 2)]
+    if any(_is_somewhere_above(a, b) or _is_somewhere_above(b, a) for a, b in pairs):
+        return f"Where the intervals of two {compared} meet, their order may be chance."
+    return f"With so few instances the intervals of all {compared} meet, so their order may be chance."
+
+
+def _is_somewhere_above(upper: Series, lower: Series) -> bool:
+    return any(low > high for low, high in zip(upper.low or (), lower.high or (), strict=True))
+
+
+def _where_the_last_leads(panels: Sequence[Panel]) -> list[str]:
+    """The noises, named at the ends of their titles, of the panels whose last curve has the highest mean."""
+    led = [panel for panel in panels if max(panel.series, key=lambda series: sum(series.y)) is panel.series[-1]]
+    return [panel.title.rpartition(": ")[2] for panel in led]
 
 
 _HEAVY_TENSOR_SNRS = (0.3, 0.6, 1, 1.5, 2.2)
@@ -65,10 +86,10 @@ def heavy_tails_figure(n: int, *, trials: int, rng: np.random.Generator) -> Figu
 
     methods = kikuchi | {"self-avoiding walks": method("saw", length=2)}
     tensor_noises = {
-        "Gaussian": "gaussian",
-        "Pareto(2.1)": "pareto(2.1)",
-        "log-normal(2)": "log-normal(2)",
-        "Example A.6, d = 5/n²": few_huge_entries(n),
+        "Gaussian noise": "gaussian",
+        "Pareto(2.1) noise": "pareto(2.1)",
+        "log-normal(2) noise": "log-normal(2)",
+        "noise of Example A.6, d = 5/n²": few_huge_entries(n),
     }
     for name, noise in tensor_noises.items():
         ensembles = [Ensemble(n=n, order=3, snr=snr, noise=noise) for snr in _HEAVY_TENSOR_SNRS]
@@ -77,22 +98,20 @@ def heavy_tails_figure(n: int, *, trials: int, rng: np.random.Generator) -> Figu
 
     side = _HEAVY_MATRIX_SCALE * n
     methods = kikuchi | {"non-backtracking walks": method("nonbacktracking")}
-    matrix_noises = {"Student t(2.5)": "student-t(2.5)", "Example A.6, d = 0.5": "example-A.6(0.5)"}
+    matrix_noises = {"Student t(2.5) noise": "student-t(2.5)", "noise of Example A.6, d = 0.5": "example-A.6(0.5)"}
     for name, noise in matrix_noises.items():
         ensembles = [Ensemble(n=side, snr=snr, noise=noise) for snr in _HEAVY_MATRIX_SNRS]
         curves = overlap_curves(methods, ensembles, trials=trials, rng=rng)
         panels.append(Panel(f"Matrix, n = {side}: {name}", "λ √n", "overlap", curves))
 
-    return Figure(
-        "The Kikuchi method beside the walks, under heavy tails",
-        f"""Neither text covers this. Mean overlap on {trials} shared instances a point, with 95% intervals. The Kikuchi
-        method breaks when single entries rival the signal's eigenvalue, since the top eigenvector then sits on them;
-        a higher level raises that eigenvalue and so postpones the break. A walk uses no entry twice and is unmoved, but
-        under light tails short walks need a stronger spike. The tensors are asymmetric, as in the paper; the Kikuchi
-        method averages them first.""",
-        panels,
-        featured=True,
-    )
+    caption = f"""Neither text covers this. Mean overlap on {trials} shared instances a point, with 95% intervals.
+    {_what_the_intervals_allow(panels, "methods")} On average over the strengths, the walks lead under:
+    {"; ".join(_where_the_last_leads(panels)) or "none of these"}. In the other panels the Kikuchi method leads. Its top
+    eigenvector is drawn to single entries that rival the signal's eigenvalue. A walk uses no entry twice, but under
+    light tails short walks need a stronger spike. The tensors are asymmetric, as in the paper; the Kikuchi method
+    averages them first."""
+    title = "The Kikuchi method beside the walks, under heavy tails"
+    return Figure(title, caption, panels, featured=True, lead=len(tensor_noises) - 1)  # the heaviest tails
 
 
 _PHASE_TENSOR_SNRS = (1, 1.7, 2.5, 3.5, 5, 7)
@@ -127,10 +146,12 @@ def phase_diagram(n: int, *, stride: int, trials: int, rng: np.random.Generator)
         _large_tensor_panel(_LARGE_TENSOR_SCALE * n, tensor_snrs, trials=trials, rng=rng),
         _matrix_panel(_PHASE_MATRIX_SCALE * n, matrix_snrs, trials=trials, rng=rng),
     ]
-    caption = f"""Mean overlap on {trials} shared instances a point, with 95% intervals, under Gaussian noise. Local
-    methods have one random start, and on tensors walks have length 2 and auto has a small budget. The methods kikuchi,
-    sos and mle ignore the entries with a repeated index, which at these sizes hold much of the signal."""
-    return Figure("The phase diagram", caption, panels, featured=True)
+    caption = f"""Mean overlap on {trials} shared instances a point, with 95% intervals.
+    {_what_the_intervals_allow(panels, "methods")} At these sizes some local methods keep up with the spectral ones:
+    the gap that the slides predict at order 3 is only a factor $n^{{1/4}}$. Local methods have one random start, and on
+    tensors walks have length 2 and auto has a small budget. Kikuchi, sum of squares and maximum likelihood ignore the
+    entries with a repeated index, which at these sizes hold much of the signal."""
+    return Figure("The phase diagram", caption, panels, featured=True, lead=len(panels) - 2)  # the largest tensors
 
 
 def _cheap_methods(*names: str) -> dict[str, Estimator]:
@@ -147,8 +168,8 @@ def _small_tensor_panels(
     methods = _cheap_methods(*_LOCAL, *others) | {"auto": method("auto", budget=_SMALL_TENSOR_BUDGET)}
     curves = overlap_curves(methods, ensembles, trials=trials, rng=rng)
     return [
-        Panel(f"Order {order}, n = {n}: local methods", xlabel, "overlap", curves[: len(_LOCAL)]),
-        Panel(f"Order {order}, n = {n}: other methods", xlabel, "overlap", curves[len(_LOCAL) :]),
+        Panel(f"Order {order}, n = {n}, Gaussian noise: local methods", xlabel, "overlap", curves[: len(_LOCAL)]),
+        Panel(f"Order {order}, n = {n}, Gaussian noise: other methods", xlabel, "overlap", curves[len(_LOCAL) :]),
     ]
 
 
@@ -157,7 +178,7 @@ def _large_tensor_panel(n: int, snrs: Sequence[float], *, trials: int, rng: np.r
     methods = _cheap_methods(*_LOCAL, "saw", "unfolding", "partial-trace")
     ensembles = [Ensemble(n=n, order=3, snr=snr, symmetric=True) for snr in snrs]
     curves = overlap_curves(methods, ensembles, trials=trials, rng=rng)
-    return Panel(f"Order 3, n = {n}", "λ n^(3/4)", "overlap", curves)
+    return Panel(f"Order 3, n = {n}, Gaussian noise", "λ n^(3/4)", "overlap", curves)
 
 
 def _matrix_panel(n: int, snrs: Sequence[float], *, trials: int, rng: np.random.Generator) -> Panel:
@@ -166,5 +187,6 @@ def _matrix_panel(n: int, snrs: Sequence[float], *, trials: int, rng: np.random.
     ensembles = [Ensemble(n=n, snr=snr) for snr in snrs]
     curves = overlap_curves(_cheap_methods(*names, "auto"), ensembles, trials=trials, rng=rng)
     above_threshold = [1 + tenths / 10 for tenths in range(21)]
-    pca_limit = Series("1 − 1/(λ²n)", above_threshold, [1 - snr**-2 for snr in above_threshold], dashed=True)
-    return Panel(f"Matrix, n = {n}", "λ √n", "overlap", [*curves, pca_limit])
+    limits = [1 - snr**-2 for snr in above_threshold]
+    pca_limit = Series("limit 1 − 1/(λ²n)", above_threshold, limits, dashed=True, subject="pca")
+    return Panel(f"Matrix, n = {n}, Gaussian noise", "λ √n", "overlap", [*curves, pca_limit])

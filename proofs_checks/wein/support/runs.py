@@ -73,11 +73,11 @@ class Runs:
 
     def succeed(self, title: str, lam: float, rng: np.random.Generator) -> Evidence:
         """In most trials the overlap exceeds 1/2."""
-        return mean_above(self._placed(title), self.overlaps(lam, rng) > SUCCESS, MOSTLY)
+        return mean_above(self._placed(title), self.overlaps(lam, rng) > SUCCESS, MOSTLY, called="the rate of recovery")
 
     def fail(self, title: str, lam: float, rng: np.random.Generator) -> Evidence:
         """In most trials it does not."""
-        return mean_below(self._placed(title), self.overlaps(lam, rng) > SUCCESS, MOSTLY)
+        return mean_below(self._placed(title), self.overlaps(lam, rng) > SUCCESS, MOSTLY, called="the rate of recovery")
 
     def _placed(self, title: str) -> str:
         return f"{title} (n = {self.n}, p = {self.order}, {self.noise.name})"
@@ -118,10 +118,14 @@ def overlaps_of(estimator: Estimator, ensemble: Ensemble, *, trials: int, rng: n
 def overlap_curves(
     methods: Mapping[str, Estimator], ensembles: Sequence[Ensemble], *, trials: int, rng: np.random.Generator
 ) -> list[Series]:
-    """Each method's mean overlap against λ n^(p/4), on shared instances."""
+    """Each method's mean overlap against λ n^(p/4), on shared instances. A key is "method" or "method, variant"."""
     snrs = [ensemble.snr for ensemble in ensembles]
     runs = [overlaps(methods, ensemble, trials=trials, rng=rng) for ensemble in ensembles]
-    return [Series.of_means(label, snrs, [run[label] for run in runs]) for label in methods]
+    curves = []
+    for key in methods:
+        name, _, variant = key.partition(", ")
+        curves.append(Series.of_means(variant, snrs, [run[key] for run in runs], subject=name))
+    return curves
 
 
 def measured_threshold(estimator: Estimator, n: int, order: int, *, trials: int, rng: np.random.Generator) -> float:

@@ -1,14 +1,17 @@
 """Axes, charts, image files and the atlas."""
 
+import re
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import sympy
+from matplotlib.path import Path as Outline
 from PIL import Image
 
 import estimators as est
 import verify
+from estimators.families import drawing
 from estimators.families.drawing import layered_edges
 from estimators.families.template import Template
 from spikecheck import sources
@@ -91,7 +94,7 @@ def test_the_atlas_draws_every_shape_with_its_count(family):
     plates = [shape_plate(shape) for shape in described(pairs={"Pairs": family})["pairs"][0]["shapes"]]
     counts = [f"${verify.latex(shape.count(sympy.Symbol('n')))}$" for shape in verify.shapes(family)]
     assert len({plate.drawing for plate in plates}) == len(counts)
-    assert sorted(plate.facts["Pairs"] for plate in plates) == sorted(counts)
+    assert sorted(plate.facts["Ordered pairs"] for plate in plates) == sorted(counts)
 
 
 @pytest.mark.parametrize(
@@ -106,7 +109,8 @@ def test_the_atlas_draws_every_shape_with_its_count(family):
 def test_the_atlas_draws_a_template_of_any_family(family, vertices, edges):
     plate = template_plate(described(templates={"One": family})["templates"][0])
     assert (plate.drawing.count('class="vertex'), plate.drawing.count("<path")) == (vertices, edges)
-    assert plate.facts["Size"] == f"{vertices} vertices, {edges} edges"
+    assert plate.facts["Drawn"] == f"{vertices} vertices, {edges} {'ordered ' * family.ordered}edges"
+    assert ("within an edge" in plate.counting) == family.ordered
     assert 'class="tex"' not in "".join(map(rich, plate.facts.values()))
 
 
@@ -122,3 +126,41 @@ def test_a_drawn_template_belongs_to_its_family(family):
         for edge in layer
     ]
     assert Template.of(blocks, family.vertices, family.roots) in dict(family.factored)
+
+
+def held_by_each_patch(sketch):
+    """For each patch, the vertices that its outline covers or comes near, by their places in the drawing."""
+    tree = ElementTree.fromstring(sketch)
+    roots = [(float(e.get("x")) + 8, float(e.get("y")) + 8) for e in tree.iter("rect")]
+    centers = np.array(roots + [(float(e.get("cx")), float(e.get("cy"))) for e in tree.iter("circle")])
+    t = np.linspace(0, 1, 200)[:, None]
+    bernstein = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    for path in tree.iter("path"):
+        points = np.array(re.findall(r"-?[\d.]+", path.get("d")), dtype=float).reshape(-1, 2)
+        outline = np.vstack([bernstein @ points[k : k + 4] for k in range(0, len(points) - 1, 3)])
+        near = np.linalg.norm(centers[:, None] - outline, axis=2).min(axis=1) < 7  # a vertex has the radius 4.5
+        yield set(np.flatnonzero(near | Outline(outline).contains_points(centers)))
+
+
+@pytest.mark.parametrize(
+    "family",
+    [est.tensor_recovery(*sizes) for sizes in [(3, 3, 1), (3, 2, 3), (3, 3, 3), (4, 2, 1), (5, 2, 1)]]
+    + [est.tensor_detection(*sizes) for sizes in [(3, 2, 1), (3, 3, 1), (4, 3, 1), (3, 2, 2)]],
+    ids=str,
+)
+def test_a_layered_edge_holds_just_its_own_vertices(family):
+    edges = [set(edge) for layer in layered_edges(family.layers) for edge in layer]
+    assert list(held_by_each_patch(drawing.layered(family.layers))) == edges
+
+
+def test_so_does_an_edge_of_any_other_hypergraph():
+    rng = np.random.default_rng(0)
+    for vertices in range(5, 15):
+        edges = list({tuple(sorted(rng.choice(vertices, 3).tolist())) for _ in range(5)})
+        assert list(held_by_each_patch(drawing.template(edges, 1, vertices=vertices))) == [set(edge) for edge in edges]
+
+
+def test_the_atlas_draws_the_order_that_it_counts():
+    atlas = described(pairs={"Pairs": (path := est.Family(["ab", "bc"], ordered=True))}, templates={"One": path})
+    plates = [*map(shape_plate, atlas["pairs"][0]["shapes"]), template_plate(atlas["templates"][0])]
+    assert all("arrow" in plate.drawing and "order" in plate.counting for plate in plates)
