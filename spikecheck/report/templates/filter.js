@@ -9,7 +9,7 @@ const errata = all("[data-erratum]");
 const vacancies = new Map(); // where each of the best matches belongs
 let applied;
 
-// Say, on screen and on paper, that a section is not whole.
+// Say, on screen and in print, that a section is not whole.
 function announce(section, text) {
   section.classList.toggle("filtered", Boolean(text));
   section.querySelector(".notice span").textContent = text;
