@@ -76,8 +76,10 @@ def change_of_sign() -> Figure:
             values = [size * numerator(size) / denominator(size) for size in sizes]
             curves.append(Series(f"s = {strength}", sizes, values))
         level = Series("no difference", [sizes[0], sizes[-1]], [0, 0], dashed=True)
-        panels.append(Panel(f"Length {length}", "n", "n times the gain", [*curves, level], log_x=True))
-    return Figure("Which walks lead", "Exact, for Gaussian noise. Above 0 the non-backtracking walks lead.", panels)
+        panels.append(Panel(f"Length {length}, Gaussian noise", "n", "n times the gain", [*curves, level], log_x=True))
+    caption = r"""Exact, at $\lambda^2 n = s$. The gain is the ratio of the squared correlations, less 1. Above 0 the
+    non-backtracking walks lead, and below it the self-avoiding ones. A level curve is a lead that vanishes as $1/n$."""
+    return Figure("Which walks lead", caption, panels)
 
 
 @claim(

@@ -126,7 +126,7 @@ def takeover() -> Figure:
         "Where tangles take over",
         "The exact part of $E[P^2]$ that pairs of walks on at most 5 vertices give, over $(n-2)^{\\ell-1}$, on pure "
         "noise. It is a lower bound: larger tangles add to it.",
-        [Panel(f"Example A.5, d = {DEGREE}", "length", "log₁₀ of the ratio", [*curves, level])],
+        [Panel(f"Noise of Example A.5, d = {DEGREE}", "length", "log₁₀ of the ratio", [*curves, level])],
     )
 
 

@@ -156,8 +156,9 @@ def transition_figure(degrees: Sequence[int]) -> Figure:
         squares = [squared_low_degree_ratio(FIGURE_N, order=4, degree=D, lam=c / FIGURE_N) for c in FIGURE_STRENGTHS]
         logarithms = [sympy.log(square.evalf(), 10) / 2 for square in squares]
         series.append(Series(f"degree {D}", FIGURE_STRENGTHS, logarithms))
-    panel = Panel("n = 10⁶, p = 4", "λ n", "log₁₀ of the ratio", series)
-    return Figure("The transition", "Exact values. A higher degree takes off at a weaker spike.", [panel])
+    panel = Panel("Gaussian noise, order 4, n = 10⁶", "λ n", "log₁₀ of the ratio", series)
+    caption = "Exact values. A higher degree takes off at a weaker spike."
+    return Figure("The transition of the low-degree ratio", caption, [panel])
 
 
 @slide(

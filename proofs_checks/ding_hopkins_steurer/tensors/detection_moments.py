@@ -271,15 +271,16 @@ POLYLOGARITHMIC_LENGTH = Reading(
 def concentration_figure() -> Figure:
     """The excess along n, at a growing length and at a fixed one."""
     curves = {
-        "±1 spike": excess_for_signs,
-        "spike with Γ = log₂ n": excess_at_log_gamma,
-        "length 2": excess_at_length_2,
+        "±1 spike, length log₄ n": excess_for_signs,
+        "spike with Γ = log₂ n, length log₄ n": excess_at_log_gamma,
+        "±1 spike, length 2": excess_at_length_2,
     }
     series = [Series(name, NEAR.sizes, [curve(n) for n in NEAR.sizes]) for name, curve in curves.items()]
+    setting = "Order 3, width 1, any noise of variance 1"
     return Figure(
         "Concentration of the closed tensor polynomial",
         rf"Exact values at order 3, {ALONG}. At a fixed length the excess stops at $(2c^4)^{{-\ell}}$.",
-        [Panel("Order 3, width 1", "n", "E P² / (E P)² − 1", series, log_x=True, log_y=True)],
+        [Panel(setting, "n", "excess: E P² / (E P)² − 1", series, log_x=True, log_y=True)],
         featured=True,
     )
 

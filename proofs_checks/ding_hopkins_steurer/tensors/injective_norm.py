@@ -162,13 +162,14 @@ def norm_figure(norms: Norms, sizes: Sequence[int]) -> Figure:
     series = []
     for name in BOUNDED_LAWS:
         attained = [norms[name, n].attained / sqrt(n) for n in sizes]
-        series.append(Series(f"{name}, attained", sizes, attained))
+        series.append(Series("attained", sizes, attained, subject=name))
         certified = {n: upper / sqrt(n) for n in sizes if (upper := norms[name, n].certified) is not None}
-        series.append(Series(f"{name}, certified", list(certified), list(certified.values()), dashed=True))
+        series.append(Series("certified", list(certified), list(certified.values()), dashed=True, subject=name))
     return Figure(
         "The injective norm, from both sides",
-        "One tensor a point. The norm lies between the two curves of its noise.",
-        [Panel("Bounded noise", "n", "norm / √n", series, log_x=True)],
+        """One tensor a point. The norm is at least the attained value and at most the certified one. Beyond the end of
+        a dashed curve only the lower bound is known.""",
+        [Panel("Order 3, bounded noise", "n", "norm / √n", series, log_x=True)],
     )
 
 
