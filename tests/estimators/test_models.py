@@ -133,7 +133,7 @@ def test_symmetrize_averages_over_all_permutations():
         (lambda: est.overlap([0, 0], [1, 1]), "zero vector"),
         (lambda: est.recover([[1, np.nan], [np.nan, 1]], "pca"), r"NaN at \(0, 1\)"),
         (lambda: est.recover([[1, 2], [3, 1]], "pca"), "symmetrize=True"),
-        (lambda: est.recover(np.ones((2, 3)), "pca"), "square"),
+        (lambda: est.recover(np.ones((2, 3)), "pca", table=False), "square"),
         (lambda: est.recover(np.eye(2) * 1j, "pca"), "real"),
         (lambda: est.recover(np.zeros((3, 3)), "pca"), "zero"),
         (lambda: est.recover(np.eye(3), "pca", length=2), "no option 'length'"),
