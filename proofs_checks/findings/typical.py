@@ -108,12 +108,13 @@ def walk_typical(rng: np.random.Generator, trials: int = 60, largest_d: int = 1)
         overlaps, squares = sample(setting, trials, rng)
         yield exhaustive(f"d = {d}: the exact mean square is huge", grid(d=[d], length=[length]), is_huge)
         yield mean_above(f"d = {d}: most draws are ordinary", squares[0] <= ORDINARY, 0.5)
-        yield control(mean_above(f"d = {d}: also with a clique of {clique}", squares[clique] <= ORDINARY, 0.5))
+        title, ordinary = f"d = {d}: also with a clique of {clique}", squares[clique] <= ORDINARY
+        yield control(mean_above(title, ordinary, 0.5, called="the share of ordinary draws"))
         yield mean_above(f"d = {d}: the walks find the spike", overlaps[0], GOOD)
         if clique > TRIANGLE:
             yield mean_above(f"d = {d}: also beside a triangle", overlaps[TRIANGLE], GOOD)
         yield mean_below(f"d = {d}: a clique of {clique} hides it", overlaps[clique], POOR)
-        yield control(mean_below(f"d = {d}: so does the noise as it comes", overlaps[0], POOR))
+        yield control(mean_below(f"d = {d}: so does the noise as it comes", overlaps[0], POOR, called="the overlap"))
         sizes = [round(log10(square), 1) for square in (least_mean_square(d, length), np.median(squares[0]))]
         rows.append([str(d), length, *sizes, *(float(overlaps[size].mean()) for size in (0, TRIANGLE, clique))])
     heavy = [overlap_under_student_noise(rng) for _ in range(trials)]

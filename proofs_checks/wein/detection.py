@@ -111,7 +111,11 @@ def sampled_errors(n: int, order: int, level: int, *, trials: int, rng: np.rando
     for noise in (GAUSSIAN, Noise("±1 noise", law="rademacher")):
         null = tops(lam=0, noise=noise)
         yield mean_below(f"False alarms under {noise.name}", null >= threshold, FAILURE)
-        yield control(mean_below("Two fifths of that λ are enough", null >= 2 / 5 * threshold, FAILURE))
+        yield control(
+            mean_below(
+                "Two fifths of that λ are enough", null >= 2 / 5 * threshold, FAILURE, called="the rate of false alarms"
+            )
+        )
         yield mean_below(f"Missed spikes under {noise.name}", tops(lam=lam, noise=noise) < threshold, FAILURE)
 
 
@@ -196,7 +200,9 @@ def damped_errors(n: int, order: int, level: int, *, trials: int, rng: np.random
         alarms = rejects(noise=noise, lam=0, told=noise.variance)
         yield mean_below(f"The damped test: p ≤ {FAILURE} under pure {noise.name}", alarms, FAILURE)
     alarms = rejects(noise=SIGNS, lam=0, told=SIGNS.variance / 4)
-    yield control(mean_below("It may be told half of the deviation", alarms, FAILURE))
+    yield control(
+        mean_below("It may be told half of the deviation", alarms, FAILURE, called="the rate of false alarms")
+    )
 
     lam = float(kikuchi_threshold(n, order, level))
     for noise in (*LIGHT_NOISES, PARETO):

@@ -74,6 +74,9 @@ def factor_erratum(refutation: Evidence, repair: Evidence) -> Erratum:
         effect="""None: the two agree for matrices, and the maximizer is the same for any positive factor. The factorial
         sign may have been lost in extraction.""",
         harmless=True,
+        symbols="$Y$ is the symmetric tensor observed, of order $p$ and side $n$, with spike $x$ and strength "
+        r"$\lambda$. $U$ runs over the sets of $p$ indices.",
+        sides=("the printed exponent on the right", "the exponent on the left"),
         refutation=refutation,
         repair=repair,
     )

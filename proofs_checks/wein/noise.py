@@ -239,10 +239,12 @@ def tails_figure(norms: Mapping[int, Array], *, n: int, order: int, trials: int)
         unit = sqrt(kikuchi_degree(n, order, level))
         quantiles = np.quantile(sampled, 1 - chances) / unit
         bounds = [chernoff_norm(n, order, level, failure=chance) / unit for chance in chances]
-        series.append(Series(f"level {level}", list(quantiles), list(chances)))
-        series.append(Series(f"its bound at level {level}", bounds, list(chances), dashed=True))
-    panel = Panel(f"n = {n}, p = {order}", "t / √d", "chance that ‖M‖ ≥ t", series, log_y=True)
-    return Figure("Sampled norms beside the bound", f"{trials} Gaussian tensors at each level.", [panel])
+        series.append(Series("sampled", list(quantiles), list(chances), subject=f"level {level}"))
+        series.append(Series("bound", bounds, list(chances), dashed=True, subject=f"level {level}"))
+    panel = Panel(f"Gaussian noise, order {order}, n = {n}", "t / √d", "chance that ‖M‖ ≥ t", series, log_y=True)
+    caption = f"""{trials} tensors at each level, where a row of the matrix M has d entries. The bound holds where a
+    solid curve lies left of its dashed one."""
+    return Figure("Sampled norms of the Kikuchi matrix beside their bound", caption, [panel])
 
 
 @slide(
@@ -273,7 +275,7 @@ def chernoff(
 
     sparse = sampled_norms(**FEW_ENTRIES, noise=ONE_HUGE_ENTRY, trials=ONE_HUGE_ENTRY_TRIALS, rng=rng)
     t = float(chernoff_norm(**FEW_ENTRIES, failure=FAILURE))
-    yield control(mean_below("Any noise of variance 1 will do", sparse >= t, FAILURE))
+    yield control(mean_below("Any noise of variance 1 will do", sparse >= t, FAILURE, called="the tail probability"))
     yield Untested(
         what="The leading factor 2, for Gaussian noise",
         because=r"""The Gaussian tails that are known exactly stay within half of the bound. Only $\pm 1$ noise shows a

@@ -195,7 +195,9 @@ def unfolding_beats_descent(rng: np.random.Generator) -> Iterator[Evidence]:
     unfolding = Runs(method("unfolding"), BETWEEN_N, ORDER, BETWEEN_TRIALS).overlaps(BETWEEN_LAM, rng)
     yield mean_above("Unfolding succeeds at n = 48, λ = 2 n^(−3/4)", unfolding > SUCCESS, BETWEEN_RATE)
     descent = Runs(DESCENT, BETWEEN_N, ORDER, BETWEEN_TRIALS).overlaps(BETWEEN_LAM, rng)
-    yield control(mean_above("So does gradient descent", descent > SUCCESS, BETWEEN_RATE))
+    yield control(
+        mean_above("So does gradient descent", descent > SUCCESS, BETWEEN_RATE, called="the rate of recovery")
+    )
 
 
 def measured_curves(rival: Rival, n: Sequence[int], *, instances: int, rng: np.random.Generator) -> list[Series]:
@@ -204,15 +206,21 @@ def measured_curves(rival: Rival, n: Sequence[int], *, instances: int, rng: np.r
     slope = rival.exponent(ORDER)
     measured = [measured_threshold(rival.estimator, size, ORDER, trials=instances, rng=rng) for size in sizes]
     line = [measured[-1] * (size / sizes[-1]) ** slope for size in sizes]
-    return [Series(rival.name, sizes, measured), Series(f"slope {slope}", sizes, line, dashed=True)]
+    fitted = np.polyfit(np.log(sizes), np.log(measured), deg=1)[0]
+    return [
+        Series(f"fitted slope {fitted:.2f}".replace("-", "−"), sizes, measured, subject=rival.name),
+        Series(f"predicted slope {slope}".replace("-", "−"), sizes, line, dashed=True, subject=rival.name),
+    ]
 
 
 def measured_exhibits(curves: Sequence[Series], instances: int) -> Iterator[Figure | Note | Untested]:
     """The figure of the measured thresholds, and how far it can be trusted."""
     yield Figure(
         "Measured thresholds beside the slides' slopes",
-        f"The median, over {instances} instances, of the λ at which the overlap reaches 1/2.",
-        [Panel("Order 3", "n", "λ", curves, log_x=True, log_y=True)],
+        f"""The median, over {instances} instances, of the λ at which the overlap reaches 1/2. Each dashed line has the
+        slides' slope, and is put through the last point of its curve. Compare slopes, not heights: maximum likelihood
+        ignores the entries with a repeated index here, and at small n it can need the strongest spike.""",
+        [Panel("Gaussian noise, order 3", "n", "threshold λ", curves, log_x=True, log_y=True)],
     )
     yield Note(
         r"""At order 3 the three thresholds are a factor $n^{1/4}$ apart, which is 3 at $n = 81$. The constants of the

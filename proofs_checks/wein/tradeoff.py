@@ -148,6 +148,9 @@ def running_time_erratum(refutation: Evidence, repair: Evidence) -> Erratum:
         letter may have been misread in extraction.""",
         harmless=True,
         location="“The Algorithm”",
+        symbols=r"The tensor has side $n$, the algorithm's matrix has a row for each set of $\ell$ indices, and "
+        r"$0 < \delta < 1$.",
+        sides=(r"the exponent $a$ with $n^{n^\ell} = 2^{n^a}$, for δ = 1/2,", "the printed limit δ"),
         refutation=refutation,
         repair=repair,
     )

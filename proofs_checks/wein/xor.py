@@ -210,9 +210,13 @@ def sampled_thresholds(rng: np.random.Generator) -> Iterator[Evidence]:
         yield mean_below(f"Not at m = {SPARSE} n²", refutations(n, SPARSE * n**2, rng), MOSTLY)
     half_power = sqrt(LARGE_N / SMALL_N)
     fewer = refutations(LARGE_N, DENSE * LARGE_N**2 / half_power, rng)
-    yield control(mean_above(f"From n = {SMALL_N} to {LARGE_N}, m need grow only like n^(3/2)", fewer, MOSTLY))
+    yield control(
+        mean_above(
+            f"From n = {SMALL_N} to {LARGE_N}, m need grow only like n^(3/2)", fewer, MOSTLY, called="the share refuted"
+        )
+    )
     more = refutations(LARGE_N, SPARSE * LARGE_N**2 * half_power, rng)
-    yield control(mean_below("It must grow like n^(5/2)", more, MOSTLY))
+    yield control(mean_below("It must grow like n^(5/2)", more, MOSTLY, called="the share refuted"))
 
 
 def certificates_table(formula: Clauses, rng: np.random.Generator) -> Table:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from . import tex
 from .curves import Plain
 from .findings import Correction, Findings
-from .prose import pieces
-from .wording import authors, counted, extent, listed, outcome, place, standing
+from .prose import indices, pieces
+from .sentences import extent, outcome, title
+from .wording import authors, counted, listed, place, standing
 
 _GROUPS = {"substantive": "Substantive points", "typo": "Typos"}
 _PREAMBLE = r"""\documentclass[11pt]{article}
@@ -31,9 +32,9 @@ def errata_markdown(results: Plain) -> str:
     """The errata, substantive ones first, numbered as in the report. Formulas stand between dollars."""
     findings = Findings(results)
     lines = ["# Errata", *(f"\n{_markdown(text)}" for text in _opening(results, findings))]
-    for kind, title in _GROUPS.items():
+    for kind, group in _GROUPS.items():
         if corrections := findings.errata(kind):
-            lines.append(f"\n## {title}")
+            lines.append(f"\n## {group}")
         for correction in corrections:
             lines.append(f"\n### {correction.number}. {_markdown(_heading(correction, findings))}\n")
             lines += [
@@ -47,9 +48,9 @@ def errata_latex(results: Plain) -> str:
     """The same as a LaTeX document. Its body needs only amsmath and amssymb, so it can be pasted into a letter."""
     findings = Findings(results)
     lines = [_PREAMBLE, r"\section*{Errata}", *(f"\n{tex.prose(text)}" for text in _opening(results, findings))]
-    for kind, title in _GROUPS.items():
+    for kind, group in _GROUPS.items():
         if corrections := findings.errata(kind):
-            lines.append(f"\n\\subsection*{{{title}}}")
+            lines.append(f"\n\\subsection*{{{group}}}")
         for correction in corrections:
             lines.append(f"\n\\subsubsection*{{{correction.number}. {tex.prose(_heading(correction, findings))}}}")
             lines.append(r"\begin{description}\setlength{\itemsep}{0pt}")
@@ -93,11 +94,14 @@ def _fields(correction: Correction, findings: Findings) -> Iterator[_Field]:
         yield _Field("Not confirmed", "This run did not both refute the printed form and pass the corrected one.")
     yield _Field(findings.attribution(correction.claim, erratum["printed"]), erratum["printed"])
     yield _Field("Suggested", erratum["corrected"])
-    if erratum["counterexample"]:
-        yield _Field("Failing check", erratum["refutation"]["title"])
-        yield _Field("Counterexample", outcome(erratum["counterexample"]) or "The check returns false.", literal=True)
+    if erratum.get("symbols"):
+        yield _Field("Notation", erratum["symbols"])
+    if found := erratum["counterexample"]:
+        if "sides" not in found:
+            yield _Field("Failing check", title(erratum["refutation"]))
+        yield _Field("Counterexample", outcome(found, curve=erratum["refutation"]["curve"]))
     if correction.confirmed:
-        yield _Field("Correction", f"It passes its check ({extent(erratum['repair'])}).", literal=True)
+        yield _Field("Correction", f"It passes its check ({extent(erratum['repair'])}).")
     yield _Field("Effect", erratum["effect"])
     yield _Field("To rerun", correction.claim["command"], literal=True)
 
@@ -106,12 +110,23 @@ def _markdown(text: str) -> str:
     written = []
     for mode, piece in pieces(text):
         if mode == "text":
-            written.append(_escaped(piece))
+            written.append(_label(piece))
             continue
         # With these spaces a renderer that knows no mathematics finds no tag and no link in a formula.
         formula = re.sub(r"(<|\](?=\())\s*", r"\1 ", " ".join(piece.split())).strip()
         dollars = "$$" if mode == "display" else "$"
         written.append(f"{dollars}{formula}{dollars}")
+    return "".join(written)
+
+
+def _label(text: str) -> str:
+    """Plain text, in which a lone letter with an index, such as k_t, becomes a formula."""
+    written = [""]
+    for run, low in indices(text):
+        if low and written[-1][-1:].isalpha():
+            written[-1] = f"{written[-1][:-1]}${written[-1][-1]}_{{{_escaped(run)}}}$"
+        else:
+            written.append(_escaped(run))
     return "".join(written)
 
 

@@ -7,6 +7,7 @@ ignore `mathvariant`), and written out here, because its own writer does not esc
 import html
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from xml.etree.ElementTree import Element
@@ -14,7 +15,7 @@ from xml.etree.ElementTree import Element
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 
-from .prose import pieces, powers
+from .prose import indices, pieces, powers
 
 _SCRIPTS = {"msub": 2, "msup": 2, "msubsup": 3, "munder": 2, "mover": 2, "munderover": 3}
 _ARITY = _SCRIPTS | {"mfrac": 2, "mroot": 2}
@@ -46,16 +47,35 @@ _REWRITES = [
     (r"\\(begin|end)\{aligned\}", r"\\\1{align*}"),
     (r"\\operatorname\*", r"\\operatorname"),
 ]
+# Lone letters, with Greek ones beside them. Not "a" or "A" before a word, nor the letters in "Y's", "A.3" or "(b) So".
+_SYMBOLS = re.compile(
+    r"(?<![A-Za-z'’<])(?<!</)(?<![A-Za-z][-.])(?![aAI] [\w(±]|[a-h]\) [A-Z]|[A-Za-z]\.\w|[oOω]\()"
+    r"([α-ωℓ]*(?:xx|[A-Za-z])[α-ωℓ]*|[α-ωℓ]+)(?![A-Za-z])"
+)
 _LONGEST_UNBROKEN = 12  # symbols of an inline formula, which then fits the width of a phone
 
 
 def rich(text: object) -> Markup:
     """Prose with mathematics as HTML. A formula that cannot be read is shown as its source."""
+    return _prose(text, escape)
+
+
+def typeset(text: str) -> Markup:
+    """The same for a title or a computed sentence, where a lone letter is a symbol even without dollars."""
+    return _prose(text, _with_symbols)
+
+
+def _with_symbols(text: str) -> Markup:
+    runs = _SYMBOLS.split(text)  # which puts the symbols at the odd places
+    return Markup().join(Markup("<var>%s</var>") % run if k % 2 else run for k, run in enumerate(runs))
+
+
+def _prose(text: object, write: Callable[[str], Markup]) -> Markup:
     parts = list(pieces(str(text)))
     written = []
     for number, (mode, piece) in enumerate(parts):
         if mode == "text":
-            written.append(str(label(piece)))
+            written.append(str(label(piece, write)))
             continue
         *runs, last = formula(piece, mode == "display") or [f'<code class="tex">{escape(piece)}</code>']
         after = parts[number + 1][1]
@@ -67,9 +87,15 @@ def rich(text: object) -> Markup:
     return Markup("".join(written))
 
 
-def label(text: str) -> Markup:
-    """Plain text as HTML, with the exponents of n^(3/4) and n^2 raised."""
-    return Markup().join(Markup("<sup>%s</sup>") % label(run) if raised else run for run, raised in powers(text))
+def label(text: str, write: Callable[[str], Markup] = escape) -> Markup:
+    """Plain text as HTML, with the exponents of n^(3/4) and n^2 raised, and the index of k_t lowered."""
+    written = []
+    for run, raised in powers(text):
+        if raised:
+            written.append(Markup("<sup>%s</sup>") % label(run, write))
+        else:
+            written += [Markup("<sub>%s</sub>") % write(part) if low else write(part) for part, low in indices(run)]
+    return Markup().join(written)
 
 
 @lru_cache(maxsize=4096)

@@ -34,6 +34,7 @@ def _environment() -> Environment:
     )
     environment.filters.update(
         rich=rich,
+        typeset=typeset,
         label=label,
         highlighted=highlighted,
         summary=summary,
@@ -45,7 +46,7 @@ def _environment() -> Environment:
         place=wording.place,
         standing=wording.standing,
         case=lambda values: typeset(quantities.case(values)),
-        outcome=lambda found, holds=False: typeset(sentences.outcome(found, holds)),
+        outcome=lambda *found, **how: typeset(sentences.outcome(*found, **how)),
         extent=lambda evidence: typeset(sentences.extent(evidence)),
         titled=lambda evidence: typeset(sentences.title(evidence)),
         cell=_cell,

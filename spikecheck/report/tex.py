@@ -7,7 +7,7 @@ from functools import cache
 from latex2mathml.symbols_parser import convert_symbol
 
 from .mathml import formula
-from .prose import pieces, powers
+from .prose import indices, pieces, powers
 
 # Single glyphs, which can be an argument without braces.
 _GLYPHS = """
@@ -70,7 +70,11 @@ def prose(text: str) -> str:
 
 
 def _label(text: str) -> str:
-    return "".join(rf"\textsuperscript{{{_label(run)}}}" if raised else literal(run) for run, raised in powers(text))
+    return "".join(rf"\textsuperscript{{{_label(run)}}}" if raised else _indexed(run) for run, raised in powers(text))
+
+
+def _indexed(text: str) -> str:
+    return "".join(rf"\textsubscript{{{literal(run)}}}" if low else literal(run) for run, low in indices(text))
 
 
 def literal(text: str) -> str:

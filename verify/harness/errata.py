@@ -21,7 +21,7 @@ class Erratum(Record):
         The checks of the printed form and of the corrected one.
     harmless : bool, optional
         As in `erratum`.
-    location : str, optional
+    location, symbols : str, optional
         As in `erratum`.
 
     Examples
@@ -43,6 +43,7 @@ class Erratum(Record):
     repair: Evidence
     harmless: bool = False
     location: str = ""
+    symbols: str = ""
 
     @property
     def corrects_statement(self) -> bool:
@@ -61,6 +62,8 @@ def erratum(
     repair: Evidence,
     harmless: bool = False,
     location: str = "",
+    symbols: str = "",
+    sides: tuple[str, str] | None = None,
 ) -> Erratum:
     """The printed form fails its check, and the corrected one passes. If either turns out otherwise, the claim fails.
 
@@ -82,6 +85,10 @@ def erratum(
         True for a typo that its own line repairs, or that only rescales. It changes no verdict.
     location : str, optional
         Where the passage stands, if that is not with the claim.
+    symbols : str, optional
+        What the symbols stand for. It is shown wherever the erratum is, since a letter has no statement beside it.
+    sides : (str, str), optional
+        Names for the two sides of `refutation`, as in `Evidence.with_sides`.
 
     Returns
     -------
@@ -107,6 +114,10 @@ def erratum(
         raise ValueError("an erratum is in the 'statement' or the 'proof', and is a 'typo' or 'substantive'")
     if harmless and kind == "substantive":
         raise ValueError("only a typo can be harmless: a substantive erratum needs a new hypothesis or argument")
+    if sides is not None:
+        if isinstance(sides, str) or len(sides) != 2:
+            raise ValueError(f"`sides` takes two names, not {sides!r}")
+        refutation = refutation.with_sides(*sides)
     return Erratum(
         where=where,
         kind=kind,
@@ -118,6 +129,7 @@ def erratum(
         repair=repair,
         harmless=harmless,
         location=location,
+        symbols=symbols,
     )
 
 

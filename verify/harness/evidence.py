@@ -1,18 +1,16 @@
 """Exact evidence, and controls."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import inf
-from numbers import Real
 from typing import Any, Literal
 
 from .comparisons import equal
 from .exhibits import Record
 from .outcomes import Comparison, run_check
-from .plain import plain
-from .values import as_float
+from .plain import furthest_entry, one_line, plain
+from .ranges import Range
 
 Kind = Literal["proof", "symbolic", "exhaustive", "limit", "monte-carlo", "fuzz", "control"]
 Status = Literal["passed", "failed", "inconclusive"]
@@ -20,10 +18,6 @@ Covers = Literal["part", "main", "whole"]
 Case = Mapping[str, Any]
 # A check returns a comparison or a bool, several of them, or None if the case is outside the hypotheses.
 Check = Callable[..., Any]
-
-# A range should fit on a line of the report.
-_MOST_NUMBERS, _MOST_WORDS = 4, 8  # listed one by one
-_LONGEST_NUMBER = 7  # characters; a longer one is rounded
 
 
 @dataclass(frozen=True)
@@ -47,7 +41,8 @@ class Evidence(Record):
     margin : dict, optional
         The tightest case of an inequality, likewise, with its `tightness`.
     counterexample : dict, optional
-        The first case that failed, likewise; for formulas, with a `witness`.
+        The first case that failed, likewise; for formulas, with a `witness`; for large arrays, with the entry
+        in which they are `furthest` apart.
     curve : dict, optional
         Of a limit: `name`, `x`, `y` and `to`.
     estimate : dict, optional
@@ -103,6 +98,36 @@ class Evidence(Record):
     def passed(self) -> bool:
         return self.status == "passed"
 
+    def with_sides(self, left: str, right: str) -> "Evidence":
+        """The same evidence, with names for the two sides, from which the report makes a sentence of each case.
+
+        Parameters
+        ----------
+        left, right : str
+            Noun phrases in the singular, in the order of the comparison. Of a limit, they are its term and the limit.
+            Of a check that returns a bool, the sentence is "`left` is not `right`".
+
+        Returns
+        -------
+        Evidence
+            Its example, margin and counterexample hold the names as `sides`.
+
+        Examples
+        --------
+        >>> found = exhaustive("2n = n^2", grid(n=[3]), lambda n: equal(2 * n, n**2))
+        >>> found.with_sides("the double", "the square").counterexample["sides"]
+        ['the double', 'the square']
+        """
+        if not all(isinstance(side, str) and side.strip() for side in (left, right)):
+            raise ValueError(f"the sides of a check are named by two texts, not {left!r} and {right!r}")
+
+        def named(case: Case | None) -> Case | None:
+            return case and {**case, "sides": [one_line(left), one_line(right)]}
+
+        return replace(
+            self, example=named(self.example), margin=named(self.margin), counterexample=named(self.counterexample)
+        )
+
 
 def grid(**ranges: Iterable[Any]) -> Iterator[Case]:
     """Every combination of the named values, as cases.
@@ -127,7 +152,11 @@ def grid(**ranges: Iterable[Any]) -> Iterator[Case]:
 
 def shown(case: Case, comparison: Comparison) -> Case:
     found = {"case": case, "left": comparison.left, "relation": comparison.relation, "right": comparison.right}
-    return plain({**found, "witness": comparison.witness} if comparison.witness else found)
+    if comparison.witness:
+        found["witness"] = comparison.witness
+    if comparison.refuted and (entry := furthest_entry(comparison.left, comparison.right)):
+        found["furthest"] = entry
+    return plain(found)
 
 
 def assigned(case: Case) -> str:
@@ -176,15 +205,13 @@ def exhaustive(title: str, cases: Iterable[Case], check: Check, *, kind: Kind = 
     count, doubt = 0, ""
     example, failure, tightest = None, None, None
     tightness = -inf
-    seen: dict[str, dict[Any, None]] = defaultdict(dict)
+    seen = Range()
     for case in cases:
         results = run_check(check, case)
         if not results:
             continue
         count += 1
-        for name, value in case.items():
-            if isinstance(value, Real | str):
-                seen[name][value] = None
+        seen.add(case)
         if wrong := [result for result in results if result.refuted]:
             failure = shown(case, wrong[0])
             break
@@ -202,27 +229,12 @@ def exhaustive(title: str, cases: Iterable[Case], check: Check, *, kind: Kind = 
         title,
         status=status_of(failed=bool(failure), doubted=bool(doubt)),
         cases=count,
-        range="; ".join(span(name, list(values)) for name, values in seen.items()),
+        range=str(seen),
         example=shown(*example) if example else None,
         margin={**shown(*tightest), "tightness": tightness} if tightest else None,
         counterexample=failure,
         reason="" if failure else doubt,
     )
-
-
-def span(name: str, values: list[Any]) -> str:
-    """The values that a parameter took, in a few words."""
-
-    def text(value: Any) -> str:
-        short = str(plain(value))
-        return f"{as_float(value):.4g}" if isinstance(value, Real) and len(short) > _LONGEST_NUMBER else short
-
-    if len(values) > _MOST_NUMBERS and not any(isinstance(value, str) for value in values):
-        return f"{name} from {text(min(values))} to {text(max(values))}"
-    listed = [text(value) for value in values[:_MOST_WORDS]]
-    if len(values) > _MOST_WORDS:
-        listed.append("…")
-    return f"{name} = {', '.join(listed)}"
 
 
 def symbolic(title: str, left: Any, right: Any) -> Evidence:

@@ -12,6 +12,7 @@ from estimators.core.inputs import integer
 from ..kinds import kinds
 from .evidence import Case, Check, Evidence, shown, status_of, undecided
 from .outcomes import run_check
+from .ranges import Range
 
 # From this release on, Hypothesis mixes in literals from whichever modules happen to be imported, so that the cases
 # would depend on the claims that ran before. It has no setting for that, so the method that draws them is replaced.
@@ -63,6 +64,7 @@ def fuzz(title: str, check: Check, *, rng: np.random.Generator, examples: int, *
     passed: list[Case] = []
     failures: list[Case] = []
     doubts: list[str] = []
+    seen = Range()
 
     @hypothesis.seed(int(rng.integers(2**63)))
     @hypothesis.settings(
@@ -78,6 +80,8 @@ def fuzz(title: str, check: Check, *, rng: np.random.Generator, examples: int, *
     @hypothesis.given(hypothesis.strategies.fixed_dictionaries(strategies))
     def attempt(case: Case) -> None:
         results = run_check(check, case)
+        if results and not failures:
+            seen.add(case)
         if wrong := [result for result in results if result.refuted]:
             failures.append(shown(case, wrong[0]))  # the last one is the shrunk one
             raise _Refuted
@@ -96,6 +100,7 @@ def fuzz(title: str, check: Check, *, rng: np.random.Generator, examples: int, *
         title,
         status=status_of(failed=bool(failures), doubted=bool(doubts)),
         cases=len(passed) + 1 if failures else len(passed),
+        range=str(seen),
         example=passed[-1] if passed else None,
         counterexample=failures[-1] if failures else None,
         counts=dict(sorted(counts.items())),

@@ -8,9 +8,10 @@ from typing import Any
 import sympy
 
 from .comparisons import at_least, at_most
-from .evidence import Evidence, shown, span
+from .evidence import Evidence, shown
 from .outcomes import Comparison
 from .plain import plain
+from .ranges import span
 from .values import as_float, as_sympy, is_finite_real, native
 
 _ROUNDING = sympy.Rational(1, 10**14)  # how far, relative to the limit, rounding alone may move a float

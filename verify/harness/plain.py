@@ -55,6 +55,18 @@ def plain(value: Any) -> Any:
     return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…"
 
 
+def furthest_entry(left: Any, right: Any) -> dict[str, Any] | None:
+    """Where two arrays of numbers that are too large to keep differ most, and what each holds there."""
+    if not any(isinstance(side, np.ndarray) and side.size > _MOST_ENTRIES for side in (left, right)):
+        return None
+    try:
+        a, b = (np.asarray(side).astype(object) for side in (left, right))  # fixed integers would wrap around
+        at = np.unravel_index(np.argmax(abs(a - b)), a.shape) if a.shape == b.shape else None
+    except (TypeError, ValueError, OverflowError):  # the entries are not all numbers
+        return None
+    return {"at": at, "left": a[at], "right": b[at]} if at else None
+
+
 def _text(value: Any) -> str:
     """Python refuses to print very long integers, and in a formula they would crowd out the symbols."""
     if isinstance(value, sympy.Expr):

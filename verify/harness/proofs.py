@@ -1,5 +1,6 @@
 """Evidence that is a proof, for all values of some symbols."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -15,6 +16,7 @@ from ..proofs.proving import DECIDED_AS_WRITTEN
 from ..proofs.relations import Problem, conjuncts
 from ..symbolic.printing import latex
 from .evidence import Case, Covers, Evidence, control, exhaustive
+from .names import in_latex
 from .outcomes import Comparison
 from .plain import plain
 
@@ -145,8 +147,18 @@ def _statement(answers: list[Proof]) -> str:
     hypotheses = list(map(_formula, problem.hypotheses))
     if integers:
         hypotheses.insert(0, rf"${', '.join(map(latex, integers))} \in \mathbb{{Z}}$")
-    said = f"{goal}, where {', '.join(hypotheses)}" if hypotheses else goal
+    said = _with_words(f"{goal}, where {', '.join(hypotheses)}" if hypotheses else goal, problem.symbols)
     return said if len(answers) == 1 else f"{said} (the first of {len(answers)} relations)"
+
+
+def _with_words(text: str, symbols: Iterable[sympy.Symbol]) -> str:
+    """Formulas in which a symbol that is named by words is set as words, and not as a product of letters."""
+    named = [symbol for symbol in symbols if symbol.name.isidentifier()]  # a name such as λ^2 is a formula
+    words = {sympy.latex(s): name for s in named if r"\text" in (name := in_latex(s.name))}
+    if not words:
+        return text
+    names = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    return re.sub(rf"(?<![\\A-Za-z])(?:{names})(?![A-Za-z])", lambda name: rf"{{\,{words[name[0]]}\,}}", text)
 
 
 def _is_long(problem: Problem) -> bool:

@@ -171,7 +171,9 @@ def _against(
     return [main, control(rejection)]
 
 
-def mean_above(title: str, samples: Any, threshold: Any, *, bounds: tuple[float, float] = (0, 1)) -> Evidence:
+def mean_above(
+    title: str, samples: Any, threshold: Any, *, bounds: tuple[float, float] = (0, 1), called: str = ""
+) -> Evidence:
     """Test that the mean of bounded i.i.d. samples, such as overlaps or their differences, exceeds a threshold.
 
     Parameters
@@ -184,6 +186,8 @@ def mean_above(title: str, samples: Any, threshold: Any, *, bounds: tuple[float,
         What the mean is compared with.
     bounds : (float, float), optional
         Between which every sample is certain to lie.
+    called : str, optional
+        What the report calls the mean, such as "the rate of false alarms".
 
     Returns
     -------
@@ -197,10 +201,12 @@ def mean_above(title: str, samples: Any, threshold: Any, *, bounds: tuple[float,
     >>> mean_above("Uniform numbers", uniform, 0.2).status, mean_above("Too few", uniform[:2], 0.2).status
     ('passed', 'inconclusive')
     """
-    return _one_sided(title, samples, threshold, bounds, above=True)
+    return _one_sided(title, samples, threshold, bounds, above=True, called=called)
 
 
-def mean_below(title: str, samples: Any, threshold: Any, *, bounds: tuple[float, float] = (0, 1)) -> Evidence:
+def mean_below(
+    title: str, samples: Any, threshold: Any, *, bounds: tuple[float, float] = (0, 1), called: str = ""
+) -> Evidence:
     """Test that the mean of bounded i.i.d. samples, such as overlaps or their differences, is below a threshold.
 
     Parameters
@@ -213,6 +219,8 @@ def mean_below(title: str, samples: Any, threshold: Any, *, bounds: tuple[float,
         What the mean is compared with.
     bounds : (float, float), optional
         Between which every sample is certain to lie.
+    called : str, optional
+        What the report calls the mean, such as "the rate of false alarms".
 
     Returns
     -------
@@ -226,10 +234,12 @@ def mean_below(title: str, samples: Any, threshold: Any, *, bounds: tuple[float,
     >>> mean_below("Uniform numbers", uniform, 0.8).status, mean_below("Too few", uniform[:2], 0.8).status
     ('passed', 'inconclusive')
     """
-    return _one_sided(title, samples, threshold, bounds, above=False)
+    return _one_sided(title, samples, threshold, bounds, above=False, called=called)
 
 
-def _one_sided(title: str, samples: Any, threshold: Any, bounds: tuple[float, float], above: bool) -> Evidence:
+def _one_sided(
+    title: str, samples: Any, threshold: Any, bounds: tuple[float, float], above: bool, called: str
+) -> Evidence:
     if doubt := _unusable(threshold=threshold) or _unusable_samples(samples):
         return _undecided(title, doubt)
     threshold = float(threshold)
@@ -252,6 +262,8 @@ def _one_sided(title: str, samples: Any, threshold: Any, bounds: tuple[float, fl
     contradicted = is_contradicted(low, high)
     count, value = int(np.size(samples)), float(np.mean(samples))
     outcome = {"case": {"samples": count}, "left": value, "relation": ">" if above else "<", "right": threshold}
+    if called:
+        outcome["sides"] = [called, "the threshold"]
     return Evidence(
         "monte-carlo",
         title,

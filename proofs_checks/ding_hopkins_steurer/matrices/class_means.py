@@ -17,6 +17,7 @@ from verify.harness import (
     grid,
 )
 
+from ..support import notation
 from ..support.matrices.pair_sums import PairSums
 from ..support.matrices.spikes import (
     uneven,
@@ -82,6 +83,10 @@ def shared_edge_erratum(cases: list[dict[str, int]]) -> Erratum:
         corrected=r"""Both have $\lambda^2$, as in the statement. The exponent may have been lost in extracting the
             text.""",
         effect="None.",
+        symbols=notation.of_matrices(
+            "Y ℓ", "The shared edge joins $u$ and $v$. A class holds the pairs of walks that overlap in one way."
+        ),
+        sides=("the printed mean moment of one class, for λ = 1/2 and an uneven spike,", "the true one"),
         refutation=exhaustive(
             "At λ = 1/2, the printed moment against the true one",
             grid(n=[6], length=[3]),

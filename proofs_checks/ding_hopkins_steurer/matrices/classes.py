@@ -25,6 +25,7 @@ from verify.harness import (
     sampled_mean,
 )
 
+from ..support import notation
 from ..support.matrices.draws import matrices, under
 from ..support.matrices.setting import SCALED_NOISES, SIZES, long_enough, matrix_claim, strength
 from ..support.matrices.spikes import (
@@ -207,6 +208,15 @@ def ends_erratum(length: Sequence[int], snr: Fraction) -> Erratum:
             For a spike of signs the lemma is right as printed.""",
         effect=r"""They stand, by the same argument. The proof of Lemma 2.1 inherits the factor in its bound on each
             $E P_{ij}^2$, but uses only the sum over $i$ and $j$, and on that average the printed bound holds.""",
+        symbols=notation.of_matrices(
+            "Y P",
+            "A class holds the pairs of walks that overlap in one way. A pair's moment is the mean of the product "
+            "of $Y$ over both.",
+        ),
+        sides=(
+            "the mean moment of disjoint walks over the printed bound, for $x_i = x_j = n^{1/4}$,",
+            "the largest limit that the lemma allows",
+        ),
         refutation=limit(
             "The mean over the printed bound, for disjoint walks of length log n / log snr and xᵢ = xⱼ = n^(1/4)",
             partial(excess, snr=snr),

@@ -27,6 +27,7 @@ from verify.harness import (
 )
 from verify.trials import method
 
+from ..support import notation
 from ..support.matrices.draws import overlaps_of
 from ..support.matrices.setting import SIZES, matrix_claim, need
 from ..support.matrices.truncation import (
@@ -125,6 +126,8 @@ def entries_erratum(rng: np.random.Generator) -> Erratum:
         corrected=r"""It is 0 with probability $1 - d/n$, and $-(\tau + s)(-1)^{i+j} - \lambda x_i x_j$ otherwise, where
             $s = \sqrt{d / (n - d)}$.""",
         effect=r"None: the mean $E \Delta$ that the proof goes on to use is right to leading order.",
+        symbols=notation.of_matrices("Y Δ"),
+        sides=("an unclipped entry of Δ with i + j even", "the printed value"),
         refutation=exhaustive(
             "An unclipped entry of Δ, against the printed value", grid(n=[5], d=[1]), printed_delta_holds
         ),
@@ -204,6 +207,12 @@ def norm_of_delta() -> Iterator[Erratum | Evidence]:
             slowly growing $d$, one row with many large entries can exceed it.""",
         effect=r"""None. For a larger $\tau$, Example A.5 with a $d$ between $n / \tau^2$ and $o(\log n)$ is not clipped
             at all and defeats PCA. So the conclusion that no level of truncation works stands.""",
+        symbols=notation.of_matrices("Y Δ"),
+        sides=(
+            r"a lower bound on $\|\Delta - E \Delta\| / \sqrt{n d}$, "
+            r"for $d = (\log n)^{1/4}$ and $\tau^2 = n / d^{3/2}$,",
+            "the printed limit",
+        ),
         refutation=limit(
             "At d = (log n)^(1/4) and τ² = n/d^(3/2), a lower bound on ‖Δ − EΔ‖/√(nd)",
             norm_from_below,
@@ -263,7 +272,7 @@ def section_a_5(rng: np.random.Generator, n: int = 160, trials: int = 30) -> Ite
     need("n", n, least=160)
     clipping = partial(clipping_overlaps, trials=trials, rng=rng)
     yield mean_below("Clipping misses an x that is orthogonal to h", clipping(x=balanced(n)), MISSES)
-    yield control(mean_below("With x = h", clipping(x=alternating(n)), MISSES))
+    yield control(mean_below("With x = h", clipping(x=alternating(n)), MISSES, called="the mean overlap"))
     yield choice_of_spike()
     yield control(mean_matrix_misses("Without the alternating signs", noise=est.ExampleA5(DEGREE), x=PERIOD))
     yield entries_erratum(rng)

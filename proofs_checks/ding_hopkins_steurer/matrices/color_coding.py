@@ -28,6 +28,7 @@ from verify.harness import (
     grid,
 )
 
+from ..support import notation
 from ..support.matrices.draws import integer_matrix, with_outlier
 from ..support.matrices.setting import WILD_TOLERANCE, matrix_claim
 from ..support.matrices.walk_algorithms import Colors, algorithm_1, uses_every_color
@@ -113,6 +114,10 @@ def scale_erratum(rng: np.random.Generator) -> Erratum:
         corrected=r"""That mean is to be multiplied by $(\ell + 1)^{\ell + 1} / (\ell + 1)!$, as the paragraph after the
             listing and Lemma A.2 have it.""",
         effect="None: the factor only rescales, and the eigenvectors are the same.",
+        symbols=notation.of_matrices(
+            "Y P", "$p_c$ is the same sum over the walks that are colorful under $c$, one of $C$ colorings."
+        ),
+        sides=("the plain mean over all colorings, for a random Y,", "P"),
         refutation=exhaustive("The plain mean is P", cases, partial(mean_is_p, factor=as_returned, rng=rng)),
         repair=exhaustive("The rescaled mean is P", cases, partial(mean_is_p, factor=rescaled, rng=rng)),
         harmless=True,

@@ -31,6 +31,7 @@ from verify.harness import (
     sampled_mean,
 )
 
+from ..support import notation
 from ..support.matrices.draws import integer_matrix, matrices, under
 from ..support.matrices.setting import SCALED_NOISES, SIZES, long_enough, matrix_claim, strength
 from ..support.matrices.spikes import uneven
@@ -101,6 +102,8 @@ def chance_erratum() -> Erratum:
         corrected=r"""$E F_{c, \alpha} = (\ell + 1)! / (\ell + 1)^{\ell + 1}$, as in the sentence before it and in the
             statement.""",
         effect="None.",
+        symbols=notation.of_matrices("ℓ F", r"Each vertex gets one of $\ell + 1$ colors at random."),
+        sides=("the printed probability", "the true one"),
         refutation=exhaustive(
             "The printed probability against the true one",
             grid(length=[2]),

@@ -28,6 +28,7 @@ from verify.harness import (
     limit,
 )
 
+from ..support import notation
 from ..support.matrices.pair_sums import LOPSIDED, PairSums
 from ..support.matrices.setting import SIZES, long_enough, matrix_claim, strength
 from ..support.matrices.spikes import dimension, leading, peaked, root_pairs, uneven
@@ -206,6 +207,11 @@ def ratio_erratum() -> Iterator[Erratum | Evidence]:
             ratio above 1 does not bound the geometric series.""",
         effect=r"""None. The sign of $\delta / 2$ changes, and the exponent $k$ is dropped, since the sum raises the
             whole ratio to that power. The series is then at most $1 + 2 / \delta$.""",
+        symbols=notation.of_matrices("Y δ ℓ", r"$k < \ell$ is the number of edges that two walks share."),
+        sides=(
+            "the series with the printed ratio, for δ = 1/2 and divided by log n,",
+            "its limit under any bound that is free of n",
+        ),
         refutation=limit(
             "At δ = 1/2, the series with the printed ratio over log n, which any bound δ^(−O(1)) would send to 0",
             printed_series_over_log,
@@ -258,8 +264,10 @@ def against_snr() -> Panel:
 def correlation_figure() -> Figure:
     """The exact correlation against n, the length and snr."""
     return Figure(
-        "The exact correlation",
-        "For a spike of signs, under any noise of variance 1. Nothing here is sampled.",
+        "The exact correlation of the self-avoiding walks",
+        """For a spike of signs, under any noise of mean 0 and variance 1. Nothing here is sampled. At a fixed length
+        the correlation falls to 0 as $n$ grows; a logarithmic length keeps it. At a fixed $n$, walks can also be too
+        long.""",
         [against_n(snr=Fraction(3, 2)), against_length(snr=Fraction(3, 2)), against_snr()],
         featured=True,
     )

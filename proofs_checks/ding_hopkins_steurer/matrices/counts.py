@@ -28,6 +28,7 @@ from verify.harness import (
     limit,
 )
 
+from ..support import notation
 from ..support.matrices.setting import SIZES, matrix_claim
 from ..support.matrices.walks import pair_cases, pair_classes, pair_counts, tally
 from .count_proofs import proved_counts
@@ -84,6 +85,8 @@ def factor_erratum(repair: Evidence) -> Erratum:
             it is $n^{2(\ell - 1) - k}$, and no constant makes room for it.""",
         effect=r"""None: the same argument goes through. The series $\sum q^k$, with $q = 1 / (\lambda^2 n)$, becomes
             $\sum (k + 1) q^k = (1 - q)^{-2}$, which is still $\delta^{-O(1)}$ and gives the exact limit $1 - q$.""",
+        symbols=notation.of_matrices("Y δ ℓ k,r", "Both lead from $i$ to $j$."),
+        sides=("the number of pairs with r = k = ℓ − 2, for ℓ = 23,", "the printed bound"),
         refutation=exhaustive(
             "The pairs with r = k = ℓ − 2, at ℓ = log n, against the printed bound",
             grid(n=[10**10]),

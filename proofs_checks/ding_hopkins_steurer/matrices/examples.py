@@ -224,6 +224,10 @@ def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Ite
 
     pca = partial(overlaps_of, method("pca"), n=n, snr=SNR, trials=trials, rng=rng)
     yield mean_below("PCA fails at snr 2, with d = 1/4", pca(noise=est.ExampleA5(0.25)), PCA_FAILS)
-    yield control(mean_below("With d = n/2, where the noise is ±1", pca(noise=est.ExampleA5(n / 2)), PCA_FAILS))
-    yield control(mean_below("Under Gaussian noise", pca(noise="gaussian"), PCA_FAILS))
+    yield control(
+        mean_below(
+            "With d = n/2, where the noise is ±1", pca(noise=est.ExampleA5(n / 2)), PCA_FAILS, called="the mean overlap"
+        )
+    )
+    yield control(mean_below("Under Gaussian noise", pca(noise="gaussian"), PCA_FAILS, called="the mean overlap"))
     yield SLOWLY_GROWING, SAMPLED_OUTSIDE_THE_HYPOTHESIS

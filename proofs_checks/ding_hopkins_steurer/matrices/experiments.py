@@ -36,6 +36,7 @@ from .pca import limiting_overlap
 Runs = Mapping[float, Mapping[str, Array]]  # for each point of a panel, each method's overlaps
 
 PCA, SAW, NBW, CLIP = "PCA", "self-avoiding", "non-backtracking", "truncation"
+METHOD_OF = {PCA: "pca", SAW: "saw", NBW: "nonbacktracking", CLIP: "truncation"}
 
 # The paper's settings, and points within its ranges.
 SNR_AB, DEGREES_AB = 1.5, (0.1, 0.2, 0.4, 1, 3, 8)
@@ -126,7 +127,7 @@ def lead_over_truncation(run: Compare, *, n: int, length: int, d: float, tau: fl
 
 def exceeds(title: str, leads: Array, margin: float) -> Evidence:
     """The mean of the leads, each between −1 and 1, exceeds the margin."""
-    return mean_above(title, leads, margin, bounds=(-1, 1))
+    return mean_above(title, leads, margin, bounds=(-1, 1), called="the mean lead in overlap")
 
 
 def caption_a_or_b(label: str, runs: Runs, *, loss: float, ahead: float) -> Iterator[Evidence]:
@@ -150,7 +151,14 @@ def caption_c(runs: Runs) -> Iterator[Evidence]:
 def caption_d(runs: Runs) -> Iterator[Evidence]:
     """Truncation fails on instances where non-backtracking walks do not."""
     yield mean_below("(d) Truncation fails", pooled(runs, CLIP), FAILS)
-    yield control(mean_below("(d) So do non-backtracking walks, on the same instances", pooled(runs, NBW), FAILS))
+    yield control(
+        mean_below(
+            "(d) So do non-backtracking walks, on the same instances",
+            pooled(runs, NBW),
+            FAILS,
+            called="the mean overlap",
+        )
+    )
     yield exceeds("(d) Non-backtracking walks beat truncation", lead(runs, NBW, over=CLIP), AHEAD_D)
 
 
@@ -158,13 +166,14 @@ def curves(runs: Runs, snrs: Sequence[float]) -> list[Series]:
     """Each method's mean overlap at each point, and the limit of PCA under Gaussian noise at the points' `snrs`."""
     points = list(runs)
     names = runs[points[0]]
-    sampled = [Series.of_means(name, points, [runs[point][name] for point in points]) for name in names]
+    sampled = [Series.of_means("", points, [runs[at][key] for at in points], subject=METHOD_OF[key]) for key in names]
     return [*sampled, Series("1 − 1/snr²", points, [limiting_overlap(snr) for snr in snrs], dashed=True)]
 
 
 def against_d(title: str, runs: Runs, snr: float) -> Panel:
     """A panel whose points are values of d, all at one snr."""
-    return Panel(f"{title}, snr {snr}", "d", "mean overlap", curves(runs, [snr] * len(runs)), log_x=True)
+    xlabel = "d: smaller is heavier-tailed"
+    return Panel(f"{title}, snr {snr}", xlabel, "mean overlap", curves(runs, [snr] * len(runs)), log_x=True)
 
 
 def rerun(
@@ -172,18 +181,21 @@ def rerun(
 ) -> Figure:
     """The four panels, as the paper draws them."""
     in_a, in_b, in_c, in_d = panels
-    title_d = f"(d) Example A.6, n = {largest}, d = {DEGREE_D}, τ = {scaled_threshold(largest):.2g}"
+    title_d = f"(d) Noise of Example A.6, n = {largest}, d = {DEGREE_D}, τ = {scaled_threshold(largest):.2g}"
+    curves_d = curves(in_d, SNRS_D)
+    mean = {curve.subject: f"{np.mean(curve.y):.2f}" for curve in curves_d}
     return Figure(
-        "Figure 2, rerun",
+        "The paper's Figure 2, rerun",
         f"Mean overlap over {trials} trials a point, with 95% intervals that hold at any sample size. The dashed "
         f"line is the limit of PCA under Gaussian noise. Self-avoiding walks have length {length}; "
         f"non-backtracking ones {nonbacktracking[0]} in (a) and (b), {nonbacktracking[-1]} in (c), and as long as it "
-        "takes to settle in (d).",
+        "takes to settle in (d). The walks' lead over PCA is at small d, and fades as d grows. In (d) the mean overlap "
+        f"is {mean['nonbacktracking']} for the walks, {mean['pca']} for PCA and {mean['truncation']} for truncation.",
         [
-            against_d(f"(a) Example A.6, n = {n}", in_a, SNR_AB),
-            against_d(f"(b) the mixture, n = {n}", in_b, SNR_AB),
-            against_d(f"(c) Example A.5, n = {2 * n}", in_c, SNR_C),
-            Panel(title_d, "snr", "mean overlap", curves(in_d, SNRS_D)),
+            against_d(f"(a) Noise of Example A.6, n = {n}", in_a, SNR_AB),
+            against_d(f"(b) Mixed noise, n = {n}", in_b, SNR_AB),
+            against_d(f"(c) Noise of Example A.5, n = {2 * n}", in_c, SNR_C),
+            Panel(title_d, "snr", "mean overlap", curves_d),
         ],
         featured=True,
     )

@@ -24,6 +24,7 @@ from verify.harness import (
     grid,
 )
 
+from ..support import notation
 from ..support.matrices.draws import integer_matrix
 from ..support.matrices.setting import matrix_claim
 from ..support.matrices.walk_algorithms import MOST_STATES, algorithm_3, algorithm_3_states, printed_memory
@@ -73,6 +74,8 @@ def indicator_erratum(repair: Evidence) -> Erratum:
         printed=r"For one coloring, the entry is $\sum_{\alpha \in \mathrm{NBW}_\ell(i, j)} \chi_\alpha(Y)$.",
         corrected=r"It is $\sum_{\alpha} F_{c, \alpha} \chi_\alpha(Y)$, with the indicator of equation (4).",
         effect="None: the line fixes a coloring, and equation (4) and the algorithm's header have the indicator.",
+        symbols=notation.of_matrices("NBW χ F"),
+        sides=("entry (0, 1) of the algorithm's product, for Y all ones,", "the printed sum"),
         refutation=exhaustive(
             "For Y all ones, entry (0, 1) of the product against the printed sum",
             [{"n": 3, "length": 2, "k": 1, "coloring": (0, 1, 0)}],
@@ -99,6 +102,12 @@ def memory_erratum(repair: Evidence) -> Erratum:
         corrected=r"""The first $k - 1$. As printed, $T$ outgrows the $k$ colors that an index may hold,
             and the product is zero whenever $\ell > k + 1$.""",
         effect=r"None on the main theorems, which do not use Algorithm 3. The rule for $N$ has the intended $k - 1$.",
+        symbols=notation.of_matrices(
+            "HMN",
+            r"A step of $M$ leads from the vertex $v_1$ and the list $S$ to the list $T$, and $\ell$ is the length "
+            "of the walks.",
+        ),
+        sides=("entry (0, 1) of the product as printed, for Y all ones,", "the sum over the colorful walks"),
         refutation=exhaustive(
             "For Y all ones, entry (0, 1) with M as printed against the colorful sum",
             [{"n": 3, "length": 3, "k": 1, "coloring": (0, 1, 2)}],
@@ -139,6 +148,8 @@ def rows_erratum() -> Erratum:
         printed=r"$N$ has $n \sum_{s=0}^k \ell^s$ rows.",
         corrected=r"$n \sum_{s=0}^k (\ell + 1)^s$, the side of $M$.",
         effect=r"None: the same line indexes the rows by lists from $[\ell + 1]$.",
+        symbols=notation.of_matrices("HMN ℓ", "There are $n$ vertices."),
+        sides=("the printed number of rows of N", "the number of pairs of a vertex and a list of colors"),
         refutation=exhaustive(
             "The printed rows of N against the lists", sizes, partial(can_be_multiplied, rows_of_n=printed_rows_of_n)
         ),
@@ -189,6 +200,8 @@ def average_erratum(rng: np.random.Generator) -> Erratum:
             has the expectation $\sum_{\alpha \in \mathrm{NBW}_\ell(i, j)} \chi_\alpha(Y) E_c F_{c, \alpha}$.""",
         corrected=r"With the factor $1 / C$, which Algorithm 3 has.",
         effect="None: it only rescales the matrix.",
+        symbols=notation.of_matrices("NBW χ F", r"$c_1, \ldots, c_C$ are the random colorings."),
+        sides=("the printed sum over all colorings of 3 vertices, for a random Y,", "its stated expectation"),
         refutation=exhaustive("The sum over all colorings", sizes, partial(check, estimator=sum_of_colorings)),
         repair=exhaustive(
             "The mean over all colorings is the stated expectation", sizes, partial(check, estimator=mean_of_colorings)

@@ -132,7 +132,11 @@ def recovers(*, n: int, trials: int, rng: np.random.Generator) -> Iterator[Evide
     overlaps = partial(sampled_overlaps, n=n, trials=trials, rng=rng)
     for name, data in (STANDARD_DATA | HEAVY_DATA).items():
         yield mean_above(f"P²g recovers x at snr 3, under {name}", overlaps(data, snr=SNR), RECOVERED)
-    yield control(mean_above("At snr 0.8, under Gaussian noise", overlaps(Data(), snr=BELOW), RECOVERED))
+    yield control(
+        mean_above(
+            "At snr 0.8, under Gaussian noise", overlaps(Data(), snr=BELOW), RECOVERED, called="the mean overlap"
+        )
+    )
     lanczos = method("colorful-nonbacktracking", length=5, k=K, colorings=6)
     found = overlaps_of(lanczos, n=n, snr=SNR, noise="example-A.6(0.25)", trials=trials, rng=rng)
     yield mean_above("So does the top eigenvector, for walks of length 5 under Example A.6", found, RECOVERED)

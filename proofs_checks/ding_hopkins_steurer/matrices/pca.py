@@ -34,6 +34,7 @@ from verify.harness import (
     mean_below,
 )
 
+from ..support import notation
 from ..support.matrices.laws import finite_moments, has_declared_moment
 from ..support.matrices.setting import matrix_claim, need
 from ..support.matrices.truncation import balanced
@@ -105,7 +106,9 @@ def overlap_is_the_slope(snr: float) -> Comparison:
 
 def mostly_near(title: str, runs: Runs, target: float) -> Evidence:
     """Most of the eigenvalues lie within 6% of the target."""
-    return mean_above(title, abs(runs.eigenvalues / target - 1) < NEAR, MOST)
+    return mean_above(
+        title, abs(runs.eigenvalues / target - 1) < NEAR, MOST, called="the share of eigenvalues near the target"
+    )
 
 
 def is_the_spiked_model(n: int, snr: float, *, rng: np.random.Generator) -> Iterator[Comparison]:
@@ -155,6 +158,15 @@ def value_at_other_variances(pca: Sampler) -> Iterator[Evidence | Erratum]:
             variance 1. The proof of Theorem A.4 repeats it for clipped noise, whose variance is smaller.""",
         effect=r"""None on the main theorems. Theorem A.4 needs only the gap above the noise's top eigenvalue
             $2 \sigma \sqrt{n}$, which is $(\theta - \sigma)^2 \sqrt{n} / \theta$ and widens as $\sigma$ falls.""",
+        symbols=notation.of_matrices(
+            "Y",
+            r"$\lambda_{\max}$ is the top eigenvalue, $\sigma^2$ the variance of the noise, and "
+            r"$\theta = \lambda \sqrt{n}$.",
+        ),
+        sides=(
+            "the top eigenvalue over the printed bound, for W = 0 and θ = 2,",
+            "the least limit that the theorem allows",
+        ),
         refutation=limit(title, ratio_without_noise, [16, 64, 256], to=1, within=0.01),
         repair=mostly_near("At snr 0.9 and σ = 0.6, the corrected value", quiet, corrected),
     )
@@ -174,28 +186,31 @@ def succeeds_above_the_threshold(runs: Mapping[float, Runs]) -> Iterator[Evidenc
     yield exhaustive("The overlap 1 − 1/θ² is the slope of the eigenvalue", grid(snr=SNRS), overlap_is_the_slope)
     yield mean_above("PCA recovers at snr 1.5, with an overlap of at least 1 − 1/θ² − 0.17", runs[SNR].overlaps, low)
     yield mean_below("And of at most 1 − 1/θ² + 0.17", runs[SNR].overlaps, high)
-    yield control(mean_above("The same overlap at snr 0.8", runs[BELOW].overlaps, low))
+    yield control(mean_above("The same overlap at snr 0.8", runs[BELOW].overlaps, low, called="the mean overlap"))
 
 
 def transition_figure(runs: Mapping[float, Runs], *, n: int, trials: int) -> Figure:
     """The sampled eigenvalue and overlap against snr, each beside its formula."""
     snrs = list(runs)
     fine = np.linspace(min(snrs), max(snrs), 21).tolist()
+    eigenvalue_limits = [corrected_eigenvalue(snr, sigma=1) for snr in fine]
     eigenvalue = [
-        Series("sampled", snrs, [run.eigenvalues.mean() for run in runs.values()]),
-        Series("θ + 1/θ from θ = 1 on", fine, [corrected_eigenvalue(snr, sigma=1) for snr in fine], dashed=True),
+        Series("sampled", snrs, [run.eigenvalues.mean() for run in runs.values()], subject="pca"),
+        Series("limit: 2, then snr + 1/snr", fine, eigenvalue_limits, dashed=True, subject="pca"),
     ]
     overlap = [
-        Series.of_means("sampled", snrs, [run.overlaps for run in runs.values()]),
-        Series("1 − 1/snr²", fine, [limiting_overlap(snr) for snr in fine], dashed=True),
+        Series.of_means("sampled", snrs, [run.overlaps for run in runs.values()], subject="pca"),
+        Series("limit: 0, then 1 − 1/snr²", fine, [limiting_overlap(snr) for snr in fine], dashed=True, subject="pca"),
     ]
     return Figure(
         "The transition of PCA",
-        f"Gaussian noise, n = {n}, {trials} trials a point, with 95% intervals for the overlap.",
+        f"Gaussian noise, n = {n}, {trials} trials a point, with 95% intervals for the overlap. The solid lines only "
+        "join the sampled points, and so cut the corner at snr 1.",
         [
-            Panel("Top eigenvalue", "snr", "eigenvalue / √n", eigenvalue),
-            Panel("Top eigenvector", "snr", "overlap", overlap),
+            Panel(f"Top eigenvalue: Gaussian noise, n = {n}", "snr", "eigenvalue / √n", eigenvalue),
+            Panel(f"Top eigenvector: Gaussian noise, n = {n}", "snr", "overlap", overlap),
         ],
+        lead=1,
     )
 
 

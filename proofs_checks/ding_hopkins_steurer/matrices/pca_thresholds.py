@@ -81,7 +81,7 @@ def norms(noise: Any, *, n: int, trials: int, rng: np.random.Generator) -> Array
 
 def mostly_near(title: str, values: Array, target: float) -> Evidence:
     """Most of the values lie within 10% of the target."""
-    return mean_above(title, abs(values / target - 1) < NEAR, MOST)
+    return mean_above(title, abs(values / target - 1) < NEAR, MOST, called="the share of values near the target")
 
 
 def fourth_moment_with_outliers(n: int) -> Any:
@@ -113,7 +113,11 @@ def four_moments_suffice(*, n: int, trials: int, rng: np.random.Generator) -> It
     yield control(mostly_near("Near 1.7√n", fixed, 1.7))
     pca = partial(overlaps_of, method("pca"), snr=ABOVE_TWO, n=n, trials=trials, rng=rng)
     yield mean_above("And PCA succeeds at snr 2.2", pca(noise=FIXED_LAW), ESTIMATES)
-    yield control(mean_above("Under the law with rare outliers", pca(noise=rare_outliers(n)), ESTIMATES))
+    yield control(
+        mean_above(
+            "Under the law with rare outliers", pca(noise=rare_outliers(n)), ESTIMATES, called="the mean overlap"
+        )
+    )
     yield limit("That law has a bounded fourth moment", fourth_moment_with_outliers, SIZES, to=2561, within=1e-6)
     yield exhaustive("The chance that W holds an outlier", grid(n=[9]), outlier_norm_is_direct)
     title = "Yet a lower bound on its E‖W‖/√n tends to 4(1 − e^-5)"

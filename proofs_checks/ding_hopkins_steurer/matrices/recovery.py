@@ -26,6 +26,7 @@ from verify.harness import (
 )
 from verify.trials import Ensemble, Estimator, method, overlaps
 
+from ..support import notation
 from ..support.matrices.setting import NOISES, SIZES, matrix_claim, need
 from ..support.matrices.spikes import leading, spiky
 from .correlation import Correlation, at_long_length, for_peaks, for_signs, limiting_correlation
@@ -150,6 +151,15 @@ def eigenvectors_erratum(repair: Evidence) -> Iterator[Evidence | Erratum]:
             $d = n^{-1/2}$, which Problem 1.1 allows, the share of $x$ in any fixed number of top eigenvectors of $Y$
             tends to 0.""",
         effect="None: the display before it, and Theorem 1.6, which the step invokes, are about the walk matrix.",
+        symbols=notation.of_matrices(
+            "Y δ",
+            "$p(Y)$ is the matrix of self-avoiding walks, computed by color coding. "
+            "An entry of Example A.5 is large with probability $d / n$.",
+        ),
+        sides=(
+            f"an upper bound on the mean share of x in the top {SPAN} eigenvectors of Y, under that law,",
+            "the overlap δ⁵/160 that the walks guarantee for δ = 1/2",
+        ),
         refutation=exhaustive(
             f"Some vector in the span of Y's top {SPAN} eigenvectors can reach δ⁵/160, at δ = 1/2",
             grid(n=SIZES[-1:]),
@@ -180,7 +190,9 @@ def rescaled(estimator: Estimator, Y: Array, rng: np.random.Generator) -> est.Re
 
 def recovers(title: str, estimator: Estimator, data: Ensemble, *, trials: int, rng: np.random.Generator) -> Evidence:
     """The mean overlap exceeds 1/2."""
-    return mean_above(title, overlaps({title: estimator}, data, trials=trials, rng=rng)[title], RECOVERED)
+    return mean_above(
+        title, overlaps({title: estimator}, data, trials=trials, rng=rng)[title], RECOVERED, called="the mean overlap"
+    )
 
 
 def sampled_recovery(n: int, length: int, *, trials: int, rng: np.random.Generator) -> Iterator[Evidence]:
@@ -202,7 +214,11 @@ def color_coding_against_pca(rng: np.random.Generator) -> Iterator[Evidence]:
     """Under Example A.6, the top eigenvector of p(Y) recovers x, and that of Y does not."""
     found = overlaps(Y_AND_P, AGAINST_PCA, trials=TRIALS_AGAINST_PCA, rng=rng)
     yield mean_above("Color-coded walks recover at snr 2, under Example A.6", found["p(Y)"], BETWEEN_Y_AND_P)
-    yield control(mean_above("The top eigenvector of Y itself, on the same data", found["Y"], BETWEEN_Y_AND_P))
+    yield control(
+        mean_above(
+            "The top eigenvector of Y itself, on the same data", found["Y"], BETWEEN_Y_AND_P, called="the mean overlap"
+        )
+    )
 
 
 ONLY_THE_GUARANTEE = Untested(

@@ -32,6 +32,7 @@ from verify.harness import (
 )
 from verify.trials import method
 
+from ..support import notation
 from ..support.matrices.draws import overlaps_of
 from ..support.matrices.laws import DEFINITIONS, drawn_entries, follow_their_laws
 from ..support.matrices.setting import SEARCH, matrix_claim, need
@@ -162,6 +163,13 @@ def cross_terms_erratum() -> Erratum:
         corrected=r"""It also has the cross terms
             $\lambda (x - \bar{x}) \bar{x}^\top + \lambda \bar{x} (x - \bar{x})^\top$.""",
         effect=r"None: in the case at hand $\|\bar{x}\| = o(\sqrt{n})$, so their norm is $o(\lambda n)$.",
+        symbols=notation.of_matrices(
+            "Y",
+            r"$Y''$ is $Y$ clipped and centered, and $H$ is what centering subtracts. Every entry of $\bar{x}$ is "
+            r"the mean of $x$. $T$ is the clipped noise, and $M$ and $\Delta$ are the other changes that clipping "
+            "makes.",
+        ),
+        sides=(r"$x x^\top$", r"the printed $(x - \bar{x})(x - \bar{x})^\top + \bar{x} \bar{x}^\top$"),
         refutation=exhaustive(
             "xx′ against the two printed terms", [{"x": (1, 1, -1)}], partial(add_up_to_the_signal, terms=printed_terms)
         ),

@@ -27,6 +27,7 @@ from verify.harness import (
     sampled_mean,
 )
 
+from ..support import notation
 from ..support.matrices.draws import matrices, under
 from ..support.matrices.setting import SCALED_NOISES, SIZES, long_enough, matrix_claim, strength
 from ..support.matrices.spikes import (
@@ -137,6 +138,8 @@ def count_erratum(cases: list[dict[str, int]]) -> Erratum:
         printed=r"The walks from $i$ to $j$ are counted by $\frac{(n - 2)!}{(n - (\ell - 1))!}$.",
         corrected=r"There are $\frac{(n - 2)!}{(n - (\ell + 1))!}$.",
         effect=r"None: the next line of the proof uses the right order, $n^{\ell - 1}$.",
+        symbols=notation.of_matrices("ℓ", "They avoid themselves, and join two fixed vertices $i$ and $j$ out of $n$."),
+        sides=("the number of walks", "the printed number"),
         refutation=exhaustive(
             "The walks, counted one by one, against the printed number",
             grid(n=[7], length=[4]),
@@ -171,6 +174,8 @@ def product_erratum() -> Erratum:
         printed=r"The mean of a walk is $\prod_{t=1}^{\ell - 1} \lambda x_{\alpha_t} x_{\alpha_{t+1}}$.",
         corrected=r"The product starts at $t = 0$, so that it has a factor for each of the $\ell$ edges.",
         effect=r"None: the next line has $\lambda^\ell$.",
+        symbols=notation.of_matrices("Y P", r"$\alpha_0, \ldots, \alpha_\ell$ are the vertices of a walk."),
+        sides=("the sum of the printed products, for an uneven spike on ℓ + 1 vertices,", "the mean of $P_{ij}$"),
         refutation=exhaustive(
             "The printed product, from t = 1, against the mean",
             grid(length=[3], lam=[3]),

@@ -166,9 +166,11 @@ def example_a_6(rng: np.random.Generator, n: int = 160, trials: int = 30, exampl
     with_signs = sampled(est.ExampleA6(16))
     yield mean_below("The eigenvector misses x", with_signs["x"], MISSES)
     yield mean_above("It follows h", with_signs["h"], FOLLOWS)
-    yield control(mean_below("Without the alternating signs", sampled(est.ExampleA5(16))["x"], MISSES))
-    yield control(mean_below("Under Gaussian noise", sampled("gaussian")["x"], MISSES))
-    yield control(mean_below("Under noise ±1", sampled("rademacher")["x"], MISSES))
+    yield control(
+        mean_below("Without the alternating signs", sampled(est.ExampleA5(16))["x"], MISSES, called="the mean overlap")
+    )
+    yield control(mean_below("Under Gaussian noise", sampled("gaussian")["x"], MISSES, called="the mean overlap"))
+    yield control(mean_below("Under noise ±1", sampled("rademacher")["x"], MISSES, called="the mean overlap"))
 
     under = partial(fuzz, check=zeroing_recovers, rng=rng)
     heavy_law, any_noise = strategies.heavy_laws(), strategies.noises()

@@ -30,6 +30,7 @@ from verify.harness import (
     proof,
 )
 
+from ..support import notation
 from ..support.tensors import levels
 from ..support.tensors.estimator_checks import is_parallel, power_step
 from ..support.tensors.injective import injective_upper
@@ -264,6 +265,8 @@ def union_erratum() -> Erratum:
         printed=r"In the size $|S_{\ell,v}|$ of the union over all roots, level 0 gives $\binom{n}{(v+1)/2}$.",
         corrected=r"$n \binom{n}{(v-1)/2}$, about $(v+1)/2$ times as much, since the root differs from the others.",
         effect=r"None: only ratios of sizes are used.",
+        symbols=notation.of_tensors("copy", r"$S_{\ell,v}$ is the set of the copies, whatever their root."),
+        sides=("the true size over the printed one, for ℓ = 2 and v = 3,", "the limit that the printed formula needs"),
         refutation=limit("The size over the printed one, at width 3", as_printed, DECADES, to=1, within=1e-6),
         repair=limit("The size over the corrected one", as_corrected, DECADES, to=1, within=1e-6),
     )
@@ -297,6 +300,8 @@ def odd_level_erratum() -> Erratum:
         printed=r"In $N_{\alpha \setminus \beta}$, an odd level gives $\binom{n}{2v - 2r_{2t-1}}$.",
         corrected=r"$\binom{n}{2v - r_{2t-1}}$, as in the proof of Lemma B.17.",
         effect=r"None: the power $n^{-r}$ in the same display is that of the corrected count.",
+        symbols=notation.of_tensors("copy k,r k_t,r_t N∖"),
+        sides=("the number of ways to complete an odd level that has r shared vertices", "the printed count"),
         refutation=exhaustive("The ways to complete an odd level, against the printed count", cases, as_printed),
         repair=exhaustive("The ways to complete an odd level", cases, as_corrected),
     )

@@ -11,6 +11,7 @@ import estimators as est
 import verify
 from verify.harness import Erratum, Evidence, Reading, Untested, control, erratum, exhaustive, grid, limit
 
+from ..support import notation
 from ..support.tensors import levels
 from ..support.tensors.coloring_checks import (
     average_is_polynomial,
@@ -45,7 +46,7 @@ from ..support.tensors.tensor_algorithms import (
 STATES = r"""A state $(V, S)$ is a level's set of vertices and a set of colors. A step goes to $(W, S \cup c(V))$ if $S$
 misses $c(V)$, and its weight is the sum over the layers between $V$ and $W$."""
 LITERALLY = r"""The matrices are built entry by entry at width 1, on random integers. The result equals the sum over the
-listed colorful copies, and so does evaluate_colorful. An $n$ below the vertices of a copy is raised to that."""
+listed colorful copies, and so does the package. An $n$ below the vertices of a copy is raised to that."""
 FULL_SET_IS_EMPTY_SET = r"""Where the trace closes, the full set of colors stands in the place of the empty one. So it
 adds up, over $V$, the entries from $(V, \emptyset)$ to $(V, \text{all colors})$. If the two sets are one index between
 the factors too, the trace is $\ell$ times as large, which only rescales."""
@@ -163,6 +164,12 @@ def power_erratum(cases: Iterable[Mapping[str, int]], rng: np.random.Generator) 
         corrected=r"""$A (NM)^{\ell-2} N B 1$, as in Algorithm 7. The printed product has $2\ell + 1$ layers, so the
         colors run out and it is zero.""",
         effect="None: Lemma B.21 and Theorem 1.3 stand.",
+        symbols=notation.of_tensors(
+            "copy",
+            "$M$ and $N$ each add one layer to a colorful copy, $A$ starts it, $B$ ends it, and $1$ is the vector "
+            "of ones.",
+        ),
+        sides=("the printed product, on a tensor of ones,", "the sum over the colorful copies"),
         refutation=on_ones(
             "The printed product, against the colorful sum, on a tensor of ones",
             smallest,
@@ -185,6 +192,10 @@ def rescaling_erratum() -> Erratum:
         corrected=r"Multiply it by $\ell_v^{\ell_v} / \ell_v!$, as Lemma B.21 does.",
         effect="None: this only rescales, and the correlation with the spike does not depend on the scale.",
         harmless=True,
+        symbols=notation.of_tensors(
+            "Y P ℓ_v", "$p_c$ is the same sum over the copies that are colorful under $c$, one of $C$ colorings."
+        ),
+        sides=("the plain mean over all colorings, on a tensor of ones,", "P"),
         refutation=exhaustive("The plain mean over all colorings, against P, on ones", grid(n=[5]), as_printed),
         repair=exhaustive("The rescaled mean over all colorings", grid(n=[5, 6]), as_corrected),
     )

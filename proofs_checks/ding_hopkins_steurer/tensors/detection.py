@@ -206,7 +206,7 @@ def sampled_errors(n: int, trials: int, rng: np.random.Generator) -> Iterator[Ev
         misses = sample(n=n, lam=MISS_LAM, noise=noise) <= threshold(family, n, MISS_LAM)
         yield mean_below(f"Misses under {name}, against Chebyshev's bound", misses, miss_rate)
     misses = sample(n=n, lam=MISS_LAM, noise="gaussian") <= 2 * threshold(family, n, MISS_LAM)
-    yield control(mean_below("The threshold D serves as well as D/2", misses, miss_rate))
+    yield control(mean_below("The threshold D serves as well as D/2", misses, miss_rate, called="the rate of misses"))
 
 
 @tensor_claim(

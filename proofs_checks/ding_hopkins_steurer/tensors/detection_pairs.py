@@ -24,6 +24,7 @@ from verify.harness import (
     limit,
 )
 
+from ..support import notation
 from ..support.tensors import levels
 from ..support.tensors.families import closed_families, lengths_from
 from ..support.tensors.overlap_checks import pair_counts_agree
@@ -97,6 +98,11 @@ def inverted_factor_erratum() -> Erratum:
         corrected=r"""The choice of $\alpha \cap \beta$ contributes $\prod_t (2k_t)!/r_t!$. The printed factor is about
         as large when every shared vertex lies on two shared edges, but at $k = 0$ and $r = r_0 = v$ it is $v!$.""",
         effect="None: the lemma's bound is right, and the proof's earlier display has the right factor.",
+        symbols=notation.of_tensors("copy k,r k_t,r_t"),
+        sides=(
+            "the r-th root of the printed factor, for k = 0 and r = r₀ = v and divided by v,",
+            "its limit under the printed bound",
+        ),
         refutation=limit(
             "With k = 0 and r = r₀ = v, the r-th root of the printed factor is o(v)",
             root_of_printed_factor,

@@ -63,7 +63,7 @@ def run_gives_both_sides(order: int, length: int, width: int) -> Iterator[Compar
     yield equal(end[BOUND] ** 2, squared_gamma**definition.degree)
 
 
-TRUSTED = """Trusted: that a copy has the mean λ^edges, and is a choice of disjoint levels and of an order of the slots
+TRUSTED = """Trusted: that a copy has mean λ^(edges), and is a choice of disjoint levels and of an order of the slots
 in each layer. Both sides are tested against the exact mean and the size from listed layers."""
 AT_ORDER_3 = """for all ℓ ≥ 2, v ≥ 1, λ > 0 and n ≥ 6ℓv, and every spike and noise: the sum is at least
 (n³vλ⁴/8)^(ℓv), which exceeds γ^(2ℓv)."""

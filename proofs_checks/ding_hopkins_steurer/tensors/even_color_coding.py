@@ -11,6 +11,7 @@ import estimators as est
 import verify
 from verify.harness import Comparison, Erratum, Reading, at_least, control, equal, erratum, exhaustive, grid
 
+from ..support import notation
 from ..support.tensors import levels
 from ..support.tensors.coloring_checks import (
     MANY_VERTICES,
@@ -139,6 +140,8 @@ def counts_erratum() -> Erratum:
         Definition C.5 has $\ell$.""",
         effect="None: the same line says that the colors are as many as the vertices, and with those the lemma holds.",
         harmless=True,
+        symbols=notation.of_tensors("copy p", "The degree is the number of edges."),
+        sides=("the pair (vertices, degree) of a copy", "the printed pair"),
         refutation=exhaustive("The vertices and the degree, against the printed ones", cases, as_printed),
         repair=exhaustive("The vertices and the degree", cases, as_corrected),
     )
@@ -223,6 +226,8 @@ def colors_erratum() -> Erratum:
         corrected=r"$\ell_v = \frac{p(2\ell - 1)v + 2}{2}$, since there are two roots. The printed one is no integer.",
         effect=r"None: the same sentence says that $\ell_v$ is the number of vertices of a copy.",
         harmless=True,
+        symbols=notation.of_tensors("copy p ℓ_v"),
+        sides=("the printed number of colors", "the number of vertices of a copy"),
         refutation=exhaustive("The printed number of colors, against the vertices", cases, as_printed),
         repair=exhaustive("A color for each vertex", cases, as_corrected),
     )

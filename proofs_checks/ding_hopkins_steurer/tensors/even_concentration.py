@@ -28,6 +28,7 @@ from verify.harness import (
     symbolic,
 )
 
+from ..support import notation
 from ..support.tensors.families import closed_families
 from ..support.tensors.levels import Definition, Edge
 from ..support.tensors.moment_checks import on_longer_chains
@@ -48,14 +49,14 @@ def scaled_excess(n: int, length: int | None = None) -> Fraction:
     return excess(n, order=4, regime=PRINTED, length=length) * sum_at_length_3(PRINTED.c)
 
 
-def printed_ring_bound(*, p: int, length: int, k: int, r: int, gamma: int, lam: Fraction) -> Fraction:
+def printed_ring_bound(*, p: int, length: int, k: int, r: int, Gamma: int, lam: Fraction) -> Fraction:
     """λ^(4ℓv − 2k) Γ^(2r − pk), at v = 1."""
-    return lam ** (4 * length - 2 * k) * gamma ** (2 * r - p * k)
+    return lam ** (4 * length - 2 * k) * Gamma ** (2 * r - p * k)
 
 
-def corrected_ring_bound(*, p: int, length: int, k: int, r: int, gamma: int, lam: Fraction) -> Fraction:
+def corrected_ring_bound(*, p: int, length: int, k: int, r: int, Gamma: int, lam: Fraction) -> Fraction:
     """(1 + Γ^(p/2) λ²)^k λ^(2ℓv − 2k) Γ^(2r − pk), at v = 1."""
-    return (1 + gamma ** (p // 2) * lam**2) ** k * lam ** (2 * length - 2 * k) * gamma ** (2 * r - p * k)
+    return (1 + Gamma ** (p // 2) * lam**2) ** k * lam ** (2 * length - 2 * k) * Gamma ** (2 * r - p * k)
 
 
 def subsets(items: Sequence[Any]) -> Iterator[tuple[Any, ...]]:
@@ -67,7 +68,7 @@ def ways_to_share(gammas: Sequence[int], lams: Sequence[Fraction]) -> Iterator[M
     """Each set of edges of the ring, with each set of vertices that holds them: all that a moment depends on."""
     for edges, vertices in product(subsets(ONE_RING), subsets(range(RING_VERTICES))):
         if set(chain(*edges)) <= set(vertices):
-            yield from grid(edges=[edges], vertices=[vertices], gamma=gammas, lam=lams)
+            yield from grid(edges=[edges], vertices=[vertices], Gamma=gammas, lam=lams)
 
 
 def other_ring(edges: Sequence[Edge], vertices: Sequence[int]) -> list[Edge]:
@@ -77,35 +78,35 @@ def other_ring(edges: Sequence[Edge], vertices: Sequence[int]) -> list[Edge]:
     return [tuple(name[v] for v in edge) for edge in turned]
 
 
-def ring_moment(alpha: Sequence[Edge], beta: Sequence[Edge], *, gamma: int, lam: Fraction) -> Fraction:
+def ring_moment(alpha: Sequence[Edge], beta: Sequence[Edge], *, Gamma: int, lam: Fraction) -> Fraction:
     """E[χ_α χ_β]: each shared edge brings E W² = 1 or its signal twice, and a vertex of degree 4 brings Γ."""
     moment = Fraction(0)
     for from_noise in subsets([edge for edge in alpha if edge in beta]):
         signal = [edge for edge in (*alpha, *beta) if edge not in from_noise]
         degrees = Counter(chain(*signal)).values()
-        moment += lam ** len(signal) * prod({2: 1, 4: gamma}[degree] for degree in degrees)
+        moment += lam ** len(signal) * prod({2: 1, 4: Gamma}[degree] for degree in degrees)
     return moment
 
 
 def rings_keep_bound(
-    edges: Sequence[Edge], vertices: Sequence[int], gamma: int, lam: Fraction, *, bound: Callable[..., Fraction]
+    edges: Sequence[Edge], vertices: Sequence[int], Gamma: int, lam: Fraction, *, bound: Callable[..., Fraction]
 ) -> Iterator[Comparison]:
     """At p = 4, ℓ = 3 and v = 1, E[χ_α χ_β] is at most the bound, and for a ±1 spike it equals it."""
-    moment = ring_moment(ONE_RING, other_ring(edges, vertices), gamma=gamma, lam=lam)
-    allowed = bound(p=RING_ORDER, length=RING_LENGTH, k=len(edges), r=len(vertices), gamma=gamma, lam=lam)
+    moment = ring_moment(ONE_RING, other_ring(edges, vertices), Gamma=Gamma, lam=lam)
+    allowed = bound(p=RING_ORDER, length=RING_LENGTH, k=len(edges), r=len(vertices), Gamma=Gamma, lam=lam)
     yield at_most(moment, allowed)
-    if gamma == 1:
+    if Gamma == 1:
         yield equal(moment, allowed)
     if not edges:  # each shared vertex brings Γ, and the bound allows it Γ²
-        yield equal(moment * gamma ** len(vertices), allowed)
+        yield equal(moment * Gamma ** len(vertices), allowed)
 
 
-def every_pair_keeps_corrected_bound(length: int, gamma: int, lam: Fraction) -> Iterator[Comparison]:
+def every_pair_keeps_corrected_bound(length: int, Gamma: int, lam: Fraction) -> Iterator[Comparison]:
     """At order 2, on every shape of pair, E[χ_α χ_β] is at most the corrected bound."""
     for shape in verify.shapes(est.tensor_detection(order=2, length=length)):
         k, r = shape.shared_edges, shape.shared_vertices
-        moment = shape.moment(lam=lam, prior={4: gamma})
-        yield at_most(moment, corrected_ring_bound(p=2, length=length, k=k, r=r, gamma=gamma, lam=lam))
+        moment = shape.moment(lam=lam, prior={4: Gamma})
+        yield at_most(moment, corrected_ring_bound(p=2, length=length, k=k, r=r, Gamma=Gamma, lam=lam))
 
 
 def layers_erratum() -> Erratum:
@@ -120,6 +121,11 @@ def layers_erratum() -> Erratum:
         that of order 3 has $2\ell$. The same slip is in the counts of Lemma C.8: see the erratum there. The check
         keeps a factor $(1 + \Gamma^{p/2} \lambda^2)^k = 1 + o(1)$.""",
         effect=r"None: the power of $\lambda$ cancels against $(E P)^2$, and the constant in the length doubles.",
+        symbols=notation.of_tensors("Y copy χ k,r Γ"),
+        sides=(
+            "the moment of two copies that share these edges and vertices, for p = 4, ℓ = 3 and v = 1,",
+            "the printed bound",
+        ),
         refutation=exhaustive("The moment at order 4", cases, partial(rings_keep_bound, bound=printed_ring_bound)),
         repair=exhaustive("Every pair at order 4", cases, partial(rings_keep_bound, bound=corrected_ring_bound)),
     )
@@ -178,7 +184,7 @@ def lemma_c_7(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterat
     yield on_longer_chains([*grid(order=[2, 4], length=[3, 4, 6]), {"order": 5, "length": 2}], est.tensor_detection)
 
     yield layers_erratum()
-    cases = grid(length=[3, 4], gamma=[1, GAUSSIAN_FOURTH], lam=LAMS)
+    cases = grid(length=[3, 4], Gamma=[1, GAUSSIAN_FOURTH], lam=LAMS)
     yield exhaustive("Every pair at order 2", cases, every_pair_keeps_corrected_bound)
     yield tight_overlaps_span_the_ring(families.definition)
     for p in even_orders(order, most=4):

@@ -23,6 +23,7 @@ from verify.harness import (
     symbolic,
 )
 
+from ..support import notation
 from ..support.tensors import levels
 from ..support.tensors.families import open_families
 from ..support.tensors.levels import Definition
@@ -116,6 +117,8 @@ def sign_erratum(definition: Definition) -> Erratum:
         corrected=r"""$2r - s + 2 \ge pk$, since each of the two roots may fill a slot of a shared edge. The printed
         form would be right if $r$ counted the roots, which the section excludes.""",
         effect="None.",
+        symbols=notation.of_tensors("copy p k,r k_t,r_t s"),
+        sides=("the printed $2r - s - 2$", "$pk$"),
         refutation=exhaustive("2r − s − 2, against pk", every, as_printed),
         repair=exhaustive("The degree constraint", every, as_corrected),
     )
@@ -148,6 +151,8 @@ def cases_erratum(definition: Definition, rng: np.random.Generator) -> Erratum:
         corrected=r"""The cases compare $2r$ with $pk$. Below it the shared edges meet every layer. At it they form
         paths from the roots or, from width 3 on, meet every layer, as in the last case of Lemma B.15.""",
         effect="None: overlaps that meet every layer add up to $o(1)$ either way.",
+        symbols=notation.of_tensors("copy p k,r k_t,r_t s"),
+        sides=("the number of shared edges, although $2r - s < pk$ for p = 4 and ℓ = 2,", "the printed 2ℓ − 1"),
         refutation=exhaustive("With 2r − s < pk, the shared edges against 2ℓ − 1", every, keeps_printed_case),
         repair=exhaustive("The corrected cases", [*every, *edge_sets], keeps_corrected_cases),
     )
@@ -196,6 +201,8 @@ def square_erratum() -> Erratum:
         corrected="""The display before it bounds the squared correlation from below by the square of that. As a lower
         bound the printed form holds at order 4; the counterexample is at order 2.""",
         effect=r"None: both are $1 - O(1/\gamma)$.",
+        symbols=notation.of_tensors("Y copy P γ", r"The correlation is that of $P(Y)$ with $x x^\top$."),
+        sides=("the squared correlation, for p = 2, v = 1 and λ = 45/√n,", "the printed limit"),
         refutation=limit("At p = 2 and c = 45, toward 1 − 1/c²", at_order_2, PRINTED.sizes, to=as_printed, within=1e-9),
         repair=limit("Toward (1 − 1/c²)²", at_order_2, PRINTED.sizes, to=as_corrected, within=1e-9),
     )

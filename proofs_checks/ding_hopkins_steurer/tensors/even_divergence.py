@@ -23,6 +23,7 @@ from verify.harness import (
     limit,
 )
 
+from ..support import notation
 from ..support.tensors import levels
 from ..support.tensors.families import closed_families, with_room
 from ..support.tensors.regimes import FAINTER, NEAR, PRINTED, squared_means
@@ -95,6 +96,11 @@ def product_erratum() -> Erratum:
         corrected=r"""$\prod$ in place of $\sum$. The same line calls $\chi_\alpha$ the Fourier basis, and Definition
         B.5 has the product. The sum has mean 0.""",
         effect="None: every proof uses the product.",
+        symbols=notation.of_tensors("Y copy", r"$\alpha$ is a copy."),
+        sides=(
+            "the mean of the printed sum, for p = 4, ℓ = 3 and v = 1,",
+            r"the mean $\lambda^{\ell v}$ that the proof uses",
+        ),
         refutation=exhaustive("The mean of the sum", cases, partial(ring_has_the_proofs_mean, over_edges=sum)),
         repair=exhaustive("The mean of the product", cases, partial(ring_has_the_proofs_mean, over_edges=prod)),
         harmless=True,
@@ -147,6 +153,12 @@ def lower_bound_erratum() -> Erratum:
         come in every layer, as in the display before it. The printed bound tends to 0 once
         $v^{(p-2)/2} > \gamma / c_p$.""",
         effect="None.",
+        symbols=notation.of_tensors(
+            "Y copy γ",
+            r"The expression bounds $\sum_\alpha (E \chi_\alpha)^2$ from below, where "
+            r"$\chi_\alpha$ is the product of $Y$ over the edges of a copy $\alpha$.",
+        ),
+        sides=("the logarithm of the printed bound, for p = 4, γ = 2025 $c_p$ and v = 10⁴,", "the printed limit"),
         refutation=limit(
             "Its logarithm, at p = 4, γ = 2025 cₚ and v = 10⁴",
             log_of_printed_bound,

@@ -21,6 +21,7 @@ from verify.harness import (
     limit,
 )
 
+from ..support import notation
 from ..support.tensors import levels
 from ..support.tensors.families import lengths_from, open_families
 from ..support.tensors.overlap_checks import (
@@ -169,6 +170,10 @@ def size_errata() -> Iterator[object]:
         corrected=r"""$(v!)^{2\ell - 1}$, since the $v$ edges of a layer come in no order. The factorial may have been
         lost in extracting the text.""",
         effect=r"None: $N_{\alpha \cap \beta}$ divides by $k_t!$, as it should.",
+        symbols=notation.of_tensors(
+            "copy p k,r k_t,r_t N∩", "The family is the set of the copies with two given roots."
+        ),
+        sides=("the printed size over the true one, for n = 10¹²,", "the right ratio"),
         refutation=exhaustive(
             "The printed size, over that of the family", cases, partial(corrected, edge_orders=printed_edge_orders)
         ),
@@ -181,6 +186,8 @@ def size_errata() -> Iterator[object]:
         each layer is divided by $k_t!$.""",
         corrected=r"The last level has $(p_2 v - 1)/2$ free vertices, and a layer is divided by $(v - k_t)!$.",
         effect="None: the bound that is drawn from it is that of the corrected count.",
+        symbols=notation.of_tensors("copy p p1,p2 k,r k_t,r_t N∖"),
+        sides=("the printed count with nothing shared over the number of copies, for n = 10¹²,", "the right ratio"),
         refutation=exhaustive(
             "The printed count with nothing shared, over the size of the family",
             cases,

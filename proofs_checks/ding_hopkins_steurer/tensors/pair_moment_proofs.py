@@ -41,9 +41,9 @@ def has_fourth_power(slots: int, *, in_shared: Any, in_t: Any) -> Any:
     return Piecewise((1, power_of_x(slots, in_shared=in_shared, in_t=in_t) > 2), (0, True))
 
 
-def term(*, edges: Any, k: Any, t: Any, fourths: Any, gamma: Any, lam: Any) -> Any:
+def term(*, edges: Any, k: Any, t: Any, fourths: Any, Gamma: Any, lam: Any) -> Any:
     """The term of a set T of t edges: λ for each edge of one copy alone, λ² for each in T, and Γ for each x⁴."""
-    return lam ** (2 * (edges - k)) * lam ** (2 * t) * gamma**fourths
+    return lam ** (2 * (edges - k)) * lam ** (2 * t) * Gamma**fourths
 
 
 @cache
@@ -72,8 +72,8 @@ def pair_moment_proofs(power: Callable[[Any, Any], Any], bound: Callable[..., An
 
     # 2. So it is at most y^t / (1 + y)^k times the bound, where y = Γ²λ², since no power of Γ is below 1.
     y, y_to_the_t = GAMMA**2 * LAM**2, GAMMA ** (2 * T) * LAM ** (2 * T)
-    of_t = term(edges=EDGES, k=K, t=T, fourths=POWER + 2 * T - GAP, gamma=GAMMA, lam=LAM)
-    allowed = bound(k=K, power=POWER, gamma=GAMMA, lam=LAM, edges=EDGES) * y_to_the_t / (1 + y) ** K
+    of_t = term(edges=EDGES, k=K, t=T, fourths=POWER + 2 * T - GAP, Gamma=GAMMA, lam=LAM)
+    allowed = bound(k=K, power=POWER, Gamma=GAMMA, lam=LAM, edges=EDGES) * y_to_the_t / (1 + y) ** K
     powers_of_gamma = Process({PRODUCT: 1}, [Step({PRODUCT: PRODUCT * GAMMA})], parameters=[GAMMA], where=GAMMA >= 1)
     yield powers_of_gamma.prove(PRODUCT >= 1)
     yield prove(sympy.Le(of_t, allowed, evaluate=False), where=GAMMA**GAP >= 1)
@@ -106,10 +106,10 @@ def terms_are_runs(alpha: Sequence[Edge], beta: Sequence[Edge], *, k: int, r: in
         yield equal([end[R], end[SHARED_SLOTS], end[T_SLOTS]], [r, ORDER * k, ORDER * t])
 
 
-def expanded_moment(alpha: Sequence[Edge], beta: Sequence[Edge], *, gamma: int, lam: Any) -> Any:
+def expanded_moment(alpha: Sequence[Edge], beta: Sequence[Edge], *, Gamma: int, lam: Any) -> Any:
     """The sum of the terms, each with the fourth powers that its run counts."""
     sizes = {"edges": len(alpha), "k": len(set(alpha) & set(beta))}
-    return sum(term(**sizes, t=t, fourths=int(end[FOURTHS]), gamma=gamma, lam=lam) for t, end in runs(alpha, beta))
+    return sum(term(**sizes, t=t, fourths=int(end[FOURTHS]), Gamma=Gamma, lam=lam) for t, end in runs(alpha, beta))
 
 
 PAIR_MOMENT_SCOPE = """for all n, lengths, widths, λ > 0 and Γ ≥ 1, if 2kΓ²λ² ≤ 1. Under the hypotheses k < 2ℓv makes

@@ -24,6 +24,7 @@ from verify.harness import (
     symbolic,
 )
 
+from ..support import notation
 from ..support.tensors.families import open_families
 from ..support.tensors.levels import Definition
 from ..support.tensors.moment_checks import moments_given_spike, on_longer_chains
@@ -105,6 +106,8 @@ def range_erratum(definition: Definition) -> Erratum:
         treats its end levels in the same way. The proof of Lemma B.17 has the right ones, in its factors
         $\binom{2r_0 + 1}{k_0}$ and $\binom{2r_{2\ell-1}}{2k_{2\ell-2}}$.""",
         effect="None: Lemmas B.18 and C.11 pass on the wider range too.",
+        symbols=notation.of_tensors("copy k,r k_t,r_t s"),
+        sides=("this overlap, which has 2r > 3k,", "in the printed range"),
         refutation=exhaustive("Every overlap lies in the printed range", every, as_printed),
         repair=exhaustive("Every overlap lies in the wider range", every, as_corrected),
     )
@@ -120,9 +123,9 @@ def correlation_figure() -> Figure:
     series.append(Series("1 − 1/(2c⁴)", NEAR.sizes, [limit_at_order_3(NEAR.c)] * len(NEAR.sizes), dashed=True))
     return Figure(
         "The exact correlation of the tensor estimator",
-        r"""Definition 3.1 at $\lambda = c n^{-3/4}$ with $c = 5/4$, for a $\pm 1$ spike and any noise. Every fixed
+        r"""Definition 3.1 at $\lambda = c n^{-3/4}$ with $c = 5/4$, for a $\pm 1$ spike. Every fixed
         length fails once $\sqrt{n}$ outgrows $(2c^4)^\ell$; a logarithmic one does not.""",
-        [Panel("Order 3, width 1", "n", "squared correlation", series, log_x=True)],
+        [Panel("Order 3, width 1, any noise of variance 1", "n", "squared correlation", series, log_x=True)],
         featured=True,
     )
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from verify.harness import Erratum, erratum, exhaustive, grid, limit
 
+from ..support import notation
 from ..support.tensors import levels
 from ..support.tensors.families import lengths_from, open_families
 from ..support.tensors.overlap_checks import bound_counts_paths, corrected_block, pair_counts_agree, printed_block
@@ -53,6 +54,8 @@ def swapped_levels_erratum() -> Erratum:
         proof of Lemma B.8. In Lemma C.10, an odd level gives $p_2$ vertices and an even one $p_1$, as in
         Definition C.9.""",
         effect=r"None: either way these factors are at most $\exp(O(r))$.",
+        symbols=notation.of_tensors("copy p k,r k_t,r_t N∩ p1,p2"),
+        sides=("the number of paths from the root, for ℓ = 2 and n = 10¹²,", "the printed count"),
         refutation=exhaustive("Paths from the root, against the printed count", cases, as_printed),
         repair=exhaustive("Paths from the root, against the corrected count", cases, as_corrected),
     )

@@ -16,6 +16,7 @@ from verify import strategies
 from verify.brute import outcomes
 from verify.harness import Comparison, Erratum, Reading, control, equal, erratum, exhaustive, fuzz, grid, limit, proof
 
+from ..support import notation
 from ..support.tensors import levels
 from ..support.tensors.families import OUTLIERS, evaluates_to_listed_sum, lengths_from, open_families, with_room
 from ..support.tensors.overlap_checks import every_edge_set, every_meeting
@@ -135,6 +136,12 @@ def signal_erratum(lengths: Sequence[int], widths: Sequence[int]) -> Erratum:
         corrected=r"$\lambda^{(2\ell - 1)v}$, one factor for each edge",
         effect="None: the first line of its proof has the right power, and so has the proof of Lemma B.16.",
         harmless=True,
+        symbols=notation.of_tensors(
+            "Y p=3 copy",
+            r"The power of $\lambda$ is a factor of $E[P_i(Y) x_i]$, where $P_i$ sums the product of "
+            "$Y$ over the copies with root $i$.",
+        ),
+        sides=("the exact mean", "the mean with the printed power"),
         refutation=exhaustive("The exact mean, against the printed one", smallest, as_printed),
         repair=exhaustive("The exact mean", cases, as_corrected, kind="symbolic"),
     )
@@ -315,6 +322,8 @@ def path_erratum(lengths: Sequence[int]) -> Erratum:
         effect="""None: the words before the parenthesis are right, the proof treats paths that stop early, and the
         proof of Lemma B.19 sums over them.""",
         harmless=True,
+        symbols=notation.of_tensors("copy k,r k_t,r_t s"),
+        sides=("the number of printed cases that cover this overlap", "the number that the lemma needs"),
         refutation=exhaustive(
             "Every overlap, against the printed cases", every, partial(falls_under_one, PRINTED_CASES)
         ),

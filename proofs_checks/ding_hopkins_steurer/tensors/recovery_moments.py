@@ -26,6 +26,7 @@ from verify.harness import (
     proof,
 )
 
+from ..support import notation
 from ..support.tensors.levels import Edge
 from ..support.tensors.regimes import GAUSSIAN_FOURTH
 from ..support.tensors.sampling import LIGHT_NOISES, STUDENT_NOISE, sampled_variance
@@ -52,8 +53,8 @@ def pair_shapes() -> dict[tuple[Edges, Edges], Any]:
 def every_shape(gammas: Sequence[int]) -> list[dict[str, Any]]:
     """A case for each shape and each Γ."""
     return [
-        {"alpha": alpha, "beta": beta, "gamma": gamma, "lam": SMALL_LAM}
-        for gamma in gammas
+        {"alpha": alpha, "beta": beta, "Gamma": Gamma, "lam": SMALL_LAM}
+        for Gamma in gammas
         for alpha, beta in pair_shapes()
     ]
 
@@ -63,11 +64,11 @@ def leading_term(*, k: Any, lam: Any, edges: Any) -> Any:
     return lam ** (-2 * k) * lam ** (2 * edges)
 
 
-def moment_bound(*, k: Any, power: Any, gamma: Any, lam: Any, edges: Any = COPY_EDGES) -> Any:
+def moment_bound(*, k: Any, power: Any, Gamma: Any, lam: Any, edges: Any = COPY_EDGES) -> Any:
     """(1 + Γ²λ²)^k λ^(−2k) Γ^power E[χ_α x_i] E[χ_β x_i]."""
-    if isinstance(gamma, int):
-        gamma = Fraction(gamma)  # so that a negative power stays exact
-    return (1 + gamma**2 * lam**2) ** k * gamma**power * leading_term(k=k, lam=lam, edges=edges)
+    if isinstance(Gamma, int):
+        Gamma = Fraction(Gamma)  # so that a negative power stays exact
+    return (1 + Gamma**2 * lam**2) ** k * Gamma**power * leading_term(k=k, lam=lam, edges=edges)
 
 
 def printed_power(k: Any, r: Any) -> Any:
@@ -97,46 +98,46 @@ def shape_by_expansion() -> dict[Any, Any]:
 
 
 @cache
-def moment_of_expansion(terms: Any, gamma: int, lam: Fraction) -> Fraction:
+def moment_of_expansion(terms: Any, Gamma: int, lam: Fraction) -> Fraction:
     """The mean of that expansion, for a prior with E x⁴ = Γ."""
-    moment = shape_by_expansion()[terms].moment(lam=lam, prior={4: gamma})
+    moment = shape_by_expansion()[terms].moment(lam=lam, prior={4: Gamma})
     return Fraction(moment.p, moment.q)
 
 
-def moment_of_pair(alpha: Edges, beta: Edges, gamma: int, lam: Fraction) -> Fraction:
+def moment_of_pair(alpha: Edges, beta: Edges, Gamma: int, lam: Fraction) -> Fraction:
     """E[χ_α χ_β] for a prior with E x⁴ = Γ."""
-    return moment_of_expansion(pair_shapes()[alpha, beta].terms(), gamma, lam)
+    return moment_of_expansion(pair_shapes()[alpha, beta].terms(), Gamma, lam)
 
 
 def moment_is_within(
-    alpha: Edges, beta: Edges, gamma: int, lam: Fraction, *, power: Callable[[int, int], int]
+    alpha: Edges, beta: Edges, Gamma: int, lam: Fraction, *, power: Callable[[int, int], int]
 ) -> Iterator[Comparison]:
     """E[χ_α χ_β] is at most the bound with this power of Γ, and equals it if Γ = 1 or the copies are disjoint."""
     shape = pair_shapes()[alpha, beta]
     k, r = shape.shared_edges, shape.shared_vertices
-    moment = moment_of_pair(alpha, beta, gamma, lam)
-    bound = moment_bound(k=k, power=power(k, r), gamma=gamma, lam=lam)
+    moment = moment_of_pair(alpha, beta, Gamma, lam)
+    bound = moment_bound(k=k, power=power(k, r), Gamma=Gamma, lam=lam)
     yield at_most(moment, bound)
-    if gamma == 1 or r == 0:
+    if Gamma == 1 or r == 0:
         yield equal(moment, bound)
 
 
-def one_shared_edge_attains_the_bound(gamma: int) -> Iterator[Comparison]:
+def one_shared_edge_attains_the_bound(Gamma: int) -> Iterator[Comparison]:
     """Two copies that share just the edge at the root have r = 2, and attain the bound with the sharp power."""
     for (alpha, beta), shape in pair_shapes().items():
         if shape.shared_vertices == 2 and any(0 in edge and edge in beta for edge in alpha):
-            bound = moment_bound(k=1, power=sharp_power(k=1, r=2), gamma=gamma, lam=SMALL_LAM)
-            yield equal(moment_of_pair(alpha, beta, gamma, SMALL_LAM), bound)
+            bound = moment_bound(k=1, power=sharp_power(k=1, r=2), Gamma=Gamma, lam=SMALL_LAM)
+            yield equal(moment_of_pair(alpha, beta, Gamma, SMALL_LAM), bound)
 
 
-def keeps_bound_with_one_more_lam(alpha: Edges, beta: Edges, gamma: int, lam: Fraction) -> Comparison | None:
+def keeps_bound_with_one_more_lam(alpha: Edges, beta: Edges, Gamma: int, lam: Fraction) -> Comparison | None:
     """Wrong: if an edge is shared, the corrected bound holds with λ^(1 − 2k)."""
     shape = pair_shapes()[alpha, beta]
     k, r = shape.shared_edges, shape.shared_vertices
     if k == 0:
         return None
-    bound = moment_bound(k=k, power=corrected_power(k, r), gamma=gamma, lam=lam)
-    return at_most(moment_of_pair(alpha, beta, gamma, lam), lam * bound)
+    bound = moment_bound(k=k, power=corrected_power(k, r), Gamma=Gamma, lam=lam)
+    return at_most(moment_of_pair(alpha, beta, Gamma, lam), lam * bound)
 
 
 def moment_matches_outcomes(pair: tuple[Edges, Edges], x: tuple[Fraction, ...], noise: Any) -> Comparison:
@@ -146,11 +147,11 @@ def moment_matches_outcomes(pair: tuple[Edges, Edges], x: tuple[Fraction, ...], 
     return equal(verify.pair_moment(alpha, beta, x, OUTCOME_LAM), summed)
 
 
-def expansion_gives_the_moment(alpha: Edges, beta: Edges, gamma: int, lam: Fraction) -> Iterator[Comparison]:
+def expansion_gives_the_moment(alpha: Edges, beta: Edges, Gamma: int, lam: Fraction) -> Iterator[Comparison]:
     """Each term of the proof's expansion is a run of its process, and the terms add up to E[χ_α χ_β]."""
     shape = pair_shapes()[alpha, beta]
     yield from terms_are_runs(alpha, beta, k=shape.shared_edges, r=shape.shared_vertices)
-    yield equal(expanded_moment(alpha, beta, gamma=gamma, lam=lam), moment_of_pair(alpha, beta, gamma, lam))
+    yield equal(expanded_moment(alpha, beta, Gamma=Gamma, lam=lam), moment_of_pair(alpha, beta, Gamma, lam))
 
 
 def power_less_2(k: Any, r: Any) -> Any:
@@ -169,7 +170,7 @@ def the_moment_for_all_n() -> Iterator[object]:
         variant="The power max(2r − 3k − 2, 0) of Γ",
     )
     distinct = [{"alpha": shape.alpha, "beta": shape.beta} for shape in shape_by_expansion().values()]
-    is_expanded = partial(expansion_gives_the_moment, gamma=GAUSSIAN_FOURTH, lam=OUTCOME_LAM)
+    is_expanded = partial(expansion_gives_the_moment, Gamma=GAUSSIAN_FOURTH, lam=OUTCOME_LAM)
     yield exhaustive("The proof's expansion is the moment", distinct, is_expanded)
 
 
@@ -186,6 +187,12 @@ def negative_power_erratum() -> Erratum:
         which is right.""",
         effect=r"""None: pairs with $2r < 3k$ share an edge in every layer, and their total is $n^{-\Omega(1)}$ even
         after another factor $\Gamma = n^{o(1)}$.""",
+        symbols=notation.of_tensors(
+            "Y p=3 χ k,r Γ",
+            r"The power of $\Gamma$ is a factor of the bound on $E[\chi_\alpha \chi_\beta]$. A copy is given by "
+            "its edges.",
+        ),
+        sides=("the moment", "the printed bound"),
         refutation=exhaustive("The moment, against the printed bound", every_shape([GAUSSIAN_FOURTH]), as_printed),
         repair=exhaustive("Every shape", every_shape(GAMMAS), as_corrected),
     )
@@ -213,7 +220,7 @@ def lemma_b_16(rng: np.random.Generator, examples: int = 10) -> Iterator[object]
     yield the_moment_for_all_n()
     gaussian = every_shape([GAUSSIAN_FOURTH])
     yield exhaustive("Half of that power of Γ is enough", gaussian, partial(moment_is_within, power=sharp_power))
-    yield exhaustive("The first factor is attained", grid(gamma=GAMMAS), one_shared_edge_attains_the_bound)
+    yield exhaustive("The first factor is attained", grid(Gamma=GAMMAS), one_shared_edge_attains_the_bound)
     yield control(exhaustive("One less than half", gaussian, partial(moment_is_within, power=power_below_sharp)))
     yield control(exhaustive("The power of λ is 1 − 2k", gaussian, keeps_bound_with_one_more_lam))
     yield fuzz(

@@ -109,6 +109,8 @@ def theorem_b_22(rng: np.random.Generator, n: tuple[int, ...] = (24, 32), trials
     for name, noise in LIGHT_TAILS.items():
         yield sampled_step(name, noise, n=min(n), trials=trials, rng=rng)
     faint = overlaps_under(LOUD, WALKS, FAINT_SPIKES, trials=FAINT_SPIKE_TRIALS, rng=rng)
-    yield control(mean_above("λ = 1.75/n serves too", faint["walks"], target_overlap(FAINT_SPIKES.n)))
+    yield control(
+        mean_above("λ = 1.75/n serves too", faint["walks"], target_overlap(FAINT_SPIKES.n), called="the mean overlap")
+    )
     yield length_reading("The theorem rests on Lemmas B.19 and B.25, whose proofs ask for a large enough constant.")
     yield SMALL_CONSTANT

@@ -126,7 +126,9 @@ def sampled_walks(rng: np.random.Generator) -> Iterator[object]:
     """Walks recover under light tails, and under wild noise where unfolding fails. The control has λ = 2/n."""
     yield sampled_recovery(LIGHT_TAILS, LIGHT_TENSORS, trials=LIGHT_TRIALS, rng=rng)
     faint = overlaps_under(LOUD, WALKS, FAINT_TENSORS, trials=FAINT_TRIALS, rng=rng)
-    yield control(mean_above("They do so at λ = 2/n in place of 2 n^(-3/4)", faint["walks"], HALF))
+    yield control(
+        mean_above("They do so at λ = 2/n in place of 2 n^(-3/4)", faint["walks"], HALF, called="the mean overlap")
+    )
     wild = overlaps(WALKS_AND_UNFOLDING, WILD_TENSORS, trials=WILD_TRIALS, rng=rng)
     yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", wild["walks"], HALF)
     yield mean_below("Unfolding fails on the same tensors", wild["unfolding"], HALF)
@@ -137,22 +139,27 @@ def walks_beside_unfolding(n: int, trials: int, rng: np.random.Generator) -> Fig
     family = est.tensor_recovery(order=3, length=2)
     lams = [Fraction(c * n**-0.75).limit_denominator(LARGEST_DENOMINATOR) for c in PLOTTED_CS]
     exact = [verify.correlation(family, n=n, lam=lam) ** 2 for lam in lams]
-    noises = {"Gaussian noise": "gaussian", "About 8 wild entries": wild_noise(n, entries=WILD_ENTRIES)}
+    noises = {"Gaussian noise": "gaussian", "Wild noise": wild_noise(n, entries=WILD_ENTRIES)}
     panels = []
     for name, noise in noises.items():
         ensembles = [Ensemble(n=n, order=3, snr=c, noise=noise) for c in PLOTTED_CS]
         runs = [overlaps(WALKS_AND_UNFOLDING, ensemble, trials=trials, rng=rng) for ensemble in ensembles]
-        series = [Series.of_means(label, PLOTTED_CS, [run[label] for run in runs]) for label in WALKS_AND_UNFOLDING]
-        series.append(Series("walks before the power step, exact", PLOTTED_CS, exact, dashed=True))
-        panels.append(Panel(name, "λ·n^(3/4)", "overlap", series))
+        series = [
+            Series.of_means("", PLOTTED_CS, [run["walks"] for run in runs], subject="saw"),
+            Series.of_means("", PLOTTED_CS, [run["unfolding"] for run in runs], subject="unfolding"),
+            Series("exact, before the power step", PLOTTED_CS, exact, dashed=True, subject="saw"),
+        ]
+        panels.append(Panel(f"{name}, n = {n}", "λ n^(3/4)", "overlap", series))
     return Figure(
-        "Walks recover where tensor unfolding fails",
-        f"""Mean overlap at $n = {n}$ over {trials} tensors a point, with 95% intervals. Both laws have mean 0 and
-        variance 1. Unfolding is the better method under Gaussian noise, but follows the wild entries until the spike
-        outweighs them. The walks (length 2, then one power step) need no more signal under one law than under
-        the other: the dashed curve, their exact squared correlation, is the same for both.""",
+        "Under wild noise, walks recover where tensor unfolding fails",
+        f"""Mean overlap over {trials} tensors of order 3 a point, with 95% intervals. Under Gaussian noise it is the
+        other way round: unfolding is the better method. Wild noise has the same mean and variance, all of it in about
+        {WILD_ENTRIES} entries, which unfolding follows until the spike outweighs them. The walks have length 2, and
+        one power step follows. The dashed curve, their exact squared correlation before that step, is the same under
+        both laws.""",
         panels,
         featured=True,
+        lead=1,
     )
 
 

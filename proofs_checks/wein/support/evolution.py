@@ -100,7 +100,7 @@ def state_evolution_on_matrices(trials: int, rng: np.random.Generator) -> Iterat
     title = f"Three steps of AMP end within {MATRIX_ERROR} of state evolution (n = {n}, p = 2)"
     yield mean_above(title, abs(found - third_step) < MATRIX_ERROR, MOSTLY)
     title = f"They end within {MATRIX_ERROR} of its first step"
-    yield control(mean_above(title, abs(found - first_step) < MATRIX_ERROR, MOSTLY))
+    yield control(mean_above(title, abs(found - first_step) < MATRIX_ERROR, MOSTLY, called="the share of such runs"))
 
     strengths = field_strengths_on_noise(start, trials=trials, rng=rng)
     yield mean_above("On pure noise the Onsager term keeps AMP's field weak", strengths < WEAK_FIELD, MOSTLY)
@@ -130,6 +130,12 @@ def state_evolution_on_tensors(n: int, rng: np.random.Generator) -> Iterator[Evi
     yield mean_below(f"{title} above it", found, predicted + TENSOR_ERROR)
 
     wrong = evolution_without_factorial(n, lam, overlap)
-    yield control(mean_above("State evolution without the (p − 1)!", found, wrong - TENSOR_ERROR))
+    yield control(
+        mean_above("State evolution without the (p − 1)!", found, wrong - TENSOR_ERROR, called="the mean overlap")
+    )
     wrong = evolution_linear_in_overlap(n, lam, overlap)
-    yield control(mean_above("State evolution that is linear in the overlap", found, wrong - TENSOR_ERROR))
+    yield control(
+        mean_above(
+            "State evolution that is linear in the overlap", found, wrong - TENSOR_ERROR, called="the mean overlap"
+        )
+    )

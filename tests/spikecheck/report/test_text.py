@@ -1,13 +1,12 @@
-"""Mathematics and counterexamples, as the page writes them."""
+"""Mathematics and code, as the page writes them."""
 
 import re
 from html import unescape
 
 import pytest
 
-from spikecheck.report import wording
 from spikecheck.report.listing import highlighted
-from spikecheck.report.mathml import formula, rich
+from spikecheck.report.mathml import formula, rich, typeset
 
 
 @pytest.mark.parametrize(
@@ -43,23 +42,21 @@ def test_dollars_that_are_not_mathematics():
     assert rich(r"$5 or $6, and \$x\$") == "$5 or $6, and $x$"
 
 
-@pytest.mark.parametrize(
-    ("left", "relation", "right", "expected"),
-    [
-        (1.00000001, "<=", 1.0, "1.00000001 > 1"),
-        ("-2/27", "=", 0, "−2/27 ≠ 0"),
-        ("≈1.50000e+480", ">=", "inf", "≈1.5×10⁴⁸⁰ < ∞"),
-        (0.5, "= (to 1e-09)", 1.0, "0.5 ≠ (to 10⁻⁹) 1"),
-        (2, "divides", 3, "it is false that 2 divides 3"),
-    ],
-)
-def test_a_counterexample_states_what_is_true(left, relation, right, expected):
-    assert wording.outcome({"case": {}, "left": left, "relation": relation, "right": right}) == expected
-
-
 def test_exponents_in_plain_text_are_raised():
     assert rich("n^(-3/4), 2^(n^(δ + o(1))), a^b, ^2, a^bc") == (
         "n<sup>−3/4</sup>, 2<sup>n<sup>δ + o(1)</sup></sup>, a<sup>b</sup>, ^2, a^bc"
+    )
+
+
+def test_indices_in_plain_text_are_lowered():
+    assert rich("k_t, λ_max, x_v², 4^−k, my_file, __init__, a_long") == (
+        "k<sub>t</sub>, λ<sub>max</sub>, x<sub>v</sub>², 4<sup>−k</sup>, my_file, __init__, a_long"
+    )
+
+
+def test_the_lone_letters_of_a_title_are_symbols():
+    assert typeset("A share of Y's top at λd, in Example A.5, i.i.d. <b>") == (
+        "A share of <var>Y</var>&#39;s top at <var>λd</var>, in Example A.5, i.i.d. &lt;b&gt;"
     )
 
 

@@ -231,7 +231,7 @@ def the_mean(families: Families, sizes: Sequence[int], rng: np.random.Generator)
     cases, unbiased = sizes_that_fit(sizes, families), partial(is_unbiased, families=families, rng=rng)
     yield exhaustive(f"The rescaled mean over all colorings, {where}", cases, partial(unbiased, factor=rescaling))
     is_applied = partial(applies_the_factor, families=families, rng=rng)
-    yield exhaustive(f"The factor that color_coding applies, {where}", grid(balanced=[False, True]), is_applied)
+    yield exhaustive(f"The factor that color coding applies, {where}", grid(balanced=[False, True]), is_applied)
     tries, one_short = [cases[0]] * CONTROL_TENSORS, partial(unbiased, factor=rescaling_one_short)
     yield control(exhaustive(f"The factor for one vertex fewer, {where}", tries, one_short))
 

@@ -68,7 +68,7 @@ def sampled_power(rejections: Callable[..., Array], *, c: float, faint_c: float)
         found = rejections(noise, c=c, variance=noise.deviation**2)
         yield mean_above(f"A spike with c = {c:g} is found, under {name}", found, HALF)
     faint = rejections(LOUD, c=faint_c, variance=LOUD.deviation**2)
-    yield control(mean_above(f"So is one with c = {faint_c:g}", faint, HALF))
+    yield control(mean_above(f"So is one with c = {faint_c:g}", faint, HALF, called="the rate of detection"))
 
 
 def sampled_false_alarms(rejections: Callable[..., Array]) -> Iterator[Evidence]:
@@ -77,7 +77,9 @@ def sampled_false_alarms(rejections: Callable[..., Array]) -> Iterator[Evidence]
         alarms = rejections(noise, c=0, variance=noise.deviation**2, trials=NULL_TRIALS)
         yield mean_below(f"False alarms are within the level, under {name}", alarms, LEVEL)
     alarms = rejections(LOUD, c=0, variance=LOUD.deviation, trials=NULL_TRIALS)
-    yield control(mean_below("They are so with σ in place of the variance σ²", alarms, LEVEL))
+    yield control(
+        mean_below("They are so with σ in place of the variance σ²", alarms, LEVEL, called="the rate of false alarms")
+    )
 
 
 def overlaps_under(
