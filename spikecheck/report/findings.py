@@ -217,7 +217,15 @@ class Findings:
         return "Do the main theorems stand?" if self.main else "Do these claims stand?"
 
     def standing(self) -> Answer:
-        """Whether the main theorems stand; in a run without any, whether its claims do."""
+        """Whether the main theorems stand; in a run without any, whether its claims do. Any failure is the headline."""
+        answer, failed = self._standing_alone(), self.totals["failed"]
+        if not failed or answer.verdict == "failed":
+            return answer
+        apart = f"No main theorem rests on {'it' if failed == 1 else 'them'}. As for those theorems:"
+        detail = f"{apart} {answer.detail[0].lower()}{answer.detail[1:]}"
+        return Answer("failed", f"Not refuted, but {counted(failed, 'other claim')} failed.", detail)
+
+    def _standing_alone(self) -> Answer:
         asked = self.main or list(self.claims.values())
         below = list({other["id"]: other for claim in asked for other in self.supports(claim)}.values())
         own, used = Counter(claim["verdict"] for claim in asked), Counter(claim["verdict"] for claim in below)
@@ -227,9 +235,6 @@ class Findings:
             return Answer("failed", "Not shown.", f"For {own['failed']} of {total}, a check failed or crashed.")
         if used["failed"]:
             return Answer("failed", "In doubt.", f"The proofs use {counted(used['failed'], 'claim')} that failed.")
-        if failed := [claim for claim in self.whole_run.values() if claim["verdict"] == "failed"]:
-            apart = "What is asked about here has not failed, and rests on no claim that has."
-            return Answer("failed", f"Not refuted, but {counted(len(failed), 'other claim')} failed.", apart)
         if undecided := own["inconclusive"] + own["unchecked"]:
             return Answer("inconclusive", "Undecided.", f"{undecided} of {total} could not be decided.")
         if undecided := used["inconclusive"] + used["unchecked"]:

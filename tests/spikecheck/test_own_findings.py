@@ -51,7 +51,7 @@ def test_a_finding_decides_the_run_but_not_what_is_said_of_the_text(verified, n,
     assert results["not_covered"] == ["Cubes."]
 
     on_the_text, findings = report.render(results).split('<section id="section:findings">')
-    assert "<strong>1 claim</strong> · 2 checks" in on_the_text
+    assert "<strong>1 claim</strong> · 1 check ·" in on_the_text
     assert ("Of our own findings, 1 failed" in on_the_text) == (verdict == "failed")
     for own in ("Our notes", "Fourth powers.", "All of them are about squares.", 'id="ours"'):
         assert own in findings

@@ -92,9 +92,11 @@ function follow(link) {
   const target = targetOf(hash);
   const stays = !query && target?.parentElement.closest(".filtered") && !target.closest("[hidden]");
   const address = addressWith(new URLSearchParams(stays ? location.search : query), hash);
-  const place = { link: all("a").indexOf(link), top: link.getBoundingClientRect().top };
-  history.replaceState(link.closest("nav") ? null : place, "");
-  history.pushState(null, "", address);
+  if (address.href !== location.href) {
+    const place = { link: all("a").indexOf(link), top: link.getBoundingClientRect().top };
+    history.replaceState(link.closest("nav") ? null : place, "");
+    history.pushState(null, "", address);
+  }
   arrive();
   location.replace(address); // the browser scrolls, and moves the focus and :target
 }

@@ -49,7 +49,7 @@ CLEAN = {"verdict": "holds", "errata": []}
         ({"theorem": {"verdict": "inconclusive"}}, "Undecided", "1 of 1"),
         ({"bound": None}, "Consistent", "leaves out 1 claim"),
         ({"theorem": {"main": False}, "crash": {}}, "Not shown", "1 of 6, a check failed"),
-        ({"bound": CLEAN, "crash": {}}, "Not refuted, but 1 other claim failed.", "rests on no claim that has"),
+        ({"bound": CLEAN, "crash": {}}, "Not refuted, but 1 other claim failed.", "No main theorem rests on it."),
     ],
 )
 def test_the_first_answer_follows_the_verdicts(report_results, edits, headline, detail):
@@ -77,8 +77,8 @@ def test_a_claim_shows_what_a_referee_needs(report_results):
         "Section 2",
         "Counted one by one.",
         "45 cases; n from 5 to 49",
-        "2162 ≤ 2401 at n = 49",
-        "6 ≠ 1 at n = 5",
+        "At n = 49, the value is 2162, and the bound is 2401.",
+        "At n = 5, one side is 6, but the other is 1.",
         "exact 0.5",
         "wrong variant 0.25",
         "spikecheck verify count --seed 0 --profile quick",
@@ -139,7 +139,7 @@ def test_the_markdown_letter(report_results):
     letter = errata_markdown(report_results)
     assert letter.index("## Substantive points") < letter.index("### 1.") < letter.index("## Typos")
     assert r"$(n-2)!/(n-\ell+1)!$" in letter
-    assert "6 ≠ 1 at n = 5" in letter
+    assert "At n = 5, one side is 6, but the other is 1." in letter
     assert not re.search("<(img|script|a|em)", MarkdownIt().render(letter))
 
 
