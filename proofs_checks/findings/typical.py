@@ -90,7 +90,7 @@ REASON = r"""This is a heuristic. In units of $\sqrt{n}$, a step multiplies the 
     source=SOURCE,
     hypotheses=r"$n = 200$ and $s = 4$. The length is 17, 28 and 61 at $d = 1/10$, 1 and 4, and 17 for Student noise. "
     "The estimate is $P g$ for a Gaussian vector $g$, with the closed walks on the diagonal of $P$.",
-    finite_form="Sampled at these settings, and not proved. The full profile adds $d = 4$.",
+    finite_form=f"Sampled at $n = {N}$ and these settings, and not proved. The full profile adds $d = 4$.",
     depends=["walk-multiplicity", "walk-tangles"],
     full={"trials": 400, "largest_d": 4},
     most={"trials": 10_000, "largest_d": 4},

@@ -207,7 +207,7 @@ def sampled_thresholds(rng: np.random.Generator) -> Iterator[Evidence]:
     """At both sizes refutation sets in between the same multiples of n², which neither n^(3/2) nor n^(5/2) does."""
     for n in (SMALL_N, LARGE_N):
         yield mean_above(f"Refuted at n = {n}, k = 4, m = {DENSE} n²", refutations(n, DENSE * n**2, rng), MOSTLY)
-        yield mean_below(f"Not at m = {SPARSE} n²", refutations(n, SPARSE * n**2, rng), MOSTLY)
+        yield mean_below(f"Not at n = {n}, m = {SPARSE} n²", refutations(n, SPARSE * n**2, rng), MOSTLY)
     half_power = sqrt(LARGE_N / SMALL_N)
     fewer = refutations(LARGE_N, DENSE * LARGE_N**2 / half_power, rng)
     yield control(

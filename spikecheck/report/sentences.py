@@ -39,6 +39,8 @@ def outcome(found: Plain, holds: bool = False, curve: Plain | None = None) -> st
     if witness := found.get("witness"):
         left, right, _ = _told_apart(witness["left"], witness["right"])
         said += f"; with {case(witness['at'])} these are {left} and {right}" if witness["at"] else ""
+        if "sides" not in found:
+            said += f"; their difference is {value(witness['difference'])}"
     if curve:
         said += f"; the sequence starts from {value(curve['y'][0])} at {case({curve['name']: curve['x'][0]})}"
     if values:

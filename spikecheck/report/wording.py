@@ -33,7 +33,7 @@ def place(claim: Plain, passage: Plain) -> str:
     """The claim of an erratum by name and title, and where the passage stands. No name is said twice.
 
     >>> place({"id": "fact-A.9", "title": "A product", "location": "Fact A.9"}, {"location": "Algorithm 3"})
-    'Algorithm 3 (Fact A.9: A product)'
+    'Algorithm 3 (checked with Fact A.9: A product)'
     """
     name, title = named(claim), claim["title"]
     location = passage["location"] or claim["location"]
@@ -43,7 +43,7 @@ def place(claim: Plain, passage: Plain) -> str:
     if re.search(rf"{re.escape(name)}(?!\w)", location, re.IGNORECASE):
         return location + full_name.removeprefix(name)
     if passage["location"]:
-        return f"{location} ({full_name})"
+        return f"{location} (checked with {full_name})"
     return f"{full_name} ({location})" if location else full_name
 
 

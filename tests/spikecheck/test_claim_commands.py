@@ -110,8 +110,8 @@ def test_a_range_too_long_to_list_is_inconclusive_and_can_be_reproduced(cli, ver
 def test_a_false_identity_shows_its_counterexample_on_the_page(verify):
     Path("mine.py").write_text(CLAIMS + FALSE_IDENTITY)
     done = verify("square")
-    for text in done.out, Path("out/index.html").read_text():
-        assert "the sides are 9 and 5; their difference is 2*n" in text
+    assert "the sides are 9 and 5; their difference is 2*n" in done.out
+    assert "these are 9 and 5; their difference is <" in Path("out/index.html").read_text()
 
 
 def test_reproduce_names_each_difference(cli, verify):

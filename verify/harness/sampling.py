@@ -8,8 +8,9 @@ import numpy as np
 
 from estimators.core.inputs import Array
 
-from .evidence import Evidence, Status, control
+from .evidence import Case, Evidence, Status, control
 from .intervals import interval, median_of_means_design
+from .ranges import Range
 from .values import LARGEST_FLOAT, as_float, is_finite_real, is_sound
 
 CLAIM_FALSE_ALARM = 1e-8  # the budget of a whole claim
@@ -29,6 +30,7 @@ def sampled_mean(
     wrong: Any,
     variant: str,
     most: int = 5_000_000,
+    at: Case | None = None,
 ) -> list[Evidence]:
     """Test that i.i.d. samples of a known variance have the exact mean, however heavy their tails.
 
@@ -51,6 +53,8 @@ def sampled_mean(
         The title of the control, which says what is wrong.
     most : int, optional
         The most samples to draw. If more are needed, the test is inconclusive.
+    at : dict, optional
+        The values of the parameters at which it draws, which the report gives as its range.
 
     Returns
     -------
@@ -88,7 +92,10 @@ def sampled_mean(
     value = float(np.median(samples.reshape(groups, size).mean(axis=1)))
     estimate = {"value": value, "low": value - distance, "high": value + distance}
     method = f"median of {groups} means"
-    return _against(title, {**estimate, "method": method}, count=count, exact=exact, wrong=wrong, variant=variant)
+    tests = _against(title, {**estimate, "method": method}, count=count, exact=exact, wrong=wrong, variant=variant)
+    setting = Range()
+    setting.add(at or {})
+    return [replace(test, range=str(setting)) for test in tests]
 
 
 def bounded_mean(

@@ -258,6 +258,7 @@ def sampled_class_mean(noise: str, sigma: Fraction, rng: np.random.Generator) ->
         variance=sigma**8 * sum(mean_squares) / len(mean_squares) - exact**2,
         wrong=printed_bound(shape, x, lam),
         variant="The printed bound",
+        at={"n": n, "length": 2, "lam": lam},
     )
 
 

@@ -225,6 +225,7 @@ def sampled_uniform(noise: str, sigma: Fraction, rng: np.random.Generator) -> li
         variance=second_moment - exact**2,
         wrong=exact * q(2) / q_of_a_shorter_walk(2),
         variant="The factor of a walk with ℓ vertices",
+        at={"n": len(x), "length": 2, "lam": lam},
     )
 
 
@@ -248,6 +249,7 @@ def sampled_balanced(title: str, rng: np.random.Generator) -> list[Evidence]:
         variance=p_c.var() * (P / p_c.mean()) ** 2,
         wrong=p_c.mean() / float(q(2)),
         variant="The factor of uniform colorings",
+        at={"n": len(Y), "length": 2},
     )
 
 

@@ -185,6 +185,7 @@ def sampled_error(title: str, Y: Array, single: Array, rng: np.random.Generator)
         variance=mean_fourth_power - (mu_2 / k) ** 2,
         wrong=mu_2 / (k - 1),
         variant=f"1/{k - 1} of it",
+        at={"n": len(Y), "colorings": k},
     )
 
 
@@ -199,6 +200,7 @@ def sampled_standard_error(title: str, Y: Array, single: Array, rng: np.random.G
         variance=(mu_4 - (k - 3) / (k - 1) * mu_2**2) / k**3,
         wrong=mu_2 * (k - 1) / k**2,
         variant="Without Bessel's correction",
+        at={"n": len(Y), "colorings": k},
     )
 
 

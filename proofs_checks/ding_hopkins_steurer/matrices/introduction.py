@@ -156,6 +156,7 @@ def sampled_entry(noise: str, sigma: Fraction, rng: np.random.Generator) -> list
         variance=sigma ** (2 * length) * verify.variance(walk, x=x, lam=1 / sigma, at=(0, 1)),
         wrong=exact * 3 / 2,
         variant="A mean half as large again",
+        at={"n": len(x), "length": length, "lam": 1},
     )
 
 

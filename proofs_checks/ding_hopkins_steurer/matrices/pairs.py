@@ -159,6 +159,7 @@ def sampled_moment(noise: str, sigma: Fraction, rng: np.random.Generator) -> lis
         variance=sigma**8 * mean_square_if_disjoint(alpha, beta, x, lam / sigma) - exact**2,
         wrong=moment_without_ends(alpha, beta, x, lam),
         variant="Leaving out the endpoints",
+        at={"n": len(x), "length": 2, "lam": lam},
     )
 
 

@@ -76,6 +76,7 @@ def sampled_second_moment(noise: str, sigma: Fraction, rng: np.random.Generator)
         variance=fourth - second**2,
         wrong=second_moment_at(variance=Fraction(6, 5) * sigma**2),
         variant="A variance larger by a fifth",
+        at={"n": len(SAMPLED_X), "length": 2, "lam": SAMPLED_LAM},
     )
 
 

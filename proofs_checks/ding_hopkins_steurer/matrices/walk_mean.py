@@ -112,6 +112,7 @@ def sampled_projection(noise: str, sigma: Fraction, rng: np.random.Generator) ->
         variance=sigma ** (2 * length) * verify.variance(est.walk(length), x=x, lam=1 / sigma, projected=True),
         wrong=exact * 3 / 2,
         variant="A mean half as large again",
+        at={"n": len(x), "length": length, "lam": 1},
     )
 
 

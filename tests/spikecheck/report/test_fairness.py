@@ -62,7 +62,7 @@ def test_the_page_says_what_is_not_tested():
 
 def test_an_erratum_elsewhere_is_not_laid_to_its_claim():
     letter = report.errata_markdown(run_of(slip(harmless=True, location="Section 1")))
-    assert "1. Section 1, in the statement, harmless" in letter
+    assert "1. Section 1 (checked with Lemma 1" in letter and "), in the statement, harmless" in letter
 
 
 @pytest.mark.parametrize(

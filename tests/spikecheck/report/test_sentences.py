@@ -161,6 +161,8 @@ def test_each_check_gives_its_range():
     assert extent(plain(lists)) == "4 cases; x: lists of 2 to 3 entries; law: 2 choices"
     fuzzed = h.fuzz("", lambda k: True, rng=np.random.default_rng(0), examples=20, k=integers(1, 5))
     assert extent(plain(fuzzed)) == "5 cases; k from 1 to 5"
+    sampled = h.sampled_mean("", np.ones, exact=1, variance=1, wrong=9, variant="", at={"n": 5, "lam": 2})
+    assert [extent(plain(test)).partition("; ")[2] for test in sampled] == ["n = 5; λ = 2"] * 2
 
 
 def test_a_word_in_a_proved_relation_is_no_product():
@@ -174,7 +176,7 @@ def test_an_erratum_names_its_claim_and_symbols_wherever_it_is_shown(report_resu
     erratum = {**claim["errata"][0], "symbols": "Walks have some length.", "location": "Page 3"}
     results = {**report_results, "claims": [{**claim, "title": "Counting", "errata": [erratum]}]}
     for text, times in (render(results), 2), (errata_markdown(results), 1), (errata_latex(results), 1):
-        assert text.count("Page 3 (Counting)") == text.count("Walks have some length.") == times
+        assert text.count("Page 3 (checked with Counting)") == text.count("Walks have some length.") == times
 
 
 def test_every_built_in_erratum_has_symbols_and_sides():
