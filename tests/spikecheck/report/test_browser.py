@@ -33,9 +33,11 @@ def reference_page(outline):
     results = json.loads(REFERENCE.read_text(encoding="utf-8"))
     if outline:
         for claim in results["claims"]:
-            proofs = [{**e, "statement": ""} for e in claim["evidence"] if e["kind"] == "proof"]
+            proofs = [{**e, "statement": "", "scope": ""} for e in claim["evidence"] if e["kind"] == "proof"]
             claim |= {"evidence": proofs, "figures": [], "tables": [], "formulas": [], "code": "", "notes": []}
-            claim |= {"statement": "", "hypotheses": "", "finite_form": ""}
+            claim |= {"statement": "", "hypotheses": "", "finite_form": "", "parameters": {}}
+            claim["readings"] = [r | dict.fromkeys(("printed", "read_as", "because"), "") for r in claim["readings"]]
+            claim["errata"] = [e | dict.fromkeys(("printed", "corrected", "effect"), "") for e in claim["errata"]]
         results["sources"] = [{**source, "atlas": None} for source in results["sources"]]
     return render(results)
 
@@ -116,17 +118,16 @@ def assert_numbers_lead_to_as_many(page):
         if anchor not in things:
             assert ":erratum-" in anchor and count == 1
             continue
-        page(f"""one('a[href="{href}"]').click()""")
-        assert page(f"seen(':target {things[anchor]}').length") == count, href
-        assert page("box(one(':target')).top") < 400
+        follow = f"""one('a[href="{href}"]').click()"""
+        there = page(f"({follow}, [seen(':target {things[anchor]}').length, box(one(':target')).top < 400])")
+        assert there == [count, True], href
 
 
-@pytest.mark.parametrize("kind", ["mixed", "selection", "own"])
+@pytest.mark.parametrize("kind", ["mixed", "own selection"])
 def test_a_small_page_fits_a_phone_and_paper(visit, report_results, kind):
     changes = {
         "mixed": {"sources": [{**report_results["sources"][0], "not_covered": ["The cited $x^2$."]}]},
-        "selection": {"claims": [c for c in report_results["claims"] if c["id"] == "theorem"]},
-        "own": {"claims_file": "claims.py", "not_covered": []},
+        "own selection": {"claims": report_results["claims"][-1:], "claims_file": "claims.py", "not_covered": []},
     }
     page = visit(report_results | changes[kind], PHONE)
     assert_fits_a_phone(page)
