@@ -60,6 +60,7 @@ def _what_the_intervals_allow(panels: Sequence[Panel], compared: str) -> str:
 
 
 def _is_somewhere_above(upper: Series, lower: Series) -> bool:
+    """Whether, at some point, the interval of one curve lies wholly above that of the other."""
     return any(low > high for low, high in zip(upper.low or (), lower.high or (), strict=True))
 
 
