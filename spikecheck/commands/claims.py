@@ -76,13 +76,18 @@ def _totals(results: list[dict[str, Any]]) -> str:
 
 
 def list_claims(ids: Ids = None, claims: ClaimsFile = None) -> None:
-    """List the claims, with the parameters that --set can replace."""
+    """List the claims, with the parameters that --set can replace; for those named, with the defaults."""
     from verify.harness.verdicts import Run
 
     from .. import runs
 
     for claim in runs.select(ids, Run(claims_file=str(claims) if claims else None)):
-        print(f"{claim.id:22} {claim.title}" + (f"  [{', '.join(claim.defaults)}]" if claim.defaults else ""))
+        defaults = [f"{name}={_as_set(value)}" if ids else name for name, value in claim.defaults.items()]
+        print(f"{claim.id:22} {claim.title}" + (f"  [{(' ' if ids else ', ').join(defaults)}]" if defaults else ""))
+
+
+def _as_set(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
 
 
 def reproduce(file: ResultsFile, jobs: Jobs = None, claims: ClaimsFile = None, scheduler: Scheduler = None) -> None:
@@ -148,6 +153,7 @@ def errata(
     if out:
         prepare(out, keep=file)
         write_text(out, text)
+        print(f"Errata written to {out}: {sum(len(result['errata']) for result in document['claims'])}")
     else:
         print(text.rstrip())
 

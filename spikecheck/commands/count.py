@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from .data import AsJson, Key, Labels
+from .data import AsJson, Header, Key, Labels
 
 
 def count(
@@ -28,6 +28,7 @@ def count(
     out: Annotated[Path | None, typer.Option(metavar="X.csv", help="Write the counts of --root.")] = None,
     as_json: AsJson = False,
     labels: Labels = None,
+    header: Header = None,
     key: Key = None,
 ) -> None:
     """Count patterns in a graph exactly, with their exact mean and variance under a null model."""
@@ -45,7 +46,8 @@ def count(
     prepare(*filter(None, [out]), keep=file)
 
     notes: list[str] = []
-    graph, node_names = read(Request(file, graph=True, labeled=labels, key=key, unweighted=True, note=notes.append))
+    request = Request(file, graph=True, labeled=labels, header=header, key=key, unweighted=True, note=notes.append)
+    graph, node_names = read(request)
     setting = counting.Setting.of(graph, nodes, model, centered)
     moments = [setting.moments(family) for family in families]  # first, since these may be refused
     values = setting.evaluate(families + rooted)

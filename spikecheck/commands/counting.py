@@ -114,7 +114,7 @@ def as_cells(counts: Array) -> list[int | float]:
 
 def print_as_table(setting: Setting, counts: list[Count]) -> None:
     print(f"graph: {setting.n:,} nodes and {setting.adjacency.nnz // 2:,} edges, without weights, direction or loops")
-    print(f"null: {setting.null}")
+    print(f"null: {setting.null}; it knows nothing of the degrees, so hubs alone can give a large z")
     if setting.center:
         print(f"centered: every entry less {_shown(setting.center)}")
     rows = [["pattern", "count", "null mean", "null sd", "z"]]

@@ -19,9 +19,7 @@ Table = Annotated[bool, typer.Option("--table", help="Rows and columns are diffe
 Labels = Annotated[
     bool | None, typer.Option("--labels/--no-labels", help="Whether the file has labels, where that is ambiguous.")
 ]
-Header = Annotated[
-    bool | None, typer.Option("--header/--no-header", help="Whether a table's first row names its columns.")
-]
+Header = Annotated[bool | None, typer.Option("--header/--no-header", help="Whether the first row names the columns.")]
 LabelColumn = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that labels a table's rows.")]
 Drop = Annotated[list[str] | None, typer.Option(metavar="COLUMN", help="Leave out a column, by name or number.")]
 Key = Annotated[str | None, typer.Option(metavar="NAME", help="The array of a .npz or .mat file, or the sheet.")]
@@ -81,7 +79,7 @@ def recover(
     from ..files.estimates import write_columns, write_rows
     from ..files.output import prepare
     from ..files.variances import read_variance
-    from .summary import print_json, print_notes, print_recovery
+    from .summary import in_flags, print_json, print_notes, print_recovery
 
     flags: dict[str, Any] = {"center": center, "length": length, "width": width, "level": level, "rank": rank}
     flags |= {"colorings": colorings, "threshold": threshold, "mode": mode}
@@ -132,11 +130,9 @@ def recover(
     print_recovery(result, names, columns, judged=method == "auto")
     print(f"The estimate is in {out}" if out else "Save the whole estimate with --out X.csv")
     if columns:
-        print(
-            f"That of the columns is in {out_columns}" if out_columns else "Save the columns' with --out-columns V.csv"
-        )
+        print(f"The loadings are in {out_columns}" if out_columns else "Save the loadings with --out-columns V.csv")
     for warning in result.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+        print(f"warning: {in_flags(warning)}", file=sys.stderr)
 
 
 def detect(

@@ -16,8 +16,13 @@ _TRUSTED = 0.95  # the chance of being right, from which a sign is called trustw
 _SIGNS: dict[int | None, str] = {1: "positive", -1: "negative"}
 _VERDICTS = {
     True: "yes",
-    False: "none: the estimate below is no better than a guess",
+    False: "no: the estimate below is no better than a guess",
     None: "cannot be judged; see the warning",
+}
+_FLAGS = {
+    "components='auto'": "--components auto",
+    "center=False": "--no-center",
+    "from_graph(G, weight=None)": "--unweighted",
 }
 _EVIDENCE = {True: "evidence", False: "no evidence", None: "evidence not judged"}
 
@@ -40,7 +45,7 @@ def print_recovery(result: Recovery, labels: list[str], columns: list[str] | Non
     facts["constant removed"] = result.offset
     facts["groups"] = None if result.groups is None else _sizes(result.groups)
     facts["trustworthy signs"] = None if result.confidence is None else _trusted(result.confidence)
-    facts[f"largest of {len(labels)} entries"] = _largest(result.vector, labels)
+    facts[f"largest values, of {len(labels)}"] = _largest(result.vector, labels)
     if columns and result.loadings is not None:
         for number, loadings in enumerate(result.loadings.T, 1):
             name = f"leading columns of direction {number}" if len(result.components) > 1 else "leading columns"
@@ -76,6 +81,13 @@ def _trusted(confidence: Array) -> str:
 def _largest(vector: Array, labels: list[str]) -> str:
     by_size = abs(vector).argsort(kind="stable")[::-1]
     return ", ".join(f"{labels[k]!r} {vector[k]:+.3g}" for k in by_size[:_ENTRIES_SHOWN])
+
+
+def in_flags(warning: str) -> str:
+    """With the command's options in place of Python's keywords."""
+    for keyword, flag in _FLAGS.items():
+        warning = warning.replace(keyword, flag)
+    return warning
 
 
 def print_notes(notes: list[str]) -> None:

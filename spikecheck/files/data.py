@@ -48,6 +48,8 @@ def read(request: Request) -> Read:
     """
     if request.format in _GRAPHS or request.weight is not None or request.unweighted:
         request = replace(request, graph=True)
+    if request.graph and request.header is not None:  # an edge list has no other labels than its header
+        request = replace(request, labeled=request.header, header=None)
     if request.header is not None or request.label_column is not None:
         request = replace(request, table=True)
     _check(request)
@@ -78,7 +80,7 @@ def _check(request: Request) -> None:
     if request.key and suffix not in (".npz", ".mat", *_WORKBOOKS):
         raise ValueError(f"--key chooses an array in a .npz or .mat file or a sheet in a .xlsx file, not in {path}")
     if request.graph and (request.table or request.drop):
-        raise ValueError(f"{path} is read as a graph, so --table, --header, --label-column and --drop do not apply")
+        raise ValueError(f"{path} is read as a graph, so --table, --label-column and --drop do not apply")
     if request.label_column is not None and request.labeled is False:
         raise ValueError("pass either --label-column or --no-labels, not both")
     if request.weight is not None and request.unweighted:

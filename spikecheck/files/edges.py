@@ -176,7 +176,7 @@ def _has_header(cells: Cells) -> bool:
     if top in (["0", "1"], ["0", "1", "2"]) and not any(map(is_number, rest[:, :2].ravel().tolist())):
         return True  # pandas' names for unnamed columns
     if _could_be_sizes(top, rest):
-        raise cells.error(0, "it could count the nodes and edges, or be an edge: pass --labels or --no-labels")
+        raise cells.error(0, "it could count the nodes and edges, or be an edge: pass --header or --no-header")
     # A header's names occur on no edge; neither do those of an edge that is a component of its own.
     if len(top) == 2 and (is_text(rest[0, 0]) or not is_number(top[0])) and not _occur_below(cells, [0, 1]):
         raise _header_or_edge(cells)
@@ -197,7 +197,7 @@ def _occur_below(cells: Cells, columns: list[int]) -> bool:
 
 def _header_or_edge(cells: Cells) -> ValueError:
     first, second = cells.table[0, :2].tolist()
-    return cells.error(0, f"{first!r} and {second!r} could be a header or an edge: pass --labels or --no-labels")
+    return cells.error(0, f"{first!r} and {second!r} could be a header or an edge: pass --header or --no-header")
 
 
 def _check_names(cells: Cells, first: int, as_written: Array, node: dict[str, int]) -> None:

@@ -40,7 +40,10 @@ def recovery_figure(result: Recovery, Y: Any, labels: list[str], columns: list[s
     axes = figure.subplot_mosaic([["spectrum", "data"], ["estimate", "data"]], width_ratios=[2, 3])
     heat = ordered(result, Y)
     _draw_spectrum(axes["spectrum"], result, Y)
-    _draw_estimate(axes["estimate"], result, heat.rows)
+    if len(result.components) > 1:
+        _draw_two_directions(axes["estimate"], result)
+    else:
+        _draw_estimate(axes["estimate"], result, heat.rows)
     _draw_data(axes["data"], result, heat)
     if len(labels) <= _MOST_NAMED:
         _name(axes["data"].yaxis, labels, heat.rows, rotation=0)
@@ -123,9 +126,17 @@ def _draw_estimate(axes: Axes, result: Recovery, order: Array) -> None:
         points = axes.scatter(places, result.vector[shown], s=10, c=chances, cmap="viridis_r", vmin=0.5, vmax=1)
         bar = axes.inset_axes((1.02, 0, 0.03, 1))
         axes.figure.colorbar(points, cax=bar, label="chance that the sign is right")
-    axes.set_title("The first direction" if len(result.components) > 1 else "The estimate")
+    axes.set_title("The estimate")
     axes.set(xlabel="rows, in the order of the picture", ylabel="value")
     axes.xaxis.set_major_locator(MaxNLocator(nbins=5, integer=True))
+
+
+def _draw_two_directions(axes: Axes, result: Recovery) -> None:
+    """Each row as a point, since three groups can look like two along one direction."""
+    shown = slice(None, None, len(result.vector) // _MOST_MARKERS + 1)
+    colors = _PLAIN if result.groups is None else colormaps["tab20"](result.groups[shown] % 20)
+    axes.scatter(*result.vectors[shown, :2].T, s=10, c=colors, linewidths=0)
+    axes.set(title="The first two directions", xlabel="direction 1", ylabel="direction 2")
 
 
 def _draw_data(axes: Axes, result: Recovery, heat: Heat) -> None:

@@ -231,6 +231,8 @@ class Findings:
         own, used = Counter(claim["verdict"] for claim in asked), Counter(claim["verdict"] for claim in below)
         total = len(asked)
         asymptotic = len([claim for claim in asked if self.is_asymptotic(claim)])
+        if refuted := sum(map(_is_refuted, asked)):
+            return Answer("failed", "Refuted.", f"For {refuted} of {total}, a check failed, with a counterexample.")
         if own["failed"]:
             return Answer("failed", "Not shown.", f"For {own['failed']} of {total}, a check failed or crashed.")
         if used["failed"]:
@@ -319,3 +321,9 @@ def _share(count: int, total: int) -> str:
     if count == total:
         return "It is" if total == 1 else "All are"
     return f"{count} of {total} {'is' if count == 1 else 'are'}"
+
+
+def _is_refuted(claim: Plain) -> bool:
+    """Whether the proof of its whole statement met a counterexample. Any other check may fail by a fault of its own."""
+    failures = (e for e in claim["evidence"] if e["status"] == "failed" and e["counterexample"])
+    return claim["verdict"] == "failed" and any(e["kind"] == "proof" and e["covers"] == "whole" for e in failures)

@@ -63,3 +63,10 @@ def test_mistakes_are_named(words, cause, cli):
     nx.write_edgelist(nx.cycle_graph(5), "g.edges", data=False)
     run = cli("count", "g.edges", *words)
     assert run.status == 2 and cause in run.err
+
+
+def test_header_says_whether_an_edge_list_begins_with_one(cli, tmp_path):
+    (tmp_path / "calls.csv").write_text("caller,callee\nann,bob\nbob,cy\ncy,ann\n")
+    assert "--header or --no-header" in cli("count", "calls.csv").err
+    nodes = [json.loads(cli("count", "calls.csv", flag, "--json").out)["nodes"] for flag in ("--header", "--no-header")]
+    assert nodes == [3, 5]

@@ -43,7 +43,7 @@ def test_flags_reach_the_method(cli):
 
 def test_the_summary_says_when_there_is_no_spike(cli):
     np.save("W.npy", est.spiked_matrix(100, 0)[0])
-    assert "evidence of a spike: none" in cli("recover", "W.npy").out
+    assert "evidence of a spike: no:" in cli("recover", "W.npy").out
 
 
 def test_detect_gives_or_withholds_the_p_value(cli):

@@ -281,7 +281,9 @@ def control(check: Evidence) -> Evidence:
     'passed'
     """
     rejected = check.status == "failed" or check.contradicted
-    doubt = check.reason or "the check did not reject the wrong variant, so it has too little power"
+    doubt = (
+        check.reason or "the check did not reject the wrong variant, so it has too little power or the variant is true"
+    )
     return replace(
         check,
         kind="control",

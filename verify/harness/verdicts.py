@@ -212,7 +212,11 @@ def explain(result: Mapping[str, Any]) -> str:
         if not e["passed"] and e["counterexample"]:
             lines.append(f"  case: {describe(e['counterexample'])}")
         if not e["passed"] and e["estimate"]:
-            lines.append(f"  estimate {e['estimate']}")
+            lines.append(
+                "  sampled: {value}, in an interval from {low} to {high}; more samples narrow it".format(
+                    **e["estimate"]
+                )
+            )
     if result["error"]:
         lines.append(result["error"].rstrip())
     return "\n".join([*lines, f"  rerun: {result['command']}"])

@@ -14,8 +14,8 @@ SECOND = (
     "with all of them together; components='auto' returns each"
 )
 TIED = (
-    "{} tied: so near another in strength that only their span is determined, so the overlap is with that span, "
-    "and the rows have no confidence"
+    "{} tied in strength with another, as with several groups of like size. Their span, and any groups in it, can be "
+    "trusted, but each alone is an arbitrary mixture: its overlap is with the span, and its signs have no confidence"
 )
 UNSUPPORTED = "{} of the {} directions are without evidence: see `evidence` in each of `components`"
 COMPARABLE = 0.8  # of the first direction's eigenvalue, from which a second one is reported
@@ -68,7 +68,7 @@ class Estimate:
             evidence=evidence,
             p_value=self.judgement.p_value,
             tied=self.tied,
-            confidence=self.confidence if evidence and not self.tied else None,
+            confidence=self.confidence if evidence and not (self.tied or self.rival) else None,
         )
 
     def recovery(self) -> Recovery:

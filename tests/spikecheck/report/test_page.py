@@ -183,3 +183,10 @@ def test_the_latex_letter_compiles(report_results, tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape", "errata.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-1500:]
+
+
+def test_a_counterexample_to_a_whole_statement_is_called_a_refutation(report_results):
+    (theorem,) = (claim for claim in report_results["claims"] if claim["id"] == "theorem")
+    failure = theorem["evidence"][-1] | {"kind": "proof", "covers": "whole", "status": "failed", "passed": False}
+    refuted = theorem | {"verdict": "failed", "evidence": [failure]}
+    assert "Refuted." in render(report_results | {"claims": [refuted]})
