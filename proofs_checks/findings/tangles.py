@@ -166,7 +166,8 @@ def walk_tangles(lengths: tuple[int, ...] = (4, 5)) -> Iterator[object]:
     yield exhaustive("Summing over small graphs agrees", grid(length=[4, 5, 6], size=[5, 20]), cliques_give_a_part)
     long = [{"size": size, "length": length} for size in SIZES for length in range(TAKEOVER[size], LONGEST + 1)]
     yield exhaustive("From these lengths to 80, tangles on 5 vertices dominate", long, tangles_dominate)
-    yield control(exhaustive("At length 10 already", grid(size=SIZES, length=[10]), tangles_dominate))
+    rejected = exhaustive("At length 10 already", grid(size=SIZES, length=[10]), tangles_dominate)
+    yield control(rejected.with_sides("the tangles' part over the number of walks", "the bound"))
     yield exhaustive("The bound from one clique", grid(size=SIZES, length=range(4, LONGEST + 1)), one_clique_is_a_bound)
     yield shares(lengths)
     yield takeover()

@@ -85,9 +85,12 @@ def exact_errors() -> Iterator[Evidence]:
     """The two errors where they are known exactly, with a near miss of each constant."""
     errs_within = partial(one_entry_errs_within, threshold=eigenvalue_threshold, bound=error_bound)
     yield exhaustive("Both errors at n = p = 2, exactly", ONE_ENTRY, errs_within)
-    yield control(exhaustive("7 in place of 8", ONE_ENTRY, partial(errs_within, bound=smaller_error_bound)))
-    yield control(exhaustive("The threshold 0.45 λd", ONE_ENTRY, partial(errs_within, threshold=lower_threshold)))
-    yield control(exhaustive("The threshold 0.55 λd", ONE_ENTRY, partial(errs_within, threshold=higher_threshold)))
+    rejected = exhaustive("7 in place of 8", ONE_ENTRY, partial(errs_within, bound=smaller_error_bound))
+    yield control(rejected.with_sides("the chance of error", "the bound"))
+    rejected = exhaustive("The threshold 0.45 λd", ONE_ENTRY, partial(errs_within, threshold=lower_threshold))
+    yield control(rejected.with_sides("the chance of error", "the bound"))
+    rejected = exhaustive("The threshold 0.55 λd", ONE_ENTRY, partial(errs_within, threshold=higher_threshold))
+    yield control(rejected.with_sides("the chance of error", "the bound"))
     yield exhaustive("The error bound is the Chernoff bound at λd/2", INVERTED, bound_is_chernoffs)
 
 
@@ -110,13 +113,16 @@ def sampled_errors(n: int, order: int, level: int, *, trials: int, rng: np.rando
     tops = partial(top_eigenvalues, n, order, level, trials=trials, rng=rng)
     for noise in (GAUSSIAN, Noise("±1 noise", law="rademacher")):
         null = tops(lam=0, noise=noise)
-        yield mean_below(f"False alarms under {noise.name}", null >= threshold, FAILURE)
+        yield mean_below(f"False alarms under {noise.name} (n = {n})", null >= threshold, FAILURE)
         yield control(
             mean_below(
-                "Two fifths of that λ are enough", null >= 2 / 5 * threshold, FAILURE, called="the rate of false alarms"
+                f"The threshold for two fifths of that λ is enough (n = {n})",
+                null >= 2 / 5 * threshold,
+                FAILURE,
+                called="the rate of false alarms",
             )
         )
-        yield mean_below(f"Missed spikes under {noise.name}", tops(lam=lam, noise=noise) < threshold, FAILURE)
+        yield mean_below(f"Missed spikes under {noise.name} (n = {n})", tops(lam=lam, noise=noise) < threshold, FAILURE)
 
 
 # The test behind `detect` damps each entry first, so that the Chernoff bound holds for any noise of a given variance.
@@ -198,16 +204,18 @@ def damped_errors(n: int, order: int, level: int, *, trials: int, rng: np.random
     one_huge_entry = Noise("noise with one huge entry", law=f"sparse(1/{comb(n, order)})")
     for noise in (*LIGHT_NOISES, PARETO, one_huge_entry):
         alarms = rejects(noise=noise, lam=0, told=noise.variance)
-        yield mean_below(f"The damped test: p ≤ {FAILURE} under pure {noise.name}", alarms, FAILURE)
+        yield mean_below(f"The damped test: p ≤ {FAILURE} under pure {noise.name} (n = {n})", alarms, FAILURE)
     alarms = rejects(noise=SIGNS, lam=0, told=SIGNS.variance / 4)
     yield control(
-        mean_below("It may be told half of the deviation", alarms, FAILURE, called="the rate of false alarms")
+        mean_below(
+            f"It may be told half of the deviation (n = {n})", alarms, FAILURE, called="the rate of false alarms"
+        )
     )
 
     lam = float(kikuchi_threshold(n, order, level))
     for noise in (*LIGHT_NOISES, PARETO):
         found = rejects(noise=noise, lam=lam, told=noise.variance)
-        yield mean_above(f"The damped test: p ≤ {FAILURE} for a spike in {noise.name}", found, 1 - FAILURE)
+        yield mean_above(f"The damped test: p ≤ {FAILURE} for a spike in {noise.name} (n = {n})", found, 1 - FAILURE)
 
 
 @slide(

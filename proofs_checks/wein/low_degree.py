@@ -126,12 +126,16 @@ def is_at_most_2(D: int, *, square: Callable[[int], sympy.Float]) -> Comparison:
 
 def stays_bounded(title: str, square: Callable[[int], sympy.Float], degrees: Sequence[int]) -> Evidence:
     """The square stays below 2 as D grows."""
-    return exhaustive(title, grid(D=degrees), partial(is_at_most_2, square=square), kind="limit")
+    return exhaustive(title, grid(D=degrees), partial(is_at_most_2, square=square), kind="limit").with_sides(
+        "the squared ratio", "the bound"
+    )
 
 
 def diverges(title: str, square: Callable[[int], sympy.Float], degrees: Sequence[int]) -> Evidence:
     """The square grows without bound in D."""
-    return limit(title, square, degrees, to=inf, beyond=DIVERGED, name="D")
+    return limit(title, square, degrees, to=inf, beyond=DIVERGED, name="D").with_sides(
+        "the squared ratio", "the claimed limit"
+    )
 
 
 def transition(order: int, power: int, degrees: Sequence[int]) -> Iterator[Evidence]:

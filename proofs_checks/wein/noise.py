@@ -215,10 +215,13 @@ def exact_tails() -> Iterator[Evidence]:
     yield exhaustive("That tail is within the bound", DIAGONAL, partial(diagonal_obeys, bound=printed_bound))
     yield exhaustive("It attains the bound up to a factor 4(1 + t/σ)", DIAGONAL, diagonal_nearly_attains)
     less_variance = partial(diagonal_obeys, bound=bound_with_less_variance)
-    yield control(exhaustive("1.9σ² in place of 2σ²", DIAGONAL, less_variance))
-    yield control(exhaustive("N^0.9 in place of N", DIAGONAL, partial(diagonal_obeys, bound=bound_with_fewer_rows)))
+    rejected = exhaustive("1.9σ² in place of 2σ²", DIAGONAL, less_variance)
+    yield control(rejected.with_sides("the exact tail", "the bound"))
+    rejected = exhaustive("N^0.9 in place of N", DIAGONAL, partial(diagonal_obeys, bound=bound_with_fewer_rows))
+    yield control(rejected.with_sides("the exact tail", "the bound"))
     yield exhaustive("The tail of one sign", [{}], partial(one_sign_obeys, printed_bound))
-    yield control(exhaustive("N in place of 2N, for one sign", [{}], partial(one_sign_obeys, one_sided_bound)))
+    rejected = exhaustive("N in place of 2N, for one sign", [{}], partial(one_sign_obeys, one_sided_bound))
+    yield control(rejected.with_sides("the exact tail", "the bound"))
     yield exhaustive("The tail of M over all ±1 data", SIGN_CASES, signs_obey_the_bound)
     yield exhaustive("The norm at which the bound takes a given value", INVERTED, norm_inverts_the_bound)
 
@@ -242,8 +245,8 @@ def tails_figure(norms: Mapping[int, Array], *, n: int, order: int, trials: int)
         series.append(Series("sampled", list(quantiles), list(chances), subject=f"level {level}"))
         series.append(Series("bound", bounds, list(chances), dashed=True, subject=f"level {level}"))
     panel = Panel(f"Gaussian noise, order {order}, n = {n}", "t / √d", "chance that ‖M‖ ≥ t", series, log_y=True)
-    caption = f"""{trials} tensors at each level, where a row of the matrix M has d entries. The bound holds where a
-    solid curve lies left of its dashed one."""
+    caption = f"""{trials} tensors at each level, where a row of the matrix M has d nonzero entries. The bound holds
+    where a solid curve lies left of its dashed one."""
     return Figure("Sampled norms of the Kikuchi matrix beside their bound", caption, [panel])
 
 
@@ -271,11 +274,12 @@ def chernoff(
     for noise, ell in product(SAMPLED_NOISES, level):
         norms[noise][ell] = sampled_norms(n, order, ell, noise=noise, trials=trials, rng=rng)
         t = float(chernoff_norm(n, order, ell, failure=FAILURE))
-        yield mean_below(f"The tail at level {ell}, under {noise} noise", norms[noise][ell] >= t, FAILURE)
+        yield mean_below(f"The tail at level {ell}, under {noise} noise (n = {n})", norms[noise][ell] >= t, FAILURE)
 
     sparse = sampled_norms(**FEW_ENTRIES, noise=ONE_HUGE_ENTRY, trials=ONE_HUGE_ENTRY_TRIALS, rng=rng)
     t = float(chernoff_norm(**FEW_ENTRIES, failure=FAILURE))
-    yield control(mean_below("Any noise of variance 1 will do", sparse >= t, FAILURE, called="the tail probability"))
+    title = f"Any noise of variance 1 will do (n = {FEW_ENTRIES['n']})"
+    yield control(mean_below(title, sparse >= t, FAILURE, called="the tail probability"))
     yield Untested(
         what="The leading factor 2, for Gaussian noise",
         because=r"""The Gaussian tails that are known exactly stay within half of the bound. Only $\pm 1$ noise shows a

@@ -72,10 +72,12 @@ def sampled_recovery(n: int, order: int, level: int, *, trials: int, rng: np.ran
     kikuchi = method("kikuchi", level=level, symmetrize=order == 2)  # only a matrix is not averaged unasked
     for noise in LIGHT_NOISES:
         found = Runs(kikuchi, n, order, trials, noise).overlaps(lam, rng)
-        yield mean_above(f"The overlap at level {level}, under {noise.name}", found, GOOD_OVERLAP)
+        yield mean_above(f"The overlap at level {level}, under {noise.name} (n = {n})", found, GOOD_OVERLAP)
     found = Runs(kikuchi, n, order, trials).overlaps(lam / 4, rng)
     yield control(
-        mean_above(f"A quarter of that λ is enough at level {level}", found, GOOD_OVERLAP, called="the mean overlap")
+        mean_above(
+            f"A quarter of that λ is enough at level {level} (n = {n})", found, GOOD_OVERLAP, called="the mean overlap"
+        )
     )
 
 
@@ -125,6 +127,11 @@ def recovery(
     wild = overlaps(WILD_METHODS, WILD, trials=WILD_TRIALS, rng=rng)
     yield mean_above("Walks recover beside a few huge entries (n = 40, p = 3)", wild["walks"], WILD_OVERLAP)
     yield control(
-        mean_above("So does the Kikuchi method at level 1", wild["Kikuchi"], WILD_OVERLAP, called="the mean overlap")
+        mean_above(
+            "So does the Kikuchi method at level 1 (n = 40, p = 3)",
+            wild["Kikuchi"],
+            WILD_OVERLAP,
+            called="the mean overlap",
+        )
     )
     yield heavy_tails_figure(figure_n, trials=figure_trials, rng=rng)

@@ -196,7 +196,9 @@ def unfolding_beats_descent(rng: np.random.Generator) -> Iterator[Evidence]:
     yield mean_above("Unfolding succeeds at n = 48, λ = 2 n^(−3/4)", unfolding > SUCCESS, BETWEEN_RATE)
     descent = Runs(DESCENT, BETWEEN_N, ORDER, BETWEEN_TRIALS).overlaps(BETWEEN_LAM, rng)
     yield control(
-        mean_above("So does gradient descent", descent > SUCCESS, BETWEEN_RATE, called="the rate of recovery")
+        mean_above(
+            "So does gradient descent, at n = 48", descent > SUCCESS, BETWEEN_RATE, called="the rate of recovery"
+        )
     )
 
 

@@ -174,7 +174,8 @@ def running_time() -> Iterator[Evidence | Erratum]:
     """A product costs n^(l + p/2), which for l = n^δ is 2^(n^(δ + o(1))); and M has that many rows."""
     cases = even_levels(**WRITTEN_OUT)
     yield exhaustive("The nonzeros of the matrix", cases, partial(nonzeros_within, bound=cost_bound))
-    yield control(exhaustive("Half as many", cases, partial(nonzeros_within, bound=half_of_the_cost_bound)))
+    rejected = exhaustive("Half as many", cases, partial(nonzeros_within, bound=half_of_the_cost_bound))
+    yield control(rejected.with_sides("the number of nonzeros", "the bound"))
     spare = partial(spare_exponent, order=6, level=5)
     yield exponent_tends_to("The exponent ℓ + p/2 has nothing to spare, for p = 6, ℓ = 5", spare, Fraction(0))
     yield exhaustive("The operations of a product", cases, product_costs_within)
@@ -243,6 +244,6 @@ def tradeoff(
         tops[noise] = {ell: noise_over_d(n, order, ell, noise=noise, trials=trials, rng=rng) for ell in level}
         for lower, higher in pairwise(level):
             falls = tops[noise][higher] < tops[noise][lower]
-            yield mean_above(f"The norm of {noise} noise over d falls from level {lower} to {higher}", falls, MOSTLY)
+            yield mean_above(f"‖M‖/d falls from level {lower} to {higher} (n = {n}, {noise} noise)", falls, MOSTLY)
     yield levels_figure(tops["gaussian"], n=n, order=order, trials=trials, rng=rng)
     yield Note("At sizes that can be run, the gain is largest from the first level to the second.")

@@ -216,7 +216,8 @@ def sampled_thresholds(rng: np.random.Generator) -> Iterator[Evidence]:
         )
     )
     more = refutations(LARGE_N, SPARSE * LARGE_N**2 * half_power, rng)
-    yield control(mean_below("It must grow like n^(5/2)", more, MOSTLY, called="the share refuted"))
+    title = f"From n = {SMALL_N} to {LARGE_N}, m must grow like n^(5/2)"
+    yield control(mean_below(title, more, MOSTLY, called="the share refuted"))
 
 
 def certificates_table(formula: Clauses, rng: np.random.Generator) -> Table:

@@ -144,6 +144,8 @@ def _disagreement(found: Plain) -> str:
     place, *held = entry
     left, right, _ = _told_apart(*held)
     where = f"entry {value(list(place) if len(place) > 1 else place[0])}"
+    is_array = not isinstance(found["left"], Mapping)
+    where += " (counting from 0)" if is_array else ""
     gap = _gap(*held)
     differ = f"differ most in {where}, by {rounded(gap, DIGITS)}" if gap else f"differ in {where}"
     both = f"{one} and {other}" if found.get("sides") else "the two sides"

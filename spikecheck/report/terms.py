@@ -19,8 +19,8 @@ _OF_EVERY_RUN = {
     "control": "A wrong variant that the same test must reject. It shows that the test can fail.",
 }
 _OF_SPIKES = {
-    "snr": r"The strength of the spike $\lambda xx^\top$ hidden in an $n \times n$ matrix: $\lambda\sqrt{n}$. "
-    r"From 1 on, PCA sees it in Gaussian noise. For a tensor of order $p$ it is $\lambda n^{p/4}$.",
+    "snr": r"The strength of the spike $\lambda xx^\top$ hidden in an $n \times n$ matrix, with $\|x\|^2 = n$: "
+    r"$\lambda\sqrt{n}$. Above 1, PCA sees it in Gaussian noise. For a tensor of order $p$ it is $\lambda n^{p/4}$.",
     "overlap": "Of an estimate: its squared cosine with the true $x$, from 0 (unrelated) to 1 (equal up to sign). "
     "Of two walks or hypergraphs: the vertices and edges that they share.",
 }

@@ -116,7 +116,8 @@ def for_paths(sizes: Sequence[dict[str, int]]) -> Iterator[Evidence]:
         "With k − 1 in place of k": shorter_chunks,
     }
     for title, bound in near_misses.items():
-        yield control(exhaustive(title, sizes, partial(holds_for_a_path, bound=bound)))
+        rejected = exhaustive(title, sizes, partial(holds_for_a_path, bound=bound))
+        yield control(rejected.with_sides("the probability", "the bound"))
 
 
 def loss_for_every_walk(length: int) -> float:
@@ -127,7 +128,8 @@ def loss_for_every_walk(length: int) -> float:
 def for_other_walks(sizes: Sequence[dict[str, int]]) -> Iterator[Evidence]:
     """A walk that returns to a vertex can fall below the printed bound, but not below one with the same limit."""
     triangle = [{"walk": AROUND_A_TRIANGLE, "k": 1}]
-    yield control(exhaustive("The printed bound, for a walk around a triangle and out", triangle, printed_bound_holds))
+    rejected = exhaustive("The printed bound, for a walk around a triangle and out", triangle, printed_bound_holds)
+    yield control(rejected.with_sides("the probability", "the bound"))
     every_pattern = ({**size, "walk": walk} for size in sizes for walk in patterns(**size))
     yield exhaustive("The bound for every walk, on every pattern", every_pattern, holds_for_every_walk)
     title = "At k = 3 it tends to e^-3, short of it by a share 3√6/(2√ℓ)"

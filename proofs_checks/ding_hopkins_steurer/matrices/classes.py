@@ -143,9 +143,12 @@ def near_misses() -> Iterator[Evidence]:
     """Each factor of B is needed even on average or for a flat spike, and so is each end's in the corrected bound."""
     cases = list(grid(n=[20**4], length=[4], spike=["fours and zeros"]))
     on_average = partial(bounded_on_average, snr=Fraction(3, 2))
-    yield control(exhaustive("One more power of λ", cases, partial(on_average, bound=one_more_lam)))
-    yield control(exhaustive("One power of ‖x‖∞² less", cases, partial(on_average, bound=one_peak_less)))
-    yield control(exhaustive("1 + λ² for a shared edge", cases, partial(on_average, bound=flat_shared_edges)))
+    rejected = exhaustive("One more power of λ", cases, partial(on_average, bound=one_more_lam))
+    yield control(rejected.with_sides("a class's mean moment", "the bound"))
+    rejected = exhaustive("One power of ‖x‖∞² less", cases, partial(on_average, bound=one_peak_less))
+    yield control(rejected.with_sides("a class's mean moment", "the bound"))
+    rejected = exhaustive("1 + λ² for a shared edge", cases, partial(on_average, bound=flat_shared_edges))
+    yield control(rejected.with_sides("a class's mean moment", "the bound"))
     lower_power = partial(means_are_bounded, lam=Fraction(1, 8), length=3, bound=one_shared_edge_less)
     yield control(exhaustive("The exponent k − 1 of 1 + λ² ‖x‖∞²", grid(n=[64]), for_spike(flat, lower_power)))
     one_end = partial(means_are_bounded, lam=Fraction(1, 8), length=2, bound=bound_for_one_end)
@@ -206,8 +209,9 @@ def ends_erratum(length: Sequence[int], snr: Fraction) -> Erratum:
         corrected=r"""It needs the factor $\max(1, x_i^2) \max(1, x_j^2)$, since the ends are not averaged over. Two
             disjoint walks have mean moment about $\lambda^{2\ell} x_i^2 x_j^2$, where the bound is $\lambda^{2\ell}$.
             For a spike of signs the lemma is right as printed.""",
-        effect=r"""They stand, by the same argument. The proof of Lemma 2.1 inherits the factor in its bound on each
-            $E P_{ij}^2$, but uses only the sum over $i$ and $j$, and on that average the printed bound holds.""",
+        effect=r"""The main theorems stand, by the same argument. The proof of Lemma 2.1 inherits the factor in its
+            bound on each $E P_{ij}^2$, but uses only the sum over $i$ and $j$, and on that average the printed bound
+            holds.""",
         symbols=notation.of_matrices(
             "Y P",
             "A class holds the pairs of walks that overlap in one way. A pair's moment is the mean of the product "

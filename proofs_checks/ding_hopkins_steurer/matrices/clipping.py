@@ -70,7 +70,9 @@ def overlap_of_mean_matrix(periods: int, *, noise: Any, x: Array) -> float:
 
 def mean_matrix_misses(title: str, *, noise: Any, x: Array) -> Evidence:
     """That overlap tends to 0."""
-    return limit(title, partial(overlap_of_mean_matrix, noise=noise, x=x), SIZES, to=0, within=1e-9)
+    return limit(title, partial(overlap_of_mean_matrix, noise=noise, x=x), SIZES, to=0, within=1e-9).with_sides(
+        "the overlap", "the claimed limit"
+    )
 
 
 def range_of_d() -> Iterator[Evidence]:
@@ -79,7 +81,8 @@ def range_of_d() -> Iterator[Evidence]:
     at_powers = partial(mean_overlap_along, snr=SNR, mode="clip")
     title = "At τ = n^(1/4) and d = n/τ^(5/2), the overlap of the mean clipped matrix with x"
     yield vanishes(title, partial(at_powers, powers=SPARSE_ENOUGH))
-    yield control(vanishes("At d = n/τ^(3/2)", partial(at_powers, powers=TOO_DENSE)))
+    rejected = vanishes("At d = n/τ^(3/2)", partial(at_powers, powers=TOO_DENSE))
+    yield control(rejected.with_sides("the overlap", "the claimed limit"))
 
 
 def choice_of_spike() -> Iterator[Evidence]:
@@ -229,7 +232,8 @@ def norm_of_delta() -> Iterator[Erratum | Evidence]:
     yield along_log_log(title, rate_of_norm_from_above, LOG_LOGS, to=288, within=1e-6)
     yield exhaustive("It rests on a ceiling for the fullest row", grid(ratio=[1.5, 5, 20, 1000]), ceiling_holds)
     beyond = partial(norm_from_above, n_over_tau_squared=beyond_the_boundary)
-    yield control(along_log_log("At τ² = n/(log n)^(3/4)", beyond, [10, 100, 1000], to=0, within=0.1))
+    rejected = along_log_log("At τ² = n/(log n)^(3/4)", beyond, [10, 100, 1000], to=0, within=0.1)
+    yield control(rejected.with_sides("the bound on the norm over √(nd)", "the claimed limit"))
 
 
 READINGS = (
@@ -271,8 +275,8 @@ READINGS = (
 def section_a_5(rng: np.random.Generator, n: int = 160, trials: int = 30) -> Iterator[object]:
     need("n", n, least=160)
     clipping = partial(clipping_overlaps, trials=trials, rng=rng)
-    yield mean_below("Clipping misses an x that is orthogonal to h", clipping(x=balanced(n)), MISSES)
-    yield control(mean_below("With x = h", clipping(x=alternating(n)), MISSES, called="the mean overlap"))
+    yield mean_below(f"Clipping misses an x that is orthogonal to h (n = {n})", clipping(x=balanced(n)), MISSES)
+    yield control(mean_below(f"With x = h (n = {n})", clipping(x=alternating(n)), MISSES, called="the mean overlap"))
     yield choice_of_spike()
     yield control(mean_matrix_misses("Without the alternating signs", noise=est.ExampleA5(DEGREE), x=PERIOD))
     yield entries_erratum(rng)

@@ -85,7 +85,8 @@ def first_case(rng: np.random.Generator) -> Iterator[Evidence]:
     holds = partial(holds_in_the_first_case, rng=rng)
     title = "If ⟨x, 1⟩² = cn², the overlap is at least c/2"
     yield exhaustive(title, cases, partial(holds, algorithm=algorithm_a_3))
-    yield control(exhaustive("Without the coin toss", cases, partial(holds, algorithm=without_the_coin)))
+    rejected = exhaustive("Without the coin toss", cases, partial(holds, algorithm=without_the_coin))
+    yield control(rejected.with_sides("the expected overlap", "the bound"))
     yield exhaustive("That bound is attained", [{}], partial(centering_erases_the_spike, algorithm_a_3))
     biased = partial(centering_erases_the_spike, with_a_biased_coin)
     yield control(exhaustive("The all-ones vector with probability 1/3", [{}], biased))
@@ -96,7 +97,9 @@ def second_case(*, n: int, trials: int, rng: np.random.Generator) -> Iterator[Ev
     for name, data in (STANDARD_DATA | HEAVY_DATA).items():
         instances = data.instances(n=n, snr=SNR, trials=trials, rng=rng, prior=balanced(n))
         found = [expected_overlap(algorithm_a_3(Y), x) for Y, x in instances]
-        yield mean_above(f"If ⟨x, 1⟩² = o(n²), Algorithm A.3 correlates with x under {name}", found, CORRELATED)
+        yield mean_above(
+            f"If ⟨x, 1⟩² = o(n²), Algorithm A.3 correlates with x under {name} (n = {n})", found, CORRELATED
+        )
 
 
 COIN_TOSS_READING = Reading(

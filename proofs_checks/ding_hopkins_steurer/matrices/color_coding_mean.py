@@ -164,7 +164,8 @@ def running_time() -> Iterator[Evidence]:
     """The exponent of the running time is of order 1/δ, and no lower."""
     cases = list(grid(n=SIZES, delta=[Fraction(1), Fraction(1, 2), Fraction(1, 10), Fraction(1, 100)]))
     yield exhaustive("The time is at most n^(165/δ)", cases, is_fast, kind="limit")
-    yield control(exhaustive("At most n^(165/√δ)", cases, partial(is_fast, exponent=half_a_power), kind="limit"))
+    rejected = exhaustive("At most n^(165/√δ)", cases, partial(is_fast, exponent=half_a_power), kind="limit")
+    yield control(rejected.with_sides("the time's exponent of n", "the bound"))
     yield limit(
         "At δ = 9, its exponent nears (100 + 3 log 2) / log(1 + δ) + 3",
         partial(time_over_its_limit, delta=Fraction(9)),
@@ -196,7 +197,8 @@ def excess_checks() -> Iterator[Evidence]:
     """The excess in the second moment falls like a power of n, as long as the length grows."""
     cases = list(grid(n=[4**4, 20**4, 100**4, 1000**4], snr=[Fraction(3, 2), Fraction(2)]))
     yield exhaustive("The exact excess is at most n^(−99 / log snr)", cases, excess_is_small, kind="limit")
-    yield control(exhaustive("A fixed length, 5", cases, partial(excess_is_small, steps=fixed_length), kind="limit"))
+    rejected = exhaustive("A fixed length, 5", cases, partial(excess_is_small, steps=fixed_length), kind="limit")
+    yield control(rejected.with_sides("the excess's exponent of n", "the bound"))
 
 
 LENGTH_READING = Reading(

@@ -236,7 +236,8 @@ def lemma_a_1(
     yield fuzz("The same for any spike", bounded_for_x, rng=rng, examples=examples, x=strategies.spikes(6))
     yield exhaustive("It is attained at λ = 0", grid(length=long_length), attained_without_signal)
     too_tightly = partial(bounded_for_signs, bound=bound_of_a_shorter_walk)
-    yield control(exhaustive("The q of a walk with ℓ vertices", grid(n=SIZES[-1:], length=[4]), too_tightly))
+    rejected = exhaustive("The q of a walk with ℓ vertices", grid(n=SIZES[-1:], length=[4]), too_tightly)
+    yield control(rejected.with_sides("the relative variance", "the bound"))
     yield from rates()
 
     for noise, sigma in SCALED_NOISES:

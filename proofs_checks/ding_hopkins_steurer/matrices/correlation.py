@@ -133,10 +133,13 @@ def near_misses() -> Iterator[Evidence]:
     snr = Fraction(2)
     c = limiting_correlation(snr)
     tends = partial(limit, along=SIZES, within=1e-3)
-    yield control(tends("Half the length, C = 1", partial(at_half_the_length, snr=snr), to=c))
+    rejected = tends("Half the length, C = 1", partial(at_half_the_length, snr=snr), to=c)
+    yield control(rejected.with_sides("the correlation", "the claimed limit"))
     yield control(tends("A fixed length, 5", partial(for_signs, snr=snr, length=5), to=c))
-    yield control(tends("A limit of 1 − 1/snr", partial(at_long_length, snr=snr), to=1 - 1 / snr))
-    yield control(tends("A limit of (1 − 1/snr²)^(1/2)", partial(at_long_length, snr=snr), to=sqrt(c)))
+    rejected = tends("A limit of 1 − 1/snr", partial(at_long_length, snr=snr), to=1 - 1 / snr)
+    yield control(rejected.with_sides("the correlation", "the claimed limit"))
+    rejected = tends("A limit of (1 − 1/snr²)^(1/2)", partial(at_long_length, snr=snr), to=sqrt(c))
+    yield control(rejected.with_sides("the correlation", "the claimed limit"))
 
 
 def at_growing_snr(n: int) -> float:

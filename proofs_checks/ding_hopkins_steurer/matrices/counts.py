@@ -113,7 +113,8 @@ def power_of_n() -> Iterator[Evidence]:
     five = {"length": 6, "k": 4, "r": 4}
     yield nears("At length 6 and r = k = 4, the pairs over n⁶ tend to 5", partial(pairs_over_power, **five), to=5)
     yield nears("At k = 0 and r = 1, over n⁹, to 23", partial(pairs_over_power, length=6, k=0, r=1), to=23)
-    yield control(nears("One power of n less", partial(pairs_with_one_power_less, **five), to=5))
+    rejected = nears("One power of n less", partial(pairs_with_one_power_less, **five), to=5)
+    yield control(rejected.with_sides("the count over that power", "the claimed limit"))
 
 
 def shape_counts_agree(length: int) -> Comparison:
@@ -198,6 +199,7 @@ def pair_count(
 
     bounded = exhaustive("The corrected bound on the number of shapes", grid(length=long_length), shapes_are_bounded)
     yield factor_erratum(repair=bounded)
-    yield control(exhaustive("ℓ² in place of ℓ³", grid(length=[25]), partial(shapes_are_bounded, bound=one_power_less)))
+    rejected = exhaustive("ℓ² in place of ℓ³", grid(length=[25]), partial(shapes_are_bounded, bound=one_power_less))
+    yield control(rejected.with_sides("the number of shapes", "the bound"))
     yield table_of_shapes(length=6)
     yield CASE_READING

@@ -116,7 +116,9 @@ def sampled_share(title: str, rng: np.random.Generator) -> list[Evidence]:
     """At n = 8 and d = 2, a share d / n of the drawn entries is large."""
     n, d = 8, 2
     entries = upper_entries(pure_noise(n, est.ExampleA5(d), rng, size=SHARE_DRAWS))
-    return bounded_mean(title, entries < 0, exact=Fraction(d, n), wrong=Fraction(d, n - 1), variant="d/(n - 1)")
+    return bounded_mean(
+        f"{title} (n = {n}, d = {d})", entries < 0, exact=Fraction(d, n), wrong=Fraction(d, n - 1), variant="d/(n - 1)"
+    )
 
 
 def norm_over_root_n(log_n: int, *, degree: Callable[[float], float] = sqrt) -> float:
@@ -151,9 +153,11 @@ def net_bound_sets_in(n: int) -> Iterator[Comparison]:
 def range_of_d() -> Iterator[Evidence]:
     """The norm outgrows √n while d = o(log n), and not for denser noise."""
     yield norm_diverges("At d = √(log n), a lower bound on the norm over √n", norm_over_root_n)
-    yield control(norm_diverges("At d = (log n)/10", partial(norm_over_root_n, degree=logarithmic_degree)))
+    rejected = norm_diverges("At d = (log n)/10", partial(norm_over_root_n, degree=logarithmic_degree))
+    yield control(rejected.with_sides("a lower bound on ‖W‖/√n", "the claimed limit"))
     title = "At d = n/2, a bound on the chance that the norm exceeds 7√n tends to 1"
-    yield control(limit(title, partial(large_norm_probability, multiple=7), [2, 4, 8, 16, 32, 64], to=1, within=0.5))
+    rejected = limit(title, partial(large_norm_probability, multiple=7), [2, 4, 8, 16, 32, 64], to=1, within=0.5)
+    yield control(rejected.with_sides("the bound on that chance", "the claimed limit"))
 
 
 def the_two_values(rng: np.random.Generator) -> Iterator[object]:
@@ -223,11 +227,11 @@ def example_a_5(rng: np.random.Generator, n: int = 150, trials: int = 60) -> Ite
     yield control(exhaustive("At d = 1/(2c²)", grid(c=[0.25], d=[8]), only_centers))
 
     pca = partial(overlaps_of, method("pca"), n=n, snr=SNR, trials=trials, rng=rng)
-    yield mean_below("PCA fails at snr 2, with d = 1/4", pca(noise=est.ExampleA5(0.25)), PCA_FAILS)
+    yield mean_below(f"PCA fails at snr 2, with d = 1/4 and n = {n}", pca(noise=est.ExampleA5(0.25)), PCA_FAILS)
     yield control(
         mean_below(
-            "With d = n/2, where the noise is ±1", pca(noise=est.ExampleA5(n / 2)), PCA_FAILS, called="the mean overlap"
+            f"With ±1 noise (d = n/2, n = {n})", pca(noise=est.ExampleA5(n / 2)), PCA_FAILS, called="the mean overlap"
         )
     )
-    yield control(mean_below("Under Gaussian noise", pca(noise="gaussian"), PCA_FAILS, called="the mean overlap"))
+    yield control(mean_below(f"Gaussian noise, n = {n}", pca(noise="gaussian"), PCA_FAILS, called="the mean overlap"))
     yield SLOWLY_GROWING, SAMPLED_OUTSIDE_THE_HYPOTHESIS

@@ -141,25 +141,25 @@ def caption_a_or_b(label: str, runs: Runs, *, loss: float, ahead: float) -> Iter
     yield control(exceeds(f"{label} There PCA is no worse than the walks", at_small_d(PCA, over=SAW), -ahead))
 
 
-def caption_c(runs: Runs) -> Iterator[Evidence]:
+def caption_c(label: str, runs: Runs) -> Iterator[Evidence]:
     """At small d, non-backtracking walks lead PCA."""
     at_small_d = partial(lead, runs, up_to=0.2)
-    yield exceeds("(c) Non-backtracking walks beat PCA for d ≤ 0.2", at_small_d(NBW, over=PCA), AHEAD_C)
-    yield control(exceeds("(c) There PCA is no worse than the walks", at_small_d(PCA, over=NBW), -AHEAD_C))
+    yield exceeds(f"{label} Non-backtracking walks beat PCA for d ≤ 0.2", at_small_d(NBW, over=PCA), AHEAD_C)
+    yield control(exceeds(f"{label} There PCA is no worse than the walks", at_small_d(PCA, over=NBW), -AHEAD_C))
 
 
-def caption_d(runs: Runs) -> Iterator[Evidence]:
+def caption_d(label: str, runs: Runs) -> Iterator[Evidence]:
     """Truncation fails on instances where non-backtracking walks do not."""
-    yield mean_below("(d) Truncation fails", pooled(runs, CLIP), FAILS)
+    yield mean_below(f"{label} Truncation fails", pooled(runs, CLIP), FAILS)
     yield control(
         mean_below(
-            "(d) So do non-backtracking walks, on the same instances",
+            f"{label} So do non-backtracking walks, on the same instances",
             pooled(runs, NBW),
             FAILS,
             called="the mean overlap",
         )
     )
-    yield exceeds("(d) Non-backtracking walks beat truncation", lead(runs, NBW, over=CLIP), AHEAD_D)
+    yield exceeds(f"{label} Non-backtracking walks beat truncation", lead(runs, NBW, over=CLIP), AHEAD_D)
 
 
 def curves(runs: Runs, snrs: Sequence[float]) -> list[Series]:
@@ -285,16 +285,17 @@ def figure_2(
     run = partial(compare, trials=trials, rng=rng)
     in_a = run_a_or_b(run, est.ExampleA6, n=n, length=length, nonbacktracking=nonbacktracking[0])
     in_b = run_a_or_b(run, est.MixtureA7, n=n, length=length, nonbacktracking=nonbacktracking[0])
-    yield caption_a_or_b("(a)", in_a, loss=loss, ahead=ahead)
-    yield caption_a_or_b("(b)", in_b, loss=loss, ahead=ahead)
+    yield caption_a_or_b(f"(a) n = {n}:", in_a, loss=loss, ahead=ahead)
+    yield caption_a_or_b(f"(b) n = {n}:", in_b, loss=loss, ahead=ahead)
     in_c = run_c(run, n=2 * n, nonbacktracking=nonbacktracking[-1])
-    yield caption_c(in_c)
+    yield caption_c(f"(c) n = {2 * n}:", in_c)
     in_d = run_d(run, n=largest)
-    yield caption_d(in_d)
+    yield caption_d(f"(d) n = {largest}:", in_d)
 
     walks_lead = partial(lead_over_truncation, run, n=n, length=length)
-    yield exceeds("Self-avoiding walks beat truncation at d = 30", walks_lead(d=30, tau=scaled_threshold(n)), ahead)
-    yield control(exceeds("At d = 0.4 and τ = 5 too", walks_lead(d=0.4, tau=5), 0))
+    title = f"Self-avoiding walks beat truncation at d = 30 (n = {n})"
+    yield exceeds(title, walks_lead(d=30, tau=scaled_threshold(n)), ahead)
+    yield control(exceeds(f"At d = 0.4 and τ = 5 too (n = {n})", walks_lead(d=0.4, tau=5), 0))
     panels = [in_a, in_b, in_c, in_d]
     yield rerun(panels, n=n, largest=largest, length=length, nonbacktracking=nonbacktracking, trials=trials)
     yield READINGS, WHAT_IS_COMPARED, THE_SETTINGS

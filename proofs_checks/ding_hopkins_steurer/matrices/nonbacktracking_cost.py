@@ -117,7 +117,9 @@ def costs(title: str, k: int, cost: Callable[[int, int, int], Any]) -> Evidence:
     """The operations over the cost tend to 2 · 4^k."""
     constant = 2 * 4**k
     ratio = partial(operations_over_cost, k=k, cost=cost)
-    return limit(title, ratio, LENGTHS, to=constant, within=constant / 100, name="log n")
+    return limit(title, ratio, LENGTHS, to=constant, within=constant / 100, name="log n").with_sides(
+        "the work over the claimed cost", "the claimed limit"
+    )
 
 
 def base_costs_a_power_of_delta(delta: float) -> Comparison:

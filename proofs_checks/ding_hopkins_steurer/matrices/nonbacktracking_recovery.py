@@ -109,7 +109,8 @@ def exact_guarantees(rng: np.random.Generator) -> Iterator[Evidence]:
     yield exhaustive(title, draws, partial(two_products_suffice, rng=rng))
     deltas = list(grid(delta=[0.01, 0.1]))
     yield exhaustive("The exponent 4 is attained", deltas, partial(nearly_attains, bound=overlap_bound))
-    yield control(exhaustive("The exponent 7/2", deltas, partial(nearly_attains, bound=smaller_exponent)))
+    rejected = exhaustive("The exponent 7/2", deltas, partial(nearly_attains, bound=smaller_exponent))
+    yield control(rejected.with_sides("the overlap", "the bound"))
     seeds = grid(seed=rng.integers(1000, size=2).tolist())
     yield exhaustive("The library's methods return the top eigenvector", seeds, methods_return_the_top_eigenvector)
 
@@ -131,12 +132,17 @@ def recovers(*, n: int, trials: int, rng: np.random.Generator) -> Iterator[Evide
     """The run whose time is counted recovers x above the threshold, also where PCA does not."""
     overlaps = partial(sampled_overlaps, n=n, trials=trials, rng=rng)
     for name, data in (STANDARD_DATA | HEAVY_DATA).items():
-        yield mean_above(f"P²g recovers x at snr 3, under {name}", overlaps(data, snr=SNR), RECOVERED)
+        yield mean_above(f"P²g recovers x at snr 3, under {name} (n = {n})", overlaps(data, snr=SNR), RECOVERED)
     yield control(
         mean_above(
-            "At snr 0.8, under Gaussian noise", overlaps(Data(), snr=BELOW), RECOVERED, called="the mean overlap"
+            f"At snr 0.8, under Gaussian noise (n = {n})",
+            overlaps(Data(), snr=BELOW),
+            RECOVERED,
+            called="the mean overlap",
         )
     )
     lanczos = method("colorful-nonbacktracking", length=5, k=K, colorings=6)
     found = overlaps_of(lanczos, n=n, snr=SNR, noise="example-A.6(0.25)", trials=trials, rng=rng)
-    yield mean_above("So does the top eigenvector, for walks of length 5 under Example A.6", found, RECOVERED)
+    yield mean_above(
+        f"So does the top eigenvector, for walks of length 5 under Example A.6 (n = {n})", found, RECOVERED
+    )

@@ -62,6 +62,7 @@ class Runs:
 
     eigenvalues: Array  # λ_max / √n
     overlaps: Array
+    n: int
 
 
 def run_pca(data: Data, *, n: int, snr: float, trials: int, rng: np.random.Generator) -> Runs:
@@ -71,7 +72,7 @@ def run_pca(data: Data, *, n: int, snr: float, trials: int, rng: np.random.Gener
         found = est.recover(Y, "pca")
         eigenvalues.append(found.diagnostics["eigenvalue"] / sqrt(n))
         overlaps.append(est.overlap(found, x))
-    return Runs(np.array(eigenvalues), np.array(overlaps))
+    return Runs(np.array(eigenvalues), np.array(overlaps), n)
 
 
 Sampler = Callable[..., Runs]  # `run_pca`, with its size, its trials and its generator given
@@ -107,7 +108,10 @@ def overlap_is_the_slope(snr: float) -> Comparison:
 def mostly_near(title: str, runs: Runs, target: float) -> Evidence:
     """Most of the eigenvalues lie within 6% of the target."""
     return mean_above(
-        title, abs(runs.eigenvalues / target - 1) < NEAR, MOST, called="the share of eigenvalues near the target"
+        f"{title} (n = {runs.n})",
+        abs(runs.eigenvalues / target - 1) < NEAR,
+        MOST,
+        called="the share of eigenvalues near the target",
     )
 
 
@@ -184,9 +188,14 @@ def succeeds_above_the_threshold(runs: Mapping[float, Runs]) -> Iterator[Evidenc
     """PCA's mean overlap is near 1 − 1/θ² at snr 1.5, and falls away just below the threshold."""
     low, high = limiting_overlap(SNR) - OVERLAP_ERROR, limiting_overlap(SNR) + OVERLAP_ERROR
     yield exhaustive("The overlap 1 − 1/θ² is the slope of the eigenvalue", grid(snr=SNRS), overlap_is_the_slope)
-    yield mean_above("PCA recovers at snr 1.5, with an overlap of at least 1 − 1/θ² − 0.17", runs[SNR].overlaps, low)
-    yield mean_below("And of at most 1 − 1/θ² + 0.17", runs[SNR].overlaps, high)
-    yield control(mean_above("The same overlap at snr 0.8", runs[BELOW].overlaps, low, called="the mean overlap"))
+    size = f"(n = {runs[SNR].n})"
+    yield mean_above(
+        f"PCA recovers at snr 1.5, with an overlap of at least 1 − 1/θ² − 0.17 {size}", runs[SNR].overlaps, low
+    )
+    yield mean_below(f"And of at most 1 − 1/θ² + 0.17 {size}", runs[SNR].overlaps, high)
+    yield control(
+        mean_above(f"The same overlap at snr 0.8 {size}", runs[BELOW].overlaps, low, called="the mean overlap")
+    )
 
 
 def transition_figure(runs: Mapping[float, Runs], *, n: int, trials: int) -> Figure:

@@ -68,7 +68,8 @@ def impossible_below_the_threshold(rng: np.random.Generator) -> Iterator[Evidenc
     yield limit(title, bounded, LIKELIHOOD_SIZES, to=limiting_second_moment(snr=0.9), within=0.01)
     title = "Even at snr 0.99 it stays below 10"
     yield exhaustive(title, grid(n=LIKELIHOOD_SIZES, snr=[0.99]), stays_bounded, kind="limit")
-    yield control(exhaustive("At snr 1.05", grid(n=LIKELIHOOD_SIZES, snr=[1.05]), stays_bounded, kind="limit"))
+    rejected = exhaustive("At snr 1.05", grid(n=LIKELIHOOD_SIZES, snr=[1.05]), stays_bounded, kind="limit")
+    yield control(rejected.with_sides("the second moment", "the bound"))
     title = "Under noise ±1, subtracting the signs leaves the spike, however weak"
     yield exhaustive(title, grid(n=[4, 30], snr=[0.01, 0.5]), partial(signs_give_the_spike_away, rng=rng))
 
@@ -109,13 +110,16 @@ def four_moments_suffice(*, n: int, trials: int, rng: np.random.Generator) -> It
         location="Section 1",
     )
     fixed = norms(FIXED_LAW, n=n, trials=trials, rng=rng)
-    yield mostly_near("Under one fixed law with no fifth moment, the norm is near 2√n", fixed, 2)
-    yield control(mostly_near("Near 1.7√n", fixed, 1.7))
+    yield mostly_near(f"Under one fixed law with no fifth moment, the norm is near 2√n (n = {n})", fixed, 2)
+    yield control(mostly_near(f"Near 1.7√n (n = {n})", fixed, 1.7))
     pca = partial(overlaps_of, method("pca"), snr=ABOVE_TWO, n=n, trials=trials, rng=rng)
-    yield mean_above("And PCA succeeds at snr 2.2", pca(noise=FIXED_LAW), ESTIMATES)
+    yield mean_above(f"And PCA succeeds at snr 2.2 (n = {n})", pca(noise=FIXED_LAW), ESTIMATES)
     yield control(
         mean_above(
-            "Under the law with rare outliers", pca(noise=rare_outliers(n)), ESTIMATES, called="the mean overlap"
+            f"Under the law with rare outliers (n = {n})",
+            pca(noise=rare_outliers(n)),
+            ESTIMATES,
+            called="the mean overlap",
         )
     )
     yield limit("That law has a bounded fourth moment", fourth_moment_with_outliers, SIZES, to=2561, within=1e-6)

@@ -87,7 +87,9 @@ def guaranteed_in_the_limit(delta: Fraction, *, bound: Callable[[Fraction], Frac
 def as_delta_vanishes(title: str, bound: Callable[[Fraction], Fraction]) -> Evidence:
     """The limiting guarantee reaches the bound at δ = 1/2, 1/4, …, 2⁻²⁰."""
     deltas = grid(delta=[Fraction(1, inverse) for inverse in INVERSE_DELTAS])
-    return exhaustive(title, deltas, partial(guaranteed_in_the_limit, bound=bound), kind="limit")
+    return exhaustive(title, deltas, partial(guaranteed_in_the_limit, bound=bound), kind="limit").with_sides(
+        "the limiting guarantee", "the bound"
+    )
 
 
 def guarantee_over_fifth_power(inverse_delta: int) -> float:
@@ -190,9 +192,8 @@ def rescaled(estimator: Estimator, Y: Array, rng: np.random.Generator) -> est.Re
 
 def recovers(title: str, estimator: Estimator, data: Ensemble, *, trials: int, rng: np.random.Generator) -> Evidence:
     """The mean overlap exceeds 1/2."""
-    return mean_above(
-        title, overlaps({title: estimator}, data, trials=trials, rng=rng)[title], RECOVERED, called="the mean overlap"
-    )
+    found = overlaps({title: estimator}, data, trials=trials, rng=rng)[title]
+    return mean_above(f"{title} (n = {data.n})", found, RECOVERED, called="the mean overlap")
 
 
 def sampled_recovery(n: int, length: int, *, trials: int, rng: np.random.Generator) -> Iterator[Evidence]:
@@ -213,7 +214,8 @@ def sampled_recovery(n: int, length: int, *, trials: int, rng: np.random.Generat
 def color_coding_against_pca(rng: np.random.Generator) -> Iterator[Evidence]:
     """Under Example A.6, the top eigenvector of p(Y) recovers x, and that of Y does not."""
     found = overlaps(Y_AND_P, AGAINST_PCA, trials=TRIALS_AGAINST_PCA, rng=rng)
-    yield mean_above("Color-coded walks recover at snr 2, under Example A.6", found["p(Y)"], BETWEEN_Y_AND_P)
+    title = f"Color-coded walks recover at snr 2, under Example A.6 (n = {AGAINST_PCA.n})"
+    yield mean_above(title, found["p(Y)"], BETWEEN_Y_AND_P)
     yield control(
         mean_above(
             "The top eigenvector of Y itself, on the same data", found["Y"], BETWEEN_Y_AND_P, called="the mean overlap"

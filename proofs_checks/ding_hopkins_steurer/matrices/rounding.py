@@ -112,7 +112,9 @@ def spectra(tails: Sequence[int]) -> Iterator[dict[str, tuple[int, ...]]]:
 
 def shares(title: str, tails: Sequence[int], **formulas: Any) -> Evidence:
     """`top_holds_a_share`, on every spectrum."""
-    return exhaustive(title, spectra(tails), partial(top_holds_a_share, **formulas))
+    return exhaustive(title, spectra(tails), partial(top_holds_a_share, **formulas)).with_sides(
+        "the share of x", "the bound"
+    )
 
 
 # The chance that the matrix which is drawn is good
@@ -173,7 +175,9 @@ def two_point_laws() -> Iterator[Mapping[str, Any]]:
 
 def chances(title: str, **formulas: Any) -> Evidence:
     """`good_matrix_is_likely`, on every two-point law."""
-    return exhaustive(title, two_point_laws(), partial(good_matrix_is_likely, **formulas))
+    return exhaustive(title, two_point_laws(), partial(good_matrix_is_likely, **formulas)).with_sides(
+        "the chance of a good cosine", "the bound"
+    )
 
 
 # Both steps, in every dimension

@@ -90,6 +90,7 @@ def sampled_second_moments(rng: np.random.Generator) -> Iterator[object]:
     for noise in HEAVY:
         capped = np.minimum(squares(CAPPED_DRAWS, noise=noise, sigma=unit, rng=rng), CAP)
         below = partial(mean_below, samples=capped, bounds=(0, CAP))
-        title = f"Under {noise}, Pᵢⱼ² capped at {CAP} stays below the exact second moment"
+        title = f"Under {noise}, Pᵢⱼ² capped at {CAP} stays below the exact second moment (n = {len(SAMPLED_X)})"
         yield below(title, threshold=exact_second_moment(unit))
-        yield control(below("Shared edges that add no variance", threshold=second_moment_at(variance=0)))
+        title = f"Shared edges that add no variance (n = {len(SAMPLED_X)})"
+        yield control(below(title, threshold=second_moment_at(variance=0)))

@@ -156,5 +156,7 @@ def lemma_2_5(
     large = [10**power for power in range(7)]
     title = "For x flat outside V, the bound is attained as λ grows"
     yield limit(title, partial(tightness, **TIGHT), large, to=1, within=1e-5, name="λ²")
-    yield control(exhaustive("h − 1 for the exponent h", TIGHT_CASE, partial(four_bounds_hold, others=one_step_less)))
-    yield control(exhaustive("‖x‖∞ for both ends", TIGHT_CASE, partial(four_bounds_hold, both_ends=half_the_factor)))
+    rejected = exhaustive("h − 1 for the exponent h", TIGHT_CASE, partial(four_bounds_hold, others=one_step_less))
+    yield control(rejected.with_sides("the mean along the segment", "the bound"))
+    rejected = exhaustive("‖x‖∞ for both ends", TIGHT_CASE, partial(four_bounds_hold, both_ends=half_the_factor))
+    yield control(rejected.with_sides("the mean along the segment", "the bound"))

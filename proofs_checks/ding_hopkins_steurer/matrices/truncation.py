@@ -190,9 +190,9 @@ def printed_threshold_is_idle(*, n: int, trials: int, rng: np.random.Generator) 
     """Under Example A.5 with d = 1/4, at snr 2, clipping at 3 recovers x and clipping at the printed τ does not."""
     under_sparse_noise = partial(overlaps_of, n=n, snr=2, noise=est.ExampleA5(0.25), trials=trials, rng=rng)
     low = under_sparse_noise(method("truncation", threshold=SAMPLED_TAU))
-    yield mean_above("Under Example A.5 with d = 1/4, the eigenvector recovers x at τ = 3", low, RECOVERED)
+    yield mean_above(f"Under Example A.5 with d = 1/4, the eigenvector recovers x at τ = 3 (n = {n})", low, RECOVERED)
     as_printed = under_sparse_noise(method("truncation", threshold=printed_threshold(epsilon=1)))
-    yield mean_below("There the printed τ = 100 leaves PCA as it was", as_printed, RECOVERED)
+    yield mean_below(f"There the printed τ = 100 leaves PCA as it was (n = {n})", as_printed, RECOVERED)
 
 
 def threshold_table() -> Table:

@@ -92,9 +92,11 @@ def mean_matrix_misses() -> Iterator[Evidence]:
     at_powers = partial(mean_overlap_along, snr=2, mode="zero")
     title = "At τ = n^(1/4) and d = n/τ^(5/2), the overlap of the mean zeroed matrix with x"
     yield vanishes(title, partial(at_powers, powers=SPARSE_ENOUGH), name="n/12")
-    yield control(vanishes("At d = n/τ^(3/2)", partial(at_powers, powers=TOO_DENSE), name="n/12"))
+    rejected = vanishes("At d = n/τ^(3/2)", partial(at_powers, powers=TOO_DENSE), name="n/12")
+    yield control(rejected.with_sides("the overlap", "the claimed limit"))
     yield vanishes("At snr 2, a d of 5 is large enough", partial(mean_overlap_at_bounded_d, d=5))
-    yield control(vanishes("A d of 3, below snr²", partial(mean_overlap_at_bounded_d, d=3)))
+    rejected = vanishes("A d of 3, below snr²", partial(mean_overlap_at_bounded_d, d=3))
+    yield control(rejected.with_sides("the overlap", "the claimed limit"))
 
 
 def zeroing(Y: Array) -> Any:
@@ -164,13 +166,13 @@ def example_a_6(rng: np.random.Generator, n: int = 160, trials: int = 30, exampl
 
     sampled = partial(zeroing_overlaps, n=n, trials=trials, rng=rng)
     with_signs = sampled(est.ExampleA6(16))
-    yield mean_below("The eigenvector misses x", with_signs["x"], MISSES)
-    yield mean_above("It follows h", with_signs["h"], FOLLOWS)
+    yield mean_below(f"The eigenvector misses x (n = {n})", with_signs["x"], MISSES)
+    yield mean_above(f"It follows h (n = {n})", with_signs["h"], FOLLOWS)
     yield control(
-        mean_below("Without the alternating signs", sampled(est.ExampleA5(16))["x"], MISSES, called="the mean overlap")
+        mean_below(f"No alternating signs, n = {n}", sampled(est.ExampleA5(16))["x"], MISSES, called="the mean overlap")
     )
-    yield control(mean_below("Under Gaussian noise", sampled("gaussian")["x"], MISSES, called="the mean overlap"))
-    yield control(mean_below("Under noise ±1", sampled("rademacher")["x"], MISSES, called="the mean overlap"))
+    yield control(mean_below(f"Gaussian noise, n = {n}", sampled("gaussian")["x"], MISSES, called="the mean overlap"))
+    yield control(mean_below(f"Noise ±1, n = {n}", sampled("rademacher")["x"], MISSES, called="the mean overlap"))
 
     under = partial(fuzz, check=zeroing_recovers, rng=rng)
     heavy_law, any_noise = strategies.heavy_laws(), strategies.noises()

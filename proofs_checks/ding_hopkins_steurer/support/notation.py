@@ -26,6 +26,7 @@ TENSORS = {
     "χ": r"$\chi_\alpha(Y)$ is the product of $Y$ over the edges of a copy $\alpha$.",
     "P": "$P(Y)$ sums the product of $Y$ over the copies with given roots.",
     "k,r": r"Two copies $\alpha$ and $\beta$ share $k$ edges, and $r$ vertices that are not roots.",
+    "closed-k,r": r"Two copies $\alpha$ and $\beta$ share $k$ edges and $r$ vertices.",
     "k_t,r_t": r"Of these, $k_t$ lie in layer $t$ of $\alpha$, and $r_t$ in its level $t$.",
     "s": "$s$ of the shared vertices fill at most one slot of the shared edges.",
     "N∩": r"$N_{\alpha \cap \beta}$ counts the choices of what they share.",

@@ -219,7 +219,8 @@ def at_width_3(widths: tuple[int, ...]) -> Iterator[object]:
     yield limit("It vanishes at γ = 3.5 and a growing length", rootless_part, PRINTED.sizes, to=0, within=1e-3)
     at_length_2 = partial(rootless_part, length=2)
     yield exhaustive("At length 2 it is constant", grid(n=PRINTED.sizes), rootless_part_stays, kind="limit")
-    yield control(limit("It vanishes at length 2 too", at_length_2, PRINTED.sizes, to=0, within=1e-3))
+    rejected = limit("It vanishes at length 2 too", at_length_2, PRINTED.sizes, to=0, within=1e-3)
+    yield control(rejected.with_sides("the scaled rootless part", "the claimed limit"))
     if 3 in widths:
         yield exhaustive("It is part of the whole variance", grid(n=PRINTED.sizes), rootless_part_is_part)
 
@@ -332,9 +333,11 @@ def lemma_b_25(rng: np.random.Generator, n: int = 5, width: tuple[int, ...] = (1
     yield limit("The same at length 2", partial(at_width_1, length=2), NEAR.sizes, to=0, within=1e-3)
     yield on_longer_chains(list(grid(order=[3], length=[1, 2, 3, 4], projected=[True])), est.tensor_recovery)
     fainter = partial(relative_variance, order=3, regime=FAINTER)
-    yield control(limit("The exponent 3/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-3))
+    rejected = limit("The exponent 3/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-3)
+    yield control(rejected.with_sides("the relative variance", "the claimed limit"))
     yield exhaustive("The ratio of an entry's moments", grid(n=NEAR.sizes[:1]), ratio_is_that_of_an_entry)
-    yield control(limit("Each entry concentrates too", entry_moment_ratio, NEAR.sizes, to=1, within=1e-3))
+    rejected = limit("Each entry concentrates too", entry_moment_ratio, NEAR.sizes, to=1, within=1e-3)
+    yield control(rejected.with_sides("E Pᵢ² / (E Pᵢxᵢ)²", "the claimed limit"))
     yield at_width_3(width)
     yield union_erratum(), odd_level_erratum()
 

@@ -304,8 +304,7 @@ def lemma_b_21(
     along_j = partial(limit, along=list(SHORT_LENGTHS), to=1, within=1e-3, name="j")
     title = "The loss of correlation at a length of o(log n), over 16^(−j) / 2"
     yield along_j(title, partial(loss_over_leading_term, signal=above_the_threshold))
-    yield control(
-        along_j("λ² n^(3/2 + 1/20) = ω(1) is enough", partial(loss_over_leading_term, signal=slightly_weaker))
-    )
+    rejected = along_j("λ² n^(3/2 + 1/20) = ω(1) is enough", partial(loss_over_leading_term, signal=slightly_weaker))
+    yield control(rejected.with_sides("the loss over its leading term", "the claimed limit"))
     yield SMALL_CONSTANT, WIDTH_BELOW_ROOT_N
     yield sampled_color_coding("The average", families.catalog, n=SAMPLED_N, rng=rng, colorings=COLORINGS, noises=noise)

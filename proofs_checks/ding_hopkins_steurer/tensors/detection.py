@@ -202,11 +202,13 @@ def sampled_errors(n: int, trials: int, rng: np.random.Generator) -> Iterator[Ev
     alarm_rate, miss_rate = false_alarm_bound(family, ALARM_N, ALARM_LAM), miss_bound(family, n, MISS_LAM)
     for name, noise in NOISES.items():
         alarms = sample(n=ALARM_N, lam=0, noise=noise) > threshold(family, ALARM_N, ALARM_LAM)
-        yield mean_below(f"False alarms under {name}, against 4/D", alarms, alarm_rate)
+        yield mean_below(f"False alarms under {name}, against 4/D (n = {ALARM_N})", alarms, alarm_rate)
         misses = sample(n=n, lam=MISS_LAM, noise=noise) <= threshold(family, n, MISS_LAM)
-        yield mean_below(f"Misses under {name}, against Chebyshev's bound", misses, miss_rate)
+        yield mean_below(f"Misses under {name}, against Chebyshev's bound (n = {n})", misses, miss_rate)
     misses = sample(n=n, lam=MISS_LAM, noise="gaussian") <= 2 * threshold(family, n, MISS_LAM)
-    yield control(mean_below("The threshold D serves as well as D/2", misses, miss_rate, called="the rate of misses"))
+    yield control(
+        mean_below(f"The threshold D serves as well as D/2 (n = {n})", misses, miss_rate, called="the rate of misses")
+    )
 
 
 @tensor_claim(
@@ -275,16 +277,18 @@ def error_if_narrow(v: int) -> float:
 def theorem_b_4(rng: np.random.Generator, n: int = 16, trials: int = 100) -> Iterator[object]:
     error, fainter = (partial(error_at_width_1, order=3, regime=regime) for regime in (NEAR, FAINTER))
     yield limit("The error bound at width 1", error, NEAR.sizes, to=0, within=1e-6)
-    yield control(limit("The exponent 3/4 + 1/40 serves too", fainter, NEAR.sizes, to=0, within=1e-6))
+    rejected = limit("The exponent 3/4 + 1/40 serves too", fainter, NEAR.sizes, to=0, within=1e-6)
+    yield control(rejected.with_sides("the error bound", "the claimed limit"))
 
     yield on_known_ratios([{"order": 3, "length": 8}, {"order": 3, "length": 2, "width": 2}], closed_families)
     yield limit("The error bound at width 1/c⁴", error_if_wide, WIDTHS, to=0, within=0.01, name="1/c⁴")
-    yield control(limit("Width 1/c³, even from below", error_if_narrow, WIDTHS, to=0, within=0.01, name="1/c⁴"))
+    rejected = limit("Width 1/c³, even from below", error_if_narrow, WIDTHS, to=0, within=0.01, name="1/c⁴")
+    yield control(rejected.with_sides("a lower bound on the error bound", "the claimed limit"))
     yield eighth_root_is_the_limit(levels.detection)
 
     rejections = partial(rejections_at_level, order=3, length=2, rng=rng)
-    yield sampled_power(partial(rejections, n=n, trials=trials), c=2, faint_c=1)
-    yield sampled_false_alarms(partial(rejections, n=ALARM_N))
+    yield sampled_power(partial(rejections, trials=trials), n=n, c=2, faint_c=1)
+    yield sampled_false_alarms(rejections, n=ALARM_N)
     yield WIDEST_TRADE_OFF
     yield Reading(
         printed=r"The planted tensor is $Y = \lambda x x^\top + W$.",

@@ -199,8 +199,10 @@ def lemma_b_6(
     at_width_3 = partial(size_over, width=3)
     yield tends_to_1("The ratio at width 3 and length log₄ n", partial(at_width_3, printed_closed_size), DECADES)
     for wrong, formula in NEAR_SIZES.items():
-        yield control(tends_to_1(wrong, partial(at_width_3, formula), DECADES))
-    yield control(tends_to_1("ℓv may be as large as √n", size_over_printed_at_root_n, (4, 16, 64, 256), name="length"))
+        rejected = tends_to_1(wrong, partial(at_width_3, formula), DECADES)
+        yield control(rejected.with_sides("the size over the formula", "the claimed limit"))
+    rejected = tends_to_1("ℓv may be as large as √n", size_over_printed_at_root_n, (4, 16, 64, 256), name="length")
+    yield control(rejected.with_sides("the size over the formula", "the claimed limit"))
 
 
 LONGER_RING = levels.detection(order=3, length=4)  # its edge sets are listed whatever lengths are asked for

@@ -98,7 +98,7 @@ def inverted_factor_erratum() -> Erratum:
         corrected=r"""The choice of $\alpha \cap \beta$ contributes $\prod_t (2k_t)!/r_t!$. The printed factor is about
         as large when every shared vertex lies on two shared edges, but at $k = 0$ and $r = r_0 = v$ it is $v!$.""",
         effect="None: the lemma's bound is right, and the proof's earlier display has the right factor.",
-        symbols=notation.of_tensors("copy k,r k_t,r_t"),
+        symbols=notation.of_tensors("copy closed-k,r k_t,r_t"),
         sides=(
             "the r-th root of the printed factor, for k = 0 and r = r₀ = v and divided by v,",
             "its limit under the printed bound",
@@ -281,8 +281,10 @@ def lemma_b_11(length: tuple[int, ...] = (16, 64, 256), width: tuple[int, ...] =
     the_sum = partial(ring_sum, width=2)
     yield along_lengths("The sum, at width 2", the_sum, to=0)
     yield along_lengths("The sum over its leading term, at width 2", partial(ring_sum_over_leading_term, width=2), to=1)
-    yield control(along_lengths("ψ may exceed 1, at width 2", partial(the_sum, psi=1.05), to=0))
-    yield control(along_lengths("η = ℓ is enough, at width 2", partial(the_sum, eta=linear_eta), to=0))
+    rejected = along_lengths("ψ may exceed 1, at width 2", partial(the_sum, psi=1.05), to=0)
+    yield control(rejected.with_sides("the sum", "the claimed limit"))
+    rejected = along_lengths("η = ℓ is enough, at width 2", partial(the_sum, eta=linear_eta), to=0)
+    yield control(rejected.with_sides("the sum", "the claimed limit"))
     yield SQUARE_HAS_ROOM
 
     yield LEVELS_READING

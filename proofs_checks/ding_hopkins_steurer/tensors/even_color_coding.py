@@ -317,7 +317,8 @@ def lemma_c_13(rng: np.random.Generator, n: tuple[int, ...] = (7,), order: tuple
     title = "The share of the squared correlation that is kept"
     yield exhaustive(title, shares, partial(keeps_the_correlation, factor=rescaling))
     too_few = partial(keeps_the_correlation, factor=rescaling_one_short)
-    yield control(exhaustive("As many colorings as one vertex fewer would need", shares, too_few))
+    rejected = exhaustive("As many colorings as one vertex fewer would need", shares, too_few)
+    yield control(rejected.with_sides("the share kept", "the bound"))
 
     for p in order:
         family = est.tensor_recovery(order=p, length=2)

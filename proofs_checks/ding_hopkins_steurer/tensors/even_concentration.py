@@ -121,7 +121,7 @@ def layers_erratum() -> Erratum:
         that of order 3 has $2\ell$. The same slip is in the counts of Lemma C.8: see the erratum there. The check
         keeps a factor $(1 + \Gamma^{p/2} \lambda^2)^k = 1 + o(1)$.""",
         effect=r"None: the power of $\lambda$ cancels against $(E P)^2$, and the constant in the length doubles.",
-        symbols=notation.of_tensors("Y copy χ k,r Γ"),
+        symbols=notation.of_tensors("Y copy χ closed-k,r Γ"),
         sides=(
             "the moment of two copies that share these edges and vertices, for p = 4, ℓ = 3 and v = 1,",
             "the printed bound",
@@ -142,7 +142,8 @@ def tight_overlaps_span_the_ring(definition: Definition) -> Iterator[Evidence]:
     """An overlap with r = pk/2 has k ≥ ℓ edges, and may have no more."""
     every, shares = every_meeting(definition), partial(shares_enough_edges, definition=definition)
     yield exhaustive("Overlaps with r = pk/2 have k ≥ ℓ", every, partial(shares, fewest=definition.length))
-    yield control(exhaustive("They have k ≥ ℓ + 1", every, partial(shares, fewest=definition.length + 1)))
+    rejected = exhaustive("They have k ≥ ℓ + 1", every, partial(shares, fewest=definition.length + 1))
+    yield control(rejected.with_sides("the number of shared edges", "the least allowed"))
 
 
 READINGS_OF_C_7 = (
@@ -176,11 +177,13 @@ def lemma_c_7(rng: np.random.Generator, order: tuple[int, ...] = (2,)) -> Iterat
     for_gaussians = partial(excess, order=4, regime=NEAR, fourth=GAUSSIAN_FOURTH)
     yield limit("The excess", for_gaussians, NEAR.sizes, to=0, within=1e-6)
     fainter = partial(for_gaussians, regime=FAINTER)
-    yield control(limit("The exponent p/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-6))
+    rejected = limit("The exponent p/2 + 1/20 of n in γ", fainter, NEAR.sizes, to=0, within=1e-6)
+    yield control(rejected.with_sides("the relative variance", "the claimed limit"))
     yield limit("The excess at λ = 45/n, times 4050³", scaled_excess, PRINTED.sizes, to=0, within=1e-6)
     at_length_3 = partial(scaled_excess, length=3)
     yield limit("At length 3 that product tends to 1", at_length_3, PRINTED.sizes, to=1, within=1e-9)
-    yield control(limit("It vanishes at length 3 too", at_length_3, PRINTED.sizes, to=0, within=1e-6))
+    rejected = limit("It vanishes at length 3 too", at_length_3, PRINTED.sizes, to=0, within=1e-6)
+    yield control(rejected.with_sides("the scaled relative variance", "the claimed limit"))
     yield on_longer_chains([*grid(order=[2, 4], length=[3, 4, 6]), {"order": 5, "length": 2}], est.tensor_detection)
 
     yield layers_erratum()

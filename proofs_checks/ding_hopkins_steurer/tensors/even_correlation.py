@@ -68,8 +68,10 @@ def needs_its_hypotheses() -> Iterator[Evidence]:
     near = partial(limit, along=NEAR.sizes, to=limit_at_order_4(NEAR.c), within=1e-3)
     for_gaussians = partial(squared_correlation, order=ORDER, fourth=GAUSSIAN_FOURTH)
     yield near("For a Gaussian spike", partial(for_gaussians, regime=NEAR))
-    yield control(near("The exponent p/2 + 1/20 of n in γ", partial(for_gaussians, regime=FAINTER)))
-    yield control(near("A third of the length", partial(for_gaussians, regime=SHORTER)))
+    rejected = near("The exponent p/2 + 1/20 of n in γ", partial(for_gaussians, regime=FAINTER))
+    yield control(rejected.with_sides("the squared correlation", "the claimed limit"))
+    rejected = near("A third of the length", partial(for_gaussians, regime=SHORTER))
+    yield control(rejected.with_sides("the squared correlation", "the claimed limit"))
     large_gamma = partial(for_gaussians, regime=PRINTED)
     yield limit("At λ = 45/n", large_gamma, PRINTED.sizes, to=limit_at_order_4(PRINTED.c), within=1e-9)
 

@@ -80,9 +80,11 @@ def width_lowers_the_threshold() -> Iterator[Evidence]:
     yield exhaustive("Those widths are the least", signals, width_is_the_least)
     for p, c in TELLING_CS.items():
         narrow = [{"order": p, "c": c, "width": narrow_width_for(p, c)}]
-        yield control(exhaustive(f"The power (p − 1)/4 of v, at order {p}", narrow, error_may_be_small, kind="limit"))
+        rejected = exhaustive(f"The power (p − 1)/4 of v, at order {p}", narrow, error_may_be_small, kind="limit")
+        yield control(rejected.with_sides("a lower bound on the error bound", "the target"))
     wide_matrices = grid(order=[2], c=[MATRIX_C], width=[MATRIX_WIDTH])
-    yield control(exhaustive("Width helps at order 2 too", wide_matrices, error_may_be_small, kind="limit"))
+    rejected = exhaustive("Width helps at order 2 too", wide_matrices, error_may_be_small, kind="limit")
+    yield control(rejected.with_sides("a lower bound on the error bound", "the target"))
 
 
 @tensor_claim(
@@ -109,12 +111,13 @@ def theorem_c_3(
         error = partial(error_at_width_1, order=p, regime=near_threshold(p))
         yield limit(f"The error bound at order {p}", error, NEAR.sizes, to=0, within=SMALL_ERROR)
     fainter = partial(error_at_width_1, order=4, regime=FAINTER)
-    yield control(limit("The exponent p/4 + 1/40 of n, at order 4", fainter, NEAR.sizes, to=0, within=SMALL_ERROR))
+    rejected = limit("The exponent p/4 + 1/40 of n, at order 4", fainter, NEAR.sizes, to=0, within=SMALL_ERROR)
+    yield control(rejected.with_sides("the error bound", "the claimed limit"))
 
     yield on_known_ratios([*grid(order=order, length=[3, 6]), {"order": 2, "length": 3, "width": 2}], closed_families)
     yield width_lowers_the_threshold()
 
     rejections = partial(rejections_at_level, order=4, length=3, rng=rng)
-    yield sampled_power(partial(rejections, n=n, trials=trials), c=3, faint_c=1)
-    yield sampled_false_alarms(partial(rejections, n=ALARM_N))
+    yield sampled_power(partial(rejections, trials=trials), n=n, c=3, faint_c=1)
+    yield sampled_false_alarms(rejections, n=ALARM_N)
     yield RING_READING, ODD_RING_READING, UNNAMED_CONSTANT, WIDTH_BELOW_ROOT_N

@@ -94,9 +94,11 @@ def width_lowers_the_threshold() -> Iterator[Evidence]:
     for p, c in TELLING_CS.items():
         narrow = [{"order": p, "c": c, "width": odd_width(narrow_width_for(p, c))}]
         title = f"The power (p − 1)/4 of v, at order {p}"
-        yield control(exhaustive(title, narrow, correlation_may_be_high, kind="limit"))
+        rejected = exhaustive(title, narrow, correlation_may_be_high, kind="limit")
+        yield control(rejected.with_sides("an upper bound on the squared correlation", "the target"))
     wide_matrices = grid(order=[2], c=[MATRIX_C], width=[odd_width(MATRIX_WIDTH)])
-    yield control(exhaustive("Width helps at order 2 too", wide_matrices, correlation_may_be_high, kind="limit"))
+    rejected = exhaustive("Width helps at order 2 too", wide_matrices, correlation_may_be_high, kind="limit")
+    yield control(rejected.with_sides("an upper bound on the squared correlation", "the target"))
 
 
 READINGS_OF_C_4 = (
@@ -145,7 +147,8 @@ def theorem_c_4(
         at_width_1, goal = partial(squared_correlation, order=p, regime=regime), limit_at_width_1(p, regime.c)
         yield limit(f"The squared correlation at order {p}", at_width_1, regime.sizes, to=goal, within=0.01)
     fainter, goal = partial(squared_correlation, order=4, regime=FAINTER), limit_at_order_4(NEAR.c)
-    yield control(limit("The exponent p/4 + 1/40 of n, at order 4", fainter, NEAR.sizes, to=goal, within=0.01))
+    rejected = limit("The exponent p/4 + 1/40 of n, at order 4", fainter, NEAR.sizes, to=goal, within=0.01)
+    yield control(rejected.with_sides("the squared correlation", "the claimed limit"))
 
     yield on_known_ratios([*grid(order=order, length=[3, 6]), SMALLEST_WIDE], open_families)
     yield width_lowers_the_threshold()

@@ -212,7 +212,8 @@ def the_counts(sizes: Sequence[int]) -> Iterator[object]:
     paths = [*grid(order=[4, 6], width=[1], layers=[3, 2, 1]), *grid(order=[2], width=[3], layers=[3, 2, 1])]
     as_corrected = partial(bound_counts_paths, block=corrected_block)
     yield exhaustive("Paths from a root, against the count as corrected in Lemma B.17", paths, as_corrected)
-    yield control(exhaustive("That count with p₁ and p₂ exchanged", paths, partial(as_corrected, block=printed_block)))
+    rejected = exhaustive("That count with p₁ and p₂ exchanged", paths, partial(as_corrected, block=printed_block))
+    yield control(rejected.with_sides("the number of paths", "the bound"))
 
 
 @tensor_claim(

@@ -222,7 +222,8 @@ def width_is_that_of_the_theorem() -> Iterator[Evidence]:
     """At order 4, λ n √v = 1 is enough at every width, and λ n v = 1 alone is not."""
     widths = list(grid(width=REMARK_WIDTHS))
     yield exhaustive("An edge's factor at λ = 1/(n √v)", widths, partial(edge_gains, c=theorems_c))
-    yield control(exhaustive("λ = 1/(n v) is enough at every width", widths, partial(edge_gains, c=remarks_c)))
+    rejected = exhaustive("λ = 1/(n v) is enough at every width", widths, partial(edge_gains, c=remarks_c))
+    yield control(rejected.with_sides("an edge's factor", "the bound"))
 
 
 CHOICE_OF_WIDTH = Reading(
@@ -272,9 +273,10 @@ def remark_c_8(rng: np.random.Generator, n: int = 6, order: tuple[int, ...] = (2
     yield vanishes("The relative variance at p = 4, λ = log(n)/n", relative_variance_at_log_n)
     at_constant_c = partial(relative_variance_of_sum, c=5)
     yield limit("At λ = 5/n it tends to 4!/5⁴", at_constant_c, NEAR.sizes, to=24 / 5**4, within=1e-9)
-    yield control(vanishes("λ = 5/n is enough", at_constant_c))
+    yield control(vanishes("λ = 5/n is enough", at_constant_c).with_sides("the relative variance", "the claimed limit"))
     yield vanishes("The excess of directed cycles", partial(excess, order=2, regime=NEAR))
-    yield control(vanishes("The exponent 1/2 + 1/40 serves too", partial(excess, order=2, regime=FAINTER)))
+    rejected = vanishes("The exponent 1/2 + 1/40 serves too", partial(excess, order=2, regime=FAINTER))
+    yield control(rejected.with_sides("the relative variance", "the claimed limit"))
     yield limit("That of undirected cycles, over 2ℓ/(nλ²)^ℓ", cycle_excess_over_rate, NEAR.sizes, to=1, within=1e-3)
     yield width_is_that_of_the_theorem()
     yield exhaustive("S takes linear time", grid(n=[5, 9], order=[2, 3, 4]), reads_at_most_the_tensor)

@@ -193,14 +193,17 @@ def lemma_b_23(rng: np.random.Generator, n: tuple[int, ...] = (8, 12, 16, 48)) -
     yield exhaustive("The bracket", grid(noise=BOUNDED_LAWS, n=n), partial(bounded_noise_is_small, norms=norms))
     yield control(exhaustive("Unit variance is enough", grid(n=[UNBOUNDED_N]), partial(wild_noise_is_small, rng=rng)))
     telling = [{"n": TELLING_N}]
-    yield control(exhaustive("Bounded entries are enough", telling, partial(scaled_signs_are_small, rng=rng)))
-    yield control(exhaustive("The norm is at most 2 √n", telling, partial(signs_keep_half_the_bound, rng=rng)))
+    rejected = exhaustive("Bounded entries are enough", telling, partial(scaled_signs_are_small, rng=rng))
+    yield control(rejected.with_sides("a lower bound on the norm", "the bound"))
+    rejected = exhaustive("The norm is at most 2 √n", telling, partial(signs_keep_half_the_bound, rng=rng))
+    yield control(rejected.with_sides("a lower bound on the norm", "the bound"))
     yield exhaustive("Both ends, where the norm is known", [{}], partial(ends_meet_on_known_norm, rng))
     yield exhaustive("The certificate", grid(n=[7, 10]), partial(certificate_follows_definition, rng=rng))
 
     light, heavy = partial(chance_of_large_entry, exponent=12.5), partial(chance_of_large_entry, exponent=12)
     yield limit("The chance of a large entry, with tail exponent 12.5", light, VAST, to=0, within=1e-3)
     yield limit("Its ratio to the union bound", chance_over_union_bound, VAST, to=1, within=1e-3)
-    yield control(limit("Tail exponent 12", heavy, VAST, to=0, within=1e-3))
+    rejected = limit("Tail exponent 12", heavy, VAST, to=0, within=1e-3)
+    yield control(rejected.with_sides("the chance of an entry above B", "the claimed limit"))
     yield UNIT_VARIANCE, ROOT_N_IS_SAMPLED, QUARTER_IN_THE_BOUND
     yield norm_figure(norms, n)

@@ -98,7 +98,8 @@ def the_size(rng: np.random.Generator) -> Iterator[object]:
     as_printed = partial(open_size_over, printed_open_size, v=5)
     yield tends_to_1("The size over the printed one, at width 5 and length log₄ n", as_printed)
     for wrong, formula in NEAR_SIZES.items():
-        yield control(tends_to_1(wrong, partial(open_size_over, formula, v=5)))
+        rejected = tends_to_1(wrong, partial(open_size_over, formula, v=5))
+        yield control(rejected.with_sides("the size over the formula", "the claimed limit"))
 
 
 def printed_signal(length: int, v: int) -> Any:

@@ -221,8 +221,10 @@ def lemma_b_16(rng: np.random.Generator, examples: int = 10) -> Iterator[object]
     gaussian = every_shape([GAUSSIAN_FOURTH])
     yield exhaustive("Half of that power of Γ is enough", gaussian, partial(moment_is_within, power=sharp_power))
     yield exhaustive("The first factor is attained", grid(Gamma=GAMMAS), one_shared_edge_attains_the_bound)
-    yield control(exhaustive("One less than half", gaussian, partial(moment_is_within, power=power_below_sharp)))
-    yield control(exhaustive("The power of λ is 1 − 2k", gaussian, keeps_bound_with_one_more_lam))
+    rejected = exhaustive("One less than half", gaussian, partial(moment_is_within, power=power_below_sharp))
+    yield control(rejected.with_sides("the moment", "the bound"))
+    rejected = exhaustive("The power of λ is 1 − 2k", gaussian, keeps_bound_with_one_more_lam)
+    yield control(rejected.with_sides("the moment", "the bound"))
     yield fuzz(
         "The pair moment, over every outcome",
         moment_matches_outcomes,

@@ -53,10 +53,12 @@ def norm_must_stay_below_three_quarters() -> Iterator[Evidence]:
     sine = partial(sine_after_step, regime=NEAR)
     yield vanishes("The bound on the sine, for a norm of √n", partial(sine, exponent=1 / 2), within=0.002)
     yield vanishes("The same for a norm of n^(5/8)", partial(sine, exponent=5 / 8))
-    yield control(vanishes("A norm of n^(3/4)", partial(sine, exponent=3 / 4)))
+    rejected = vanishes("A norm of n^(3/4)", partial(sine, exponent=3 / 4))
+    yield control(rejected.with_sides("the bound on the sine", "the claimed limit"))
     constant = 1 / (NEAR.c * limit_at_order_3(NEAR.c))
     yield limit("There it tends to 1/(c cos²)", partial(sine, exponent=3 / 4), NEAR.sizes, to=constant, within=1e-4)
-    yield control(vanishes("n^(5/8), at a third of the length", partial(sine, regime=SHORTER, exponent=5 / 8)))
+    rejected = vanishes("n^(5/8), at a third of the length", partial(sine, regime=SHORTER, exponent=5 / 8))
+    yield control(rejected.with_sides("the bound on the sine", "the claimed limit"))
 
 
 def target_overlap(n: int) -> float:
@@ -101,7 +103,8 @@ def theorem_b_22(rng: np.random.Generator, n: tuple[int, ...] = (24, 32), trials
     at_growing_c = partial(correlation_at_growing_c, order=3)
     yield limit("Without the step, the squared correlation at c = log₄ n", at_growing_c, NEAR.sizes, to=1, within=1e-4)
     at_constant_c = partial(squared_correlation, order=3, regime=NEAR)
-    yield control(limit("A constant γ needs no step either", at_constant_c, NEAR.sizes, to=1, within=1e-4))
+    rejected = limit("A constant γ needs no step either", at_constant_c, NEAR.sizes, to=1, within=1e-4)
+    yield control(rejected.with_sides("the squared correlation", "the claimed limit"))
     yield exhaustive("The estimator is the power step", grid(n=n), partial(recover_takes_the_step, rng=rng))
 
     for size in n:
@@ -109,8 +112,7 @@ def theorem_b_22(rng: np.random.Generator, n: tuple[int, ...] = (24, 32), trials
     for name, noise in LIGHT_TAILS.items():
         yield sampled_step(name, noise, n=min(n), trials=trials, rng=rng)
     faint = overlaps_under(LOUD, WALKS, FAINT_SPIKES, trials=FAINT_SPIKE_TRIALS, rng=rng)
-    yield control(
-        mean_above("λ = 1.75/n serves too", faint["walks"], target_overlap(FAINT_SPIKES.n), called="the mean overlap")
-    )
+    title = f"λ = 1.75/n serves too (n = {FAINT_SPIKES.n})"
+    yield control(mean_above(title, faint["walks"], target_overlap(FAINT_SPIKES.n), called="the mean overlap"))
     yield length_reading("The theorem rests on Lemmas B.19 and B.25, whose proofs ask for a large enough constant.")
     yield SMALL_CONSTANT

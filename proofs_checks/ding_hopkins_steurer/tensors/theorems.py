@@ -126,12 +126,11 @@ def sampled_walks(rng: np.random.Generator) -> Iterator[object]:
     """Walks recover under light tails, and under wild noise where unfolding fails. The control has λ = 2/n."""
     yield sampled_recovery(LIGHT_TAILS, LIGHT_TENSORS, trials=LIGHT_TRIALS, rng=rng)
     faint = overlaps_under(LOUD, WALKS, FAINT_TENSORS, trials=FAINT_TRIALS, rng=rng)
-    yield control(
-        mean_above("They do so at λ = 2/n in place of 2 n^(-3/4)", faint["walks"], HALF, called="the mean overlap")
-    )
+    title = f"They do so at λ = 2/n in place of 2 n^(-3/4) (n = {FAINT_TENSORS.n})"
+    yield control(mean_above(title, faint["walks"], HALF, called="the mean overlap"))
     wild = overlaps(WALKS_AND_UNFOLDING, WILD_TENSORS, trials=WILD_TRIALS, rng=rng)
     yield mean_above("Walks recover under wild noise, at n = 48 and c = 1.5", wild["walks"], HALF)
-    yield mean_below("Unfolding fails on the same tensors", wild["unfolding"], HALF)
+    yield mean_below("Unfolding fails on the same tensors, at n = 48", wild["unfolding"], HALF)
 
 
 def walks_beside_unfolding(n: int, trials: int, rng: np.random.Generator) -> Figure:
@@ -186,7 +185,8 @@ def theorem_1_3(rng: np.random.Generator, n: int = 48, trials: int = 12) -> Iter
     goal = limit_at_order_3(NEAR.c)
     at_width_1, fainter = (partial(squared_correlation, order=3, regime=regime) for regime in (NEAR, FAINTER))
     yield limit("The squared correlation at width 1", at_width_1, NEAR.sizes, to=goal, within=1e-3)
-    yield control(limit("The exponent 3/4 + 1/40 serves too", fainter, NEAR.sizes, to=goal, within=1e-3))
+    rejected = limit("The exponent 3/4 + 1/40 serves too", fainter, NEAR.sizes, to=goal, within=1e-3)
+    yield control(rejected.with_sides("the squared correlation", "the claimed limit"))
 
     yield on_known_ratios([{"order": 3, "length": 8}, SMALLEST_WIDE], open_families)
     wide = [{"c": c, "width": width_for_c(c)} for c in WEAK_CS]
@@ -287,7 +287,8 @@ def theorem_1_4(
     yield tends_to_1("The squared correlation, from below", correlation_if_wide, widths)
     yield exhaustive("What it lacks is about 1/(8v)", grid(v=WIDTHS[2:]), loss_comes_from_short_paths, kind="limit")
     yield tends_to_1("The same at c = n^(-1/16)", partial(correlation_if_wide, power=4), MORE_WIDTHS, within=0.1)
-    yield control(tends_to_1("Width 1/c³, even from above", correlation_if_narrow, WIDTHS))
+    rejected = tends_to_1("Width 1/c³, even from above", correlation_if_narrow, WIDTHS)
+    yield control(rejected.with_sides("an upper bound on the squared correlation", "the claimed limit"))
     yield eighth_root_is_the_limit(levels.recovery)
 
     one_wide_layer = est.tensor_recovery(order=3, length=1, width=3)

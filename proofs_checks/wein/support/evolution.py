@@ -99,11 +99,11 @@ def state_evolution_on_matrices(trials: int, rng: np.random.Generator) -> Iterat
     third_step = state_evolution(n, order=2, lam=spiked.lam, overlap=MATRIX_START, steps=3)
     title = f"Three steps of AMP end within {MATRIX_ERROR} of state evolution (n = {n}, p = 2)"
     yield mean_above(title, abs(found - third_step) < MATRIX_ERROR, MOSTLY)
-    title = f"They end within {MATRIX_ERROR} of its first step"
+    title = f"They end within {MATRIX_ERROR} of its first step (n = {n})"
     yield control(mean_above(title, abs(found - first_step) < MATRIX_ERROR, MOSTLY, called="the share of such runs"))
 
     strengths = field_strengths_on_noise(start, trials=trials, rng=rng)
-    yield mean_above("On pure noise the Onsager term keeps AMP's field weak", strengths < WEAK_FIELD, MOSTLY)
+    yield mean_above(f"On pure noise the Onsager term keeps AMP's field weak (n = {n})", strengths < WEAK_FIELD, MOSTLY)
 
 
 def evolution_without_factorial(n: int, lam: float, overlap: float) -> float:
@@ -131,11 +131,16 @@ def state_evolution_on_tensors(n: int, rng: np.random.Generator) -> Iterator[Evi
 
     wrong = evolution_without_factorial(n, lam, overlap)
     yield control(
-        mean_above("State evolution without the (p − 1)!", found, wrong - TENSOR_ERROR, called="the mean overlap")
+        mean_above(
+            f"State evolution without the (p − 1)! (n = {n})", found, wrong - TENSOR_ERROR, called="the mean overlap"
+        )
     )
     wrong = evolution_linear_in_overlap(n, lam, overlap)
     yield control(
         mean_above(
-            "State evolution that is linear in the overlap", found, wrong - TENSOR_ERROR, called="the mean overlap"
+            f"State evolution that is linear in the overlap (n = {n})",
+            found,
+            wrong - TENSOR_ERROR,
+            called="the mean overlap",
         )
     )

@@ -107,10 +107,10 @@ def heavy_tails_figure(n: int, *, trials: int, rng: np.random.Generator) -> Figu
 
     caption = f"""Neither text covers this. Mean overlap on {trials} shared instances a point, with 95% intervals.
     {_what_the_intervals_allow(panels, "methods")} On average over the strengths, the walks lead under:
-    {"; ".join(_where_the_last_leads(panels)) or "none of these"}. In the other panels the Kikuchi method leads. Its top
-    eigenvector is drawn to single entries that rival the signal's eigenvalue. A walk uses no entry twice, but under
-    light tails short walks need a stronger spike. The tensors are asymmetric, as in the paper; the Kikuchi method
-    averages them first."""
+    {"; ".join(_where_the_last_leads(panels)) or "none of these"}. In the other panels the Kikuchi method leads, at the
+    better of its levels. Its top eigenvector is drawn to single entries that rival the signal's eigenvalue. A walk uses
+    no entry twice, but under light tails short walks need a stronger spike. The tensors are asymmetric, as in the
+    paper; the Kikuchi method averages them first."""
     title = "The Kikuchi method beside the walks, under heavy tails"
     return Figure(title, caption, panels, featured=True, lead=len(tensor_noises) - 1)  # the heaviest tails
 

@@ -121,11 +121,11 @@ ONE_ENTRY[3, 7], ONE_ENTRY[0, 0] = -2.5, 1
         (h.equal(10**20 + 3, 10**20), "the mean is 10²⁰, but the bound is 10²⁰ (they differ by 3)"),
         (
             h.equal([[1, 5], [9, 0]], [[0, 5], [2, 0]]),
-            "the mean and the bound differ most in entry (1, 0), by 7: 9 against 2",
+            "the mean and the bound differ most in entry (1, 0) (counting from 0), by 7: 9 against 2",
         ),
         (
             h.close(ONE_ENTRY, 0 * ONE_ENTRY),
-            "the mean and the bound differ most in entry (3, 7), by 2.5: −2.5 against 0",
+            "the mean and the bound differ most in entry (3, 7) (counting from 0), by 2.5: −2.5 against 0",
         ),
         (h.equal(LAM**3, LAM**2), "the mean is $λ^{3}$, but the bound is $λ^{2}$; with λ = 2 these are 8 and 4"),
         (h.Comparison(False, 2, "divides", 3), "it is false that 2 divides 3"),

@@ -142,5 +142,7 @@ def follows_its_law(noise: str, *, entries: Mapping[str, Array]) -> Comparison:
 
 def follow_their_laws(title: str, entries: Mapping[str, Array]) -> Evidence:
     """The entries that are given for each name follow its law."""
-    found = exhaustive(title, grid(noise=entries), partial(follows_its_law, entries=entries), kind="monte-carlo")
+    found = exhaustive(
+        title, grid(noise=entries), partial(follows_its_law, entries=entries), kind="monte-carlo"
+    ).with_sides("the distance from the law", "the bound")
     return replace(found, cases=sum(map(len, entries.values())), false_alarm=FALSE_ALARM)

@@ -151,9 +151,8 @@ def the_running_time(
     """The work has that power of n, and no smaller one."""
     cases, has_exponent = list(cases), partial(work_has_exponent, build=build)
     yield exhaustive("The power of n in the work", cases, partial(has_exponent, exponent=exponent))
-    yield control(
-        exhaustive("One power of n fewer", cases, partial(has_exponent, exponent=partial(one_less, exponent)))
-    )
+    rejected = exhaustive("One power of n fewer", cases, partial(has_exponent, exponent=partial(one_less, exponent)))
+    yield control(rejected.with_sides("the work's degree in n", "the bound"))
 
 
 # The mean over all colorings.

@@ -62,23 +62,28 @@ def rejections_at_level(
     return np.array([cantelli(z) <= LEVEL for z in factor * P])
 
 
-def sampled_power(rejections: Callable[..., Array], *, c: float, faint_c: float) -> Iterator[Evidence]:
+def sampled_power(rejections: Callable[..., Array], *, n: int, c: float, faint_c: float) -> Iterator[Evidence]:
     """Under each law, a spike of strength c is found more often than not. The control has the strength `faint_c`."""
     for name, noise in ALL_TAILS.items():
-        found = rejections(noise, c=c, variance=noise.deviation**2)
-        yield mean_above(f"A spike with c = {c:g} is found, under {name}", found, HALF)
-    faint = rejections(LOUD, c=faint_c, variance=LOUD.deviation**2)
-    yield control(mean_above(f"So is one with c = {faint_c:g}", faint, HALF, called="the rate of detection"))
+        found = rejections(noise, n=n, c=c, variance=noise.deviation**2)
+        yield mean_above(f"A spike with c = {c:g} is found, under {name} (n = {n})", found, HALF)
+    faint = rejections(LOUD, n=n, c=faint_c, variance=LOUD.deviation**2)
+    yield control(mean_above(f"So is one with c = {faint_c:g} (n = {n})", faint, HALF, called="the rate of detection"))
 
 
-def sampled_false_alarms(rejections: Callable[..., Array]) -> Iterator[Evidence]:
+def sampled_false_alarms(rejections: Callable[..., Array], *, n: int) -> Iterator[Evidence]:
     """Under each law, false alarms are within the level. The control takes the deviation σ for the variance σ²."""
     for name, noise in NULLS.items():
-        alarms = rejections(noise, c=0, variance=noise.deviation**2, trials=NULL_TRIALS)
-        yield mean_below(f"False alarms are within the level, under {name}", alarms, LEVEL)
-    alarms = rejections(LOUD, c=0, variance=LOUD.deviation, trials=NULL_TRIALS)
+        alarms = rejections(noise, n=n, c=0, variance=noise.deviation**2, trials=NULL_TRIALS)
+        yield mean_below(f"False alarms are within the level, under {name} (n = {n})", alarms, LEVEL)
+    alarms = rejections(LOUD, n=n, c=0, variance=LOUD.deviation, trials=NULL_TRIALS)
     yield control(
-        mean_below("They are so with σ in place of the variance σ²", alarms, LEVEL, called="the rate of false alarms")
+        mean_below(
+            f"They are so with σ in place of the variance σ² (n = {n})",
+            alarms,
+            LEVEL,
+            called="the rate of false alarms",
+        )
     )
 
 

@@ -106,7 +106,8 @@ def the_whole_bound(bound: PairBound, definition: Definition, sizes: Sequence[in
     within = partial(pairs_are_within, definition=definition)
     yield exhaustive(f"The bound on every profile, {where}", cases, partial(within, bound=bound))
     for wrong, near_miss in {"One more factor 1/n": over_n, "No factor exp(O(r))": without_constant}.items():
-        yield control(exhaustive(f"{wrong}, {where}", cases, partial(within, bound=partial(near_miss, bound))))
+        rejected = exhaustive(f"{wrong}, {where}", cases, partial(within, bound=partial(near_miss, bound)))
+        yield control(rejected.with_sides("the number of pairs", "the bound"))
 
 
 # The power of the length. Between two lengths exp(O(r)) cancels, so no constant has to be chosen.
@@ -238,4 +239,5 @@ def the_power_of_width(bound: PairBound, build: Build) -> Iterator[Evidence]:
         yield exhaustive(f"{shared} attains it, {where}", [{}], partial(attains, build=build, bound=bound))
     for each, near_miss in {"edge": over_v_per_edge, "vertex": over_v_per_vertex}.items():
         wrong = f"One more factor 1/√v for each shared {each}, {where}"
-        yield control(exhaustive(wrong, reversed(cases), partial(within, bound=partial(near_miss, bound))))
+        rejected = exhaustive(wrong, reversed(cases), partial(within, bound=partial(near_miss, bound)))
+        yield control(rejected.with_sides("(share / bound)^(1/r)", "the bound"))

@@ -96,7 +96,8 @@ def the_size_of_the_sum(
     yield exhaustive(f"The size of the sum, on both ranges at order {order}", cases, as_printed)
     near_miss = partial(is_of_size, the_sum=partial(sum_with_half_a_power_less, order=order))
     shortest = grid(length=[2], width=[1], range_name=["wider"])  # on long rows that sum overflows
-    yield control(exhaustive(f"The exponent r − (p + 1)k/2, at order {order}", shortest, near_miss))
+    rejected = exhaustive(f"The exponent r − (p + 1)k/2, at order {order}", shortest, near_miss)
+    yield control(rejected.with_sides("the sum over its claimed size", "the bound"))
 
 
 def the_hypotheses(order: int) -> Iterator[Evidence]:
@@ -106,8 +107,10 @@ def the_hypotheses(order: int) -> Iterator[Evidence]:
     where = f"on the wider range at order {order} and width 1"
     yield vanishes(f"The sum, {where}", the_sum)
     yield vanishes(f"The sum at η = ℓ⁻², {where}", partial(the_sum, decay=2))
-    yield control(vanishes(f"η = 1/ℓ is enough, {where}", partial(the_sum, decay=1)))
-    yield control(vanishes(f"ψ may exceed 1, {where}", partial(the_sum, psi=PSI_ABOVE_1)))
+    rejected = vanishes(f"η = 1/ℓ is enough, {where}", partial(the_sum, decay=1))
+    yield control(rejected.with_sides("the sum", "the claimed limit"))
+    rejected = vanishes(f"ψ may exceed 1, {where}", partial(the_sum, psi=PSI_ABOVE_1))
+    yield control(rejected.with_sides("the sum", "the claimed limit"))
 
 
 DECAY_HAS_ROOM = Untested(

@@ -110,7 +110,8 @@ def eighth_root_is_the_limit(build: Build) -> Iterator[Evidence]:
     """The spike's term in the ratio of moments vanishes at c = n^(−1/9), and not at c = n^(−1/8)."""
     inside, at_the_edge = partial(spike_term, build=build, root=9), partial(spike_term, build=build, root=8)
     yield limit("What a Gaussian spike adds, at c = n^(-1/9)", inside, VAST, to=0, within=1e-6)
-    yield control(limit("The same at c = n^(-1/8)", at_the_edge, VAST, to=0, within=1e-6))
+    rejected = limit("The same at c = n^(-1/8)", at_the_edge, VAST, to=0, within=1e-6)
+    yield control(rejected.with_sides("the spike's term (Γ − 1)V²/n", "the claimed limit"))
 
 
 def bracket_holds(
