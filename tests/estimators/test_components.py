@@ -93,7 +93,7 @@ def test_noise_has_no_direction(shape):
 def test_exact_low_rank_with_a_repeated_eigenvalue():
     Y, X = planted(60, [3, 3, -1], level=0)
     result = est.recover(Y, components="auto")
-    assert each(result, "tied") == [True, True, False] and warned(result, "only their span")
+    assert each(result, "tied") == [True, True, False] and warned(result, "directions 1, 2 are tied")
     assert in_span(result, X) == pytest.approx(1, abs=1e-6) and each(result, "snr") == [None] * 3
 
 
