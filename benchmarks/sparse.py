@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from itertools import product
+from multiprocessing import Process
 from typing import Any
 
 import networkx as nx
@@ -18,6 +19,7 @@ MEAN_DEGREE = 10
 TAIL = 2.5  # the exponent of the degrees' density
 BLOCK = 2000  # rows of a power of A that SciPy holds at once
 PATIENCE = 5.0  # seconds, after which SciPy's time is scaled up from the blocks that it has done
+ORCA_LIMIT = 40.0  # seconds
 TREES = {  # on 8 vertices. Folding a tree makes cycles as long as its longest path
     "a tree of diameter 4": [(0, 1), (1, 2), (0, 3), (3, 4), (0, 5), (5, 6), (1, 7)],
     "a tree of diameter 5": [(0, 1), (1, 2), (0, 3), (3, 4), (4, 5), (0, 6), (3, 7)],
@@ -67,14 +69,22 @@ def cycles() -> Iterator[Row]:
             yield Row(f"5-cycles, {kind}, {edges:,} edges", peak / 1e9, "GB", at_most=2)
 
 
-def five_vertices(kind: str) -> Iterator[Row]:
+def orca_seconds(A: Any) -> float:
+    """Its time, or the limit at which it was stopped. Beside hubs it does not end in ten minutes."""
     from orca import orca_nodes
 
+    worker = Process(target=orca_nodes, args=(np.transpose(triu(A).nonzero()), A.shape[0], 5))
+    start = time.perf_counter()
+    worker.start()
+    worker.join(ORCA_LIMIT)
+    worker.terminate()
+    return time.perf_counter() - start
+
+
+def five_vertices(kind: str) -> Iterator[Row]:
     A = graph(kind, 50_000)
     patterns = [G for G in nx.graph_atlas_g() if len(G) == 5 and nx.is_connected(G)]
-    start = time.perf_counter()
-    orca_nodes(np.transpose(triu(A).nonzero()), num_nodes=A.shape[0], graphlet_size=5)
-    theirs = time.perf_counter() - start
+    theirs = orca_seconds(A)
 
     by_node = dict.fromkeys(est.Family(G, roots=[v]) for G in patterns for v in G)
     for job, families in ("in all", list(map(est.Family, patterns))), ("by node, in 58 orbits", list(by_node)):
@@ -82,6 +92,7 @@ def five_vertices(kind: str) -> Iterator[Row]:
         est.evaluate(families, A)
         first, ours = time.perf_counter() - start, seconds(lambda: est.evaluate(families, A))  # noqa: B023
         detail = f"{ours:.2f} s, and {first:.2f} s with planning; ORCA {theirs:.1f} s"
+        detail += ", and then stopped" if theirs > ORCA_LIMIT else ""
         yield Row(f"21 patterns on 5 vertices, {job}, {kind}", theirs / ours, "x ORCA", at_least=10, detail=detail)
 
 

@@ -147,3 +147,9 @@ def test_detect_shares_the_judgement_of_a_weighted_search():
     Y = noisy((90, 90), snr=3, seed=4)[0]
     result = est.recover(Y, rng=5)
     assert result.method.startswith("weighted") and result.p_value == est.detect(Y, rng=5).p_value
+
+
+def test_the_sizes_of_ordinary_entries_are_no_profile_where_rare_ones_hold_the_variance():
+    Y, x = est.spiked_matrix(1000, 1.5, "example-A.6(1)", rng=0)
+    result = est.recover(Y)
+    assert "variances" not in result.diagnostics and est.overlap(result, x) > 0.95

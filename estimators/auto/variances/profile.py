@@ -16,6 +16,7 @@ _BEYOND_EDGE = 1.1  # times the largest singular value of noise
 _ORDINARY = 0.9  # the quantile at which the first test clips magnitudes
 _START = 0.99  # the quantile at which squares are clipped before any variance is known
 _REACH = 25.0  # times its variance, at which a square is clipped afterward
+_ORDINARY_SHARE = 0.2  # of the variance, that clipping must leave
 _RANK_ONE_ROUNDS = 6
 _UPDATES = 50  # of the factors
 _EXTENDING_UPDATES = 15
@@ -79,7 +80,16 @@ def fitted_profile(values: Array, used: Array, is_symmetric: bool, rng: np.rando
         all_left = _extended(ratios[:, columns], used[:, columns], right)
         all_right = _extended(ratios[rows].T, used[rows].T, left)
         variances *= _floored(all_left @ all_right.T, is_symmetric)
-    return Profile(variances, rank)
+    return Profile(variances, rank) if _covers_the_noise(squares / variances) else None
+
+
+def _covers_the_noise(ratios: Array) -> bool:
+    """Whether the squares that were not clipped hold a fair share of the variance.
+
+    If rare values hold nearly all of it, the fit has followed the sizes of the ordinary entries. Those are no
+    variances, and weights from them would multiply the pattern of the shifts into false spikes.
+    """
+    return bool(np.minimum(ratios, _REACH).sum(dtype=float) > _ORDINARY_SHARE * ratios.sum(dtype=float))
 
 
 def some_of(count: int, most: int, rng: np.random.Generator) -> Array:
