@@ -135,7 +135,8 @@ def _draw_two_directions(axes: Axes, result: Recovery) -> None:
     """Each row as a point, since three groups can look like two along one direction."""
     shown = slice(None, None, len(result.vector) // _MOST_MARKERS + 1)
     colors = _PLAIN if result.groups is None else colormaps["tab20"](result.groups[shown] % 20)
-    axes.scatter(*result.vectors[shown, :2].T, s=10, c=colors, linewidths=0)
+    first, second = result.vectors[shown, :2].T
+    axes.scatter(first, second, s=10, c=colors, linewidths=0)
     axes.set(title="The first two directions", xlabel="direction 1", ylabel="direction 2")
 
 
