@@ -28,10 +28,7 @@ docs: $(VENV)/installed-dev
 	@echo "The API reference is build/api/index.html"
 
 # The claims and those tests, with every direct dependency at its lower bound, in an environment of their own.
-lowest:
-	$(PYTHON) -m venv --clear $(LOWEST)
-	$(PYTHON) .ci/lowest.py > $(LOWEST)/constraints.txt
-	$(LOWEST)/bin/pip install -q --disable-pip-version-check -c $(LOWEST)/constraints.txt -e '.[cluster]' pandas pytest-xdist
+lowest: $(LOWEST)/installed
 	$(LOWEST)/bin/spikecheck verify --out $(LOWEST)/report
 	$(LOWEST)/bin/pytest -q -n auto $(LIBRARY_TESTS)
 
@@ -50,6 +47,12 @@ faults-sample: $(VENV)/installed-dev
 
 reference: $(VENV)/installed
 	$(BIN)/spikecheck verify --out reports/reference
+
+$(LOWEST)/installed: pyproject.toml .ci/lowest.py
+	$(PYTHON) -m venv --clear $(LOWEST)
+	$(PYTHON) .ci/lowest.py > $(LOWEST)/constraints.txt
+	$(LOWEST)/bin/pip install -q --disable-pip-version-check -c $(LOWEST)/constraints.txt -e '.[cluster]' pandas pytest-xdist
+	touch $@
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
