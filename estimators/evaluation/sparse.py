@@ -38,8 +38,9 @@ def _layout(family: Family, shape: tuple[int, int], sorts: Any, channels: int | 
     layout = layout_of(family, shape, sorts)
     if layout is None and shape[0] != shape[1]:
         raise ValueError(f"{family} takes a square matrix, but Y has shape {shape}")
-    if layout and layout.is_table and family.ordered:
+    layout = layout or Layout.square(shape[0])
+    if layout.is_table and family.ordered:
         parts(family, layout)  # which refuses edges that do not follow the table's axes
     for sort in {sort for template, _ in listed_terms(family) for sort in template.sorts}:
-        (layout or Layout.square(shape[0])).number(sort)  # which refuses an unknown sort
-    return layout or Layout.square(shape[0])
+        layout.number(sort)  # which refuses an unknown sort
+    return layout

@@ -19,9 +19,9 @@ class Sums:
         self.values = np.zeros((lanes, size))
         self.carries = np.zeros((lanes, size if compensated else 0))
 
-    def scatter(self, targets: Array, x: Array, times: float = 1.0) -> None:
+    def scatter(self, targets: Array, x: Array) -> None:
         for values, carries, lane in zip(self.values, self.carries, x, strict=True):
-            kernels.scatter(values, carries, targets, lane, float(times))
+            kernels.scatter(values, carries, targets, lane)
 
 
 class Arithmetic:

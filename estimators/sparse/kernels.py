@@ -29,10 +29,10 @@ def spread(out: Array, carry: Array, tails: Array, heads: Array, entries: Array,
 
 
 @kernel()
-def scatter(out: Array, carry: Array, targets: Array, x: Array, times: float) -> None:
-    """out[targets[k]] += times * x[k]."""
+def scatter(out: Array, carry: Array, targets: Array, x: Array) -> None:
+    """out[targets[k]] += x[k]."""
     for k in range(len(targets)):
-        _add(out, carry, targets[k], times * x[k])
+        _add(out, carry, targets[k], x[k])
 
 
 @kernel(fastmath={"reassoc", "contract"})

@@ -98,7 +98,7 @@ class Values:
 
     def exactly(self, polynomial: Polynomial, size: int) -> Exact:
         """P, with `size` entries."""
-        self.make_exact([polynomial])
+        self._make_exact(polynomial)
         scalar = cache(lambda net: int(self.exact[net].integers[0]) * self.exact[net].unit)
         coefficients: dict[Network | None, Fraction] = defaultdict(Fraction)
         for monomial, c in polynomial.items():
@@ -140,9 +140,9 @@ class Values:
         is_accurate = np.linalg.norm(errors) + (UNDERFLOW if terms else 0) <= tolerance * np.linalg.norm(P)
         return Scaled(P[None], np.array([exponent])) if is_accurate else None
 
-    def make_exact(self, polynomials: Iterable[Polynomial]) -> None:
+    def _make_exact(self, polynomial: Polynomial) -> None:
         """Those networks that were rounded are summed again, modulo primes."""
-        missing = [net for net in _networks(polynomials) if net not in self.exact]
+        missing = [net for net in _networks([polynomial]) if net not in self.exact]
         for net in missing:
             if (found := self.rounded[net]).is_exact:
                 self.exact[net] = Exact(np.ldexp(found.values, found.exponent).astype(np.int64), Fraction(1))

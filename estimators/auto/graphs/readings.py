@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.inputs import Array
 from ...data.graphs import Graph
 
 BY_PLACE = "nearly all edges have one sign, and the evidence lies in which nodes they join"
@@ -23,11 +22,7 @@ def other_reading(graph: Graph) -> Reading | None:
     if graph.kind.has_given_edges and graph.has_prevailing_sign:
         return Reading(replace(graph, kind=replace(graph.kind, is_matrix=True)), BY_PLACE)
     if graph.kind.is_plain and graph.weights.mean() ** 2 < _UNEVEN * np.mean(graph.weights**2):
-        return Reading(graph.with_edges(graph.all_edges, _ranks(graph.all_weights)), BY_RANK)
+        from scipy.stats import rankdata  # slow to import, and few graphs come here
+
+        return Reading(graph.with_edges(graph.all_edges, rankdata(graph.all_weights) - 0.5), BY_RANK)
     return None
-
-
-def _ranks(weights: Array) -> Array:
-    """Equal weights share the mean of their ranks."""
-    _, which, counts = np.unique(weights, return_inverse=True, return_counts=True)
-    return (np.cumsum(counts) - counts / 2)[which]
