@@ -7,6 +7,7 @@ from scipy.sparse import coo_array, csr_array
 
 import estimators as est
 from benchmarks.groups import block_graph, factions, rand_index, word_counts
+from estimators.auto.graphs.readings import other_reading
 
 
 @pytest.fixture
@@ -166,3 +167,12 @@ def test_an_asymmetric_sparse_matrix_can_be_averaged(rng):
     A = block_graph([30, 30], 0.5, 0.05, None, rng)[0]
     averaged = est.recover(csr_array(2 * np.triu(A)), symmetrize=True)
     assert averaged.vector == pytest.approx(est.recover(csr_array(A)).vector)
+
+
+def test_a_random_graph_with_a_few_negative_edges_is_read_again_as_a_plain_one(rng):
+    """Only that reading's p-value has been found to hold its level on which nodes are joined."""
+    upper = np.triu(block_graph([120], 0.1, 0, None, rng)[0]) * rng.choice([1, -1], (120, 120), p=[0.9, 0.1])
+    graph = est.from_graph(upper + upper.T)
+    again = other_reading(graph).graph
+    assert again.kind.is_plain and np.array_equal(again.edges, graph.edges)
+    assert est.recover(graph).evidence is False
