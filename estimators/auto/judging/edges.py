@@ -67,7 +67,10 @@ class Verdict:
             entries = 2 * len(graph.weights) / len(sizes)
         degree = entries / sqrt(sizes[0] * sizes[-1])
         overlap = overlap_at(mean_score(terms[0]).value * sqrt(degree), aspect=sqrt(sizes[0] / sizes[-1]))
-        return cls(terms[0], switch_score(terms[1:]).widened(doubt(overlap, len(folds.parts))), overlap)
+        gain = switch_score(terms[1:])
+        if graph.kind.is_matrix and not graph.kind.is_plain:  # its overlap is too rough to vouch for the refits
+            return cls(terms[0], gain.among_folds(len(folds.parts)), overlap)
+        return cls(terms[0], gain.widened(doubt(overlap, len(folds.parts))), overlap)
 
 
 def edge_folds(graph: Graph, rng: np.random.Generator) -> Folds:
